@@ -1,0 +1,9 @@
+//! A 3D rigid-body physics engine for networked games that gives the same bits on every machine.
+#![allow(dead_code, unused_imports)]
+
+mod codec;
+mod error;
+mod math;
+
+pub use error::Error;
+pub use math::{Pose, Quat, Vec3};
