@@ -1,9 +1,12 @@
 //! A 3D rigid-body physics engine for networked games that gives the same bits on every machine.
 #![allow(dead_code, unused_imports)]
 
+mod broad_phase;
+mod clock;
 mod codec;
 mod error;
 mod math;
 
+pub use clock::{Clock, Frame, Overrun};
 pub use error::Error;
 pub use math::{Pose, Quat, Vec3};

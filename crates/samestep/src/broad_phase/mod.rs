@@ -1,0 +1,3 @@
+//! Finds the pairs of colliders that may touch.
+
+mod tree;

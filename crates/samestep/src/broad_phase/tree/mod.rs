@@ -1,0 +1,172 @@
+//! A four-wide dynamic bounding-volume tree.
+//!
+//! The tree is a path-compressed trie over each box's place on a space-filling curve, two bits a
+//! level, with exact bounds kept for every child: a linear BVH (Lauterbach et al., 2009) that is
+//! edited in place. Its shape depends only on the boxes that it holds now, so no order of
+//! insertion and no run of updates can wear it out, it never needs a rebuild, and an edit touches
+//! one path, whose length the width of the key bounds.
+
+mod key;
+mod node;
+mod search;
+#[cfg(test)]
+mod tests;
+
+use crate::math::Aabb;
+use key::Key;
+use node::{Child, Node, Place};
+
+/// The only node that may have fewer than two children.
+const ROOT: u32 = 0;
+
+/// Boxes under small, dense ids that the caller chooses.
+#[derive(Clone, Default)]
+pub(crate) struct Tree {
+    nodes: Vec<Node>,
+    /// For each node, a key whose digits above the node's own are shared by all beneath it.
+    prefixes: Vec<Key>,
+    free: Vec<u32>,
+    /// Where each id is.
+    leaves: Vec<Place>,
+}
+
+impl Tree {
+    /// Adds a box under an id that is not in the tree.
+    pub fn insert(&mut self, id: u32, bounds: Aabb) {
+        if self.nodes.is_empty() {
+            self.allocate(Key::default(), Key::TOP_DIGIT);
+        }
+        if self.leaves.len() <= id as usize {
+            self.leaves.resize(id as usize + 1, Place::NOWHERE);
+        }
+        debug_assert!(!self.contains(id));
+        self.insert_below(ROOT, id, Key::new(id, bounds), bounds);
+    }
+
+    /// Replaces the box of an id that is in the tree.
+    pub fn update(&mut self, id: u32, bounds: Aabb) {
+        let key = Key::new(id, bounds);
+        let place = self.leaves[id as usize];
+        if self.covers(place.node(), key) && self.place_for(place.node(), key) == place {
+            self.node_mut(place.node()).set_bounds(place.lane(), bounds);
+            self.refit(place.node());
+            return;
+        }
+        let mut node = self.detach(id);
+        while !self.covers(node, key) {
+            node = self.node(node).parent.node();
+        }
+        self.insert_below(node, id, key, bounds);
+    }
+
+    /// Takes out an id that is in the tree.
+    pub fn remove(&mut self, id: u32) {
+        self.detach(id);
+    }
+
+    pub fn contains(&self, id: u32) -> bool {
+        self.leaves.get(id as usize).is_some_and(|&place| place != Place::NOWHERE)
+    }
+
+    /// The box of an id that is in the tree.
+    pub fn bounds(&self, id: u32) -> Aabb {
+        let place = self.leaves[id as usize];
+        self.node(place.node()).bounds(place.lane())
+    }
+
+    fn insert_below(&mut self, mut node: u32, id: u32, key: Key, bounds: Aabb) {
+        let (place, occupant) = loop {
+            let place = self.place_for(node, key);
+            match self.node(node).child(place.lane()) {
+                Child::Node(next) if self.covers(next, key) => node = next,
+                occupant => break (place, occupant),
+            }
+        };
+        let occupant_bounds = self.node(node).bounds(place.lane());
+        let occupant_key = match occupant {
+            Child::Empty => None,
+            Child::Leaf(other) => Some(Key::new(other, occupant_bounds)),
+            Child::Node(other) => Some(self.prefixes[other as usize]),
+        };
+        if let Some(occupant_key) = occupant_key {
+            let fork = self.allocate(key, key.first_difference(occupant_key));
+            self.attach(self.place_for(fork, occupant_key), occupant, occupant_bounds);
+            self.attach(self.place_for(fork, key), Child::Leaf(id), bounds);
+            self.attach(place, Child::Node(fork), bounds.union(occupant_bounds));
+        } else {
+            self.attach(place, Child::Leaf(id), bounds);
+        }
+        self.refit(node);
+    }
+
+    /// Removes a leaf and returns the lowest node above it that is still in the tree.
+    fn detach(&mut self, id: u32) -> u32 {
+        let place = std::mem::replace(&mut self.leaves[id as usize], Place::NOWHERE);
+        self.attach(place, Child::Empty, Aabb::EMPTY);
+        let mut survivor = place.node();
+        let node = self.node(survivor);
+        if survivor != ROOT
+            && let Some(lane) = node.only_lane()
+        {
+            let parent = node.parent;
+            self.attach(parent, node.child(lane), node.bounds(lane));
+            self.free.push(survivor);
+            survivor = parent.node();
+        }
+        self.refit(survivor);
+        survivor
+    }
+
+    fn attach(&mut self, place: Place, child: Child, bounds: Aabb) {
+        let node = self.node_mut(place.node());
+        node.set_child(place.lane(), child);
+        node.set_bounds(place.lane(), bounds);
+        match child {
+            Child::Empty => {}
+            Child::Leaf(id) => self.leaves[id as usize] = place,
+            Child::Node(index) => self.node_mut(index).parent = place,
+        }
+    }
+
+    /// Makes the bounds above a changed node exact again.
+    fn refit(&mut self, mut node: u32) {
+        while node != ROOT {
+            let (place, bounds) = (self.node(node).parent, self.node(node).total_bounds());
+            node = place.node();
+            if self.node(node).bounds(place.lane()) == bounds {
+                return;
+            }
+            self.node_mut(node).set_bounds(place.lane(), bounds);
+        }
+    }
+
+    fn allocate(&mut self, prefix: Key, digit: u32) -> u32 {
+        if let Some(index) = self.free.pop() {
+            self.nodes[index as usize] = Node::new(digit);
+            self.prefixes[index as usize] = prefix;
+            return index;
+        }
+        self.nodes.push(Node::new(digit));
+        self.prefixes.push(prefix);
+        // Room for every node to be freed, so that removal never allocates.
+        self.free.reserve(self.nodes.capacity());
+        self.nodes.len() as u32 - 1
+    }
+
+    fn covers(&self, node: u32, key: Key) -> bool {
+        key.agrees_above(self.prefixes[node as usize], self.node(node).digit)
+    }
+
+    fn place_for(&self, node: u32, key: Key) -> Place {
+        Place::new(node, key.digit(self.node(node).digit))
+    }
+
+    #[inline]
+    fn node(&self, index: u32) -> &Node {
+        &self.nodes[index as usize]
+    }
+
+    fn node_mut(&mut self, index: u32) -> &mut Node {
+        &mut self.nodes[index as usize]
+    }
+}

@@ -1,0 +1,128 @@
+//! Overlap queries and casts. Both recurse, at most once for each of a key's 62 digits.
+
+use super::node::{Child, LANES, Node};
+use super::{ROOT, Tree};
+use crate::math::{Aabb, Vec3, max, min};
+
+/// The relative error allowed for in a cast. It is far above the rounding of the slab test, so that
+/// the caller's own rounding cannot put a hit outside its box either.
+const CAST_SLACK: f32 = 1e-5;
+
+impl Tree {
+    /// Visits every box that overlaps or touches `bounds`.
+    pub fn query(&self, bounds: &Aabb, mut visit: impl FnMut(u32)) {
+        if !self.nodes.is_empty() {
+            let corners = [bounds.min, bounds.max].map(|c| c.to_array().map(|x| [x; LANES]));
+            self.query_below(ROOT, &corners, &mut visit);
+        }
+    }
+
+    /// Visits every box that a box of `half_extents` meets as its centre goes from `origin` to
+    /// `origin + direction * max_distance`, roughly from near to far, and perhaps some that it
+    /// barely misses. `visit` returns the new `max_distance`; boxes at just that distance still count.
+    pub fn cast(
+        &self,
+        origin: Vec3,
+        direction: Vec3,
+        max_distance: f32,
+        half_extents: Vec3,
+        mut visit: impl FnMut(u32) -> f32,
+    ) {
+        if !self.nodes.is_empty() {
+            let mut cast = Cast::new(origin, direction, max_distance, half_extents);
+            self.cast_below(ROOT, &mut cast, &mut visit);
+        }
+    }
+
+    fn query_below(&self, node: u32, corners: &Corners, visit: &mut impl FnMut(u32)) {
+        let node = self.node(node);
+        let mut lanes = overlapping_lanes(&node.corners, corners);
+        while lanes != 0 {
+            match node.child(lanes.trailing_zeros() as usize % LANES) {
+                Child::Node(next) => self.query_below(next, corners, visit),
+                Child::Leaf(id) => visit(id),
+                Child::Empty => {}
+            }
+            lanes &= lanes - 1;
+        }
+    }
+
+    fn cast_below(&self, node: u32, cast: &mut Cast, visit: &mut impl FnMut(u32) -> f32) {
+        let node = self.node(node);
+        let mut entries = cast.entries(node);
+        loop {
+            let nearer = |a: usize, b: usize| if entries[b] < entries[a] { b } else { a };
+            let lane = nearer(nearer(0, 1), nearer(2, 3));
+            if entries[lane] > cast.max_distance {
+                return;
+            }
+            entries[lane] = f32::INFINITY;
+            match node.child(lane) {
+                Child::Node(next) => self.cast_below(next, cast, visit),
+                Child::Leaf(id) => cast.max_distance = min(visit(id), cast.max_distance),
+                Child::Empty => {}
+            }
+        }
+    }
+}
+
+type Corners = [[[f32; LANES]; 3]; 2];
+
+/// One bit a lane. Written without branches, so that it compiles to vector comparisons.
+#[inline(always)]
+fn overlapping_lanes([low_a, high_a]: &Corners, [low_b, high_b]: &Corners) -> u32 {
+    let mut lanes = 0;
+    for lane in 0..LANES {
+        let mut overlaps = true;
+        for axis in 0..3 {
+            overlaps &= low_a[axis][lane] <= high_b[axis][lane];
+            overlaps &= low_b[axis][lane] <= high_a[axis][lane];
+        }
+        lanes |= u32::from(overlaps) << lane;
+    }
+    lanes
+}
+
+/// A moving box, prepared for the slab test.
+struct Cast {
+    leading_corner: Vec3,
+    trailing_corner: Vec3,
+    inverse_direction: Vec3,
+    backwards: [bool; 3],
+    /// Always finite, so that infinity can stand for a miss.
+    max_distance: f32,
+}
+
+impl Cast {
+    fn new(origin: Vec3, direction: Vec3, max_distance: f32, half_extents: Vec3) -> Self {
+        let padded = half_extents + (origin.abs() + half_extents) * CAST_SLACK;
+        let ahead = padded.zip(direction, f32::copysign);
+        Self {
+            leading_corner: origin + ahead,
+            trailing_corner: origin - ahead,
+            inverse_direction: direction.map(|d| 1.0 / d),
+            backwards: direction.to_array().map(f32::is_sign_negative),
+            max_distance: min(max_distance, f32::MAX),
+        }
+    }
+
+    /// A lower bound on the distance at which each lane's box is entered; infinity for a miss.
+    #[inline(always)]
+    fn entries(&self, node: &Node) -> [f32; LANES] {
+        let (mut enter, mut leave) = ([0.0; LANES], [self.max_distance; LANES]);
+        for axis in 0..3 {
+            let near = &node.corners[usize::from(self.backwards[axis])][axis];
+            let far = &node.corners[usize::from(!self.backwards[axis])][axis];
+            let inverse = self.inverse_direction[axis];
+            for lane in 0..LANES {
+                // Sliding along a face gives NaN, which `max` and `min` drop in this order.
+                enter[lane] = max((near[lane] - self.leading_corner[axis]) * inverse, enter[lane]);
+                leave[lane] = min((far[lane] - self.trailing_corner[axis]) * inverse, leave[lane]);
+            }
+        }
+        std::array::from_fn(|lane| {
+            let enter = enter[lane] * (1.0 - CAST_SLACK);
+            if enter <= leave[lane] { enter } else { f32::INFINITY }
+        })
+    }
+}
