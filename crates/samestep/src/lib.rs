@@ -5,8 +5,10 @@ mod broad_phase;
 mod clock;
 mod codec;
 mod error;
+mod geometry;
 mod math;
 
 pub use clock::{Clock, Frame, Overrun};
 pub use error::Error;
+pub use geometry::{Geometry, Shape};
 pub use math::{Pose, Quat, Vec3};

@@ -1,0 +1,127 @@
+//! Closest points in closed form.
+//!
+//! They are found in double precision: a normal is the difference of two nearby points, and
+//! beside a large shape single precision would leave none of its digits.
+
+use super::vec64::Vec64;
+use super::{Core, Taper};
+use crate::math::{Vec3, clamp, max};
+
+/// The squared sine under which a triangle's corner, or two lines, count as straight.
+const STRAIGHT: f64 = 1e-20;
+
+#[inline]
+pub(crate) fn on_segment(point: Vec3, segment: [Vec3; 2]) -> Vec3 {
+    point_on_segment(point.into(), segment.map(Vec64::from)).narrow()
+}
+
+#[inline]
+pub(crate) fn on_triangle(point: Vec3, triangle: [Vec3; 3]) -> Vec3 {
+    point_on_triangle(point.into(), triangle).narrow()
+}
+
+/// The closest points of two segments, on the first and on the second.
+#[inline]
+pub(crate) fn between_segments(first: [Vec3; 2], second: [Vec3; 2]) -> (Vec3, Vec3) {
+    let (a, b) = segments(first.map(Vec64::from), second.map(Vec64::from));
+    (a.narrow(), b.narrow())
+}
+
+/// The point of a core that is closest to `point`, for the cores that have a closed form.
+#[inline]
+pub(super) fn on_core(point: Vec64, core: &Core) -> Option<Vec64> {
+    Some(match *core {
+        Core::Point(only) => only.into(),
+        Core::Segment(ends) => point_on_segment(point, ends.map(Vec64::from)),
+        Core::Triangle(corners) => point_on_triangle(point, corners),
+        Core::Cuboid(half) => {
+            let within = |value: f64, half: f32| clamp(value, (-half).into(), half.into());
+            Vec64::new(within(point.x, half.x), within(point.y, half.y), within(point.z, half.z))
+        }
+        Core::Cylinder(taper) => on_cylinder(point, taper),
+        Core::Balls(taper) => on_balls(point, taper),
+        Core::Hull(_) | Core::Points(_) | Core::Plane(_) => return None,
+    })
+}
+
+/// How far from `a` to `b`, from 0 to 1, the point nearest the origin lies.
+#[inline]
+pub(super) fn segment_fraction(a: Vec64, b: Vec64) -> f64 {
+    // A segment of no length gives NaN, which `clamp` turns into 0.
+    clamp(a.dot(a - b) / (a - b).length_squared(), 0.0, 1.0)
+}
+
+#[inline]
+fn point_on_segment(point: Vec64, [a, b]: [Vec64; 2]) -> Vec64 {
+    a + (b - a) * segment_fraction(a - point, b - point)
+}
+
+#[inline]
+fn point_on_triangle(point: Vec64, corners: [Vec3; 3]) -> Vec64 {
+    point + triangle_weights(corners.map(|corner| Vec64::from(corner) - point)).0
+}
+
+/// The point of a triangle nearest the origin, and its barycentric weights.
+#[inline]
+pub(super) fn triangle_weights(corners @ [a, b, c]: [Vec64; 3]) -> (Vec64, [f64; 3]) {
+    let normal = (b - a).cross(c - a);
+    let squared = normal.length_squared();
+    let mut areas = [0.0; 3];
+    if squared > STRAIGHT * (b - a).length_squared() * (c - a).length_squared() {
+        areas = [(b, c), (c, a), (a, b)].map(|(from, to)| normal.dot(from.cross(to - from)));
+        if areas.iter().all(|&area| area > 0.0) {
+            let scale = 1.0 / (areas[0] + areas[1] + areas[2]);
+            return (normal * (normal.dot(a) / squared), areas.map(|area| area * scale));
+        }
+    }
+    let (mut best, mut least) = ((a, [1.0, 0.0, 0.0]), f64::MAX);
+    for (opposite, from, to) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
+        if areas[opposite] <= 0.0 {
+            let t = segment_fraction(corners[from], corners[to]);
+            let point = corners[from] + (corners[to] - corners[from]) * t;
+            if point.length_squared() < least {
+                let mut weights = [0.0; 3];
+                (weights[from], weights[to]) = (1.0 - t, t);
+                (best, least) = ((point, weights), point.length_squared());
+            }
+        }
+    }
+    best
+}
+
+pub(super) fn segments(first @ [a, b]: [Vec64; 2], second @ [c, d]: [Vec64; 2]) -> (Vec64, Vec64) {
+    let (u, v) = (b - a, d - c);
+    let normal = u.cross(v);
+    let squared = normal.length_squared();
+    let skew = squared > STRAIGHT * u.length_squared() * v.length_squared();
+    let s = if skew { clamp((c - a).cross(v).dot(normal) / squared, 0.0, 1.0) } else { 0.5 };
+    let on_second = point_on_segment(a + u * s, second);
+    (point_on_segment(on_second, first), on_second)
+}
+
+fn on_cylinder(point: Vec64, taper: Taper) -> Vec64 {
+    let outward = Vec64 { y: 0.0, ..point };
+    let ([(low, bottom), (high, top)], out) = (taper.ends(), outward.length());
+    // Over an end or inside, the point keeps its distance from the axis.
+    let y = clamp(point.y, low, high);
+    if out * (high - low) <= bottom * (high - y) + top * (y - low) {
+        return Vec64 { y, ..point };
+    }
+    let rim = |y: f64, radius: f64| Vec64 { y, ..outward * (radius / out) };
+    point_on_segment(point, [rim(low, bottom), rim(high, top)])
+}
+
+/// The hull of two balls is the union of the balls between them, so this finds the nearest one.
+fn on_balls(point: Vec64, taper: Taper) -> Vec64 {
+    let ([(low, bottom), (high, _)], sin) = (taper.ends(), taper.slope());
+    let (y, radius) = if sin.abs() < 1.0 {
+        let out = Vec64 { y: 0.0, ..point }.length();
+        let y = clamp(point.y - out * sin / (1.0 - sin * sin).sqrt(), low, high);
+        (y, max(bottom - sin * (y - low), 0.0))
+    } else {
+        taper.wide_end()
+    };
+    let center = Vec64::new(0.0, y, 0.0);
+    let length = (point - center).length();
+    if length <= radius { point } else { center + (point - center) * (radius / length) }
+}

@@ -1,0 +1,144 @@
+//! Convex sets, described by their support points.
+
+use super::vec64::Vec64;
+use super::{Hull, Kind, Shape, Taper};
+use crate::math::{Vec3, max, min};
+
+/// How far a plane is taken to reach, in metres: beyond any world, yet safe to square.
+pub(super) const PLANE_REACH: f32 = 1e7;
+/// The sine of the angle within which a direction counts as a plane's normal: a few roundings.
+pub(super) const PLANE_ALIGNMENT: f32 = 1e-5;
+
+/// All points within `radius` of a core.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Convex<'a> {
+    pub core: Core<'a>,
+    pub radius: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Core<'a> {
+    Point(Vec3),
+    Segment([Vec3; 2]),
+    Triangle([Vec3; 3]),
+    /// A box, by its half extents.
+    Cuboid(Vec3),
+    /// The hull of two discs.
+    Cylinder(Taper),
+    /// The hull of two balls.
+    Balls(Taper),
+    Hull(&'a Hull),
+    /// The hull of some points.
+    Points(&'a [Vec3]),
+    /// Everything at or below a height.
+    Plane(f32),
+}
+
+impl Core<'_> {
+    /// The furthest point along `direction`, which may have any length.
+    #[inline]
+    pub fn support(&self, direction: Vec3) -> Vec3 {
+        match *self {
+            Core::Point(point) => point,
+            Core::Segment([a, b]) => further(a, b, direction),
+            Core::Triangle([a, b, c]) => further(further(a, b, direction), c, direction),
+            Core::Cuboid(half) => half.zip(direction, |h, d| if d < 0.0 { -h } else { h }),
+            Core::Cylinder(_) | Core::Balls(_) => self.precise_support(direction.into()).narrow(),
+            Core::Hull(hull) => hull.vertices[hull.support_index(direction)],
+            Core::Points(points) => points[support_index(points, direction)],
+            Core::Plane(height) => {
+                let far = direction.map(|d| PLANE_REACH.copysign(d));
+                Vec3::new(far.x, min(far.y, height), far.z)
+            }
+        }
+    }
+
+    /// As [`Self::support`], but a point on a curve is not rounded off it.
+    #[inline]
+    pub(super) fn precise_support(&self, direction: Vec64) -> Vec64 {
+        match *self {
+            Core::Cylinder(taper) => taper.support(Vec64 { y: 0.0, ..direction }, direction),
+            Core::Balls(taper) => taper.support(direction, direction),
+            _ => self.support(direction.narrow()).into(),
+        }
+    }
+}
+
+#[inline]
+fn further(a: Vec3, b: Vec3, direction: Vec3) -> Vec3 {
+    if (b - a).dot(direction) > 0.0 { b } else { a }
+}
+
+/// The first of the points that lie furthest along `direction`.
+#[inline]
+pub(super) fn support_index(points: &[Vec3], direction: Vec3) -> usize {
+    let (mut best, mut furthest) = (0, f32::MIN);
+    for (index, point) in points.iter().enumerate() {
+        let along = point.dot(direction);
+        if along > furthest {
+            (best, furthest) = (index, along);
+        }
+    }
+    best
+}
+
+impl<'a> Convex<'a> {
+    #[inline]
+    pub fn sharp(core: Core<'a>) -> Self {
+        Self { core, radius: 0.0 }
+    }
+
+    #[inline]
+    pub fn triangle(corners: [Vec3; 3]) -> Self {
+        Self::sharp(Core::Triangle(corners))
+    }
+
+    #[inline]
+    pub fn point(point: Vec3) -> Self {
+        Self::sharp(Core::Point(point))
+    }
+
+    /// The hull of two balls, with as much of it as can be in the rounding.
+    #[inline]
+    pub(super) fn balls(taper: Taper) -> Self {
+        let radius = min(taper.bottom_radius, taper.top_radius);
+        let (bottom_radius, top_radius) = (taper.bottom_radius - radius, taper.top_radius - radius);
+        Self { core: Core::Balls(Taper { bottom_radius, top_radius, ..taper }), radius }
+    }
+
+    /// The furthest point along a unit direction, rounding included.
+    #[inline]
+    pub fn support(&self, direction: Vec3) -> Vec3 {
+        self.core.support(direction) + direction * self.radius
+    }
+
+    /// The largest dot product of any point with a unit direction.
+    #[inline]
+    pub fn extent(&self, direction: Vec3) -> f32 {
+        if let Core::Plane(height) = self.core {
+            let tilt = max(direction.x.abs(), direction.z.abs());
+            return if direction.y > 0.0 && tilt <= PLANE_ALIGNMENT { height } else { PLANE_REACH };
+        }
+        self.core.support(direction).dot(direction) + self.radius
+    }
+}
+
+impl Shape {
+    /// The shape as a convex set, or `None` for a mesh.
+    #[inline]
+    pub(crate) fn convex(&self) -> Option<Convex<'_>> {
+        Some(match *self.kind() {
+            Kind::Sphere { radius } => Convex { core: Core::Point(Vec3::ZERO), radius },
+            Kind::Capsule { radius, half_height } => {
+                let up = Vec3::new(0.0, half_height, 0.0);
+                Convex { core: Core::Segment([-up, up]), radius }
+            }
+            Kind::Cuboid { half_extents } => Convex::sharp(Core::Cuboid(half_extents)),
+            Kind::Cylinder(taper) => Convex::sharp(Core::Cylinder(taper)),
+            Kind::TaperedCapsule(taper) => Convex::balls(taper),
+            Kind::Hull(ref hull) => Convex::sharp(Core::Hull(hull)),
+            Kind::Mesh(_) => return None,
+            Kind::Plane => Convex::sharp(Core::Plane(0.0)),
+        })
+    }
+}

@@ -1,0 +1,104 @@
+//! The distance between two convex sets.
+
+use super::convex::PLANE_REACH;
+use super::vec64::{Frame, Vec64};
+use super::{Convex, Core, closest, gjk};
+use crate::math::{Pose, Vec3};
+
+/// Cores nearer than this, in metres, overlap: a normal between them would be mostly rounding.
+pub(super) const TOUCHING: f64 = 1e-8;
+
+/// How two convex sets lie apart, in the frame of the first.
+///
+/// All of it holds also while only the roundings overlap, and for any overlap with a plane. Once
+/// the cores overlap, `distance` is minus the two radii and the normal is arbitrary.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Separation {
+    /// The width of the empty slab across `normal`, so never more than the true distance.
+    pub distance: f32,
+    /// A unit vector from the first set to the second.
+    pub normal: Vec3,
+    pub point_a: Vec3,
+    pub point_b: Vec3,
+}
+
+/// A [`Separation`] of two cores, before rounding.
+#[derive(Clone, Copy)]
+pub(super) struct Gap {
+    pub width: f64,
+    pub normal: Vec64,
+    pub on_a: Vec64,
+    pub on_b: Vec64,
+}
+
+impl Gap {
+    #[inline]
+    pub fn overlap(point: Vec64) -> Self {
+        Self { width: 0.0, normal: Vec64::new(0.0, 1.0, 0.0), on_a: point, on_b: point }
+    }
+
+    #[inline]
+    fn between(on_a: Vec64, on_b: Vec64) -> Self {
+        let width = (on_b - on_a).length();
+        if width <= TOUCHING {
+            return Self::overlap(on_a);
+        }
+        Self { width, normal: (on_b - on_a) * (1.0 / width), on_a, on_b }
+    }
+}
+
+pub(crate) fn distance(a: &Convex, b: &Convex, b_in_a: Pose) -> Separation {
+    separation(a, b, &Frame::new(b_in_a))
+}
+
+#[inline]
+pub(super) fn separation(a: &Convex, b: &Convex, b_in_a: &Frame) -> Separation {
+    let Gap { width, normal, on_a, on_b } =
+        closed_form(&a.core, &b.core, b_in_a).unwrap_or_else(|| gjk::gap(&a.core, &b.core, b_in_a));
+    let (radius_a, radius_b) = (f64::from(a.radius), f64::from(b.radius));
+    Separation {
+        distance: (width - radius_a - radius_b) as f32,
+        normal: normal.narrow(),
+        point_a: (on_a + normal * radius_a).narrow(),
+        point_b: (on_b - normal * radius_b).narrow(),
+    }
+}
+
+#[inline]
+fn closed_form(a: &Core, b: &Core, frame: &Frame) -> Option<Gap> {
+    let up = Vec64::new(0.0, 1.0, 0.0);
+    Some(match (*a, *b) {
+        (Core::Plane(height), Core::Plane(_)) => {
+            let reach = Convex::sharp(*b).extent(frame.unrotate(-up).narrow());
+            let width = frame.origin.y - f64::from(height + reach);
+            let parallel = reach < PLANE_REACH;
+            Gap { width: if parallel { width } else { 0.0 }, ..Gap::overlap(frame.origin) }
+        }
+        (Core::Plane(height), _) => {
+            let on_b = frame.place(b.precise_support(frame.unrotate(-up)));
+            let width = on_b.y - f64::from(height);
+            Gap { width, normal: up, on_a: on_b - up * width, on_b }
+        }
+        (_, Core::Plane(height)) => {
+            let normal = frame.rotate(-up);
+            let on_a = a.precise_support(normal);
+            let width = (frame.origin - on_a).dot(normal) - f64::from(height);
+            Gap { width, normal, on_a, on_b: on_a + normal * width }
+        }
+        (_, Core::Point(point)) => {
+            let on_b = frame.place(point.into());
+            Gap::between(closest::on_core(on_b, a)?, on_b)
+        }
+        (Core::Point(point), _) => {
+            let on_a = Vec64::from(point);
+            let on_b = closest::on_core(frame.unrotate(on_a - frame.origin), b)?;
+            Gap::between(on_a, frame.place(on_b))
+        }
+        (Core::Segment(first), Core::Segment(second)) => {
+            let second = second.map(|end| frame.place(end.into()));
+            let (on_a, on_b) = closest::segments(first.map(Vec64::from), second);
+            Gap::between(on_a, on_b)
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,119 @@
+//! The distance algorithm of Gilbert, Johnson and Keerthi (1988).
+//!
+//! A simplex inside the set of differences `b - a` bounds the distance from above, and every support
+//! plane bounds it from below. The best lower bound is what we return, so that stopping early for
+//! any reason errs on the safe side of a sweep.
+
+use super::Core;
+use super::closest::{segment_fraction, triangle_weights};
+use super::distance::{Gap, TOUCHING};
+use super::vec64::{Frame, Vec64};
+
+/// Polyhedra take under ten. On a curve, each one about halves the error of the normal.
+const MAX_ITERATIONS: usize = 96;
+/// The bounds agree once they differ by this fraction of the distance, plus `PRECISION`.
+const RELATIVE_PRECISION: f64 = 2e-7;
+/// In metres: a rounding of a coordinate near 1 m.
+const PRECISION: f64 = 1e-7;
+
+#[derive(Clone, Copy, Default)]
+struct Vertex {
+    on_a: Vec64,
+    /// The point on `b` minus `on_a`.
+    difference: Vec64,
+    weight: f64,
+}
+
+#[derive(Clone, Copy)]
+struct Simplex {
+    vertices: [Vertex; 4],
+    count: usize,
+}
+
+pub(super) fn gap(a: &Core, b: &Core, frame: &Frame) -> Gap {
+    let support = |normal: Vec64| {
+        let on_a = a.precise_support(normal);
+        let on_b = frame.place(b.precise_support(frame.unrotate(-normal)));
+        Vertex { on_a, difference: on_b - on_a, weight: 1.0 }
+    };
+    let first = support(frame.origin);
+    let mut simplex = Simplex { vertices: [first; 4], count: 1 };
+    let mut nearest = first.difference;
+    let (mut width, mut best_normal) = (0.0, Vec64::ZERO);
+    for _ in 0..MAX_ITERATIONS {
+        let upper = nearest.length();
+        if upper <= TOUCHING {
+            break;
+        }
+        let normal = nearest * (1.0 / upper);
+        let vertex = support(normal);
+        let lower = vertex.difference.dot(normal);
+        if lower > width {
+            (width, best_normal) = (lower, normal);
+        }
+        if upper - width <= PRECISION + RELATIVE_PRECISION * upper {
+            break;
+        }
+        let mut grown = simplex;
+        let nearer = grown.add(vertex);
+        if nearer.length_squared() >= nearest.length_squared() {
+            break;
+        }
+        (simplex, nearest) = (grown, nearer);
+    }
+    let vertices = &simplex.vertices[..simplex.count];
+    let on_a = vertices.iter().fold(Vec64::ZERO, |sum, v| sum + v.on_a * v.weight);
+    if width <= 0.0 {
+        return Gap::overlap(on_a);
+    }
+    Gap { width, normal: best_normal, on_a, on_b: on_a + nearest }
+}
+
+impl Simplex {
+    /// Adds a vertex, keeps those that span the point nearest the origin, and returns that point.
+    #[inline]
+    fn add(&mut self, vertex: Vertex) -> Vec64 {
+        self.vertices[self.count] = vertex;
+        let corners @ [a, b, c, _] = self.vertices.map(|vertex| vertex.difference);
+        let (nearest, weights) = match self.count {
+            1 => {
+                let t = segment_fraction(a, b);
+                (a + (b - a) * t, [1.0 - t, t, 0.0, 0.0])
+            }
+            2 => {
+                let (nearest, [u, v, w]) = triangle_weights([a, b, c]);
+                (nearest, [u, v, w, 0.0])
+            }
+            _ => tetrahedron_weights(corners),
+        };
+        self.count = 0;
+        for (index, weight) in weights.into_iter().enumerate() {
+            if weight > 0.0 {
+                self.vertices[self.count] = Vertex { weight, ..self.vertices[index] };
+                self.count += 1;
+            }
+        }
+        nearest
+    }
+}
+
+/// The point nearest the origin and its weights, given that the last corner is the newest.
+fn tetrahedron_weights(corners @ [a, b, c, d]: [Vec64; 4]) -> (Vec64, [f64; 4]) {
+    let volume = |p: Vec64, q: Vec64, r: Vec64| p.dot((q - p).cross(r - p));
+    let volumes = [volume(b, c, d), volume(c, a, d), volume(a, b, d), volume(b, a, c)];
+    let total = volumes[0] + volumes[1] + volumes[2] + volumes[3];
+    if volumes.iter().all(|volume| volume * total > 0.0) {
+        return (Vec64::ZERO, volumes.map(|volume| volume / total));
+    }
+    // In a nearly flat tetrahedron the signs are unsure, so try every face of the newest corner.
+    let (mut best, mut least) = ((d, [0.0, 0.0, 0.0, 1.0]), f64::MAX);
+    for (i, j) in [(0, 1), (1, 2), (2, 0)] {
+        let (point, [u, v, w]) = triangle_weights([corners[i], corners[j], d]);
+        if point.length_squared() < least {
+            let mut weights = [0.0, 0.0, 0.0, w];
+            (weights[i], weights[j]) = (u, v);
+            (best, least) = ((point, weights), point.length_squared());
+        }
+    }
+    best
+}

@@ -1,0 +1,199 @@
+//! Quickhull (Barber, Dobkin and Huhdanpaa, 1996), with exact visibility tests.
+//!
+//! The point that stands out most is always added next, so stopping early gives a good
+//! simplification.
+
+use crate::geometry::vec64::Vec64;
+use crate::math::max;
+
+/// Grid cells from the origin to the largest coordinate. Triple products then fit an `i128`.
+const GRID: f64 = (1u64 << 39) as f64;
+/// Heights under this many cells are lost in the grid.
+const GRID_NOISE: f64 = 8.0;
+
+type Exact = [i128; 3];
+
+/// A closed, convex, triangulated surface.
+pub(super) struct Quickhull {
+    pub points: Vec<Vec64>,
+    /// Removed facets stay in place, so that indices hold.
+    pub all_facets: Vec<Facet>,
+    /// Grid cells per metre.
+    scale: f64,
+}
+
+pub(super) struct Facet {
+    /// Counter-clockwise from outside.
+    pub corners: [usize; 3],
+    /// The facet across the edge that starts at each corner.
+    pub neighbours: [usize; 3],
+    pub normal: Vec64,
+    pub offset: f64,
+    /// In arbitrary units, for ranking.
+    pub area: f64,
+    pub removed: bool,
+    exact_normal: Exact,
+    /// The waiting points that lie above this facet, the highest of them and its height.
+    outside: Vec<u32>,
+    highest: (usize, f64),
+}
+
+impl Facet {
+    pub fn height(&self, point: Vec64) -> f64 {
+        self.normal.dot(point) - self.offset
+    }
+}
+
+/// Four points that span a large tetrahedron, and its least height.
+pub(super) fn tetrahedron(points: &[Vec64]) -> ([usize; 4], f64) {
+    let best = |score: &dyn Fn(Vec64) -> f64| {
+        let scores = points.iter().map(|&point| score(point)).enumerate();
+        scores.fold((0, 0.0), |best, next| if next.1 > best.1 { next } else { best })
+    };
+    let (a, _) = best(&|p| (p - points[0]).length_squared());
+    let (b, _) = best(&|p| (p - points[a]).length_squared());
+    let line = points[b] - points[a];
+    let (c, _) = best(&|p| line.cross(p - points[a]).length_squared());
+    let normal = line.cross(points[c] - points[a]).unit();
+    let (d, height) = best(&|p| normal.dot(p - points[a]).abs());
+    let below = normal.dot(points[d] - points[a]) < 0.0;
+    (if below { [a, b, c, d] } else { [b, a, c, d] }, height)
+}
+
+impl Quickhull {
+    /// The hull of `points`, leaving out those within `tolerance` of it. `None` if they are flat.
+    pub fn new(points: &[Vec64], tolerance: f64, max_vertices: usize) -> Option<Self> {
+        let largest = points.iter().flat_map(|p| [p.x, p.y, p.z]).map(f64::abs).fold(0.0, max);
+        let scale = GRID / largest;
+        let (seeds, height) = tetrahedron(points.first().map(|_| points)?);
+        if !(scale.is_finite() && height * scale > GRID_NOISE) {
+            return None;
+        }
+        let mut hull = Self { points: seeds.map(|i| points[i]).into(), all_facets: vec![], scale };
+        hull.add_facet([0, 1, 2], [1, 2, 3]);
+        hull.add_facet([1, 0, 3], [0, 3, 2]);
+        hull.add_facet([2, 1, 3], [0, 1, 3]);
+        hull.add_facet([0, 2, 3], [0, 2, 1]);
+        Some(hull.including(points, tolerance, max_vertices))
+    }
+
+    /// Grows the hull over more points, which must be of the same magnitude as the first ones.
+    pub fn including(mut self, points: &[Vec64], tolerance: f64, max_vertices: usize) -> Self {
+        self.all_facets.iter_mut().for_each(Facet::clear);
+        self.assign(points, 0..points.len() as u32, 0);
+        // By Euler's formula, a triangulated surface has two vertices more than half its facets.
+        while self.facets().count() / 2 + 2 < max_vertices {
+            let heights = self.all_facets.iter().map(|facet| facet.highest).enumerate();
+            let highest =
+                heights.reduce(|best, next| if next.1.1 > best.1.1 { next } else { best });
+            let Some((facet, (eye, _))) = highest.filter(|(_, (_, height))| *height > tolerance)
+            else {
+                break;
+            };
+            let first_new = self.all_facets.len();
+            let orphans = self.add_vertex(points[eye], facet);
+            self.assign(points, orphans.into_iter().filter(|&i| i as usize != eye), first_new);
+        }
+        self
+    }
+
+    pub fn facets(&self) -> impl Iterator<Item = &Facet> {
+        self.all_facets.iter().filter(|facet| !facet.removed)
+    }
+
+    /// Hands each point to the facet, from `first` on, that it is highest above.
+    fn assign(&mut self, points: &[Vec64], indices: impl Iterator<Item = u32>, first: usize) {
+        let floor = GRID_NOISE / self.scale;
+        for index in indices {
+            let (mut owner, mut highest) = (None, floor);
+            for facet in self.all_facets[first..].iter_mut().filter(|facet| !facet.removed) {
+                let height = facet.height(points[index as usize]);
+                if height > highest {
+                    (owner, highest) = (Some(facet), height);
+                }
+            }
+            if let Some(facet) = owner {
+                facet.outside.push(index);
+                if highest > facet.highest.1 {
+                    facet.highest = (index as usize, highest);
+                }
+            }
+        }
+    }
+
+    /// Replaces the facets that `eye` sees by a cone, and returns the points that they held.
+    fn add_vertex(&mut self, eye: Vec64, seen: usize) -> Vec<u32> {
+        let apex = self.points.len();
+        self.points.push(eye);
+        let (mut orphans, mut horizon, mut pending) = (Vec::new(), Vec::new(), vec![seen]);
+        self.all_facets[seen].removed = true;
+        while let Some(index) = pending.pop() {
+            let facet = &mut self.all_facets[index];
+            orphans.append(&mut facet.outside);
+            facet.clear();
+            let (corners, neighbours) = (facet.corners, facet.neighbours);
+            for (edge, neighbour) in neighbours.into_iter().enumerate() {
+                if self.all_facets[neighbour].removed {
+                    continue;
+                }
+                if self.sees(apex, neighbour) {
+                    self.all_facets[neighbour].removed = true;
+                    pending.push(neighbour);
+                } else {
+                    horizon.push((corners[edge], corners[(edge + 1) % 3], neighbour));
+                }
+            }
+        }
+
+        // The horizon is one simple loop, so each of its vertices starts one edge and ends one.
+        let first = self.all_facets.len();
+        let (mut starting, mut ending) = (vec![0; apex], vec![0; apex]);
+        for (index, &(from, to, _)) in horizon.iter().enumerate() {
+            (starting[from], ending[to]) = (first + index, first + index);
+        }
+        for (from, to, neighbour) in horizon {
+            let outer = &mut self.all_facets[neighbour];
+            let edge = outer.corners.iter().position(|&corner| corner == to).unwrap_or(0);
+            outer.neighbours[edge] = starting[from];
+            self.add_facet([from, to, apex], [neighbour, starting[to], ending[from]]);
+        }
+        orphans
+    }
+
+    fn add_facet(&mut self, corners: [usize; 3], neighbours: [usize; 3]) {
+        let (u, v) = (self.span(corners[0], corners[1]), self.span(corners[0], corners[2]));
+        let exact_normal = [(1, 2), (2, 0), (0, 1)].map(|(i, j)| u[i] * v[j] - u[j] * v[i]);
+        let [x, y, z] = exact_normal.map(|component| component as f64);
+        let (normal, area) = (Vec64::new(x, y, z).unit(), Vec64::new(x, y, z).length());
+        self.all_facets.push(Facet {
+            corners,
+            neighbours,
+            normal,
+            offset: normal.dot(self.points[corners[0]]),
+            area,
+            removed: false,
+            exact_normal,
+            outside: Vec::new(),
+            highest: (0, 0.0),
+        });
+    }
+
+    fn sees(&self, point: usize, facet: usize) -> bool {
+        let facet = &self.all_facets[facet];
+        let span = self.span(facet.corners[0], point);
+        (0..3).map(|axis| facet.exact_normal[axis] * span[axis]).sum::<i128>() > 0
+    }
+
+    /// The vector between two points, on the grid.
+    fn span(&self, from: usize, to: usize) -> Exact {
+        let cell = |p: Vec64| [p.x, p.y, p.z].map(|value| i128::from((value * self.scale) as i64));
+        let (from, to) = (cell(self.points[from]), cell(self.points[to]));
+        [0, 1, 2].map(|axis| to[axis] - from[axis])
+    }
+}
+
+impl Facet {
+    fn clear(&mut self) {
+        (self.outside, self.highest) = (Vec::new(), (0, 0.0));
+    }
+}

@@ -1,0 +1,60 @@
+//! Cleaning a mesh. Cleaning it twice changes nothing more, which loading a save relies on.
+
+use super::corners;
+use crate::geometry::vec64::Vec64;
+use crate::math::{Vec3, max};
+
+/// Vertices in one cell of a grid with this many cells per metre (15 µm) are the same vertex.
+const CELLS_PER_METRE: f64 = 65536.0;
+/// A triangle lower than this fraction of its length has no normal that `f32` can tell.
+const SLIVER: f64 = 1e-6;
+
+/// Joins coincident vertices, and drops degenerate and repeated triangles and unused vertices.
+pub(super) fn weld(vertices: &[Vec3], triangles: &[[u32; 3]]) -> (Vec<Vec3>, Vec<[u32; 3]>) {
+    let cell = |value: f32| libm::floor(f64::from(value) * CELLS_PER_METRE + 0.5) as i64;
+    let same_vertex = first_equal(vertices.iter().map(|vertex| vertex.to_array().map(cell)));
+    let mut triangles: Vec<[u32; 3]> = triangles
+        .iter()
+        .map(|triangle| triangle.map(|index| same_vertex[index as usize]))
+        .filter(|&triangle| has_area(corners(vertices, triangle)))
+        .collect();
+
+    let same_triangle = first_equal(triangles.iter().map(|&(mut triangle)| {
+        triangle.sort();
+        triangle
+    }));
+    let mut is_first = same_triangle.into_iter().zip(0..).map(|(first, index)| first == index);
+    triangles.retain(|_| is_first.next() == Some(true));
+
+    let mut numbers = vec![None; vertices.len()];
+    let mut kept = Vec::new();
+    for index in triangles.as_flattened_mut() {
+        let old = *index as usize;
+        *index = *numbers[old].get_or_insert_with(|| {
+            kept.push(vertices[old]);
+            (kept.len() - 1) as u32
+        });
+    }
+    (kept, triangles)
+}
+
+/// For each key, the index of the first key that equals it.
+fn first_equal<K: Ord>(keys: impl Iterator<Item = K>) -> Vec<u32> {
+    let mut sorted: Vec<(K, u32)> = keys.zip(0..).collect();
+    // The indices leave no ties.
+    sorted.sort_unstable();
+    let mut first = vec![0; sorted.len()];
+    for group in sorted.chunk_by(|a, b| a.0 == b.0) {
+        for (_, index) in group {
+            first[*index as usize] = group[0].1;
+        }
+    }
+    first
+}
+
+fn has_area(corners: [Vec3; 3]) -> bool {
+    let [a, b, c] = corners.map(Vec64::from);
+    let longest_squared =
+        [b - a, c - b, a - c].map(Vec64::length_squared).into_iter().fold(0.0, max);
+    (b - a).cross(c - a).length() > SLIVER * longest_squared
+}

@@ -1,0 +1,26 @@
+//! Shapes, and what can be asked of one or two of them without a world.
+
+pub(crate) mod closest;
+mod convex;
+mod distance;
+mod encoding;
+mod gjk;
+mod hull;
+mod mass;
+mod measure;
+mod mesh;
+mod ray;
+mod shape;
+mod taper;
+mod tessellate;
+mod vec64;
+
+pub(crate) use convex::{Convex, Core};
+pub(crate) use distance::{Separation, distance};
+pub(crate) use hull::{Edge, Face, Hull};
+pub(crate) use mass::MassProperties;
+pub(crate) use mesh::{EdgeKind, Mesh};
+pub(crate) use ray::LocalHit;
+pub(crate) use shape::Kind;
+pub use shape::{Geometry, Shape};
+pub(crate) use taper::Taper;

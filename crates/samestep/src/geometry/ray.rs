@@ -1,0 +1,194 @@
+//! Rays against one shape, in its own frame.
+
+use super::vec64::Vec64;
+use super::{Kind, Mesh, Shape, Taper};
+use crate::math::{Vec3, max, min};
+
+/// Stands for a quadratic's vanishing first coefficient, which sends one root to infinity.
+const VANISHING: f64 = 1e-60;
+
+/// Where a ray or a cast shape first touches a shape.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LocalHit {
+    pub distance: f32,
+    /// Out of the surface. Against the direction of travel if it starts inside.
+    pub normal: Vec3,
+    pub triangle: Option<u32>,
+}
+
+#[derive(Clone, Copy)]
+struct Line {
+    origin: Vec64,
+    direction: Vec64,
+}
+
+/// The stretch of a line inside a convex solid, which is empty if it leaves before it enters.
+#[derive(Clone, Copy)]
+struct Span {
+    enter: f64,
+    leave: f64,
+    /// Of any length, where the line enters.
+    normal: Vec64,
+}
+
+impl Shape {
+    /// Where a ray with a unit `direction` first meets the shape. From inside, that is at once.
+    pub(crate) fn cast_ray(
+        &self,
+        origin: Vec3,
+        direction: Vec3,
+        max_distance: f32,
+    ) -> Option<LocalHit> {
+        let ray = Line { origin: origin.into(), direction: direction.into() };
+        // Measuring from the point nearest the shape keeps the digits of a small, distant one.
+        let shift = if self.is_solid() { -ray.origin.dot(ray.direction) } else { 0.0 };
+        let line = Line { origin: ray.at(shift), ..ray };
+        let span = match *self.kind() {
+            Kind::Sphere { radius } => line.ball((0.0, radius.into())),
+            Kind::Capsule { radius, half_height } => {
+                let (bottom_radius, top_radius) = (radius, radius);
+                line.balls(Taper { bottom_radius, top_radius, half_height, middle: 0.0 })
+            }
+            Kind::Cuboid { half_extents } => (0..3).fold(Span::ALL, |span, axis| {
+                let (normal, half) = (Vec3::AXES[axis].into(), half_extents[axis].into());
+                span.and(line.below(normal, half)).and(line.below(-normal, half))
+            }),
+            Kind::Cylinder(taper) => line.frustum(taper.ends()),
+            Kind::TaperedCapsule(taper) => line.balls(taper),
+            Kind::Hull(ref hull) => hull.faces.iter().fold(Span::ALL, |span, face| {
+                span.and(line.below(face.normal.into(), face.offset.into()))
+            }),
+            Kind::Mesh(ref mesh) => return ray.mesh(mesh, max_distance),
+            Kind::Plane => line.below(Vec3::Y.into(), 0.0),
+        };
+        let (enter, leave) = (span.enter + shift, span.leave + shift);
+        // A ray that starts on the surface and points away is not inside.
+        (!span.is_empty() && leave > 0.0 && enter <= max_distance.into()).then(|| {
+            let normal =
+                Some(span.normal.unit().narrow()).filter(|&n| enter >= 0.0 && n != Vec3::ZERO);
+            let distance = max(enter, 0.0) as f32;
+            LocalHit { distance, normal: normal.unwrap_or(-direction), triangle: None }
+        })
+    }
+}
+
+impl Span {
+    const ALL: Self = Self { enter: f64::MIN, leave: f64::MAX, normal: Vec64::ZERO };
+    const EMPTY: Self = Self { enter: f64::MAX, leave: f64::MIN, normal: Vec64::ZERO };
+
+    fn is_empty(self) -> bool {
+        self.enter > self.leave
+    }
+
+    fn and(self, other: Self) -> Self {
+        let later = if other.enter > self.enter { other } else { self };
+        Self { leave: min(self.leave, other.leave), ..later }
+    }
+
+    /// The union, for two parts of one convex solid.
+    fn or(self, other: Self) -> Self {
+        if other.is_empty() {
+            return self;
+        }
+        let earlier = if other.enter < self.enter { other } else { self };
+        Self { leave: max(self.leave, other.leave), ..earlier }
+    }
+}
+
+impl Line {
+    fn at(self, t: f64) -> Vec64 {
+        self.origin + self.direction * t
+    }
+
+    /// Where `normal.dot(point) <= offset`.
+    #[inline]
+    fn below(self, normal: Vec64, offset: f64) -> Span {
+        let (height, climb) = (normal.dot(self.origin) - offset, normal.dot(self.direction));
+        if climb < 0.0 {
+            Span { enter: -height / climb, normal, ..Span::ALL }
+        } else if climb > 0.0 {
+            Span { leave: -height / climb, ..Span::ALL }
+        } else if height <= 0.0 {
+            Span::ALL
+        } else {
+            Span::EMPTY
+        }
+    }
+
+    fn ball(self, (y, radius): (f64, f64)) -> Span {
+        let offset = self.origin - Vec64::new(0.0, y, 0.0);
+        let (a, b) = (self.direction.length_squared(), offset.dot(self.direction));
+        match roots(a, b, offset.length_squared() - radius * radius) {
+            Some((enter, leave)) => Span { enter, leave, normal: offset + self.direction * enter },
+            None => Span::EMPTY,
+        }
+    }
+
+    fn balls(self, taper: Taper) -> Span {
+        let [bottom, top] = taper.ends();
+        let side = taper.tangent_circles().map_or(Span::EMPTY, |circles| self.frustum(circles));
+        self.ball(bottom).or(self.ball(top)).or(side)
+    }
+
+    fn frustum(self, [(low, bottom), (high, top)]: [(f64, f64); 2]) -> Span {
+        let slope = (bottom - top) / (high - low);
+        let (radius, growth) = (bottom - slope * (self.origin.y - low), -slope * self.direction.y);
+        let [offset, outward] = [self.origin, self.direction].map(|v| Vec64 { y: 0.0, ..v });
+        let a = outward.length_squared() - growth * growth;
+        let b = offset.dot(outward) - radius * growth;
+        let (enter, leave) = match roots(a, b, offset.length_squared() - radius * radius) {
+            Some(roots) if a >= 0.0 => roots,
+            None if a >= 0.0 => return Span::EMPTY,
+            // A line steeper than the side leaves the mirror cone and stays in ours, or the reverse.
+            roots => {
+                let (first, second) = roots.unwrap_or((-b / a, -b / a));
+                if growth > 0.0 { (second, f64::MAX) } else { (f64::MIN, first) }
+            }
+        };
+        let normal = Vec64 { y: slope, ..(offset + outward * max(enter, -1e30)).unit() };
+        let up = Vec3::Y.into();
+        self.below(up, high).and(self.below(-up, -low)).and(Span { enter, leave, normal })
+    }
+
+    fn mesh(self, mesh: &Mesh, mut limit: f32) -> Option<LocalHit> {
+        let mut best: Option<LocalHit> = None;
+        let start = crate::math::Aabb::around(self.origin.narrow(), Vec3::ZERO);
+        mesh.for_each_along(start, self.direction.narrow(), limit, |index, corners| {
+            if let Some((distance, normal)) = self.triangle(corners)
+                && distance <= limit
+                && best.is_none_or(|best| distance < limit || Some(index) < best.triangle)
+            {
+                (best, limit) =
+                    (Some(LocalHit { distance, normal, triangle: Some(index) }), distance);
+            }
+            limit
+        });
+        best
+    }
+
+    /// Two triangles compute their shared edge's volume alike, so no ray slips between them.
+    #[inline]
+    fn triangle(self, corners: [Vec3; 3]) -> Option<(f32, Vec3)> {
+        let [a, b, c] = corners.map(|corner| Vec64::from(corner) - self.origin);
+        let sides = [(a, b), (b, c), (c, a)].map(|(from, to)| from.cross(to).dot(self.direction));
+        if sides.iter().any(|&side| side < 0.0) && sides.iter().any(|&side| side > 0.0) {
+            return None;
+        }
+        let normal = (b - a).cross(c - a);
+        let climb = normal.dot(self.direction);
+        let distance = normal.dot(a) / climb;
+        let facing = if climb < 0.0 { normal } else { -normal };
+        (climb != 0.0 && distance >= 0.0).then(|| (distance.abs() as f32, facing.unit().narrow()))
+    }
+}
+
+/// The roots of `a t² + 2 b t + c`, in order, in the form that does not cancel.
+fn roots(a: f64, b: f64, c: f64) -> Option<(f64, f64)> {
+    let a = if a == 0.0 { VANISHING } else { a };
+    let discriminant = b * b - a * c;
+    (discriminant >= 0.0).then(|| {
+        let q = -(b + discriminant.sqrt().copysign(b));
+        let (first, second) = (q / a, if q == 0.0 { 0.0 } else { c / q });
+        (min(first, second), max(first, second))
+    })
+}
