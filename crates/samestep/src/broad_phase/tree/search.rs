@@ -68,19 +68,17 @@ impl Tree {
 
 type Corners = [[[f32; LANES]; 3]; 2];
 
-/// One bit a lane. Written without branches, so that it compiles to vector comparisons.
+/// One bit a lane. Written without branches, so that it compiles to vector instructions.
 #[inline(always)]
 fn overlapping_lanes([low_a, high_a]: &Corners, [low_b, high_b]: &Corners) -> u32 {
-    let mut lanes = 0;
-    for lane in 0..LANES {
-        let mut overlaps = true;
-        for axis in 0..3 {
-            overlaps &= low_a[axis][lane] <= high_b[axis][lane];
-            overlaps &= low_b[axis][lane] <= high_a[axis][lane];
+    let mut gaps = [0.0; LANES];
+    for axis in 0..3 {
+        for (lane, gap) in gaps.iter_mut().enumerate() {
+            *gap = max(low_a[axis][lane] - high_b[axis][lane], *gap);
+            *gap = max(low_b[axis][lane] - high_a[axis][lane], *gap);
         }
-        lanes |= u32::from(overlaps) << lane;
     }
-    lanes
+    (0..LANES).fold(0, |lanes, lane| lanes | u32::from(gaps[lane] <= 0.0) << lane)
 }
 
 /// A moving box, prepared for the slab test.
