@@ -6,6 +6,7 @@ mod distance;
 mod encoding;
 mod gjk;
 mod hull;
+pub(crate) mod manifold;
 mod mass;
 mod measure;
 mod mesh;

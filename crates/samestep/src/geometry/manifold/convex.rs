@@ -1,0 +1,173 @@
+//! The patch between any two convex shapes, from their support functions.
+
+use super::clip::{Clipper, corner_id};
+use super::feature::Feature;
+use super::penetration::Polytope;
+use super::{ManifoldPoint, Slop};
+use crate::geometry::{Convex, Core, Separation, distance};
+use crate::math::{Mat3, Pose, Vec3, max, min};
+
+/// Cores closer than this share of the slop give no reliable direction.
+const TOUCHING: f32 = 0.02;
+/// The id of the closest point where it is no corner of the overlap.
+const WITNESS: u32 = u32::MAX;
+
+#[derive(Default)]
+pub(super) struct Scratch {
+    pub features: [Feature; 2],
+    pub clipper: Clipper,
+    polytope: Polytope,
+}
+
+/// Describes the points in the clipper.
+#[derive(Clone, Copy)]
+pub(super) struct Patch {
+    pub normal: Vec3,
+    pub separation: f32,
+}
+
+/// Two convex shapes, in the frame of the first.
+pub(super) struct Pair<'a> {
+    a: Convex<'a>,
+    b: Convex<'a>,
+    b_in_a: Pose,
+    axes: Mat3,
+    slop: Slop,
+}
+
+impl<'a> Pair<'a> {
+    #[inline]
+    pub fn new(a: Convex<'a>, b: Convex<'a>, b_in_a: Pose, slop: Slop) -> Self {
+        Self { a, b, b_in_a, axes: b_in_a.rotation.into(), slop }
+    }
+
+    /// Fills the clipper with the patch, unless the shapes are more than `margin` apart.
+    pub fn touch(&self, margin: f32, scratch: &mut Scratch) -> Option<Patch> {
+        if let Core::Plane(height) = self.a.core {
+            return self.touch_plane(height, margin, scratch);
+        }
+        let closest = distance(&self.a, &self.b, self.b_in_a);
+        if closest.distance > margin {
+            return None;
+        }
+        let core_gap = closest.distance + self.a.radius + self.b.radius;
+        let apart = core_gap > TOUCHING * self.slop.0;
+        let patch = if apart {
+            Patch { normal: closest.normal, separation: closest.distance }
+        } else {
+            let normal = scratch
+                .polytope
+                .least_overlap(|direction| self.a.support(direction) - self.support_b(-direction));
+            Patch { normal, separation: min(self.separation(normal), margin) }
+        };
+
+        let is_exact = apart && matches!(self.b.core, Core::Point(_));
+        if is_exact {
+            scratch.clipper.clear();
+        } else if let Some(patch) = self.clip_on_face(patch, margin, scratch) {
+            return Some(patch);
+        } else {
+            self.clip(patch.normal, scratch);
+            // A corner just beside a steep face is measured against that face's plane.
+            for point in &mut scratch.clipper.points {
+                point.separation = max(point.separation, patch.separation);
+            }
+        }
+        if scratch.clipper.least > min(patch.separation + self.slop.depth(), margin) {
+            let Patch { normal, separation } = patch;
+            let closest = if apart { closest } else { self.pulled_apart(patch) };
+            // An error in the normal moves a point on a wide curve a long way.
+            let position = if curve_radius(&self.a) < curve_radius(&self.b) {
+                closest.point_a + normal * (0.5 * separation)
+            } else {
+                closest.point_b - normal * (0.5 * separation)
+            };
+            scratch.clipper.add(ManifoldPoint { position, separation, id: WITNESS }, normal);
+        }
+        Some(patch)
+    }
+
+    /// Fills the clipper with the overlap of the features that face each other along `normal`.
+    #[inline]
+    pub fn clip(&self, normal: Vec3, scratch: &mut Scratch) {
+        self.set_features(normal, &mut scratch.features);
+        let [a, b] = &scratch.features;
+        scratch.clipper.clip(a, b, normal, self.slop);
+    }
+
+    /// Clips along the normal of a face instead, if one does nearly as well as `best`.
+    fn clip_on_face(&self, best: Patch, margin: f32, scratch: &mut Scratch) -> Option<Patch> {
+        self.set_features(best.normal, &mut scratch.features);
+        let [a, b] = &scratch.features;
+        let normals = [a.is_face().then_some(a.normal), b.is_face().then_some(-b.normal)];
+        let bias = self.slop.bias();
+        for normal in normals.into_iter().flatten() {
+            if self.separation(normal) >= best.separation - bias {
+                self.clip(normal, scratch);
+                let separation = scratch.clipper.least;
+                if separation <= min(best.separation + bias, margin) {
+                    return Some(Patch { normal, separation });
+                }
+            }
+        }
+        None
+    }
+
+    fn touch_plane(&self, height: f32, margin: f32, scratch: &mut Scratch) -> Option<Patch> {
+        let separation = self.support_b(-Vec3::Y).y - height;
+        if separation > margin + self.slop.0 {
+            return None;
+        }
+        let Scratch { features: [_, feature], clipper, .. } = scratch;
+        self.set_feature_b(Vec3::Y, feature);
+        clipper.clear();
+        for &corner in &feature.corners {
+            let separation = corner.point.y - height;
+            let position = corner.point - Vec3::Y * (0.5 * separation);
+            clipper.add(ManifoldPoint { position, separation, id: corner_id(corner) }, Vec3::Y);
+        }
+        Some(Patch { normal: Vec3::Y, separation })
+    }
+
+    /// The deepest points of overlapping shapes: the closest ones once they are pulled apart.
+    fn pulled_apart(&self, Patch { normal, separation }: Patch) -> Separation {
+        let shift = normal * (self.slop.0 - separation);
+        let pose = Pose { position: self.b_in_a.position + shift, ..self.b_in_a };
+        let closest = distance(&self.a, &self.b, pose);
+        Separation { point_b: closest.point_b - shift, ..closest }
+    }
+
+    #[inline]
+    fn set_features(&self, normal: Vec3, [a, b]: &mut [Feature; 2]) {
+        a.set(&self.a, normal, self.slop);
+        self.set_feature_b(normal, b);
+    }
+
+    #[inline]
+    fn set_feature_b(&self, normal: Vec3, feature: &mut Feature) {
+        feature.set(&self.b, self.axes.transposed_mul(-normal), self.slop);
+        feature.place(&self.axes, self.b_in_a.position);
+    }
+
+    #[inline]
+    fn support_b(&self, direction: Vec3) -> Vec3 {
+        self.axes * self.b.support(self.axes.transposed_mul(direction)) + self.b_in_a.position
+    }
+
+    /// The gap between the shapes' shadows on an axis.
+    #[inline]
+    fn separation(&self, normal: Vec3) -> f32 {
+        (self.support_b(-normal) - self.a.support(normal)).dot(normal)
+    }
+}
+
+/// The radius of a shape's widest curve, or 0 for a polyhedron.
+#[inline]
+pub(super) fn curve_radius(convex: &Convex) -> f32 {
+    match convex.core {
+        Core::Cylinder(taper) | Core::Balls(taper) => {
+            max(taper.bottom_radius, taper.top_radius) + convex.radius
+        }
+        _ => convex.radius,
+    }
+}

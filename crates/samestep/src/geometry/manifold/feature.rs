@@ -1,0 +1,211 @@
+//! The part of a convex shape that faces a direction: a point, a segment, a polygon or a disc.
+
+use std::f32::consts::FRAC_1_SQRT_2;
+
+use super::Slop;
+use crate::geometry::{Convex, Core, Hull, Taper};
+use crate::math::{Mat3, Vec3};
+
+/// A face turned further than this cosine from the direction is seen too nearly edge-on to clip.
+const LEAST_FACING: f32 = 0.3;
+/// The share of its radius by which a disc can outreach its octagon: 1 − cos 22.5°.
+const OCTAGON_GAP: f32 = 0.0762;
+/// Unit steps around the Y axis, counter-clockwise from above.
+const OCTAGON: [Vec3; 8] = {
+    const D: f32 = FRAC_1_SQRT_2;
+    [
+        Vec3::new(1.0, 0.0, 0.0),
+        Vec3::new(D, 0.0, -D),
+        Vec3::new(0.0, 0.0, -1.0),
+        Vec3::new(-D, 0.0, -D),
+        Vec3::new(-1.0, 0.0, 0.0),
+        Vec3::new(-D, 0.0, D),
+        Vec3::new(0.0, 0.0, 1.0),
+        Vec3::new(D, 0.0, D),
+    ]
+};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Corner {
+    pub point: Vec3,
+    /// Its number within its shape.
+    pub index: u16,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Feature {
+    /// Counter-clockwise from outside.
+    pub corners: Vec<Corner>,
+    /// A face's outward normal.
+    pub normal: Vec3,
+    /// A point in a face's plane: the centre, if it is a disc.
+    pub center: Vec3,
+    /// A disc's radius, and otherwise 0. The corners of a disc are samples of its rim.
+    pub radius: f32,
+}
+
+impl Feature {
+    #[inline]
+    pub fn is_face(&self) -> bool {
+        self.corners.len() > 2
+    }
+
+    /// Becomes the feature of `convex` that faces a unit `direction`. It holds the furthest point.
+    #[inline]
+    pub fn set(&mut self, convex: &Convex, direction: Vec3, slop: Slop) {
+        self.corners.clear();
+        self.radius = 0.0;
+        let rounding = direction * convex.radius;
+        match convex.core {
+            Core::Cuboid(half) => self.set_cuboid(half, direction),
+            Core::Triangle(corners) => self.set_triangle(corners, direction),
+            Core::Segment([a, b]) => self.set_segment(a + rounding, b + rounding),
+            Core::Balls(taper) => self.set_side(taper, direction, rounding),
+            Core::Cylinder(taper) => self.set_cylinder(taper, direction, slop),
+            Core::Hull(hull) => self.set_hull(hull, direction),
+            Core::Point(_) | Core::Points(_) | Core::Plane(_) => {
+                self.corners.push(Corner { point: convex.support(direction), index: 0 });
+            }
+        }
+    }
+
+    /// Moves it out of a frame with the given axes and origin.
+    #[inline]
+    pub fn place(&mut self, axes: &Mat3, origin: Vec3) {
+        self.normal = *axes * self.normal;
+        self.center = *axes * self.center + origin;
+        for corner in &mut self.corners {
+            corner.point = *axes * corner.point + origin;
+        }
+    }
+
+    /// Each corner, after the one before it. A segment has one edge.
+    #[inline]
+    pub fn edges(&self) -> impl Iterator<Item = (Corner, Corner)> {
+        let ends = if self.is_face() { &self.corners[..] } else { &self.corners[1..] };
+        let mut from = self.corners[if self.is_face() { self.corners.len() - 1 } else { 0 }];
+        ends.iter().map(move |&to| (std::mem::replace(&mut from, to), to))
+    }
+
+    #[inline]
+    fn set_segment(&mut self, a: Vec3, b: Vec3) {
+        self.corners.extend([Corner { point: a, index: 0 }, Corner { point: b, index: 1 }]);
+    }
+
+    fn set_side(&mut self, taper: Taper, outward: Vec3, rounding: Vec3) {
+        let up = Vec3::Y * taper.half_height;
+        let (bottom, top) = (outward * taper.bottom_radius - up, outward * taper.top_radius + up);
+        self.set_segment(bottom + rounding, top + rounding);
+    }
+
+    #[inline]
+    fn set_cuboid(&mut self, half: Vec3, direction: Vec3) {
+        let (normal, corners) = cuboid_face(half, direction);
+        (self.normal, self.center) = (normal, normal.scale(half));
+        self.corners.extend(corners);
+    }
+
+    fn set_triangle(&mut self, points: [Vec3; 3], direction: Vec3) {
+        let [a, b, c] = points;
+        let normal = (b - a).cross(c - a).normalized().unwrap_or(Vec3::ZERO);
+        let front = normal.dot(direction) >= 0.0;
+        let order = if front { [0, 1, 2] } else { [0, 2, 1] };
+        self.corners.extend(order.map(|index| Corner { point: points[usize::from(index)], index }));
+        (self.normal, self.center) = (if front { normal } else { -normal }, a);
+        self.narrow_if_edge_on(direction);
+    }
+
+    fn set_cylinder(&mut self, taper: Taper, direction: Vec3, slop: Slop) {
+        let level = Vec3::new(direction.x, 0.0, direction.z);
+        let outward = level.normalized().unwrap_or(Vec3::X);
+        let side = outward * (2.0 * taper.half_height)
+            + Vec3::Y * (taper.bottom_radius - taper.top_radius);
+        let top = direction.y > 0.0;
+        let radius = if top { taper.top_radius } else { taper.bottom_radius };
+        if radius == 0.0 || side.dot(direction) > direction.y.abs() * side.length() {
+            return self.set_side(taper, outward, Vec3::ZERO);
+        }
+        self.normal = if top { Vec3::Y } else { -Vec3::Y };
+        (self.center, self.radius) = (self.normal * taper.half_height, radius);
+        // The samples are fixed to the cap, so they hold still under a standing cylinder. Once it
+        // leans, the nearest one moves to the lowest point of the rim.
+        let leans = OCTAGON_GAP * radius * level.length() > slop.depth();
+        let nearest = furthest(OCTAGON.iter().map(|step| step.dot(outward)));
+        for turn in 0..8 {
+            let at = if top { turn } else { 7 - turn };
+            let step = if leans && at == nearest { outward } else { OCTAGON[at] };
+            let index = at as u16 + if top { 10 } else { 2 };
+            self.corners.push(Corner { point: self.center + step * radius, index });
+        }
+    }
+
+    fn set_hull(&mut self, hull: &Hull, direction: Vec3) {
+        let tip = hull.support_index(direction) as u16;
+        let (mut face, mut facing) = (0, f32::MIN);
+        for (index, candidate) in hull.faces.iter().enumerate() {
+            let along = candidate.normal.dot(direction);
+            if along > facing && hull.face_loop(index).contains(&tip) {
+                (face, facing) = (index, along);
+            }
+        }
+        let corner = |&index: &u16| Corner { point: hull.vertices[usize::from(index)], index };
+        self.corners.extend(hull.face_loop(face).iter().map(corner));
+        (self.normal, self.center) = (hull.faces[face].normal, corner(&tip).point);
+        self.narrow_if_edge_on(direction);
+    }
+
+    /// Replaces a face that is seen edge-on by the most level edge at its furthest corner.
+    fn narrow_if_edge_on(&mut self, direction: Vec3) {
+        if self.normal.dot(direction) >= LEAST_FACING {
+            return;
+        }
+        let count = self.corners.len();
+        let at = furthest(self.corners.iter().map(|corner| corner.point.dot(direction)));
+        let [tip, next, last] = [at, at + 1, at + count - 1].map(|at| self.corners[at % count]);
+        let rise = |to: Corner| (to.point - tip.point).normalized().map(|e| e.dot(direction));
+        let other = if rise(next) >= rise(last) { next } else { last };
+        self.corners.clear();
+        self.corners.extend(if tip.index < other.index { [tip, other] } else { [other, tip] });
+    }
+}
+
+/// The normal and corners of the face of a box that best faces `direction`. Bit `i` of a corner's
+/// index is set if it lies on the positive side of axis `i`.
+#[inline]
+pub(super) fn cuboid_face(half: Vec3, direction: Vec3) -> (Vec3, [Corner; 4]) {
+    const FACES: [[u16; 4]; 6] =
+        [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
+    const SIGNS: [Vec3; 8] = [
+        Vec3::new(-1.0, -1.0, -1.0),
+        Vec3::new(1.0, -1.0, -1.0),
+        Vec3::new(-1.0, 1.0, -1.0),
+        Vec3::new(1.0, 1.0, -1.0),
+        Vec3::new(-1.0, -1.0, 1.0),
+        Vec3::new(1.0, -1.0, 1.0),
+        Vec3::new(-1.0, 1.0, 1.0),
+        Vec3::new(1.0, 1.0, 1.0),
+    ];
+    let axis = largest_axis(direction.abs());
+    let positive = direction[axis] >= 0.0;
+    let corners = FACES[2 * axis + usize::from(positive)]
+        .map(|index| Corner { point: SIGNS[usize::from(index & 7)].scale(half), index });
+    (Vec3::AXES[axis] * if positive { 1.0 } else { -1.0 }, corners)
+}
+
+#[inline]
+pub(super) fn largest_axis(v: Vec3) -> usize {
+    let (axis, value) = if v.y > v.x { (1, v.y) } else { (0, v.x) };
+    if v.z > value { 2 } else { axis }
+}
+
+/// The place of the first of the largest values.
+#[inline]
+pub(super) fn furthest(values: impl Iterator<Item = f32>) -> usize {
+    let (mut best, mut most) = (0, f32::MIN);
+    for (index, value) in values.enumerate() {
+        if value > most {
+            (best, most) = (index, value);
+        }
+    }
+    best
+}

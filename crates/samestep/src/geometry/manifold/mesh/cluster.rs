@@ -1,0 +1,209 @@
+//! Gathering the hits of many triangles into a few manifolds.
+
+use std::ops::Range;
+
+use super::View;
+use super::facet::Facet;
+use crate::geometry::Core;
+use crate::geometry::manifold::clip::is_second_corner;
+use crate::geometry::manifold::{Manifold, ManifoldPoint, reduce};
+use crate::math::{Vec3, max, min};
+
+/// The solver pays for each manifold, and eight directions hold a body in any corner.
+const MAX_MANIFOLDS: usize = 8;
+/// Hits whose normals are within this cosine, 3°, always share a manifold.
+pub(super) const SAME_NORMAL: f32 = 0.998_63;
+/// A hit with no claim to its own normal takes one that is within this cosine, 25°.
+const SIMILAR_NORMAL: f32 = 0.906;
+/// Hits within this many slops of a manifold's deepest have a say in its normal, so that it does
+/// not flicker between the sides of a shallow valley.
+const BLEND: f32 = 4.0;
+
+/// What a hit may decide.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Role {
+    /// The shape is closest to the triangle's face.
+    Face,
+    /// It is closest to an edge or a corner, along a normal that the neighbours allow.
+    Edge,
+    /// Points over the face, though the shape comes closer elsewhere. They make a manifold of their
+    /// own only if no other can take them or hides them.
+    Spare,
+    /// Points that can only widen another hit's manifold.
+    Follower,
+}
+
+struct Hit {
+    role: Role,
+    normal: Vec3,
+    separation: f32,
+    triangle: u32,
+    corners: [Vec3; 3],
+    points: Range<usize>,
+    cluster: Option<usize>,
+}
+
+struct Cluster {
+    /// The hit that founded it.
+    hit: usize,
+    normal: Vec3,
+    /// The weighted sum of its hits' normals.
+    blend: Vec3,
+    /// The height along `normal` of a plane that the whole shape is above, but for the overlap.
+    floor: f32,
+    is_kept: bool,
+}
+
+#[derive(Default)]
+pub(in crate::geometry::manifold) struct Hits {
+    hits: Vec<Hit>,
+    points: Vec<ManifoldPoint>,
+    order: Vec<(bool, f32, usize)>,
+    clusters: Vec<Cluster>,
+}
+
+impl Role {
+    #[inline]
+    fn leads(self) -> bool {
+        matches!(self, Self::Face | Self::Edge)
+    }
+}
+
+impl Hits {
+    #[inline]
+    pub(super) fn clear(&mut self) {
+        self.hits.clear();
+        self.points.clear();
+    }
+
+    pub(super) fn has_leader(&self) -> bool {
+        self.hits.iter().any(|hit| hit.role.leads())
+    }
+
+    #[inline]
+    pub(super) fn add(
+        &mut self,
+        facet: &Facet,
+        role: Role,
+        normal: Vec3,
+        points: impl IntoIterator<Item = ManifoldPoint>,
+    ) {
+        let start = self.points.len();
+        let mut separation = f32::MAX;
+        for point in points {
+            separation = min(separation, point.separation);
+            self.points.push(point);
+        }
+        let (points, triangle, corners) = (start..self.points.len(), facet.index, facet.corners);
+        if !points.is_empty() {
+            let hit = Hit { role, normal, separation, triangle, corners, points, cluster: None };
+            self.hits.push(hit);
+        }
+    }
+
+    /// Makes the manifolds, deepest first. `pool` is scratch.
+    pub(super) fn gather(
+        &mut self,
+        view: &View,
+        pool: &mut Vec<ManifoldPoint>,
+        out: &mut Vec<Manifold>,
+    ) {
+        self.order.clear();
+        self.order.extend(self.hits.iter().enumerate().map(|(index, hit)| {
+            let handicap = if hit.role == Role::Face { 0.0 } else { view.slop.bias() };
+            (!hit.role.leads(), hit.separation + handicap, index)
+        }));
+        // The indices leave no ties.
+        self.order
+            .sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)).then(a.2.cmp(&b.2)));
+        self.clusters.clear();
+        for rank in 0..self.order.len() {
+            let hit = self.order[rank].2;
+            self.hits[hit].cluster = self.assign(hit, view);
+        }
+        if self.clusters.len() > MAX_MANIFOLDS {
+            self.keep_most_different(view);
+        }
+        for (index, _) in self.clusters.iter().enumerate().filter(|(_, cluster)| cluster.is_kept) {
+            out.push(self.manifold(index, view, pool));
+        }
+    }
+
+    /// Finds or founds the cluster for a hit. Deeper hits have been assigned already.
+    fn assign(&mut self, index: usize, view: &View) -> Option<usize> {
+        let hit = &self.hits[index];
+        let extent = |normal: Vec3| Vec3::from(hit.corners.map(|c| c.dot(normal))).max_element();
+        let (mut nearest, mut cosine, mut is_hidden) = (0, f32::MIN, false);
+        for (at, cluster) in self.clusters.iter().enumerate() {
+            if cluster.normal.dot(hit.normal) > cosine {
+                (nearest, cosine) = (at, cluster.normal.dot(hit.normal));
+            }
+            // While the shape is kept above that plane, it cannot reach a triangle under it.
+            is_hidden |= extent(cluster.normal) <= cluster.floor + view.slop.depth();
+        }
+        let has_claim = hit.role.leads() && !is_hidden;
+        if cosine >= if has_claim { SAME_NORMAL } else { SIMILAR_NORMAL } {
+            let cluster = &mut self.clusters[nearest];
+            let behind = hit.separation - self.hits[cluster.hit].separation;
+            if has_claim {
+                cluster.blend += hit.normal * max(1.0 - behind / (BLEND * view.slop.0), 0.0);
+            }
+            return Some(nearest);
+        }
+        if is_hidden || (hit.role == Role::Follower && !self.clusters.is_empty()) {
+            return None;
+        }
+        let (normal, floor) = (hit.normal, if has_claim { extent(hit.normal) } else { f32::MIN });
+        self.clusters.push(Cluster { hit: index, normal, blend: normal, floor, is_kept: true });
+        Some(self.clusters.len() - 1)
+    }
+
+    /// Keeps the deepest cluster, then each time the one that is most unlike those kept, and deep.
+    fn keep_most_different(&mut self, view: &View) {
+        self.clusters[1..].iter_mut().for_each(|cluster| cluster.is_kept = false);
+        for _ in 1..MAX_MANIFOLDS {
+            let (mut best, mut most) = (0, f32::MIN);
+            for (index, cluster) in self.clusters.iter().enumerate().filter(|(_, c)| !c.is_kept) {
+                let kept = self.clusters.iter().filter(|other| other.is_kept);
+                let likeness = kept.fold(-1.0, |m, other| max(m, other.normal.dot(cluster.normal)));
+                let gap = max(self.hits[cluster.hit].separation, 0.0);
+                let score = (1.0 - likeness) / (gap + BLEND * view.slop.0);
+                if score > most {
+                    (best, most) = (index, score);
+                }
+            }
+            self.clusters[best].is_kept = true;
+        }
+    }
+
+    fn manifold(&self, index: usize, view: &View, pool: &mut Vec<ManifoldPoint>) -> Manifold {
+        let cluster = &self.clusters[index];
+        let founder = &self.hits[cluster.hit];
+        let normal = cluster.blend.normalized().unwrap_or(cluster.normal);
+        let mut manifold = Manifold {
+            triangle: founder.triangle,
+            on_face: matches!(founder.role, Role::Face | Role::Spare),
+            ..Manifold::empty(normal)
+        };
+        // A point on a round surface moves with the normal.
+        let turned = |hit: &Hit, point: ManifoldPoint| {
+            let arm = view.convex.radius + 0.5 * point.separation;
+            ManifoldPoint { position: point.position + (hit.normal - normal) * arm, ..point }
+        };
+        if let Core::Point(_) = view.convex.core {
+            manifold.push(turned(founder, self.points[founder.points.start]));
+            return manifold;
+        }
+        pool.clear();
+        // The shape's own corners come first, to win ties against crossings close to them.
+        for corners in [true, false] {
+            for hit in self.hits.iter().filter(|hit| hit.cluster == Some(index)) {
+                let points = self.points[hit.points.clone()].iter();
+                let wanted = points.filter(|point| is_second_corner(point.id) == corners);
+                pool.extend(wanted.map(|&point| turned(hit, point)));
+            }
+        }
+        reduce::choose(pool, view.slop, &mut manifold);
+        manifold
+    }
+}

@@ -1,0 +1,136 @@
+//! Any convex shape against a triangle.
+
+use super::cluster::{Hits, Role};
+use super::facet::{Facet, LEVEL};
+use crate::geometry::Convex;
+use crate::geometry::manifold::clip::is_second_corner;
+use crate::geometry::manifold::convex::{Pair, Scratch, curve_radius};
+use crate::geometry::manifold::feature::Corner;
+use crate::geometry::manifold::{ManifoldPoint, clip::Clipper};
+use crate::math::{Pose, Vec3, max, min};
+
+/// Over an edge that bends by less than this slope, about 6°, clipping finds the whole contact.
+const GENTLE: f32 = 0.1;
+/// The cosine of the same angle.
+const GENTLE_COSINE: f32 = 0.995;
+/// Up to this height, in metres, a corner that falls between the prisms of two gently bent
+/// triangles is served by the edges that leave it.
+const LOW: f32 = 0.1;
+/// An overlap of more slops than this might be left more easily sideways.
+const SHALLOW: f32 = 20.0;
+/// A normal that misses what the neighbours allow by less than this slope, 30°, is nearly theirs.
+const NEARLY_ALLOWED: f32 = 0.5;
+
+/// Clips along the triangle's normal, and turns to the exact test where that cannot be trusted.
+/// Returns whether the shape came near without this triangle being able to tell the normal.
+pub(super) fn quick(facet: &Facet, scratch: &mut Scratch, hits: &mut Hits) -> bool {
+    let (convex, margin, slop) = (&facet.view.convex, facet.view.margin, facet.view.slop);
+    let mut inset = f32::MAX;
+    let mut reached = [false; 3];
+    for (edge, reached) in reached.iter_mut().enumerate() {
+        let Some(outward) = facet.outward(edge).normalized() else { return false };
+        let border = outward.dot(facet.corners[edge]);
+        if -convex.extent(-outward) - border > margin {
+            return false;
+        }
+        *reached = convex.extent(outward) - border > min(facet.gap, 0.0);
+        inset = min(inset, border - outward.dot(facet.lowest));
+    }
+    let is_certain = inset >= max(-facet.gap, 0.0);
+    if !is_certain && (0..3).any(|edge| reached[edge] && is_sharp(facet, edge)) {
+        exact(facet, scratch, hits);
+        return false;
+    }
+
+    clip_face(facet, scratch);
+    let Clipper { least, axis, .. } = scratch.clipper;
+    if least > margin {
+        return least <= margin + SHALLOW * slop.0 || facet.gap > LOW;
+    }
+    if !is_certain && least < -SHALLOW * slop.0 {
+        exact(facet, scratch, hits);
+        return false;
+    }
+    if is_certain || least <= facet.gap + slop.depth() {
+        add_clipped(facet, Role::Face, facet.normal, &scratch.clipper, hits);
+        return false;
+    }
+    // The deepest point is on the triangle's border. The features that meet there tell the normal.
+    if let Some(axis) = axis.normalized() {
+        let normal = if axis.dot(facet.normal) < 0.0 { -axis } else { axis };
+        let cosine = normal.dot(facet.normal);
+        let gap = -convex.extent(-normal) - facet.extent(normal);
+        if gap >= least * cosine - slop.bias() && facet.allows(normal, LEVEL) {
+            if cosine < GENTLE_COSINE {
+                exact(facet, scratch, hits);
+            } else {
+                add_clipped(facet, Role::Edge, normal, &scratch.clipper, hits);
+            }
+            return false;
+        }
+    }
+    add_clipped(facet, Role::Spare, facet.normal, &scratch.clipper, hits);
+    true
+}
+
+/// Whether the shape could touch an edge where clipping to the triangles beside it would miss.
+fn is_sharp(facet: &Facet, edge: usize) -> bool {
+    let Some(wing) = facet.wing(edge) else { return true };
+    let rise = wing.dot(facet.normal);
+    // Prisms on both sides of a ridge leave a wedge between them, and a round shape's lowest
+    // point moves across it as if it were that much higher.
+    let height = curve_radius(&facet.view.convex) + max(facet.gap - LOW, 0.0);
+    rise.abs() > GENTLE || -rise * height > facet.view.slop.0 || wing.dot(facet.outward(edge)) < 0.0
+}
+
+/// Finds the true normal, and falls back on the triangle's own if the neighbours forbid it.
+pub(super) fn exact(facet: &Facet, scratch: &mut Scratch, hits: &mut Hits) {
+    let view = facet.view;
+    let pair = Pair::new(Convex::triangle(facet.corners), view.convex, Pose::IDENTITY, view.slop);
+    let Some(patch) = pair.touch(view.margin, scratch) else { return };
+    let normal = patch.normal;
+    if normal.cross(facet.normal).length_squared() <= LEVEL * LEVEL {
+        if normal.dot(facet.normal) > 0.0 {
+            return add_clipped(facet, Role::Face, facet.normal, &scratch.clipper, hits);
+        } else if patch.separation > 0.0 {
+            return add_clipped(facet, Role::Face, -facet.normal, &scratch.clipper, hits);
+        }
+    } else if facet.allows(normal, LEVEL) {
+        return add_clipped(facet, Role::Edge, normal, &scratch.clipper, hits);
+    } else if facet.allows(normal, GENTLE) {
+        add_clipped(facet, Role::Follower, normal, &scratch.clipper, hits);
+    }
+    clip_face(facet, scratch);
+    let is_sideways = normal.dot(facet.normal) < NEARLY_ALLOWED;
+    if patch.separation > 0.0 || (is_sideways && facet.allows(normal, NEARLY_ALLOWED)) {
+        // What lies further under the plane than this has gone around the triangle, not through.
+        let floor = patch.separation - view.slop.0;
+        scratch.clipper.points.retain(|point| point.separation >= floor);
+    }
+    add_clipped(facet, Role::Spare, facet.normal, &scratch.clipper, hits);
+}
+
+fn clip_face(facet: &Facet, scratch: &mut Scratch) {
+    let [triangle, feature] = &mut scratch.features;
+    let order = if facet.normal == facet.front { [0, 1, 2] } else { [0, 2, 1] };
+    triangle.corners.clear();
+    triangle
+        .corners
+        .extend(order.map(|index| Corner { point: facet.corners[usize::from(index)], index }));
+    (triangle.normal, triangle.center) = (facet.normal, facet.normal * facet.offset);
+    triangle.radius = 0.0;
+    feature.set(&facet.view.convex, -facet.normal, facet.view.slop);
+    scratch.clipper.clip(triangle, feature, facet.normal, facet.view.slop);
+}
+
+#[inline]
+fn add_clipped(facet: &Facet, role: Role, normal: Vec3, clipper: &Clipper, hits: &mut Hits) {
+    // A corner of the shape keeps its id as it slides from one triangle to the next.
+    let salt = facet.index.wrapping_add(1).wrapping_mul(0x9e37_79b9);
+    let named = |&point: &ManifoldPoint| ManifoldPoint {
+        id: if is_second_corner(point.id) { point.id } else { point.id ^ salt },
+        ..point
+    };
+    let near = clipper.points.iter().filter(|point| point.separation <= facet.view.margin);
+    hits.add(facet, role, normal, near.map(named));
+}

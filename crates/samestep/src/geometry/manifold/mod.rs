@@ -1,0 +1,229 @@
+//! Contact manifolds: where two shapes touch, or nearly do.
+//!
+//! Every test has two halves. It finds the normal, from the closest points or the least overlap,
+//! and then clips the features that face each other along it to get the whole patch at once.
+//! Nothing is carried from call to call, so a manifold depends on the two poses alone.
+
+mod clip;
+mod convex;
+mod cuboids;
+mod feature;
+mod mesh;
+mod penetration;
+mod reduce;
+mod round;
+
+use self::convex::{Pair, Scratch};
+use super::{Kind, Shape};
+use crate::math::{Mat3, Pose, Vec3, clamp, min};
+
+/// Up to four points that share a normal.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Manifold {
+    /// A unit vector from the first shape to the second.
+    pub normal: Vec3,
+    pub points: [ManifoldPoint; 4],
+    pub count: u8,
+    /// The triangle of the deepest point, or `u32::MAX` without a mesh.
+    pub triangle: u32,
+    /// Whether the normal comes from the face of that triangle, and not from an edge or a corner.
+    pub on_face: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct ManifoldPoint {
+    /// Midway between the surfaces.
+    pub position: Vec3,
+    /// The gap along the normal, negative in overlap.
+    pub separation: f32,
+    /// Names the features that meet here. It is unique within its manifold only.
+    pub id: u32,
+}
+
+impl Manifold {
+    #[inline]
+    fn empty(normal: Vec3) -> Self {
+        Self { normal, triangle: u32::MAX, ..Self::default() }
+    }
+
+    #[inline]
+    pub fn points(&self) -> &[ManifoldPoint] {
+        &self.points[..usize::from(self.count)]
+    }
+
+    #[inline]
+    fn push(&mut self, point: ManifoldPoint) {
+        self.points[usize::from(self.count)] = point;
+        self.count += 1;
+    }
+
+    /// Moves it out of a frame with the given axes and origin.
+    #[inline]
+    fn place(&mut self, axes: &Mat3, origin: Vec3) {
+        self.normal = *axes * self.normal;
+        for point in &mut self.points[..usize::from(self.count)] {
+            point.position = *axes * point.position + origin;
+        }
+    }
+}
+
+/// The result of [`collide`], and the memory that it works in.
+#[derive(Default)]
+pub(crate) struct Collector {
+    manifolds: Vec<Manifold>,
+    scratch: Scratch,
+    hits: mesh::Hits,
+}
+
+impl Collector {
+    #[inline]
+    pub fn manifolds(&self) -> &[Manifold] {
+        &self.manifolds
+    }
+}
+
+/// The distance within which two features count as lined up, in metres. Ties closer than this go
+/// the same way every tick, so that rounding and solver noise do not change a point's id.
+#[derive(Clone, Copy, Debug)]
+struct Slop(f32);
+
+impl Slop {
+    /// The share of the thinner shape's inner radius: too little to see.
+    const SHARE: f32 = 2e-3;
+    /// In metres: a few roundings on a 200 m shape.
+    const LEAST: f32 = 5e-5;
+    /// In metres: the gap at which a sweep stops.
+    const MOST: f32 = 5e-4;
+
+    #[inline]
+    fn new(inner_radius: f32) -> Self {
+        Self(clamp(Self::SHARE * inner_radius, Self::LEAST, Self::MOST))
+    }
+
+    /// How much better another axis must separate to be taken over a face's.
+    #[inline]
+    fn bias(self) -> f32 {
+        0.5 * self.0
+    }
+
+    /// Separations closer than this count as equal.
+    #[inline]
+    fn depth(self) -> f32 {
+        0.2 * self.0
+    }
+}
+
+/// Replaces the contents of `out` with the contacts of two shapes that are at most `margin` apart.
+///
+/// Two convex shapes give one manifold. A mesh gives one for each direction it pushes in.
+pub(crate) fn collide(
+    a: &Shape,
+    pose_a: Pose,
+    b: &Shape,
+    pose_b: Pose,
+    margin: f32,
+    out: &mut Collector,
+) {
+    out.manifolds.clear();
+    if rank(a) >= rank(b) {
+        return collide_ranked(a, pose_a, b, pose_b, margin, out);
+    }
+    collide_ranked(b, pose_b, a, pose_a, margin, out);
+    for manifold in &mut out.manifolds {
+        manifold.normal = -manifold.normal;
+    }
+}
+
+/// The shape of higher rank comes first in a test, which then works in its frame.
+#[inline]
+fn rank(shape: &Shape) -> (u8, f32) {
+    match *shape.kind() {
+        Kind::Sphere { .. } => (0, 0.0),
+        Kind::Capsule { .. } => (1, 0.0),
+        Kind::TaperedCapsule(_) => (2, 0.0),
+        Kind::Cylinder(_) | Kind::Hull(_) => (3, shape.reach(Vec3::ZERO)),
+        Kind::Cuboid { half_extents: half } => (3, half.x + half.y + half.z),
+        Kind::Plane => (4, 0.0),
+        Kind::Mesh(_) => (5, 0.0),
+    }
+}
+
+fn collide_ranked(
+    a: &Shape,
+    pose_a: Pose,
+    b: &Shape,
+    pose_b: Pose,
+    margin: f32,
+    out: &mut Collector,
+) {
+    use Kind::{Capsule, Cuboid, Mesh, Plane, Sphere};
+
+    let found = &mut out.manifolds;
+    let done = match (a.kind(), b.kind()) {
+        (_, Mesh(_) | Plane) => true,
+        (Mesh(mesh), _) => {
+            mesh::collide(mesh, pose_a, b, pose_b, margin, out);
+            true
+        }
+        (&Sphere { radius: ra }, &Sphere { radius: rb }) => {
+            round::spheres(pose_a.position, ra, pose_b.position, rb, margin, found);
+            true
+        }
+        (&Capsule { radius, half_height }, &Sphere { radius: rb }) => {
+            let capsule = round::Capsule::new(pose_a, radius, half_height);
+            round::capsule_sphere(&capsule, pose_b.position, rb, margin, found);
+            true
+        }
+        (&Capsule { radius: ra, half_height: ha }, &Capsule { radius: rb, half_height: hb }) => {
+            let (a, b) = (round::Capsule::new(pose_a, ra, ha), round::Capsule::new(pose_b, rb, hb));
+            round::capsules(&a, &b, margin, found);
+            true
+        }
+        (&Cuboid { half_extents }, &Sphere { radius }) => {
+            round::cuboid_sphere(half_extents, pose_a, pose_b.position, radius, margin, found);
+            true
+        }
+        (&Cuboid { half_extents }, &Capsule { radius, half_height }) => {
+            let capsule = round::Capsule::new(pose_b, radius, half_height);
+            round::cuboid_capsule(half_extents, pose_a, &capsule, margin, found)
+        }
+        (&Cuboid { half_extents: half_a }, &Cuboid { half_extents: half_b }) => {
+            cuboids::collide(half_a, pose_a, half_b, pose_b, margin, out)
+        }
+        _ => false,
+    };
+    if !done {
+        collide_any(a, pose_a, b, pose_b, margin, out);
+    }
+}
+
+/// Any two convex shapes, and the rare poses that a dedicated test gives up on.
+#[inline(never)]
+fn collide_any(a: &Shape, pose_a: Pose, b: &Shape, pose_b: Pose, margin: f32, out: &mut Collector) {
+    let slop = Slop::new(min(a.inner_radius(), b.inner_radius()));
+    let (Some(a), Some(b)) = (a.convex(), b.convex()) else { return };
+    let pair = Pair::new(a, b, pose_a.relative(pose_b), slop);
+    if let Some(patch) = pair.touch(margin, &mut out.scratch) {
+        out.keep_patch(patch.normal, margin, slop, &pose_a.rotation.into(), pose_a.position);
+    }
+}
+
+impl Collector {
+    /// Makes a manifold of the points last clipped, which are in a frame with the given axes.
+    #[inline]
+    fn keep_patch(&mut self, normal: Vec3, margin: f32, slop: Slop, axes: &Mat3, origin: Vec3) {
+        let points = &mut self.scratch.clipper.points;
+        points.retain(|point| point.separation <= margin);
+        if points.is_empty() {
+            return;
+        }
+        let mut manifold = Manifold::empty(normal);
+        if points.len() <= 4 {
+            points.iter().for_each(|&point| manifold.push(point));
+        } else {
+            reduce::choose(points, slop, &mut manifold);
+        }
+        manifold.place(axes, origin);
+        self.manifolds.push(manifold);
+    }
+}

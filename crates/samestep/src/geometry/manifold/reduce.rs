@@ -1,0 +1,75 @@
+//! Choosing the four points that best stand for a patch.
+
+use super::{Manifold, ManifoldPoint, Slop};
+use crate::math::{Vec3, clamp, max, min};
+
+/// Orders points that are equally deep. No edge of an ordinary shape is perpendicular to it.
+const SKEW: Vec3 = Vec3::new(0.831, 0.479, 0.283);
+/// A point this many slops higher than the deepest counts half as much: points that carry load
+/// matter more than distant ones that do not.
+const HALF_WEIGHT: f32 = 4.0;
+/// How much a later point must beat an earlier one by, so that noise does not settle ties.
+const TIE: f32 = 1.02;
+
+/// Adds the deepest of `points` to an empty manifold, and up to three that span the most area.
+pub(super) fn choose(points: &[ManifoldPoint], slop: Slop, manifold: &mut Manifold) {
+    let least = points.iter().fold(f32::MAX, |least, point| min(least, point.separation));
+    let mut deepest = points.iter().filter(|point| point.separation <= least + slop.depth());
+    let Some(mut first) = deepest.next() else { return };
+    for point in deepest {
+        if (point.position - first.position).dot(SKEW) > slop.0 {
+            first = point;
+        }
+    }
+    manifold.push(*first);
+
+    let base = HALF_WEIGHT * slop.0;
+    let choice = Choice { points, base, level: base - least };
+    let normal = manifold.normal;
+    let from_first = |point: Vec3| {
+        let offset = point - first.position;
+        offset - normal * offset.dot(normal)
+    };
+    let apart = 2.0 * slop.0;
+    let Some(b) = choice.add(manifold, apart, |p| from_first(p).length()) else { return };
+
+    let b = from_first(b);
+    let scale = 1.0 / b.length_squared();
+    let from_segment = |p: Vec3| (p - b * clamp(p.dot(b) * scale, 0.0, 1.0)).length();
+    let Some(c) = choice.add(manifold, apart, |p| from_segment(from_first(p))) else { return };
+
+    let c = from_first(c);
+    let up = if b.cross(c).dot(normal) < 0.0 { -normal } else { normal };
+    let outward = [b, c - b, -c].map(|edge| edge.cross(up));
+    choice.add(manifold, apart * b.length(), |p| {
+        let p = from_first(p);
+        max(max(outward[0].dot(p), outward[1].dot(p - b)), outward[2].dot(p))
+    });
+}
+
+struct Choice<'a> {
+    points: &'a [ManifoldPoint],
+    /// A point's weight is `base / (level + separation)`.
+    base: f32,
+    level: f32,
+}
+
+impl Choice<'_> {
+    /// Adds the point that gains most, if any gains more than `least`, and returns its position.
+    #[inline]
+    fn add(&self, manifold: &mut Manifold, least: f32, gain: impl Fn(Vec3) -> f32) -> Option<Vec3> {
+        let (mut best, mut to_beat) = (None, 0.0);
+        for point in self.points {
+            let gain = gain(point.position);
+            let score = gain * self.base / max(self.level + point.separation, self.base);
+            if gain > least
+                && score > to_beat
+                && manifold.points().iter().all(|taken| taken.id != point.id)
+            {
+                (best, to_beat) = (Some(point), score * TIE);
+            }
+        }
+        manifold.push(*best?);
+        best.map(|point| point.position)
+    }
+}
