@@ -40,7 +40,7 @@ pub(super) fn on_core(point: Vec64, core: &Core) -> Option<Vec64> {
         }
         Core::Cylinder(taper) => on_cylinder(point, taper),
         Core::Balls(taper) => on_balls(point, taper),
-        Core::Hull(_) | Core::Points(_) | Core::Plane(_) => return None,
+        Core::Hull(_) | Core::Eroded(..) | Core::Plane(_) => return None,
     })
 }
 

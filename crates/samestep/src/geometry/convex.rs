@@ -28,8 +28,8 @@ pub(crate) enum Core<'a> {
     /// The hull of two balls.
     Balls(Taper),
     Hull(&'a Hull),
-    /// The hull of some points.
-    Points(&'a [Vec3]),
+    /// A hull some fraction of the way to its eroded form, as a weighted Minkowski sum.
+    Eroded(&'a Hull, f32),
     /// Everything at or below a height.
     Plane(f32),
 }
@@ -45,7 +45,14 @@ impl Core<'_> {
             Core::Cuboid(half) => half.zip(direction, |h, d| if d < 0.0 { -h } else { h }),
             Core::Cylinder(_) | Core::Balls(_) => self.precise_support(direction.into()).narrow(),
             Core::Hull(hull) => hull.vertices[hull.support_index(direction)],
-            Core::Points(points) => points[support_index(points, direction)],
+            Core::Eroded(hull, fraction) => {
+                let inner = hull.eroded[support_index(&hull.eroded, direction)];
+                if fraction == 1.0 {
+                    inner
+                } else {
+                    hull.vertices[hull.support_index(direction)].lerp(inner, fraction)
+                }
+            }
             Core::Plane(height) => {
                 let far = direction.map(|d| PLANE_REACH.copysign(d));
                 Vec3::new(far.x, min(far.y, height), far.z)

@@ -12,9 +12,9 @@ use super::vec64::{Frame, Vec64};
 /// Polyhedra take under ten. On a curve, each one about halves the error of the normal.
 const MAX_ITERATIONS: usize = 96;
 /// The bounds agree once they differ by this fraction of the distance, plus `PRECISION`.
-const RELATIVE_PRECISION: f64 = 2e-7;
-/// In metres: a rounding of a coordinate near 1 m.
-const PRECISION: f64 = 1e-7;
+const RELATIVE_PRECISION: f64 = 1e-9;
+/// In metres. It is so fine because the normal of a curve is only good to its square root.
+const PRECISION: f64 = 1e-9;
 
 #[derive(Clone, Copy, Default)]
 struct Vertex {

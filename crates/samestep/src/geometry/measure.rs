@@ -104,10 +104,14 @@ impl Shape {
 
     /// What is left when half the inner radius is shaved off all round. `None` for a mesh.
     pub(crate) fn eroded(&self) -> Option<Convex<'_>> {
-        let depth = 0.5 * self.inner_radius();
+        self.shaved(0.5 * self.inner_radius())
+    }
+
+    /// What is left when `depth`, at most half the inner radius, is shaved off all round.
+    pub(super) fn shaved(&self, depth: f32) -> Option<Convex<'_>> {
         Some(match *self.kind() {
-            Kind::Sphere { .. } | Kind::Capsule { .. } => {
-                Convex { radius: depth, ..self.convex()? }
+            Kind::Sphere { radius } | Kind::Capsule { radius, .. } => {
+                Convex { radius: radius - depth, ..self.convex()? }
             }
             Kind::Cuboid { half_extents } => {
                 Convex::sharp(Core::Cuboid(half_extents - Vec3::splat(depth)))
@@ -117,7 +121,9 @@ impl Shape {
                 Convex::sharp(Core::Cylinder(taper.trimmed(depth.into(), side)))
             }
             Kind::TaperedCapsule(taper) => Convex::balls(taper.trimmed(0.0, depth.into())),
-            Kind::Hull(ref hull) => Convex::sharp(Core::Points(&hull.eroded)),
+            Kind::Hull(ref hull) => {
+                Convex::sharp(Core::Eroded(hull, depth / (0.5 * hull.inner_radius)))
+            }
             Kind::Mesh(_) => return None,
             Kind::Plane => Convex::sharp(Core::Plane(-depth)),
         })

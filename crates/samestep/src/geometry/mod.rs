@@ -1,5 +1,6 @@
 //! Shapes, and what can be asked of one or two of them without a world.
 
+mod cast;
 pub(crate) mod closest;
 mod convex;
 mod distance;
@@ -14,8 +15,11 @@ mod ray;
 mod shape;
 mod taper;
 mod tessellate;
+#[cfg(test)]
+pub(crate) mod tests;
 mod vec64;
 
+pub(crate) use cast::Probe;
 pub(crate) use convex::{Convex, Core};
 pub(crate) use distance::{Separation, distance};
 pub(crate) use hull::{Edge, Face, Hull};

@@ -2,7 +2,7 @@
 
 use super::vec64::Vec64;
 use super::{Kind, Mesh, Shape, Taper};
-use crate::math::{Vec3, max, min};
+use crate::math::{Aabb, Vec3, max, min};
 
 /// Stands for a quadratic's vanishing first coefficient, which sends one root to infinity.
 const VANISHING: f64 = 1e-60;
@@ -11,6 +11,7 @@ const VANISHING: f64 = 1e-60;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LocalHit {
     pub distance: f32,
+    pub point: Vec3,
     /// Out of the surface. Against the direction of travel if it starts inside.
     pub normal: Vec3,
     pub triangle: Option<u32>,
@@ -67,7 +68,8 @@ impl Shape {
             let normal =
                 Some(span.normal.unit().narrow()).filter(|&n| enter >= 0.0 && n != Vec3::ZERO);
             let distance = max(enter, 0.0) as f32;
-            LocalHit { distance, normal: normal.unwrap_or(-direction), triangle: None }
+            let point = ray.at(max(enter, 0.0)).narrow();
+            LocalHit { distance, point, normal: normal.unwrap_or(-direction), triangle: None }
         })
     }
 }
@@ -150,25 +152,16 @@ impl Line {
         self.below(up, high).and(self.below(-up, -low)).and(Span { enter, leave, normal })
     }
 
-    fn mesh(self, mesh: &Mesh, mut limit: f32) -> Option<LocalHit> {
-        let mut best: Option<LocalHit> = None;
-        let start = crate::math::Aabb::around(self.origin.narrow(), Vec3::ZERO);
-        mesh.for_each_along(start, self.direction.narrow(), limit, |index, corners| {
-            if let Some((distance, normal)) = self.triangle(corners)
-                && distance <= limit
-                && best.is_none_or(|best| distance < limit || Some(index) < best.triangle)
-            {
-                (best, limit) =
-                    (Some(LocalHit { distance, normal, triangle: Some(index) }), distance);
-            }
-            limit
-        });
-        best
+    fn mesh(self, mesh: &Mesh, max_distance: f32) -> Option<LocalHit> {
+        let start = Aabb::around(self.origin.narrow(), Vec3::ZERO);
+        mesh.first_hit(start, self.direction.narrow(), max_distance, |corners, _| {
+            self.triangle(corners)
+        })
     }
 
     /// Two triangles compute their shared edge's volume alike, so no ray slips between them.
     #[inline]
-    fn triangle(self, corners: [Vec3; 3]) -> Option<(f32, Vec3)> {
+    fn triangle(self, corners: [Vec3; 3]) -> Option<LocalHit> {
         let [a, b, c] = corners.map(|corner| Vec64::from(corner) - self.origin);
         let sides = [(a, b), (b, c), (c, a)].map(|(from, to)| from.cross(to).dot(self.direction));
         if sides.iter().any(|&side| side < 0.0) && sides.iter().any(|&side| side > 0.0) {
@@ -178,7 +171,12 @@ impl Line {
         let climb = normal.dot(self.direction);
         let distance = normal.dot(a) / climb;
         let facing = if climb < 0.0 { normal } else { -normal };
-        (climb != 0.0 && distance >= 0.0).then(|| (distance.abs() as f32, facing.unit().narrow()))
+        (climb != 0.0 && distance >= 0.0).then(|| LocalHit {
+            distance: distance.abs() as f32,
+            point: self.at(distance).narrow(),
+            normal: facing.unit().narrow(),
+            triangle: None,
+        })
     }
 }
 

@@ -96,6 +96,7 @@ impl Neg for Vec64 {
 }
 
 /// A pose whose axes are orthonormal to double precision.
+#[derive(Clone, Copy)]
 pub(super) struct Frame {
     axes: [Vec64; 3],
     pub origin: Vec64,

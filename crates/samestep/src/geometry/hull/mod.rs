@@ -89,10 +89,13 @@ impl Hull {
 
         // Points in the middle of an edge or face get in while the hull is still small. Start again
         // from the true corners, and let the others back only if they still stand out.
-        let (corners, others) = faces::sort_vertices(&rough, tolerance);
+        let (corners, mut others) = faces::sort_vertices(&rough, tolerance);
         let refined = Quickhull::new(&corners, 0.0, MAX_VERTICES)
             .filter(|_| !others.is_empty())
-            .map(|hull| hull.including(&others, tolerance, MAX_VERTICES));
+            .map(|hull| {
+                others.extend(rough.left_out().map(|index| points[index]));
+                hull.including(&others, tolerance, MAX_VERTICES)
+            });
         let (vertices, loops) = faces::merge(&refined.unwrap_or(rough), tolerance);
         Self::from_loops(vertices, &loops).ok_or_else(|| too_flat(thickness))
     }

@@ -81,20 +81,38 @@ impl Quickhull {
     pub fn including(mut self, points: &[Vec64], tolerance: f64, max_vertices: usize) -> Self {
         self.all_facets.iter_mut().for_each(Facet::clear);
         self.assign(points, 0..points.len() as u32, 0);
-        // By Euler's formula, a triangulated surface has two vertices more than half its facets.
-        while self.facets().count() / 2 + 2 < max_vertices {
+        let mut surveyed = self.points.len();
+        while self.vertex_count() < max_vertices {
             let heights = self.all_facets.iter().map(|facet| facet.highest).enumerate();
             let highest =
                 heights.reduce(|best, next| if next.1.1 > best.1.1 { next } else { best });
             let Some((facet, (eye, _))) = highest.filter(|(_, (_, height))| *height > tolerance)
             else {
-                break;
+                if surveyed == self.points.len() {
+                    break;
+                }
+                // Beside a sharp edge, a point just above its own facet may be far above an older one.
+                surveyed = self.points.len();
+                let waiting: Vec<u32> = self.left_out().map(|index| index as u32).collect();
+                self.all_facets.iter_mut().for_each(Facet::clear);
+                self.assign(points, waiting.into_iter(), 0);
+                continue;
             };
             let first_new = self.all_facets.len();
             let orphans = self.add_vertex(points[eye], facet);
             self.assign(points, orphans.into_iter().filter(|&i| i as usize != eye), first_new);
         }
         self
+    }
+
+    /// How many vertices are in use. By Euler's formula, that is two more than half the facets.
+    pub fn vertex_count(&self) -> usize {
+        self.facets().count() / 2 + 2
+    }
+
+    /// The indices of the points that were left out although they lie outside.
+    pub fn left_out(&self) -> impl Iterator<Item = usize> {
+        self.facets().flat_map(|facet| &facet.outside).map(|&index| index as usize)
     }
 
     pub fn facets(&self) -> impl Iterator<Item = &Facet> {

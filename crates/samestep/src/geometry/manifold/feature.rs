@@ -63,7 +63,7 @@ impl Feature {
             Core::Balls(taper) => self.set_side(taper, direction, rounding),
             Core::Cylinder(taper) => self.set_cylinder(taper, direction, slop),
             Core::Hull(hull) => self.set_hull(hull, direction),
-            Core::Point(_) | Core::Points(_) | Core::Plane(_) => {
+            Core::Point(_) | Core::Eroded(..) | Core::Plane(_) => {
                 self.corners.push(Corner { point: convex.support(direction), index: 0 });
             }
         }

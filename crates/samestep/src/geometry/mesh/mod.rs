@@ -11,6 +11,7 @@ use xxhash_rust::xxh3::Xxh3;
 pub(crate) use self::adjacency::EdgeKind;
 use self::adjacency::Links;
 use self::bvh::Bvh;
+use super::LocalHit;
 use super::shape::check_points;
 use crate::error::{Error, Result};
 use crate::math::{Aabb, Vec3};
@@ -89,19 +90,27 @@ impl Mesh {
         });
     }
 
-    /// Visits the triangles that `start` may meet on its way along a unit `direction`, roughly
-    /// nearest first. `visit` returns how far the search must still go.
+    /// The nearest hit among the triangles that `start` may meet on its way along a unit
+    /// `direction`; of equals, the first triangle's. `test` is also told how far a hit still counts.
     #[inline]
-    pub fn for_each_along(
+    pub(super) fn first_hit(
         &self,
         start: Aabb,
         direction: Vec3,
-        max_distance: f32,
-        mut visit: impl FnMut(u32, [Vec3; 3]) -> f32,
-    ) {
+        mut limit: f32,
+        test: impl Fn([Vec3; 3], f32) -> Option<LocalHit>,
+    ) -> Option<LocalHit> {
         let scale = self.bounds.min.abs().max(self.bounds.max.abs()).max_element();
-        let path = bvh::Path::new(start, direction, scale);
-        self.bvh.along(&path, max_distance, &mut |index| visit(index, self.triangle(index)));
+        let mut best: Option<LocalHit> = None;
+        self.bvh.along(&bvh::Path::new(start, direction, scale), limit, &mut |index| {
+            if let Some(hit) = test(self.triangle(index), limit).filter(|hit| hit.distance <= limit)
+                && best.is_none_or(|best| hit.distance < limit || Some(index) < best.triangle)
+            {
+                (best, limit) = (Some(LocalHit { triangle: Some(index), ..hit }), hit.distance);
+            }
+            limit
+        });
+        best
     }
 }
 

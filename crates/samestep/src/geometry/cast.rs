@@ -1,0 +1,117 @@
+//! A solid shape moved in a straight line, or held still, against any other shape.
+
+use super::convex::PLANE_REACH;
+use super::distance::separation;
+use super::vec64::{Frame, Vec64};
+use super::{Convex, LocalHit, Separation, Shape};
+use crate::math::{Pose, Vec3, max, min};
+
+/// This much of a probe's skin, in metres, stops no cast and overlaps nothing. So a shape that
+/// stands on a floor can be cast along it or away from it.
+const GRAZE: f32 = 5e-5;
+/// A cast has arrived at this gap, in metres. It aims for half, so that a normal remains.
+const ARRIVED: f32 = 4e-6;
+/// Each step is one of Newton's, so only a tangent to a curve takes more than a few.
+const MAX_STEPS: usize = 48;
+
+/// The shape that a query casts or overlaps.
+pub(crate) struct Probe<'a> {
+    shape: &'a Shape,
+    convex: Convex<'a>,
+    /// The probe less `GRAZE`. Only what this meets is more than a graze.
+    shaved: Convex<'a>,
+}
+
+impl<'a> Probe<'a> {
+    /// `None` for a mesh or a plane.
+    pub fn new(shape: &'a Shape) -> Option<Self> {
+        let convex = shape.convex().filter(|_| shape.is_solid())?;
+        let shaved = shape.shaved(min(GRAZE, 0.5 * shape.inner_radius()))?;
+        Some(Self { shape, convex, shaved })
+    }
+
+    /// Whether the probe, at `pose` in the target's frame, reaches into the target.
+    pub fn overlaps(&self, target: &Shape, pose: Pose) -> bool {
+        let frame = Frame::new(pose);
+        let meets = |piece: Convex| separation(&piece, &self.shaved, &frame).distance <= 0.0;
+        let Some(mesh) = target.as_mesh() else { return target.convex().is_some_and(meets) };
+        let mut found = false;
+        mesh.for_each_triangle(&self.shape.bounds(pose), |_, corners| {
+            found = found || meets(Convex::triangle(corners));
+        });
+        found
+    }
+
+    /// Where the probe first touches the target on its way along a unit `direction`. Everything is
+    /// in the target's frame.
+    pub fn cast(
+        &self,
+        target: &Shape,
+        pose: Pose,
+        direction: Vec3,
+        max_distance: f32,
+    ) -> Option<LocalHit> {
+        let frame = Frame::new(pose);
+        let test = |piece: Convex, limit| self.cast_at(&piece, &frame, direction, limit);
+        match target.as_mesh() {
+            Some(mesh) => {
+                let start = self.shape.bounds(pose).padded(ARRIVED);
+                mesh.first_hit(start, direction, max_distance, |corners, limit| {
+                    test(Convex::triangle(corners), limit)
+                })
+            }
+            None => test(target.convex()?, max_distance),
+        }
+    }
+
+    fn cast_at(
+        &self,
+        piece: &Convex,
+        frame: &Frame,
+        direction: Vec3,
+        limit: f32,
+    ) -> Option<LocalHit> {
+        let (distance, gap) = advance(piece, &self.convex, frame, direction, limit)?;
+        let (_, shaved_gap) = advance(piece, &self.shaved, frame, direction, f32::MAX)?;
+        let (point, normal) = match gap.or(shaved_gap) {
+            Some(gap) => (gap.point_a, gap.normal),
+            None => (separation(piece, &self.convex, frame).point_a, -direction),
+        };
+        Some(LocalHit { distance, point, normal, triangle: None })
+    }
+}
+
+/// Moves `b` up to the plane that parts it from `a`, again and again. Returns how far it got, and
+/// the last gap, of which there is none if they overlap from the start.
+fn advance(
+    a: &Convex,
+    b: &Convex,
+    start: &Frame,
+    direction: Vec3,
+    limit: f32,
+) -> Option<(f32, Option<Separation>)> {
+    let (mut frame, mut travelled, mut arrival, mut last) = (*start, 0.0, 0.0, None);
+    for _ in 0..MAX_STEPS {
+        let gap = separation(a, b, &frame);
+        if gap.distance <= 0.0 {
+            break;
+        }
+        let closing = -f64::from(gap.normal.dot(direction));
+        if closing <= 0.0 {
+            return None;
+        }
+        last = Some(gap);
+        // The plane is crossed no later than the shape is touched.
+        arrival = travelled + f64::from(gap.distance) / closing;
+        if gap.distance <= ARRIVED {
+            break;
+        }
+        // Stop short by the rounding of a long step too, or the gap could be lost.
+        travelled += f64::from(gap.distance - max(0.5 * ARRIVED, 1e-6 * gap.distance)) / closing;
+        if travelled > min(limit, PLANE_REACH).into() {
+            return None;
+        }
+        frame.origin = start.origin + Vec64::from(direction) * travelled;
+    }
+    (arrival as f32 <= limit).then_some((arrival as f32, last))
+}
