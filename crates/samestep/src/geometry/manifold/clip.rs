@@ -91,6 +91,18 @@ impl Clipper {
         self.points.push(point);
     }
 
+    /// Lifts points that are deeper than the shapes can be. A corner just beside a steep face is
+    /// measured against that face's plane, and so may seem to be.
+    #[inline]
+    pub fn raise_to(&mut self, floor: f32) {
+        if self.least < floor {
+            self.least = floor;
+            self.points
+                .iter_mut()
+                .for_each(|point| point.separation = max(point.separation, floor));
+        }
+    }
+
     /// Finds the corners of the overlap along a unit `normal` from `a` to `b`, at any separation.
     pub fn clip(&mut self, a: &Feature, b: &Feature, normal: Vec3, slop: Slop) {
         self.clear();
@@ -236,9 +248,15 @@ impl Clipper {
             return;
         }
         let mut add = |on_a: Vec3, on_b: Vec3, parts| {
-            let separation = (on_b - on_a).dot(job.normal);
-            let position = on_a.lerp(on_b, 0.5);
-            self.add(ManifoldPoint { position, separation, id: job.id(parts) }, job.normal);
+            let height = (on_b - on_a).dot(job.normal);
+            let aside = on_b - on_a - job.normal * height;
+            let curve = job.region.curve + job.other.curve + job.slop;
+            if aside.length() <= PARALLEL * curve + job.slop {
+                let separation = height + aside.length_squared() / (2.0 * curve);
+                let position =
+                    on_a + job.normal * (0.5 * height) + aside * (job.region.curve / curve);
+                self.add(ManifoldPoint { position, separation, id: job.id(parts) }, job.normal);
+            }
         };
         let (length_a, length_b) = (along_a.dot(way), along_b.dot(way));
         for corner in b {

@@ -67,11 +67,7 @@ impl<'a> Pair<'a> {
         } else if let Some(patch) = self.clip_on_face(patch, margin, scratch) {
             return Some(patch);
         } else {
-            self.clip(patch.normal, scratch);
-            // A corner just beside a steep face is measured against that face's plane.
-            for point in &mut scratch.clipper.points {
-                point.separation = max(point.separation, patch.separation);
-            }
+            self.clip(patch, scratch);
         }
         if scratch.clipper.least > min(patch.separation + self.slop.depth(), margin) {
             let Patch { normal, separation } = patch;
@@ -87,12 +83,13 @@ impl<'a> Pair<'a> {
         Some(patch)
     }
 
-    /// Fills the clipper with the overlap of the features that face each other along `normal`.
+    /// Fills the clipper with the overlap of the features that face each other along a normal.
     #[inline]
-    pub fn clip(&self, normal: Vec3, scratch: &mut Scratch) {
+    pub fn clip(&self, Patch { normal, separation }: Patch, scratch: &mut Scratch) {
         self.set_features(normal, &mut scratch.features);
         let [a, b] = &scratch.features;
         scratch.clipper.clip(a, b, normal, self.slop);
+        scratch.clipper.raise_to(separation);
     }
 
     /// Clips along the normal of a face instead, if one does nearly as well as `best`.
@@ -102,8 +99,9 @@ impl<'a> Pair<'a> {
         let normals = [a.is_face().then_some(a.normal), b.is_face().then_some(-b.normal)];
         let bias = self.slop.bias();
         for normal in normals.into_iter().flatten() {
-            if self.separation(normal) >= best.separation - bias {
-                self.clip(normal, scratch);
+            let separation = self.separation(normal);
+            if separation >= best.separation - bias {
+                self.clip(Patch { normal, separation }, scratch);
                 let separation = scratch.clipper.least;
                 if separation <= min(best.separation + bias, margin) {
                     return Some(Patch { normal, separation });

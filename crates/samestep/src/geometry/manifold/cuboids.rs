@@ -1,6 +1,6 @@
 //! Box against box, by the separating axis test.
 
-use super::convex::Pair;
+use super::convex::{Pair, Patch};
 use super::feature::largest_axis;
 use super::{Collector, Slop};
 use crate::geometry::{Convex, Core};
@@ -9,6 +9,9 @@ use crate::math::{Mat3, Pose, Vec3, max, min};
 /// Edges whose cross product is shorter than the root of this, about 0.2°, give no axis: the faces
 /// beside them separate as well.
 const PARALLEL_SQUARED: f32 = 1e-5;
+/// How far rounding leaves the axes of a box from square. Dividing by a short cross product
+/// magnifies it, and a gap must never be overstated.
+const SKEW: f32 = 5e-7;
 
 /// Returns false, having added nothing, if the closest features are corners or parallel edges.
 pub(super) fn collide(
@@ -47,7 +50,8 @@ pub(super) fn collide(
     let normal = if axis.dot(offset) < 0.0 { -axis } else { axis };
 
     let [a, b] = [half_a, half_b].map(|half| Convex::sharp(Core::Cuboid(half)));
-    Pair::new(a, b, b_in_a, slop).clip(normal, &mut out.scratch);
+    Pair::new(a, b, b_in_a, slop)
+        .clip(Patch { normal, separation: best - slop.bias() }, &mut out.scratch);
     // No axis overstates the distance and no point understates it, so if they agree both are right.
     let agrees = out.scratch.clipper.least <= min(best + slop.bias(), margin);
     if agrees {
@@ -61,6 +65,7 @@ pub(super) fn collide(
 fn best_edge_axis(half_a: Vec3, half_b: Vec3, offset: Vec3, axes: &Mat3) -> (f32, Vec3) {
     let next = |v: Vec3| Vec3::new(v.y, v.z, v.x);
     let last = |v: Vec3| Vec3::new(v.z, v.x, v.y);
+    let doubt = SKEW * (half_b.x + half_b.y + half_b.z);
     // Gaps are compared as signed squares, which needs no root.
     let (mut widest, mut pair) = (f32::MIN, (0, 0));
     for j in 0..3 {
@@ -68,7 +73,7 @@ fn best_edge_axis(half_a: Vec3, half_b: Vec3, offset: Vec3, axes: &Mat3) -> (f32
         // Component i belongs to the product of the first box's axis i with this edge.
         let gaps = edge.cross(offset).abs()
             - (next(half_a).scale(last(edge).abs()) + last(half_a).scale(next(edge).abs()))
-            - (axes.0[v].abs() * half_b[u] + axes.0[u].abs() * half_b[v]);
+            - (axes.0[v].abs() * half_b[u] + axes.0[u].abs() * half_b[v] + Vec3::splat(doubt));
         let lengths = next(edge).scale(next(edge)) + last(edge).scale(last(edge));
         let squares = gaps.zip(lengths, |gap, length| {
             if length > PARALLEL_SQUARED { gap * gap.abs() / length } else { f32::MIN }

@@ -3,6 +3,7 @@
 use std::f32::consts::FRAC_1_SQRT_2;
 
 use super::Slop;
+use super::convex::curve_radius;
 use crate::geometry::{Convex, Core, Hull, Taper};
 use crate::math::{Mat3, Vec3};
 
@@ -42,6 +43,8 @@ pub(super) struct Feature {
     pub center: Vec3,
     /// A disc's radius, and otherwise 0. The corners of a disc are samples of its rim.
     pub radius: f32,
+    /// The radius with which the surface curves away to both sides of a segment.
+    pub curve: f32,
 }
 
 impl Feature {
@@ -54,7 +57,7 @@ impl Feature {
     #[inline]
     pub fn set(&mut self, convex: &Convex, direction: Vec3, slop: Slop) {
         self.corners.clear();
-        self.radius = 0.0;
+        (self.radius, self.curve) = (0.0, curve_radius(convex));
         let rounding = direction * convex.radius;
         match convex.core {
             Core::Cuboid(half) => self.set_cuboid(half, direction),

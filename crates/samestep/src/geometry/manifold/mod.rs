@@ -12,6 +12,8 @@ mod mesh;
 mod penetration;
 mod reduce;
 mod round;
+#[cfg(test)]
+mod tests;
 
 use self::convex::{Pair, Scratch};
 use super::{Kind, Shape};

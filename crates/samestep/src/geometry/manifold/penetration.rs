@@ -10,6 +10,8 @@ use crate::math::Vec3;
 const MAX_STEPS: usize = 96;
 /// A face this near the surface is on it, as a share of the depth plus the nearest point's reach.
 const CONVERGED: f64 = 1e-7;
+/// A point this near a plane is in it, as a share of its length. Any looser, and slivers fold over.
+const COPLANAR: f64 = 1e-12;
 
 #[derive(Clone, Copy)]
 struct Face {
@@ -42,7 +44,7 @@ impl Polytope {
                 (best, least) = (direction, reach);
             }
             let tolerance = CONVERGED * (reach.abs() + point.length());
-            if reach - face.distance <= tolerance || self.expand(point, 0.5 * tolerance).is_none() {
+            if reach - face.distance <= tolerance || self.expand(point).is_none() {
                 break;
             }
         }
@@ -69,7 +71,8 @@ impl Polytope {
     }
 
     /// Takes in a point. Fails if rounding has left a face with no area.
-    fn expand(&mut self, point: Vec64, tolerance: f64) -> Option<()> {
+    fn expand(&mut self, point: Vec64) -> Option<()> {
+        let tolerance = COPLANAR * point.length();
         let Self { faces, horizon, points } = self;
         horizon.clear();
         faces.retain(|face| {

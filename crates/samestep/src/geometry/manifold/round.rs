@@ -223,7 +223,7 @@ impl Lying<'_> {
         let mut manifold = Manifold::empty(normal);
         let mut id = if closest.abs() < capsule.half_height { 2 } else { u32::from(closest > 0.0) };
         let mut least = f32::MAX;
-        let slop = Slop::new(radius);
+        let slop = Slop(Slop::LEAST);
         if to - from > slop.0 {
             for (t, end) in [(from, 0), (to, 1)] {
                 if (t - closest).abs() < SAME_PLACE * (to - from) {

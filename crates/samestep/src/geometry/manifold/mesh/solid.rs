@@ -7,7 +7,7 @@ use crate::geometry::manifold::clip::is_second_corner;
 use crate::geometry::manifold::convex::{Pair, Scratch, curve_radius};
 use crate::geometry::manifold::feature::Corner;
 use crate::geometry::manifold::{ManifoldPoint, clip::Clipper};
-use crate::math::{Pose, Vec3, max, min};
+use crate::math::{Pose, Vec3, max};
 
 /// Over an edge that bends by less than this slope, about 6°, clipping finds the whole contact.
 const GENTLE: f32 = 0.1;
@@ -25,7 +25,12 @@ const NEARLY_ALLOWED: f32 = 0.5;
 /// Returns whether the shape came near without this triangle being able to tell the normal.
 pub(super) fn quick(facet: &Facet, scratch: &mut Scratch, hits: &mut Hits) -> bool {
     let (convex, margin, slop) = (&facet.view.convex, facet.view.margin, facet.view.slop);
-    let mut inset = f32::MAX;
+    // Where the way from the lowest point to the centre comes up through the plane.
+    let rise = facet.view.center - facet.lowest;
+    let depth = max(-facet.gap, 0.0);
+    let entry = facet.lowest + rise * (depth / max(rise.dot(facet.normal), slop.0));
+    // Whether the lowest point is over the triangle, or has gone through it well inside its edges.
+    let mut is_certain = true;
     let mut reached = [false; 3];
     for (edge, reached) in reached.iter_mut().enumerate() {
         let Some(outward) = facet.outward(edge).normalized() else { return false };
@@ -33,10 +38,10 @@ pub(super) fn quick(facet: &Facet, scratch: &mut Scratch, hits: &mut Hits) -> bo
         if -convex.extent(-outward) - border > margin {
             return false;
         }
-        *reached = convex.extent(outward) - border > min(facet.gap, 0.0);
-        inset = min(inset, border - outward.dot(facet.lowest));
+        *reached = convex.extent(outward) - border > -depth;
+        is_certain &= outward.dot(facet.lowest) + depth <= border && outward.dot(entry) <= border;
     }
-    let is_certain = inset >= max(-facet.gap, 0.0);
+
     if !is_certain && (0..3).any(|edge| reached[edge] && is_sharp(facet, edge)) {
         exact(facet, scratch, hits);
         return false;
@@ -101,7 +106,9 @@ pub(super) fn exact(facet: &Facet, scratch: &mut Scratch, hits: &mut Hits) {
         add_clipped(facet, Role::Follower, normal, &scratch.clipper, hits);
     }
     clip_face(facet, scratch);
-    let is_sideways = normal.dot(facet.normal) < NEARLY_ALLOWED;
+    let cosine = normal.dot(facet.normal);
+    let is_sideways =
+        cosine.abs() < NEARLY_ALLOWED || (cosine < 0.0 && (0..3).any(|edge| is_sharp(facet, edge)));
     if patch.separation > 0.0 || (is_sideways && facet.allows(normal, NEARLY_ALLOWED)) {
         // What lies further under the plane than this has gone around the triangle, not through.
         let floor = patch.separation - view.slop.0;
