@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use crate::def::{BodyId, BodyKind, JointId};
+
 /// Why a call was refused. The world is unchanged.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -17,6 +19,33 @@ pub enum Error {
         /// What would be accepted.
         requirement: String,
     },
+    /// The body was removed, or never was in this world.
+    #[error("{0} does not exist; it was removed, rolled back, or belongs to another world")]
+    NoSuchBody(BodyId),
+    /// The joint was removed, or never was in this world.
+    #[error("{0} does not exist; it was removed, rolled back, or belongs to another world")]
+    NoSuchJoint(JointId),
+    /// The checkpoint was forgotten, or abandoned by a restore to an earlier one.
+    #[error("the checkpoint of tick {tick} was forgotten, abandoned, or belongs to another world")]
+    #[non_exhaustive]
+    NoSuchCheckpoint {
+        /// The checkpoint's tick.
+        tick: u64,
+    },
+    /// The call does not suit the body's kind, such as driving a body that physics owns.
+    #[error("{body} is {kind}; {remedy}")]
+    #[non_exhaustive]
+    WrongKind {
+        /// The body.
+        body: BodyId,
+        /// What it is.
+        kind: BodyKind,
+        /// What to do instead.
+        remedy: &'static str,
+    },
+    /// The worker threads could not be started.
+    #[error("cannot start worker threads: {0}")]
+    Threads(String),
     /// The bytes are not a whole, valid save.
     #[error("damaged save: {0}")]
     DamagedSave(String),

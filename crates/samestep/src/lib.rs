@@ -4,11 +4,27 @@
 mod broad_phase;
 mod clock;
 mod codec;
+mod contact;
+mod def;
 mod error;
+mod event;
 mod geometry;
 mod math;
+mod scene;
+mod state;
+mod world;
 
 pub use clock::{Clock, Frame, Overrun};
+pub use def::{
+    Axis, BodyDef, BodyId, BodyKind, Collider, ColliderId, Combine, Drive, Filter, JointDef,
+    JointId, Limit, Locks, MassDef, Material, Settings,
+};
 pub use error::Error;
+pub use event::{Counters, Event};
 pub use geometry::{Geometry, Shape};
 pub use math::{Pose, Quat, Vec3};
+pub use state::{Checkpoint, Checksum};
+pub use world::{Body, BodyMut, Contact, Joint, World};
+
+/// Equal inputs give equal bits under one version. It rises whenever a result changes.
+pub const SIMULATION_VERSION: u32 = 1;

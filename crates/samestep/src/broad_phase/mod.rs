@@ -1,3 +1,135 @@
-//! Finds the pairs of colliders that may touch.
+//! Finds the pairs of colliders that are near enough to be worth a closer look.
+//!
+//! All of it is cache. Which pairs it holds depends on history, but they always include every pair
+//! whose [`Proxy::swept`] boxes overlap, and only that test, which depends on the state alone,
+//! decides anything.
 
+mod pairs;
+mod proxy;
 mod tree;
+
+pub(crate) use pairs::{NONE, Pair, Pairs};
+pub(crate) use proxy::Proxy;
+use tree::Tree;
+
+use crate::def::BodyKind;
+use crate::math::{Aabb, Vec3, min};
+
+/// How far a padded box reaches past its collider at most, in metres. More means fewer tree
+/// updates and more pairs.
+const PADDING: f32 = 0.05;
+/// A padded box also covers this many steps of travel.
+const LOOKAHEAD: f32 = 3.0;
+/// The most that travel adds to a padded box, in metres, so that bullets do not clog the tree.
+const MAX_LOOKAHEAD: f32 = 0.5;
+
+#[derive(Default)]
+pub(crate) struct BroadPhase {
+    proxies: Vec<Option<Proxy>>,
+    free: Vec<u32>,
+    /// Fixed colliders, and the others. Leaves are proxy ids.
+    pub trees: [Tree; 2],
+    pub pairs: Pairs,
+    /// Proxies whose padded box is new since the last search for pairs.
+    moved: Vec<u32>,
+    /// For each proxy, the last search that found it already paired.
+    seen: Vec<u64>,
+    searches: u64,
+    pub sensors: usize,
+}
+
+impl BroadPhase {
+    #[inline]
+    pub fn proxy(&self, id: u32) -> &Proxy {
+        self.proxies[id as usize].as_ref().expect("pairs and bodies name only live proxies")
+    }
+
+    #[inline]
+    pub fn proxy_mut(&mut self, id: u32) -> &mut Proxy {
+        self.proxies[id as usize].as_mut().expect("pairs and bodies name only live proxies")
+    }
+
+    pub fn insert(&mut self, mut proxy: Proxy) -> u32 {
+        let id = self.free.pop().unwrap_or(self.proxies.len() as u32);
+        if id as usize == self.proxies.len() {
+            self.proxies.push(None);
+            self.seen.push(0);
+        }
+        proxy.padded = padded(&proxy, Vec3::ZERO);
+        proxy.moved = true;
+        self.trees[tree_of(&proxy)].insert(id, proxy.padded);
+        self.sensors += usize::from(proxy.sensor);
+        self.proxies[id as usize] = Some(proxy);
+        self.pairs.make_room(id);
+        self.moved.push(id);
+        id
+    }
+
+    /// Removes a proxy and its pairs, which must hold no contacts.
+    pub fn remove(&mut self, id: u32) {
+        self.pairs.retain(id, |_, _| false);
+        let Some(proxy) = self.proxies[id as usize].take() else { return };
+        self.trees[tree_of(&proxy)].remove(id);
+        self.sensors -= usize::from(proxy.sensor);
+        self.free.push(id);
+    }
+
+    /// Sets a proxy's swept box, and keeps the padded one around it. `travel` is a hint.
+    #[inline]
+    pub fn sweep(&mut self, id: u32, swept: Aabb, travel: Vec3) {
+        let proxy = self.proxy_mut(id);
+        proxy.swept = swept;
+        let slack = (proxy.padded.half_extents() - swept.half_extents()).max_element();
+        if !proxy.padded.contains(&swept) || slack > MAX_LOOKAHEAD + travel.abs().max_element() {
+            self.refit(id, travel);
+        }
+    }
+
+    fn refit(&mut self, id: u32, travel: Vec3) {
+        let proxy = self.proxy_mut(id);
+        proxy.padded = padded(proxy, travel);
+        let (tree, bounds) = (tree_of(proxy), proxy.padded);
+        if !std::mem::replace(&mut proxy.moved, true) {
+            self.moved.push(id);
+        }
+        self.trees[tree].update(id, bounds);
+    }
+
+    /// Brings the pairs of all moved proxies up to date.
+    pub fn find_pairs(&mut self) {
+        let Self { proxies, trees, pairs, moved, seen, searches, .. } = self;
+        for id in moved.drain(..) {
+            let Some(proxy) = proxies[id as usize].as_mut().filter(|proxy| proxy.moved) else {
+                continue;
+            };
+            proxy.moved = false;
+            let live = |id: u32| proxies[id as usize].as_ref().expect("trees hold live proxies");
+            let proxy = live(id);
+            *searches += 1;
+            pairs.retain(id, |pair, other| {
+                seen[other as usize] = *searches;
+                pair.first_row != NONE || proxy.padded.overlaps(&live(other).padded)
+            });
+            for tree in &trees[1 - tree_of(proxy)..] {
+                tree.query(&proxy.padded, |other| {
+                    if seen[other as usize] != *searches && proxy.may_meet(live(other)) {
+                        pairs.create([id, other], [proxy.body, live(other).body]);
+                    }
+                });
+            }
+        }
+    }
+}
+
+fn tree_of(proxy: &Proxy) -> usize {
+    usize::from(proxy.kind != BodyKind::Fixed)
+}
+
+fn padded(proxy: &Proxy, travel: Vec3) -> Aabb {
+    if proxy.kind == BodyKind::Fixed {
+        return proxy.swept;
+    }
+    let ahead =
+        (travel * LOOKAHEAD).min(Vec3::splat(MAX_LOOKAHEAD)).max(Vec3::splat(-MAX_LOOKAHEAD));
+    proxy.swept.padded(min(PADDING, 0.5 * proxy.tight.half_extents().max_element())).swept(ahead)
+}

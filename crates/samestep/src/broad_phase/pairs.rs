@@ -1,0 +1,211 @@
+//! The graph of candidate pairs, in linked lists so that a step need not allocate.
+
+use std::iter::successors;
+use std::ops::Index;
+
+/// The end of a list.
+pub(crate) const NONE: u32 = u32::MAX;
+
+/// Two colliders whose padded boxes overlap, or that have a contact.
+#[derive(Clone, Copy)]
+pub(crate) struct Pair {
+    /// The lower slot comes first, as in a contact's key.
+    pub bodies: [u32; 2],
+    pub proxies: [u32; 2],
+    /// The slot of its first contact row.
+    pub first_row: u32,
+    /// Its place in [`Pairs::active`].
+    active_at: u32,
+    /// The neighbours in each proxy's list, as ends: twice a pair's id, plus the proxy's side.
+    next: [u32; 2],
+    previous: [u32; 2],
+}
+
+#[derive(Clone, Copy)]
+struct List {
+    first: u32,
+    length: u32,
+}
+
+#[derive(Clone, Copy)]
+struct RowLink {
+    pair: u32,
+    next: u32,
+}
+
+#[derive(Default)]
+pub(crate) struct Pairs {
+    pairs: Vec<Pair>,
+    free: Vec<u32>,
+    /// By proxy.
+    lists: Vec<List>,
+    /// By contact slot.
+    rows: Vec<RowLink>,
+    /// Holds every pair with an awake body, in no meaningful order.
+    pub active: Vec<u32>,
+}
+
+const UNLINKED: RowLink = RowLink { pair: NONE, next: NONE };
+
+fn present(link: u32) -> Option<u32> {
+    (link != NONE).then_some(link)
+}
+
+fn split(end: u32) -> (usize, usize) {
+    (end as usize / 2, end as usize % 2)
+}
+
+impl Pairs {
+    pub(super) fn make_room(&mut self, proxy: u32) {
+        let length = self.lists.len().max(proxy as usize + 1);
+        self.lists.resize(length, List { first: NONE, length: 0 });
+    }
+
+    /// The ids of a proxy's pairs.
+    #[inline]
+    pub fn of(&self, proxy: u32) -> impl Iterator<Item = u32> {
+        let next = |&end: &u32| present(self.pairs[split(end).0].next[split(end).1]);
+        successors(present(self.lists[proxy as usize].first), next).map(|end| end / 2)
+    }
+
+    pub(super) fn create(&mut self, mut proxies: [u32; 2], mut bodies: [u32; 2]) -> u32 {
+        if bodies[0] > bodies[1] {
+            proxies.reverse();
+            bodies.reverse();
+        }
+        let next = proxies.map(|proxy| self.lists[proxy as usize].first);
+        let pair =
+            Pair { bodies, proxies, first_row: NONE, active_at: NONE, next, previous: [NONE; 2] };
+        let id = self.free.pop().unwrap_or(self.pairs.len() as u32);
+        match self.pairs.get_mut(id as usize) {
+            Some(place) => *place = pair,
+            None => {
+                self.pairs.push(pair);
+                self.free.reserve(self.pairs.capacity());
+            }
+        }
+        for side in 0..2 {
+            let end = 2 * id + side as u32;
+            if let Some((after, its_side)) = present(next[side]).map(split) {
+                self.pairs[after].previous[its_side] = end;
+            }
+            let list = &mut self.lists[proxies[side] as usize];
+            *list = List { first: end, length: list.length + 1 };
+        }
+        self.activate(id);
+        id
+    }
+
+    pub fn find_or_create(&mut self, proxies: [u32; 2], bodies: [u32; 2]) -> u32 {
+        let [a, b] = proxies.map(|proxy| self.lists[proxy as usize].length);
+        let found = self.of(proxies[usize::from(b < a)]).find(|&id| self[id].proxies == proxies);
+        found.unwrap_or_else(|| self.create(proxies, bodies))
+    }
+
+    /// Destroys those of a proxy's pairs that `keep` refuses. It is also told the other proxy.
+    pub(super) fn retain(&mut self, proxy: u32, mut keep: impl FnMut(&Pair, u32) -> bool) {
+        let mut end = self.lists[proxy as usize].first;
+        while let Some((id, side)) = present(end).map(split) {
+            let pair = &self.pairs[id];
+            end = pair.next[side];
+            if !keep(pair, pair.proxies[1 - side]) {
+                self.destroy(id as u32);
+            }
+        }
+    }
+
+    fn destroy(&mut self, id: u32) {
+        self.deactivate(id);
+        let Pair { proxies, next, previous, first_row, .. } = self[id];
+        debug_assert_eq!(first_row, NONE);
+        for side in 0..2 {
+            let list = &mut self.lists[proxies[side] as usize];
+            list.length -= 1;
+            match present(previous[side]).map(split) {
+                Some((before, its_side)) => self.pairs[before].next[its_side] = next[side],
+                None => list.first = next[side],
+            }
+            if let Some((after, its_side)) = present(next[side]).map(split) {
+                self.pairs[after].previous[its_side] = previous[side];
+            }
+        }
+        self.free.push(id);
+    }
+
+    fn activate(&mut self, id: u32) {
+        if self[id].active_at == NONE {
+            self.pairs[id as usize].active_at = self.active.len() as u32;
+            self.active.push(id);
+        }
+    }
+
+    pub fn activate_all_of(&mut self, proxy: u32) {
+        let mut end = self.lists[proxy as usize].first;
+        while let Some((id, side)) = present(end).map(split) {
+            self.activate(id as u32);
+            end = self.pairs[id].next[side];
+        }
+    }
+
+    fn deactivate(&mut self, id: u32) {
+        let place = std::mem::replace(&mut self.pairs[id as usize].active_at, NONE);
+        if place != NONE {
+            self.active.swap_remove(place as usize);
+            if let Some(&filler) = self.active.get(place as usize) {
+                self.pairs[filler as usize].active_at = place;
+            }
+        }
+    }
+
+    /// Leaves active only the pairs with an awake body.
+    pub fn deactivate_sleepers(&mut self, is_awake: impl Fn(u32) -> bool) {
+        for place in (0..self.active.len()).rev() {
+            let id = self.active[place];
+            if !self[id].bodies.into_iter().any(&is_awake) {
+                self.deactivate(id);
+            }
+        }
+    }
+
+    /// The slots of a pair's contact rows, by ordinal.
+    #[inline]
+    pub fn rows(&self, pair: &Pair) -> impl Iterator<Item = u32> + use<'_> {
+        successors(present(pair.first_row), |&row| present(self.rows[row as usize].next))
+    }
+
+    #[inline]
+    pub fn pair_of_row(&self, row: u32) -> Option<u32> {
+        present(self.rows.get(row as usize)?.pair)
+    }
+
+    /// Hangs a row on a pair, after those for which `precedes` holds.
+    pub fn link(&mut self, pair: u32, row: u32, precedes: impl Fn(u32) -> bool) {
+        self.rows.resize(self.rows.len().max(row as usize + 1), UNLINKED);
+        let before = self.rows(&self[pair]).take_while(|&other| precedes(other)).last();
+        let next = std::mem::replace(self.link_after(pair, before), row);
+        self.rows[row as usize] = RowLink { pair, next };
+    }
+
+    /// Takes a row off its pair, if it is on one.
+    pub fn unlink(&mut self, row: u32) {
+        let Some(pair) = self.pair_of_row(row) else { return };
+        let before = self.rows(&self[pair]).take_while(|&other| other != row).last();
+        let next = std::mem::replace(&mut self.rows[row as usize], UNLINKED).next;
+        *self.link_after(pair, before) = next;
+    }
+
+    fn link_after(&mut self, pair: u32, row: Option<u32>) -> &mut u32 {
+        match row {
+            Some(row) => &mut self.rows[row as usize].next,
+            None => &mut self.pairs[pair as usize].first_row,
+        }
+    }
+}
+
+impl Index<u32> for Pairs {
+    type Output = Pair;
+    #[inline]
+    fn index(&self, id: u32) -> &Pair {
+        &self.pairs[id as usize]
+    }
+}

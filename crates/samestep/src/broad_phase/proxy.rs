@@ -1,0 +1,75 @@
+use crate::def::{BodyKind, Collider, Filter};
+use crate::geometry::Shape;
+use crate::math::{Aabb, Pose, max, min};
+
+/// The widest gap, in metres, across which slow colliders get a contact.
+const MAX_MARGIN: f32 = 0.02;
+/// The narrowest margin, in metres, which keeps specks clear of rounding.
+const MIN_MARGIN: f32 = 2e-4;
+
+/// A collider in the broad phase, with all that the stages after it need close at hand.
+pub(crate) struct Proxy {
+    /// Covers the collider and its margin through the coming or the past step. Between steps, and
+    /// while the body sleeps, it is `tight` plus the margin.
+    pub swept: Aabb,
+    /// Across what gap a contact is made. It shrinks for thin shapes; a pair takes the smaller.
+    pub margin: f32,
+    /// The radius of a ball that fits inside. A mesh counts as infinitely thick, because it is
+    /// always the other shape that has to be kept from passing.
+    pub thickness: f32,
+    pub body: u32,
+    pub collider: u16,
+    pub kind: BodyKind,
+    pub sensor: bool,
+    pub shape: Shape,
+    /// In the body's frame, but from its centre of mass.
+    pub from_center: Pose,
+    pub filter: Filter,
+    pub tight: Aabb,
+    /// The box in the tree, which contains `swept`.
+    pub(super) padded: Aabb,
+    pub(super) moved: bool,
+}
+
+impl Proxy {
+    /// `center` is the world pose of the body's centre of mass.
+    pub fn new(
+        (body, index): (u32, u16),
+        kind: BodyKind,
+        collider: &Collider,
+        from_center: Pose,
+        center: Pose,
+    ) -> Self {
+        let shape = collider.shape.clone();
+        let thickness = if shape.is_solid() { shape.inner_radius() } else { f32::INFINITY };
+        let margin = min(MAX_MARGIN, max(0.5 * thickness, MIN_MARGIN));
+        let tight = shape.bounds(center * from_center);
+        Self {
+            swept: tight.padded(margin),
+            margin,
+            thickness,
+            body,
+            collider: index,
+            kind,
+            sensor: collider.sensor,
+            shape,
+            from_center,
+            filter: collider.filter,
+            tight,
+            padded: Aabb::EMPTY,
+            moved: false,
+        }
+    }
+
+    /// Whether the two could ever have a contact or a sensor overlap.
+    #[inline]
+    pub fn may_meet(&self, other: &Self) -> bool {
+        let kinds = [self.kind, other.kind];
+        let interact = match (self.sensor, other.sensor) {
+            (false, false) => kinds.contains(&BodyKind::Dynamic),
+            (true, true) => false,
+            _ => kinds != [BodyKind::Fixed; 2] && (self.shape.is_solid() || other.shape.is_solid()),
+        };
+        interact && self.body != other.body && self.filter.meets(other.filter)
+    }
+}

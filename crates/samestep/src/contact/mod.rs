@@ -1,0 +1,2 @@
+mod drift;
+pub(crate) use drift::Drift;

@@ -1,0 +1,127 @@
+//! What is derived from each body's rows, and the list of those that are awake.
+
+use std::ops::{Index, IndexMut};
+
+use crate::broad_phase::NONE;
+use crate::def::{BodyKind, BodyRow};
+use crate::math::{Pose, Vec3, max, min};
+use crate::state::{Mass, Motion};
+
+/// The fields that each pair reads come first, to share a cache line.
+#[derive(Clone, Default)]
+#[repr(C)]
+pub(crate) struct BodyCache {
+    /// The centre of mass in the world, with the body's rotation.
+    pub center: Pose,
+    /// Its place in [`Bodies::awake`], or `NONE`.
+    pub awake_at: u32,
+    /// How far its velocity would carry it in this step. Zero unless it began the step awake.
+    pub travel: Vec3,
+    /// Likewise, a bound on how far its spin would move its surface.
+    pub swing: f32,
+    /// The distance from the centre of mass to the furthest point.
+    pub extent: f32,
+    /// The same less any rounding, since a turn does not move a ball's surface.
+    pub spin_reach: f32,
+    pub kind: BodyKind,
+    pub out: bool,
+    /// How far its spin would turn it in this step, as a rotation vector.
+    pub turn: Vec3,
+    /// What gravity and forces would add to `travel`.
+    pub fall: Vec3,
+    /// The inner radius of its thinnest solid collider.
+    pub thickness: f32,
+    pub joints: Vec<u32>,
+    /// By collider index. Empty while the body is out of bounds.
+    pub proxies: Vec<u32>,
+    pub mass: Mass,
+    /// A tick that moved the body, and its pose before it.
+    pub previous: Option<(u64, Pose)>,
+}
+
+impl BodyCache {
+    #[inline]
+    pub fn is_awake(&self) -> bool {
+        self.awake_at != NONE
+    }
+
+    #[inline]
+    pub fn is_dynamic(&self) -> bool {
+        self.kind == BodyKind::Dynamic
+    }
+
+    #[inline]
+    pub fn center_at(&self, origin: Pose) -> Pose {
+        Pose::new(origin * self.mass.center, origin.rotation)
+    }
+
+    fn stand_still(&mut self) {
+        (self.travel, self.turn, self.fall, self.swing) = (Vec3::ZERO, Vec3::ZERO, Vec3::ZERO, 0.0);
+    }
+}
+
+/// By body slot.
+#[derive(Default)]
+pub(crate) struct Bodies {
+    caches: Vec<BodyCache>,
+    /// Slots, in no meaningful order.
+    pub awake: Vec<u32>,
+    /// Some body has stopped being awake since this was last cleared.
+    pub any_dozed: bool,
+}
+
+impl Bodies {
+    pub(super) fn derive(&mut self, slot: u32, row: &BodyRow, motion: &Motion) -> &mut BodyCache {
+        if slot as usize >= self.caches.len() {
+            self.caches
+                .resize(slot as usize + 1, BodyCache { awake_at: NONE, ..Default::default() });
+        }
+        let cache = &mut self[slot];
+        cache.kind = row.kind;
+        cache.out = motion.is(Motion::OUT);
+        cache.mass = Mass::of(row);
+        cache.center = cache.center_at(motion.pose);
+        (cache.extent, cache.spin_reach, cache.thickness) = (0.0, 0.0, f32::INFINITY);
+        for collider in &row.colliders {
+            let shape = &collider.shape;
+            let reach = shape.reach(collider.pose.to_local(cache.mass.center));
+            cache.extent = max(cache.extent, reach);
+            cache.spin_reach = max(cache.spin_reach, reach - shape.rounding());
+            if !collider.sensor {
+                cache.thickness = min(cache.thickness, shape.inner_radius());
+            }
+        }
+        cache
+    }
+
+    pub(super) fn set_awake(&mut self, slot: u32, awake: bool) {
+        let place = self[slot].awake_at;
+        if awake && place == NONE {
+            self[slot].awake_at = self.awake.len() as u32;
+            self.awake.push(slot);
+        } else if !awake && place != NONE {
+            self.awake.swap_remove(place as usize);
+            if let Some(&filler) = self.awake.get(place as usize) {
+                self[filler].awake_at = place;
+            }
+            self[slot].awake_at = NONE;
+            self[slot].stand_still();
+            self.any_dozed = true;
+        }
+    }
+}
+
+impl Index<u32> for Bodies {
+    type Output = BodyCache;
+    #[inline]
+    fn index(&self, slot: u32) -> &BodyCache {
+        &self.caches[slot as usize]
+    }
+}
+
+impl IndexMut<u32> for Bodies {
+    #[inline]
+    fn index_mut(&mut self, slot: u32) -> &mut BodyCache {
+        &mut self.caches[slot as usize]
+    }
+}

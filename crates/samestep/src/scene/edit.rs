@@ -1,0 +1,133 @@
+//! Changes to bodies and joints, with values that have already been checked.
+
+use super::Scene;
+use crate::def::{BodyKind, BodyRow, JointDef};
+use crate::math::{Pose, Vec3};
+use crate::state::{ContactRow, JointRow, Motion, Table, UNCOLORED};
+
+impl Scene {
+    pub fn add_body(&mut self, slot: u32, row: BodyRow, motion: Motion) {
+        self.state.bodies.set(slot, row);
+        self.state.motions.set(slot, Motion { flags: Motion::AWAKE, ..motion });
+        self.attach_body(slot);
+        self.bodies[slot].previous = None;
+    }
+
+    /// Removes a body with its joints and contacts.
+    pub fn remove_body(&mut self, slot: u32) {
+        self.wake(slot);
+        while let Some(&joint) = self.bodies[slot].joints.last() {
+            self.remove_joint(joint);
+        }
+        self.take_out(slot);
+        self.state.bodies.remove(slot);
+        self.state.motions.remove(slot);
+        vacate(&mut self.state.body_generations, slot);
+    }
+
+    /// Puts an awake body out of play.
+    pub fn take_out(&mut self, slot: u32) {
+        let mut rows = Vec::new();
+        self.detach_body(slot, &mut rows);
+        rows.into_iter().for_each(|row| self.remove_contact(row));
+        self.state.loads.remove(slot);
+        self.state.targets.remove(slot);
+        let motion = self.state.motions.edit(slot);
+        *motion = Motion { pose: motion.pose, flags: Motion::OUT, ..Motion::default() };
+        self.bodies[slot].out = true;
+    }
+
+    /// Teleports a body, which brings it back into play if it was out.
+    pub fn set_pose(&mut self, slot: u32, pose: Pose) {
+        let motion = self.state.motions.edit(slot);
+        motion.pose = pose;
+        if motion.is(Motion::OUT) {
+            motion.flags = 0;
+            self.attach_body(slot);
+        }
+        self.bodies[slot].previous = None;
+        self.wake(slot);
+        self.place(slot);
+    }
+
+    /// Replaces a body's row. Colliders below index `kept` stay who they were, and keep their
+    /// contacts, so that an edit neither shakes a stack nor reports a new touch.
+    pub fn rebuild_body(&mut self, slot: u32, row: BodyRow, kept: usize) {
+        self.wake(slot);
+        if row.kind != self.bodies[slot].kind {
+            self.prepare_for_kind(slot, row.kind);
+        }
+        let mut contacts = Vec::new();
+        self.detach_body(slot, &mut contacts);
+        self.state.bodies.set(slot, row);
+        self.attach_body(slot);
+        for contact in contacts {
+            let key = self.state.contacts[contact].key;
+            let collider = key.colliders[usize::from(key.bodies[1] == slot)];
+            if usize::from(collider) < kept && self.still_fits(&self.state.contacts[contact]) {
+                let row = self.state.contacts.edit(contact);
+                row.flags |= ContactRow::STALE;
+                row.color = UNCOLORED;
+                self.attach_contact(contact);
+            } else {
+                self.remove_contact(contact);
+            }
+        }
+    }
+
+    fn still_fits(&self, row: &ContactRow) -> bool {
+        let [a, b] = self.proxies_of(row.key).map(|proxy| self.broad_phase.proxy(proxy));
+        a.may_meet(b)
+            && row.is(ContactRow::SENSOR) == (a.sensor || b.sensor)
+            && row.is(ContactRow::SENSOR_IS_B) == b.sensor
+    }
+
+    fn prepare_for_kind(&mut self, slot: u32, kind: BodyKind) {
+        self.state.loads.remove(slot);
+        self.state.targets.remove(slot);
+        let motion = self.state.motions.edit(slot);
+        motion.flags &= !(Motion::DRIVEN | Motion::WOKE);
+        if kind == BodyKind::Fixed {
+            (motion.linear, motion.angular) = (Vec3::ZERO, Vec3::ZERO);
+        }
+        // Only dynamic bodies keep their constraints' colours apart.
+        for &joint in &self.bodies[slot].joints {
+            self.state.joint_rows.edit(joint).color = UNCOLORED;
+        }
+    }
+
+    /// Creates a joint, or changes one.
+    pub fn set_joint(&mut self, slot: u32, def: JointDef) {
+        let mut row = JointRow::default();
+        if self.state.joints.contains(slot) {
+            let (old, old_row) = (&self.state.joints[slot], self.state.joint_rows[slot]);
+            // A motor's target may change every tick, and the joint must not sag each time.
+            let same_frame = old.bodies().eq(def.bodies()) && old.limits == def.limits;
+            if same_frame && old.drives.len() == def.drives.len() && old_row.broken == 0 {
+                row = old_row;
+            }
+            self.release_joint(slot);
+        }
+        def.bodies().for_each(|body| self.wake_dynamic(body));
+        self.state.joints.set(slot, def);
+        self.state.joint_rows.set(slot, row);
+        self.attach_joint(slot);
+    }
+
+    pub fn remove_joint(&mut self, slot: u32) {
+        self.release_joint(slot);
+        self.state.joints.remove(slot);
+        self.state.joint_rows.remove(slot);
+        vacate(&mut self.state.joint_generations, slot);
+    }
+
+    fn release_joint(&mut self, slot: u32) {
+        self.state.joints[slot].bodies().for_each(|body| self.wake_dynamic(body));
+        self.detach_joint(slot);
+    }
+}
+
+fn vacate(generations: &mut Table<u32>, slot: u32) {
+    let next = generations.get(slot).map_or(1, |generation| generation.wrapping_add(1).max(1));
+    generations.set(slot, next);
+}

@@ -1,0 +1,159 @@
+//! The state together with the caches that mirror it. Whatever changes both goes through here.
+
+mod bodies;
+mod edit;
+mod restore;
+mod wake;
+
+pub(crate) use bodies::{Bodies, BodyCache};
+
+use crate::broad_phase::{BroadPhase, Pair, Proxy};
+use crate::math::Pose;
+use crate::state::{ContactRow, Ending, Motion, PairKey, State};
+
+#[derive(Default)]
+pub(crate) struct Scene {
+    pub state: State,
+    pub bodies: Bodies,
+    pub broad_phase: BroadPhase,
+    /// Bodies whose neighbours have yet to be woken.
+    waking: Vec<u32>,
+    restoring: restore::Changes,
+}
+
+impl Scene {
+    /// Builds every cache from a state, which must be consistent.
+    pub fn new(state: State) -> Self {
+        fn slots<T>(rows: impl Iterator<Item = (u32, T)>) -> Vec<u32> {
+            rows.map(|(slot, _)| slot).collect()
+        }
+        let mut scene = Self { state, ..Self::default() };
+        slots(scene.state.bodies.iter()).into_iter().for_each(|slot| scene.attach_body(slot));
+        slots(scene.state.joints.iter()).into_iter().for_each(|slot| scene.attach_joint(slot));
+        slots(scene.state.contacts.iter()).into_iter().for_each(|slot| scene.attach_contact(slot));
+        scene
+    }
+
+    /// Builds the caches of a body that has no proxies.
+    fn attach_body(&mut self, slot: u32) {
+        let (row, motion) = (&self.state.bodies[slot], &self.state.motions[slot]);
+        let cache = self.bodies.derive(slot, row, motion);
+        if !motion.is(Motion::OUT) {
+            for (collider, index) in row.colliders.iter().zip(0..=u16::MAX) {
+                let local = collider.pose;
+                let from_center = Pose::new(local.position - cache.mass.center, local.rotation);
+                let proxy =
+                    Proxy::new((slot, index), row.kind, collider, from_center, cache.center);
+                cache.proxies.push(self.broad_phase.insert(proxy));
+            }
+        }
+        self.bodies.set_awake(slot, motion.is(Motion::AWAKE));
+    }
+
+    /// Drops a body's proxies, and adds the slots of the contacts that hung on them to `rows`.
+    fn detach_body(&mut self, slot: u32, rows: &mut Vec<u32>) {
+        let first = rows.len();
+        rows.extend(self.contacts_of(slot));
+        rows[first..].iter().for_each(|&row| self.broad_phase.pairs.unlink(row));
+        self.bodies[slot].proxies.drain(..).for_each(|proxy| self.broad_phase.remove(proxy));
+        self.bodies.set_awake(slot, false);
+    }
+
+    fn attach_joint(&mut self, slot: u32) {
+        self.state.joints[slot].bodies().for_each(|body| self.bodies[body].joints.push(slot));
+    }
+
+    fn detach_joint(&mut self, slot: u32) {
+        for body in self.state.joints[slot].bodies() {
+            self.bodies[body].joints.retain(|&joint| joint != slot);
+        }
+    }
+
+    fn attach_contact(&mut self, slot: u32) {
+        let contacts = &self.state.contacts;
+        let ContactRow { key, ordinal, .. } = contacts[slot];
+        let proxies = self.proxies_of(key);
+        let pairs = &mut self.broad_phase.pairs;
+        let pair = pairs.find_or_create(proxies, key.bodies);
+        pairs.link(pair, slot, |other| contacts[other].ordinal < ordinal);
+    }
+
+    /// Adds a row after those that a pair has.
+    pub fn add_contact(&mut self, pair: u32, row: ContactRow) {
+        let slot = self.state.contacts.push(row);
+        self.broad_phase.pairs.link(pair, slot, |_| true);
+    }
+
+    /// Removes a row. If its pair touched, the end is reported after the step.
+    pub fn remove_contact(&mut self, slot: u32) {
+        let row = &self.state.contacts[slot];
+        if row.ordinal == 0 && row.is(ContactRow::TOUCHING) {
+            let generations = row.key.bodies.map(|body| self.state.body_id(body).generation);
+            let sensor =
+                u32::from(row.is(ContactRow::SENSOR)) + u32::from(row.is(ContactRow::SENSOR_IS_B));
+            self.state.endings.push(Ending { key: row.key, generations, sensor });
+        }
+        self.broad_phase.pairs.unlink(slot);
+        self.state.contacts.remove(slot);
+    }
+
+    /// Brings a body's centre and boxes up to its pose in the state.
+    #[inline]
+    pub fn place(&mut self, slot: u32) {
+        let cache = &mut self.bodies[slot];
+        cache.center = cache.center_at(self.state.motions[slot].pose);
+        for &id in &cache.proxies {
+            let proxy = self.broad_phase.proxy_mut(id);
+            proxy.tight = proxy.shape.bounds(cache.center * proxy.from_center);
+            let swept = proxy.tight.padded(proxy.margin);
+            self.broad_phase.sweep(id, swept, cache.travel);
+        }
+    }
+
+    pub fn proxies_of(&self, key: PairKey) -> [u32; 2] {
+        [0, 1].map(|side| self.bodies[key.bodies[side]].proxies[key.colliders[side] as usize])
+    }
+
+    #[inline]
+    pub fn proxies(&self, pair: &Pair) -> [&Proxy; 2] {
+        [self.broad_phase.proxy(pair.proxies[0]), self.broad_phase.proxy(pair.proxies[1])]
+    }
+
+    #[inline]
+    pub fn key(&self, pair: &Pair) -> PairKey {
+        let [a, b] = self.proxies(pair);
+        PairKey { bodies: pair.bodies, colliders: [a.collider, b.collider] }
+    }
+
+    /// The ids of a body's pairs, in no meaningful order.
+    #[inline]
+    pub fn pairs_of(&self, body: u32) -> impl Iterator<Item = u32> {
+        self.bodies[body].proxies.iter().flat_map(|&proxy| self.broad_phase.pairs.of(proxy))
+    }
+
+    /// The slots of a body's contacts and sensor overlaps, in no meaningful order.
+    pub fn contacts_of(&self, body: u32) -> impl Iterator<Item = u32> {
+        let pairs = &self.broad_phase.pairs;
+        self.pairs_of(body).flat_map(|pair| pairs.rows(&pairs[pair]))
+    }
+
+    /// Whether a joint is whole, and both of its bodies are in play.
+    #[inline]
+    pub fn joint_holds(&self, joint: u32) -> bool {
+        self.state.joint_rows[joint].broken == 0
+            && self.state.joints[joint].bodies().all(|body| !self.bodies[body].out)
+    }
+
+    /// Whether a joint between two bodies forbids them to collide.
+    #[inline]
+    pub fn are_joined(&self, [a, b]: [u32; 2]) -> bool {
+        let (on_a, on_b) = (&self.bodies[a].joints, &self.bodies[b].joints);
+        let (fewer, other) = if on_a.len() < on_b.len() { (on_a, b) } else { (on_b, a) };
+        fewer.iter().any(|&joint| {
+            let def = &self.state.joints[joint];
+            !def.collide
+                && def.bodies().any(|body| body == other)
+                && self.state.joint_rows[joint].broken == 0
+        })
+    }
+}

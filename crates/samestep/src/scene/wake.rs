@@ -1,0 +1,68 @@
+//! Waking. No island is stored: it is whatever contacts and joints connect, so waking floods them.
+//!
+//! The invariant is that no sleeping dynamic body has a contact or joint with an awake body.
+
+use super::Scene;
+use crate::math::Vec3;
+use crate::state::{ContactRow, Motion};
+
+impl Scene {
+    /// Wakes a body of any kind, and the islands that it touches.
+    pub fn wake(&mut self, slot: u32) {
+        if self.bodies[slot].out {
+            return;
+        }
+        let motion = self.state.motions.edit(slot);
+        (motion.still_ticks, motion.creep) = (0, Vec3::ZERO);
+        let mut waking = std::mem::take(&mut self.waking);
+        waking.push(slot);
+        while let Some(body) = waking.pop() {
+            if self.bodies[body].is_awake() {
+                continue;
+            }
+            let woke = if self.bodies[body].is_dynamic() { Motion::WOKE } else { 0 };
+            self.state.motions.edit(body).flags |= Motion::AWAKE | woke;
+            self.mirror_awake(body, true);
+            waking.extend(self.neighbours(body).filter(|&other| self.is_sleeper(other)));
+        }
+        self.waking = waking;
+    }
+
+    /// Wakes a body only if physics moves it.
+    pub fn wake_dynamic(&mut self, slot: u32) {
+        if self.bodies[slot].is_dynamic() {
+            self.wake(slot);
+        }
+    }
+
+    pub fn put_to_sleep(&mut self, slot: u32) {
+        let motion = self.state.motions.edit(slot);
+        let flags = motion.flags & !(Motion::AWAKE | Motion::DRIVEN);
+        *motion = Motion { pose: motion.pose, flags, ..Motion::default() };
+        self.mirror_awake(slot, false);
+    }
+
+    #[inline]
+    pub fn is_sleeper(&self, slot: u32) -> bool {
+        let body = &self.bodies[slot];
+        !body.is_awake() && body.is_dynamic()
+    }
+
+    pub(super) fn mirror_awake(&mut self, slot: u32, awake: bool) {
+        if awake && !self.bodies[slot].is_awake() {
+            for &proxy in &self.bodies[slot].proxies {
+                self.broad_phase.pairs.activate_all_of(proxy);
+            }
+        }
+        self.bodies.set_awake(slot, awake);
+    }
+
+    /// Both ends of each of a body's contacts and joints.
+    fn neighbours(&self, slot: u32) -> impl Iterator<Item = u32> {
+        let contacts = self.contacts_of(slot).map(|row| &self.state.contacts[row]);
+        let solid = contacts.filter(|row| !row.is(ContactRow::SENSOR));
+        let joints = self.bodies[slot].joints.iter().filter(|&&joint| self.joint_holds(joint));
+        let joined = joints.flat_map(|&joint| self.state.joints[joint].bodies());
+        solid.flat_map(|row| row.key.bodies).chain(joined)
+    }
+}

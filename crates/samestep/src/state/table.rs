@@ -1,0 +1,239 @@
+//! The one container for all state. Every write passes through it, so it can keep an undo journal
+//! and a running checksum whose costs follow what changed.
+
+use std::collections::VecDeque;
+use std::ops::Index;
+
+/// Something that a table can hold.
+pub(crate) trait Row: Clone + Default {
+    /// `seed` differs for each table and slot. A row that holds its own key must ignore it, since
+    /// its slot is then an accident of history.
+    fn hash(&self, seed: u64) -> u128;
+}
+
+const LIVE: u8 = 1;
+/// The journal has this slot as it was at the last checkpoint.
+const SAVED: u8 = 2;
+/// The slot's hash is out of date.
+const DIRTY: u8 = 4;
+
+#[derive(Clone)]
+struct Undo<T> {
+    slot: u32,
+    live: bool,
+    row: T,
+}
+
+/// Rows by slot.
+#[derive(Default)]
+pub(crate) struct Table<T> {
+    rows: Vec<T>,
+    flags: Vec<u8>,
+    /// A bit for each live slot, to find the lowest free one quickly.
+    occupied: Vec<u64>,
+    /// No word of `occupied` below this one has a free slot.
+    first_gap: usize,
+
+    journal: VecDeque<Undo<T>>,
+    /// How many entries have left the front of the journal. Marks count those too.
+    forgotten: u64,
+    /// The mark of the newest checkpoint. Without one, nothing is saved.
+    newest: Option<u64>,
+
+    /// Empty until the first checksum.
+    hashes: Vec<u128>,
+    dirty: Vec<u32>,
+    sum: u128,
+}
+
+impl<T: Row> Table<T> {
+    #[inline]
+    pub fn contains(&self, slot: u32) -> bool {
+        self.flags.get(slot as usize).is_some_and(|flags| flags & LIVE != 0)
+    }
+
+    #[inline]
+    pub fn get(&self, slot: u32) -> Option<&T> {
+        self.contains(slot).then(|| &self.rows[slot as usize])
+    }
+
+    /// Live rows in slot order.
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &T)> {
+        (0..self.rows.len() as u32).filter_map(|slot| Some((slot, self.get(slot)?)))
+    }
+
+    pub fn lowest_free(&mut self) -> u32 {
+        while self.occupied.get(self.first_gap) == Some(&u64::MAX) {
+            self.first_gap += 1;
+        }
+        let word = self.occupied.get(self.first_gap).copied().unwrap_or(0);
+        self.first_gap as u32 * 64 + word.trailing_ones()
+    }
+
+    /// The only way to change a live row.
+    #[inline]
+    pub fn edit(&mut self, slot: u32) -> &mut T {
+        debug_assert!(self.contains(slot));
+        self.before_write(slot);
+        &mut self.rows[slot as usize]
+    }
+
+    /// Creates or replaces a row.
+    #[inline]
+    pub fn set(&mut self, slot: u32, row: T) {
+        if slot as usize >= self.rows.len() {
+            self.rows.resize(slot as usize + 1, T::default());
+            self.flags.resize(self.rows.len(), 0);
+            self.occupied.resize(self.rows.len().div_ceil(64), 0);
+            self.dirty.reserve(self.rows.capacity() - self.dirty.len());
+        }
+        self.before_write(slot);
+        self.put(slot, true, row);
+    }
+
+    /// Creates a row in the lowest free slot.
+    pub fn push(&mut self, row: T) -> u32 {
+        let slot = self.lowest_free();
+        self.set(slot, row);
+        slot
+    }
+
+    #[inline]
+    pub fn remove(&mut self, slot: u32) {
+        if self.contains(slot) {
+            self.before_write(slot);
+            self.put(slot, false, T::default());
+        }
+    }
+
+    #[inline]
+    fn put(&mut self, slot: u32, live: bool, row: T) {
+        let (index, bit) = (slot as usize, 1 << (slot % 64));
+        self.rows[index] = row;
+        if live {
+            self.flags[index] |= LIVE;
+            self.occupied[index / 64] |= bit;
+        } else {
+            self.flags[index] &= !LIVE;
+            self.occupied[index / 64] &= !bit;
+            self.first_gap = self.first_gap.min(index / 64);
+        }
+    }
+
+    #[inline]
+    fn before_write(&mut self, slot: u32) {
+        let flags = self.flags[slot as usize];
+        if flags & SAVED == 0 && self.newest.is_some() {
+            let row = self.rows[slot as usize].clone();
+            self.journal.push_back(Undo { slot, live: flags & LIVE != 0, row });
+            self.flags[slot as usize] |= SAVED;
+        }
+        self.mark_dirty(slot);
+    }
+
+    #[inline]
+    fn mark_dirty(&mut self, slot: u32) {
+        if self.flags[slot as usize] & DIRTY == 0 {
+            self.flags[slot as usize] |= DIRTY;
+            self.dirty.push(slot);
+        }
+    }
+
+    /// What has been saved since a mark, oldest first.
+    fn since(&self, mark: u64) -> impl DoubleEndedIterator<Item = &Undo<T>> {
+        self.journal.range((mark - self.forgotten) as usize..)
+    }
+
+    /// Each slot written since a mark, with a row that it held. A slot may come more than once.
+    pub fn changes(&self, mark: u64) -> impl Iterator<Item = (u32, Option<&T>)> {
+        self.since(mark).map(|undo| (undo.slot, undo.live.then_some(&undo.row)))
+    }
+
+    /// A copy of the rows as they were at a mark, without history.
+    pub fn at(&self, mark: u64) -> Self {
+        let mut past = Self::default();
+        self.iter().for_each(|(slot, row)| past.set(slot, row.clone()));
+        for undo in self.since(mark).rev() {
+            if undo.live {
+                past.set(undo.slot, undo.row.clone());
+            } else {
+                past.remove(undo.slot);
+            }
+        }
+        past
+    }
+
+    pub fn journal_bytes(&self) -> usize {
+        self.journal.len() * size_of::<Undo<T>>()
+    }
+
+    /// Makes the next write to each slot save it again.
+    fn close_period(&mut self) {
+        let Some(newest) = self.newest else { return };
+        for undo in self.journal.range((newest - self.forgotten) as usize..) {
+            self.flags[undo.slot as usize] &= !SAVED;
+        }
+    }
+}
+
+impl<T: Row> Index<u32> for Table<T> {
+    type Output = T;
+    #[inline]
+    fn index(&self, slot: u32) -> &T {
+        debug_assert!(self.contains(slot));
+        &self.rows[slot as usize]
+    }
+}
+
+/// What history and checksums need of a table, whatever it holds.
+pub(super) trait Journal {
+    /// Starts saving rows, and returns the place to rewind to.
+    fn mark(&mut self) -> u64;
+    fn rewind(&mut self, mark: u64);
+    fn forget_before(&mut self, mark: u64);
+    fn forget_all(&mut self);
+    /// The wrapping sum of the rows' hashes.
+    fn sum(&mut self, table: u32) -> u128;
+}
+
+impl<T: Row> Journal for Table<T> {
+    fn mark(&mut self) -> u64 {
+        self.close_period();
+        *self.newest.insert(self.forgotten + self.journal.len() as u64)
+    }
+
+    fn rewind(&mut self, mark: u64) {
+        self.close_period();
+        self.newest = Some(mark);
+        let keep = (mark - self.forgotten) as usize;
+        let mut journal = std::mem::take(&mut self.journal);
+        for undo in journal.drain(keep..).rev() {
+            self.mark_dirty(undo.slot);
+            self.put(undo.slot, undo.live, undo.row);
+        }
+        self.journal = journal;
+    }
+
+    fn forget_before(&mut self, mark: u64) {
+        self.journal.drain(..(mark - self.forgotten) as usize);
+        self.forgotten = mark;
+    }
+
+    fn forget_all(&mut self) {
+        self.close_period();
+        (self.journal, self.newest) = (VecDeque::new(), None);
+    }
+
+    fn sum(&mut self, table: u32) -> u128 {
+        self.hashes.resize(self.rows.len(), 0);
+        for slot in self.dirty.drain(..) {
+            let index = slot as usize;
+            self.flags[index] &= !DIRTY;
+            let seed = u64::from(table) << 32 | u64::from(slot);
+            let hash = if self.flags[index] & LIVE != 0 { self.rows[index].hash(seed) } else { 0 };
+            self.sum = self.sum.wrapping_sub(self.hashes[index]).wrapping_add(hash);
+            self.hashes[index] = hash;
+        }
+        self.sum
+    }
+}

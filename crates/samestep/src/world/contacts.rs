@@ -1,0 +1,49 @@
+use super::World;
+use crate::contact::Drift;
+use crate::def::ColliderId;
+use crate::math::Vec3;
+use crate::state::ContactRow;
+
+/// A point at which two colliders touch, from [`World::contacts`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Contact {
+    /// The collider whose body has the lower index.
+    pub a: ColliderId,
+    /// The other collider.
+    pub b: ColliderId,
+    /// In world space.
+    pub point: Vec3,
+    /// The unit normal, from `a` to `b`.
+    pub normal: Vec3,
+    /// The gap in metres, negative in overlap. It is carried on from the last step's start, so it
+    /// is an estimate for bodies that turn fast.
+    pub separation: f32,
+    /// The impulse per step, in N·s, with which the point was pressing as the last step ended.
+    pub impulse: f32,
+}
+
+impl World {
+    /// The points of every pair that touched in its last step, asleep or not, in id order.
+    pub fn contacts(&self) -> Vec<Contact> {
+        let state = &self.scene.state;
+        let rows = state.contacts.iter().map(|(_, row)| row);
+        let mut rows: Vec<_> = rows.filter(|row| row.is(ContactRow::TOUCHING)).collect();
+        rows.sort_by_key(|row| row.order());
+        let substeps = self.settings().substeps() as f32;
+        let points = rows.into_iter().flat_map(|row| {
+            let [a, b] = state.collider_ids(row.key);
+            let centers = row.key.bodies.map(|body| self.scene.bodies[body].center);
+            let drift = Drift::since(row, centers);
+            row.points().iter().zip(row.impulses).map(move |(point, impulse)| Contact {
+                a,
+                b,
+                point: centers[0].position + point.anchor,
+                normal: row.normal,
+                separation: drift.separation(row, point),
+                impulse: impulse * substeps,
+            })
+        });
+        points.collect()
+    }
+}

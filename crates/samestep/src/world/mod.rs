@@ -1,0 +1,135 @@
+//! The public face of the engine.
+
+mod body;
+mod body_mut;
+mod contacts;
+mod history;
+mod joint;
+mod step;
+
+pub use body::Body;
+pub use body_mut::BodyMut;
+pub use contacts::Contact;
+pub use joint::Joint;
+
+use std::fmt;
+
+use crate::def::{BodyDef, BodyId, BodyKind, MAX_SLOTS, Settings, check};
+use crate::error::{Error, Result};
+use crate::math::{Pose, min};
+use crate::scene::Scene;
+use crate::state::{Motion, State};
+use step::Pipeline;
+
+/// Bodies and joints, and their history.
+///
+/// Worlds that get the same calls in the same order hold the same bits, on any machine.
+pub struct World {
+    pub(crate) scene: Scene,
+    pipeline: Pipeline,
+}
+
+impl World {
+    /// An empty world at tick 0.
+    pub fn new(settings: Settings) -> Result<Self> {
+        Ok(Self::from_state(State::new(settings.checked()?)))
+    }
+
+    /// The state must be consistent: see [`Scene::new`].
+    pub(crate) fn from_state(state: State) -> Self {
+        Self { scene: Scene::new(state), pipeline: Pipeline::default() }
+    }
+
+    /// How many steps have run.
+    pub fn tick(&self) -> u64 {
+        self.scene.state.tick
+    }
+
+    /// The settings in force.
+    pub fn settings(&self) -> &Settings {
+        self.scene.state.settings()
+    }
+
+    /// Changes the settings. Any change wakes every dynamic body.
+    pub fn set_settings(&mut self, settings: Settings) -> Result<()> {
+        if settings.checked()? != *self.settings() {
+            self.scene.state.settings.set(0, settings);
+            let slots: Vec<u32> = self.scene.state.bodies.iter().map(|(slot, _)| slot).collect();
+            slots.into_iter().for_each(|slot| self.scene.wake_dynamic(slot));
+        }
+        Ok(())
+    }
+
+    /// Adds a body, awake. A world holds up to 2²⁰ of them.
+    pub fn add_body(&mut self, def: BodyDef) -> Result<BodyId> {
+        let BodyDef { index, pose, linear_velocity, angular_velocity, mut row } = def;
+        row.check()?;
+        let mut motion = Motion { pose: checked_pose(pose, self.settings())?, ..Motion::default() };
+        let linear = check::vector("linear velocity", linear_velocity, check::MAX_RATE)?;
+        let angular = check::vector("angular velocity", angular_velocity, check::MAX_RATE)?;
+        if row.kind != BodyKind::Fixed {
+            (motion.linear, motion.angular) = (linear, angular);
+        }
+        let bodies = &mut self.scene.state.bodies;
+        let slot = index.unwrap_or_else(|| bodies.lowest_free());
+        if slot >= MAX_SLOTS || bodies.contains(slot) {
+            return Err(Error::invalid(
+                "body index",
+                slot,
+                format!("unused and below {MAX_SLOTS}"),
+            ));
+        }
+        self.scene.add_body(slot, row, motion);
+        Ok(self.scene.state.body_id(slot))
+    }
+
+    /// Removes a body and its joints, and wakes whatever it touched.
+    pub fn remove_body(&mut self, id: BodyId) -> Result<()> {
+        self.scene.state.body_slot(id).map(|slot| self.scene.remove_body(slot))
+    }
+
+    /// A body, to read.
+    pub fn body(&self, id: BodyId) -> Result<Body<'_>> {
+        Ok(Body { scene: &self.scene, slot: self.scene.state.body_slot(id)? })
+    }
+
+    /// A body, to change.
+    pub fn body_mut(&mut self, id: BodyId) -> Result<BodyMut<'_>> {
+        Ok(BodyMut { slot: self.scene.state.body_slot(id)?, scene: &mut self.scene })
+    }
+
+    /// Every body, in id order.
+    pub fn bodies(&self) -> impl Iterator<Item = Body<'_>> {
+        self.scene.state.bodies.iter().map(|(slot, _)| Body { scene: &self.scene, slot })
+    }
+
+    /// The first body with this name. It looks through all bodies, so keep the id.
+    pub fn find(&self, name: &str) -> Option<BodyId> {
+        self.bodies().find(|body| body.name() == name).map(Body::id)
+    }
+
+    /// The classic safe speed in m/s: the thinnest solid collider's thickness per step.
+    ///
+    /// Samestep does not need it to stop tunnelling. Put it in [`Settings::max_speed`] if you want
+    /// that fuse as well. Meshes and planes do not count, so it is `None` without other colliders.
+    pub fn safe_speed(&self) -> Option<f32> {
+        let colliders = self.bodies().flat_map(Body::colliders);
+        let solids = colliders.filter(|collider| !collider.sensor && collider.shape.is_solid());
+        let radius = solids.map(|collider| collider.shape.inner_radius()).reduce(min)?;
+        Some(2.0 * radius * self.settings().tick_rate as f32)
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let bodies = self.bodies().count();
+        f.debug_struct("World")
+            .field("tick", &self.tick())
+            .field("bodies", &bodies)
+            .finish_non_exhaustive()
+    }
+}
+
+fn checked_pose(pose: Pose, settings: &Settings) -> Result<Pose> {
+    check::pose(["position", "rotation"], pose, settings.bounds)
+}
