@@ -10,6 +10,7 @@ mod error;
 mod event;
 mod geometry;
 mod math;
+mod save;
 mod scene;
 mod state;
 mod world;
@@ -23,6 +24,7 @@ pub use error::Error;
 pub use event::{Counters, Event};
 pub use geometry::{Geometry, Shape};
 pub use math::{Pose, Quat, Vec3};
+pub use save::SaveInfo;
 pub use state::{Checkpoint, Checksum};
 pub use world::{Body, BodyMut, Contact, Joint, World};
 

@@ -1,0 +1,84 @@
+//! A world as portable bytes. docs/formats.md has the layout.
+//!
+//! A save has two parts. The layout of what users can see (`shapes`, `bodies`, `joints`) is frozen,
+//! and every later release reads it. That of `solver` may change with `SIMULATION_VERSION`, and is
+//! dropped by a release that has another.
+
+mod bodies;
+mod fields;
+mod header;
+mod joints;
+#[cfg(feature = "serde")]
+mod serde;
+mod shapes;
+mod solver;
+
+use self::header::Header;
+pub use self::header::SaveInfo;
+use crate::codec::{Reader, Writer};
+use crate::error::{Error, Result};
+use crate::state::{Checkpoint, State};
+use crate::{SIMULATION_VERSION, World};
+
+impl World {
+    /// The whole state as bytes that load on any platform. Equal worlds give equal bytes.
+    pub fn save(&self) -> Vec<u8> {
+        write(&self.scene.state)
+    }
+
+    /// What [`save`](Self::save) would have given at a checkpoint. The world is not disturbed.
+    pub fn save_at(&self, checkpoint: Checkpoint) -> Result<Vec<u8>> {
+        Ok(write(&self.scene.state.at(checkpoint)?))
+    }
+
+    /// A world that goes on, bit for bit, as the saved one would have. It has no checkpoints, and
+    /// the default threads and lanes.
+    ///
+    /// A save from another [`SIMULATION_VERSION`] loads too, with its bodies, joints and settings
+    /// intact, but it goes on only approximately: every body wakes, and contacts begin anew.
+    /// [`SaveInfo`] tells which will happen.
+    pub fn load(bytes: &[u8]) -> Result<Self> {
+        read(bytes).map(Self::from_state).map_err(as_damage)
+    }
+}
+
+fn write(state: &State) -> Vec<u8> {
+    let mut out = Writer::default();
+    header::write(state, &mut out);
+    let numbers = shapes::write(state, &mut out);
+    bodies::write(state, &numbers, &mut out);
+    joints::write(state, &mut out);
+    solver::write(state, &mut out);
+    header::seal(out)
+}
+
+fn read(bytes: &[u8]) -> Result<State> {
+    let mut reader = header::unseal(bytes)?;
+    let Header { simulation_version, tick, settings } = header::read(&mut reader)?;
+    let mut state = State::new(settings);
+    state.tick = tick;
+    let shapes = shapes::read(&mut reader)?;
+    bodies::read(&mut reader, &shapes, &mut state)?;
+    joints::read(&mut reader, &mut state)?;
+    if simulation_version == SIMULATION_VERSION {
+        solver::read(&mut reader, &mut state)?;
+        expect_end(&reader)?;
+    }
+    Ok(state)
+}
+
+fn expect_end(reader: &Reader) -> Result<()> {
+    require(reader.bytes.is_empty(), "bytes are left over")
+}
+
+fn require(holds: bool, otherwise: &str) -> Result<()> {
+    if holds { Ok(()) } else { Err(Error::DamagedSave(otherwise.into())) }
+}
+
+/// A value that a setter would refuse is damage when it comes from a save.
+fn as_damage(error: Error) -> Error {
+    match error {
+        Error::DamagedSave(_) => error,
+        other => Error::DamagedSave(other.to_string()),
+    }
+}
