@@ -24,7 +24,7 @@ pub(crate) use convex::{Convex, Core};
 pub(crate) use distance::{Separation, distance};
 pub(crate) use hull::{Edge, Face, Hull};
 pub(crate) use mass::MassProperties;
-pub(crate) use mesh::{EdgeKind, Mesh};
+pub(crate) use mesh::{EdgeKind, Facing, Mesh};
 pub(crate) use ray::LocalHit;
 pub(crate) use shape::Kind;
 pub use shape::{Geometry, Shape};

@@ -4,6 +4,7 @@
 //! crossing of two edges. Each gets its id from the features that meet, whichever one clips.
 
 use super::feature::{Corner, Feature};
+use super::id::Part;
 use super::{ManifoldPoint, Slop};
 use crate::math::{Vec3, max, min};
 
@@ -11,39 +12,6 @@ use crate::math::{Vec3, max, min};
 pub(super) const PARALLEL: f32 = 0.1;
 /// Corners this many slops from an earlier point repeat it.
 const REPEAT: f32 = 3.0;
-
-/// Half of a point's id: the part of one shape that it lies on.
-#[derive(Clone, Copy)]
-struct Part(u16);
-
-impl Part {
-    const FACE: Self = Self(0);
-    const RIM: Self = Self(0x7fff);
-
-    #[inline]
-    fn corner(corner: Corner) -> Self {
-        Self(corner.index + 1)
-    }
-
-    #[inline]
-    fn edge(a: Corner, b: Corner) -> Self {
-        let (low, high) = (min(a.index, b.index), max(a.index, b.index));
-        // The pairs of up to 256 corners, counted in order, fit in 15 bits.
-        Self(0x8000 | (high * (high - 1) / 2 + low))
-    }
-}
-
-/// The id of a corner of the second feature that lies over the face of the first.
-#[inline]
-pub(super) fn corner_id(corner: Corner) -> u32 {
-    Part::corner(corner).0.into()
-}
-
-/// Whether a point's id names nothing but a corner of the second feature.
-#[inline]
-pub(super) fn is_second_corner(id: u32) -> bool {
-    id >> 16 == 0
-}
 
 /// A wall of the prism that a feature sweeps along the normal.
 #[derive(Clone, Copy)]
@@ -71,8 +39,8 @@ struct Job<'a> {
     normal: Vec3,
     /// Turns an offset from the region's centre into a gap along the normal.
     height: Vec3,
-    /// How far to rotate an id so that the first feature's part is its upper half.
-    turn: u32,
+    /// Whether the region is the second feature.
+    swap: bool,
     slop: f32,
 }
 
@@ -91,6 +59,12 @@ impl Clipper {
         self.points.push(point);
     }
 
+    #[inline]
+    pub fn repeats(&self, position: Vec3, slop: f32) -> bool {
+        let reach = REPEAT * slop;
+        self.points.iter().any(|point| (point.position - position).length_squared() < reach * reach)
+    }
+
     /// Lifts points that are deeper than the shapes can be. A corner just beside a steep face is
     /// measured against that face's plane, and so may seem to be.
     #[inline]
@@ -107,9 +81,8 @@ impl Clipper {
     pub fn clip(&mut self, a: &Feature, b: &Feature, normal: Vec3, slop: Slop) {
         self.clear();
         let swap = b.is_face() && (!a.is_face() || b.radius > a.radius);
-        let (region, other, normal, turn) =
-            if swap { (b, a, -normal, 16) } else { (a, b, normal, 0) };
-        let mut job = Job { region, other, normal, height: normal, turn, slop: slop.0 };
+        let (region, other, normal) = if swap { (b, a, -normal) } else { (a, b, normal) };
+        let mut job = Job { region, other, normal, height: normal, swap, slop: slop.0 };
         if region.is_face() {
             job.height = region.normal * (1.0 / region.normal.dot(normal));
             if region.radius > 0.0 {
@@ -140,11 +113,11 @@ impl Clipper {
         sides.extend(job.region.edges().map(|(from, to)| Side {
             outward: (to.point - from.point).cross(job.normal).normalized().unwrap_or(Vec3::ZERO),
             origin: from.point,
-            part: Part::edge(from, to),
+            part: Part::edge(from.index, to.index),
         }));
         for &corner in &job.other.corners {
             if sides.iter().all(|side| side.excess(corner.point) <= job.slop) {
-                let parts = [Part::FACE, Part::corner(corner)];
+                let parts = [Part::FACE, Part::corner(corner.index)];
                 self.add_over(job, corner.point, parts, job.region.normal);
             }
         }
@@ -183,7 +156,7 @@ impl Clipper {
                 && t < 1.0
             {
                 let along = side.outward.cross(job.region.normal);
-                let parts = [side.part, Part::edge(from, to)];
+                let parts = [side.part, Part::edge(from.index, to.index)];
                 self.add_over(job, from.point + edge * t, parts, along.cross(edge));
             }
         }
@@ -194,7 +167,7 @@ impl Clipper {
         let flat = |point: Vec3| point - center - job.normal * (point - center).dot(job.height);
         let inside = |point: Vec3| flat(point).length() <= radius + job.slop;
         for &corner in job.other.corners.iter().filter(|corner| inside(corner.point)) {
-            self.add_over(job, corner.point, [Part::FACE, Part::corner(corner)], normal);
+            self.add_over(job, corner.point, [Part::FACE, Part::corner(corner.index)], normal);
         }
         for (from, to) in job.other.edges() {
             let (start, step) = (flat(from.point), flat(to.point) - flat(from.point));
@@ -205,7 +178,7 @@ impl Clipper {
             for (t, end, way) in [(middle - half, from, 0), (middle + half, to, 1)] {
                 if 0.0 < t && t < 1.0 && !inside(end.point) {
                     let (edge, tangent) = (to.point - from.point, normal.cross(start + step * t));
-                    let parts = [Part(Part::RIM.0 - way), Part::edge(from, to)];
+                    let parts = [Part::RIM[way], Part::edge(from.index, to.index)];
                     self.add_over(job, from.point + edge * t, parts, tangent.cross(edge));
                 }
             }
@@ -216,7 +189,7 @@ impl Clipper {
     fn add_region_corners(&mut self, job: &Job) {
         let (other, normal) = (job.other, job.normal);
         let height = other.normal * (1.0 / other.normal.dot(normal));
-        let repeat = REPEAT * job.slop;
+
         for &corner in &job.region.corners {
             let separation = (other.center - corner.point).dot(height);
             let inside = if other.radius > 0.0 {
@@ -227,11 +200,8 @@ impl Clipper {
                 })
             };
             let position = corner.point + normal * (0.5 * separation);
-            let is_near = |point: &ManifoldPoint| {
-                (point.position - position).length_squared() < repeat * repeat
-            };
-            if inside && !self.points.iter().any(is_near) {
-                let id = job.id([Part::corner(corner), Part::FACE]);
+            if inside && !self.repeats(position, job.slop) {
+                let id = job.id([Part::corner(corner.index), Part::FACE]);
                 self.add(ManifoldPoint { position, separation, id }, other.normal);
             }
         }
@@ -263,13 +233,17 @@ impl Clipper {
             let at = (corner.point - a[0].point).dot(way);
             if -job.slop <= at && at <= length_a + job.slop {
                 let on_a = a[0].point + along_a * (at / length_a);
-                add(on_a, corner.point, [Part::FACE, Part::corner(corner)]);
+                add(on_a, corner.point, [Part::FACE, Part::corner(corner.index)]);
             }
         }
         for corner in a {
             let t = (corner.point - b[0].point).dot(way) / length_b;
             if min(t, 1.0 - t) * length_b.abs() > job.slop {
-                add(corner.point, b[0].point + along_b * t, [Part::corner(corner), Part::FACE]);
+                add(
+                    corner.point,
+                    b[0].point + along_b * t,
+                    [Part::corner(corner.index), Part::FACE],
+                );
             }
         }
     }
@@ -278,7 +252,7 @@ impl Clipper {
 impl Job<'_> {
     #[inline]
     fn id(&self, [region, other]: [Part; 2]) -> u32 {
-        (u32::from(region.0) << 16 | u32::from(other.0)).rotate_left(self.turn)
+        if self.swap { other.meets(region) } else { region.meets(other) }
     }
 }
 

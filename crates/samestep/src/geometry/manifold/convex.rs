@@ -1,7 +1,8 @@
 //! The patch between any two convex shapes, from their support functions.
 
-use super::clip::{Clipper, corner_id};
+use super::clip::Clipper;
 use super::feature::Feature;
+use super::id::Part;
 use super::penetration::Polytope;
 use super::{ManifoldPoint, Slop};
 use crate::geometry::{Convex, Core, Separation, distance};
@@ -122,7 +123,8 @@ impl<'a> Pair<'a> {
         for &corner in &feature.corners {
             let separation = corner.point.y - height;
             let position = corner.point - Vec3::Y * (0.5 * separation);
-            clipper.add(ManifoldPoint { position, separation, id: corner_id(corner) }, Vec3::Y);
+            let id = Part::FACE.meets(Part::corner(corner.index));
+            clipper.add(ManifoldPoint { position, separation, id }, Vec3::Y);
         }
         Some(Patch { normal: Vec3::Y, separation })
     }

@@ -1,8 +1,11 @@
 //! Box against box, by the separating axis test.
 
+use super::clip::Clipper;
 use super::convex::{Pair, Patch};
 use super::feature::largest_axis;
-use super::{Collector, Slop};
+use super::id::{Part, swapped};
+use super::rectangle::{CORNERS, Rectangle};
+use super::{Collector, ManifoldPoint, Slop};
 use crate::geometry::{Convex, Core};
 use crate::math::{Mat3, Pose, Vec3, max, min};
 
@@ -12,6 +15,8 @@ const PARALLEL_SQUARED: f32 = 1e-5;
 /// How far rounding leaves the axes of a box from square. Dividing by a short cross product
 /// magnifies it, and a gap must never be overstated.
 const SKEW: f32 = 5e-7;
+/// The cosine, of about 8°, within which a face or an edge may come to touch within a tick.
+const NEARLY_LEVEL: f32 = 0.99;
 
 /// Returns false, having added nothing, if the closest features are corners or parallel edges.
 pub(super) fn collide(
@@ -33,41 +38,160 @@ pub(super) fn collide(
     if max(gap_a, gap_b) > margin {
         return true;
     }
-    let (edge_gap, edge_axis) = best_edge_axis(half_a, half_b, offset, &axes);
+    let (edge_gap, edges) = best_edge_axis(half_a, half_b, offset, &axes);
     if edge_gap > margin {
         return true;
     }
 
     let slop = Slop::new(min(half_a.min_element(), half_b.min_element()));
     let best = max(max(gap_a, gap_b), edge_gap);
-    let axis = if gap_a >= best - slop.bias() {
-        Vec3::AXES[largest_axis(gaps_a)]
+    let clipper = &mut out.scratch.clipper;
+    let toward = |axis: Vec3, offset: Vec3| if axis.dot(offset) < 0.0 { -axis } else { axis };
+    let mut frame = pose_a;
+    let normal = if gap_a >= best - slop.bias() {
+        let normal = toward(Vec3::AXES[largest_axis(gaps_a)], offset);
+        let other = Placed { half: half_b, axes, center: offset };
+        clip_to_face(half_a, normal, &other, margin, slop, clipper);
+        normal
     } else if gap_b >= best - slop.bias() {
-        axes.0[largest_axis(gaps_b)]
+        let normal = toward(Vec3::AXES[largest_axis(gaps_b)], offset_in_b);
+        let axes = Mat3::from(b_in_a.rotation.inverse());
+        let other = Placed { half: half_a, axes, center: -offset_in_b };
+        clip_to_face(half_b, -normal, &other, margin, slop, clipper);
+        clipper.points.iter_mut().for_each(|point| point.id = swapped(point.id));
+        frame = pose_b;
+        normal
     } else {
-        edge_axis * (1.0 / edge_axis.length())
+        let axis = Vec3::AXES[edges[0]].cross(axes.0[edges[1]]);
+        let normal = toward(axis * (1.0 / axis.length()), offset);
+        let other = Placed { half: half_b, axes, center: offset };
+        if !cross_edges(half_a, normal, &other, edges, clipper) {
+            let [a, b] = [half_a, half_b].map(|half| Convex::sharp(Core::Cuboid(half)));
+            let patch = Patch { normal, separation: edge_gap };
+            Pair::new(a, b, b_in_a, slop).clip(patch, &mut out.scratch);
+        }
+        normal
     };
-    let normal = if axis.dot(offset) < 0.0 { -axis } else { axis };
 
-    let [a, b] = [half_a, half_b].map(|half| Convex::sharp(Core::Cuboid(half)));
-    Pair::new(a, b, b_in_a, slop)
-        .clip(Patch { normal, separation: best - slop.bias() }, &mut out.scratch);
     // No axis overstates the distance and no point understates it, so if they agree both are right.
     let agrees = out.scratch.clipper.least <= min(best + slop.bias(), margin);
     if agrees {
-        out.keep_patch(normal, margin, slop, &pose_a.rotation.into(), pose_a.position);
+        out.keep_patch(normal, margin, slop, &frame.rotation.into(), frame.position);
     }
     agrees
 }
 
-/// The widest gap along the cross product of two edges, and that product.
+/// One box in the frame of the other.
+struct Placed {
+    half: Vec3,
+    axes: Mat3,
+    center: Vec3,
+}
+
+/// Finds the points within `margin` at which `other` lies over the face with a given normal.
+fn clip_to_face(
+    half: Vec3,
+    normal: Vec3,
+    other: &Placed,
+    margin: f32,
+    slop: Slop,
+    clipper: &mut Clipper,
+) {
+    let face = Rectangle::facing(half, normal);
+    let incident = Rectangle::facing(other.half, other.axes.transposed_mul(-normal));
+    let step = |step: Vec3| face.vector_in(other.axes * incident.vector_out(step));
+    let center = face.point_in(other.center) + step(Vec3::Z * incident.half.z);
+    let (u, v) = (step(Vec3::X * incident.half.x), step(Vec3::Y * incident.half.y));
+    let corners = [center - u - v, center + u - v, center + u + v, center - u + v];
+    let index = |at: usize| incident.corner(CORNERS[at].0, CORNERS[at].1);
+
+    clipper.clear();
+    let add = |clipper: &mut Clipper, point: Vec3, id| {
+        let position = face.point_out(Vec3 { z: 0.5 * point.z, ..point });
+        clipper.add(ManifoldPoint { position, separation: point.z, id }, normal);
+    };
+    let mut covered = [false; 4];
+    for (at, &corner) in corners.iter().enumerate() {
+        covered[at] = face.covers(corner, slop.0);
+        if covered[at] && corner.z <= margin {
+            add(clipper, corner, Part::FACE.meets(Part::corner(index(at))));
+        }
+    }
+    if covered == [true; 4] {
+        return;
+    }
+    for (from, to) in [(3, 0), (0, 1), (1, 2), (2, 3)] {
+        let (start, end) = (corners[from], corners[to]);
+        if (covered[from] && covered[to]) || min(start.z, end.z) > margin {
+            continue;
+        }
+        for crossing in face.crossings(start, end, slop.0).into_iter().flatten() {
+            let point = start.lerp(end, crossing.t);
+            if point.z <= margin {
+                add(clipper, point, face.side(crossing).meets(Part::edge(index(from), index(to))));
+            }
+        }
+    }
+    // The face's own corners, in steps of `u` and `v` from the centre of the other.
+    let scale = 1.0 / (u.x * v.y - u.y * v.x);
+    for (x, y) in CORNERS {
+        let corner = face.corner_point(x, y);
+        let offset = corner - center;
+        let s = (offset.x * v.y - offset.y * v.x) * scale;
+        let t = (u.x * offset.y - u.y * offset.x) * scale;
+        let point = Vec3 { z: center.z + s * u.z + t * v.z, ..corner };
+        if (max(s.abs(), t.abs()) <= 1.0) & (point.z <= margin)
+            && !clipper.repeats(face.point_out(Vec3 { z: 0.5 * point.z, ..point }), slop.0)
+        {
+            add(clipper, point, Part::corner(face.corner(x, y)).meets(Part::FACE));
+        }
+    }
+}
+
+/// Finds the point at which two edges cross, given by their axes. Returns false if the boxes could
+/// touch beside it too: if the edges are nearly parallel, or a face nearly level.
+fn cross_edges(
+    half: Vec3,
+    normal: Vec3,
+    other: &Placed,
+    [i, j]: [usize; 2],
+    clipper: &mut Clipper,
+) -> bool {
+    let back = other.axes.transposed_mul(-normal);
+    let (along_a, along_b) = (Vec3::AXES[i], other.axes.0[j]);
+    let cos = along_b[i];
+    if max(normal.abs().max(back.abs()).max_element(), cos.abs()) > NEARLY_LEVEL {
+        return false;
+    }
+    let edge = |half: Vec3, direction: Vec3, axis: usize| {
+        let mut middle = half.zip(direction, f32::copysign);
+        middle[axis] = 0.0;
+        let low = u16::from(middle.x > 0.0)
+            | u16::from(middle.y > 0.0) << 1
+            | u16::from(middle.z > 0.0) << 2;
+        (middle, Part::edge(low, low | 1 << axis))
+    };
+    let ((on_a, part_a), (on_b, part_b)) = (edge(half, normal, i), edge(other.half, back, j));
+    let offset = other.axes * on_b + other.center - on_a;
+    let s = (offset[i] - cos * offset.dot(along_b)) / (1.0 - cos * cos);
+    let t = s * cos - offset.dot(along_b);
+    clipper.clear();
+    if s.abs() <= half[i] && t.abs() <= other.half[j] {
+        let separation = offset.dot(normal);
+        let position = on_a + along_a * s + normal * (0.5 * separation);
+        clipper.add(ManifoldPoint { position, separation, id: part_a.meets(part_b) }, normal);
+    }
+    true
+}
+
+/// The widest gap along the cross product of two edges, and the axes of those edges.
 #[inline]
-fn best_edge_axis(half_a: Vec3, half_b: Vec3, offset: Vec3, axes: &Mat3) -> (f32, Vec3) {
+fn best_edge_axis(half_a: Vec3, half_b: Vec3, offset: Vec3, axes: &Mat3) -> (f32, [usize; 2]) {
     let next = |v: Vec3| Vec3::new(v.y, v.z, v.x);
     let last = |v: Vec3| Vec3::new(v.z, v.x, v.y);
     let doubt = SKEW * (half_b.x + half_b.y + half_b.z);
     // Gaps are compared as signed squares, which needs no root.
-    let (mut widest, mut pair) = (f32::MIN, (0, 0));
+    let (mut widest, mut pair) = (f32::MIN, [0, 0]);
     for j in 0..3 {
         let (edge, u, v) = (axes.0[j], (j + 1) % 3, (j + 2) % 3);
         // Component i belongs to the product of the first box's axis i with this edge.
@@ -79,8 +203,8 @@ fn best_edge_axis(half_a: Vec3, half_b: Vec3, offset: Vec3, axes: &Mat3) -> (f32
             if length > PARALLEL_SQUARED { gap * gap.abs() / length } else { f32::MIN }
         });
         if squares.max_element() > widest {
-            (widest, pair) = (squares.max_element(), (largest_axis(squares), j));
+            (widest, pair) = (squares.max_element(), [largest_axis(squares), j]);
         }
     }
-    (widest.abs().sqrt().copysign(widest), Vec3::AXES[pair.0].cross(axes.0[pair.1]))
+    (widest.abs().sqrt().copysign(widest), pair)
 }

@@ -8,8 +8,10 @@ mod clip;
 mod convex;
 mod cuboids;
 mod feature;
+mod id;
 mod mesh;
 mod penetration;
+mod rectangle;
 mod reduce;
 mod round;
 #[cfg(test)]
@@ -220,11 +222,7 @@ impl Collector {
             return;
         }
         let mut manifold = Manifold::empty(normal);
-        if points.len() <= 4 {
-            points.iter().for_each(|&point| manifold.push(point));
-        } else {
-            reduce::choose(points, slop, &mut manifold);
-        }
+        reduce::choose(points, slop, &mut manifold);
         manifold.place(axes, origin);
         self.manifolds.push(manifold);
     }

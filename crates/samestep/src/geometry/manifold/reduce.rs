@@ -11,8 +11,18 @@ const HALF_WEIGHT: f32 = 4.0;
 /// How much a later point must beat an earlier one by, so that noise does not settle ties.
 const TIE: f32 = 1.02;
 
-/// Adds the deepest of `points` to an empty manifold, and up to three that span the most area.
+/// Fills an empty manifold from points with different ids.
+#[inline]
 pub(super) fn choose(points: &[ManifoldPoint], slop: Slop, manifold: &mut Manifold) {
+    if points.len() <= 4 {
+        points.iter().for_each(|&point| manifold.push(point));
+    } else {
+        choose_widest(points, slop, manifold);
+    }
+}
+
+/// Takes the deepest point, and up to three that span the most area.
+fn choose_widest(points: &[ManifoldPoint], slop: Slop, manifold: &mut Manifold) {
     let least = points.iter().fold(f32::MAX, |least, point| min(least, point.separation));
     let mut deepest = points.iter().filter(|point| point.separation <= least + slop.depth());
     let Some(mut first) = deepest.next() else { return };
@@ -62,10 +72,7 @@ impl Choice<'_> {
         for point in self.points {
             let gain = gain(point.position);
             let score = gain * self.base / max(self.level + point.separation, self.base);
-            if gain > least
-                && score > to_beat
-                && manifold.points().iter().all(|taken| taken.id != point.id)
-            {
+            if gain > least && score > to_beat {
                 (best, to_beat) = (Some(point), score * TIE);
             }
         }

@@ -31,6 +31,22 @@ struct Node {
     used: u8,
 }
 
+impl Node {
+    /// One bit a lane. Written without branches, so that it compiles to vector instructions.
+    #[inline(always)]
+    fn overlapping(&self, low: &[[f32; 4]; 3], high: &[[f32; 4]; 3]) -> u32 {
+        let mut gaps = [0.0; 4];
+        for axis in 0..3 {
+            for (lane, gap) in gaps.iter_mut().enumerate() {
+                *gap = max(self.min[axis][lane] - high[axis][lane], *gap);
+                *gap = max(low[axis][lane] - self.max[axis][lane], *gap);
+            }
+        }
+        let lanes = (0..4).fold(0, |lanes, lane| lanes | u32::from(gaps[lane] <= 0.0) << lane);
+        lanes & ((1 << self.used) - 1)
+    }
+}
+
 struct Item {
     bounds: Aabb,
     index: u32,
@@ -98,19 +114,26 @@ impl Bvh {
         self.overlapping_under(&self.nodes[0], region, visit);
     }
 
-    fn overlapping_under(&self, node: &Node, region: &Aabb, visit: &mut impl FnMut(u32)) {
-        let mut meets = [true; 4];
-        for axis in 0..3 {
-            for (lane, meets) in meets.iter_mut().enumerate() {
-                *meets &= (node.min[axis][lane] <= region.max[axis])
-                    & (node.max[axis][lane] >= region.min[axis]);
-            }
-        }
-        for lane in (0..node.used.into()).filter(|&lane: &usize| meets[lane]) {
-            if node.count[lane] == 0 {
+    fn overlapping_under<'a>(
+        &'a self,
+        mut node: &'a Node,
+        region: &Aabb,
+        visit: &mut impl FnMut(u32),
+    ) {
+        let [low, high] =
+            [region.min, region.max].map(|corner| corner.to_array().map(|at| [at; 4]));
+        let mut lanes = node.overlapping(&low, &high);
+        while lanes != 0 {
+            let lane = lanes.trailing_zeros() as usize % 4;
+            lanes &= lanes - 1;
+            if node.count[lane] != 0 {
+                self.leaf(node, lane).iter().for_each(|&index| visit(index));
+            } else if lanes != 0 {
                 self.overlapping_under(&self.nodes[node.child[lane] as usize], region, visit);
             } else {
-                self.leaf(node, lane).iter().for_each(|&index| visit(index));
+                // Most of the way down only one child is met, which needs no call.
+                node = &self.nodes[node.child[lane] as usize];
+                lanes = node.overlapping(&low, &high);
             }
         }
     }

@@ -2,6 +2,7 @@
 
 mod adjacency;
 mod bvh;
+mod facing;
 mod weld;
 
 use std::fmt;
@@ -11,6 +12,7 @@ use xxhash_rust::xxh3::Xxh3;
 pub(crate) use self::adjacency::EdgeKind;
 use self::adjacency::Links;
 use self::bvh::Bvh;
+pub(crate) use self::facing::Facing;
 use super::LocalHit;
 use super::shape::check_points;
 use crate::error::{Error, Result};
@@ -25,6 +27,7 @@ pub(crate) struct Mesh {
     pub bounds: Aabb,
     pub(super) hash: u128,
     links: Vec<Links>,
+    facings: Vec<Facing>,
     bvh: Bvh,
 }
 
@@ -45,10 +48,12 @@ impl Mesh {
         hasher.update(bytemuck::cast_slice(&vertices));
         hasher.update(bytemuck::cast_slice(&triangles));
         let boxes = triangles.iter().map(|&triangle| bounds_of(&corners(&vertices, triangle)));
+        let links = adjacency::link(&vertices, &triangles);
         Ok(Self {
             bounds: bounds_of(&vertices),
             hash: hasher.digest128(),
-            links: adjacency::link(&vertices, &triangles),
+            facings: facing::survey(&vertices, &triangles, &links),
+            links,
             bvh: Bvh::new(boxes),
             vertices,
             triangles,
@@ -58,6 +63,11 @@ impl Mesh {
     #[inline]
     pub fn triangle(&self, index: u32) -> [Vec3; 3] {
         corners(&self.vertices, self.triangles[index as usize])
+    }
+
+    #[inline]
+    pub fn facing(&self, triangle: u32) -> Facing {
+        self.facings[triangle as usize]
     }
 
     /// How the surface bends at each edge, seen from the triangle's counter-clockwise side.

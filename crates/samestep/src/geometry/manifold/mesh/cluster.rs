@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::View;
 use super::facet::Facet;
 use crate::geometry::Core;
-use crate::geometry::manifold::clip::is_second_corner;
+use crate::geometry::manifold::id::is_second_corner;
 use crate::geometry::manifold::{Manifold, ManifoldPoint, reduce};
-use crate::math::{Vec3, max, min};
+use crate::math::{Mat3, Vec3, max, min};
 
 /// The solver pays for each manifold, and eight directions hold a body in any corner.
 const MAX_MANIFOLDS: usize = 8;
@@ -69,11 +69,35 @@ impl Role {
     }
 }
 
+impl Hit {
+    #[inline]
+    fn manifold(&self, normal: Vec3) -> Manifold {
+        let on_face = matches!(self.role, Role::Face | Role::Spare);
+        Manifold { triangle: self.triangle, on_face, ..Manifold::empty(normal) }
+    }
+}
+
 impl Hits {
     #[inline]
     pub(super) fn clear(&mut self) {
         self.hits.clear();
         self.points.clear();
+    }
+
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.hits.len()
+    }
+
+    /// Forgets all but the first hits.
+    pub(super) fn truncate(&mut self, len: usize) {
+        self.hits.truncate(len);
+        self.points.truncate(self.hits.last().map_or(0, |hit| hit.points.end));
+    }
+
+    #[inline]
+    pub(super) fn has_point(&self, id: u32) -> bool {
+        self.points.iter().any(|point| point.id == id)
     }
 
     pub(super) fn has_leader(&self) -> bool {
@@ -108,6 +132,13 @@ impl Hits {
         pool: &mut Vec<ManifoldPoint>,
         out: &mut Vec<Manifold>,
     ) {
+        if let [hit] = &self.hits[..]
+            && hit.points.len() <= 4
+        {
+            let mut manifold = hit.manifold(hit.normal);
+            self.points.iter().for_each(|&point| manifold.push(point));
+            return out.push(manifold);
+        }
         self.order.clear();
         self.order.extend(self.hits.iter().enumerate().map(|(index, hit)| {
             let handicap = if hit.role == Role::Face { 0.0 } else { view.slop.bias() };
@@ -132,7 +163,7 @@ impl Hits {
     /// Finds or founds the cluster for a hit. Deeper hits have been assigned already.
     fn assign(&mut self, index: usize, view: &View) -> Option<usize> {
         let hit = &self.hits[index];
-        let extent = |normal: Vec3| Vec3::from(hit.corners.map(|c| c.dot(normal))).max_element();
+        let extent = |normal: Vec3| Mat3(hit.corners).transposed_mul(normal).max_element();
         let (mut nearest, mut cosine, mut is_hidden) = (0, f32::MIN, false);
         for (at, cluster) in self.clusters.iter().enumerate() {
             if cluster.normal.dot(hit.normal) > cosine {
@@ -180,11 +211,7 @@ impl Hits {
         let cluster = &self.clusters[index];
         let founder = &self.hits[cluster.hit];
         let normal = cluster.blend.normalized().unwrap_or(cluster.normal);
-        let mut manifold = Manifold {
-            triangle: founder.triangle,
-            on_face: matches!(founder.role, Role::Face | Role::Spare),
-            ..Manifold::empty(normal)
-        };
+        let mut manifold = founder.manifold(normal);
         // A point on a round surface moves with the normal.
         let turned = |hit: &Hit, point: ManifoldPoint| {
             let arm = view.convex.radius + 0.5 * point.separation;
@@ -195,12 +222,23 @@ impl Hits {
             return manifold;
         }
         pool.clear();
-        // The shape's own corners come first, to win ties against crossings close to them.
-        for corners in [true, false] {
-            for hit in self.hits.iter().filter(|hit| hit.cluster == Some(index)) {
-                let points = self.points[hit.points.clone()].iter();
-                let wanted = points.filter(|point| is_second_corner(point.id) == corners);
-                pool.extend(wanted.map(|&point| turned(hit, point)));
+        let mut corners = 0;
+        for hit in self.hits.iter().filter(|hit| hit.cluster == Some(index)) {
+            for &point in &self.points[hit.points.clone()] {
+                let point = turned(hit, point);
+                match pool.iter_mut().find(|known| known.id == point.id) {
+                    Some(known) if point.separation < known.separation => *known = point,
+                    Some(_) => {}
+                    None => {
+                        let last = pool.len();
+                        pool.push(point);
+                        // The shape's own corners come first, to win ties with crossings near them.
+                        if is_second_corner(point.id) {
+                            pool.swap(corners, last);
+                            corners += 1;
+                        }
+                    }
+                }
             }
         }
         reduce::choose(pool, view.slop, &mut manifold);

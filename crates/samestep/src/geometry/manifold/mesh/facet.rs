@@ -2,10 +2,15 @@
 
 use super::View;
 use crate::geometry::manifold::feature::furthest;
-use crate::math::Vec3;
+use crate::geometry::{EdgeKind, Facing};
+use crate::math::{Mat3, Vec3};
 
 /// A slope that counts as level: 0.06°, or 1 mm over a metre.
 pub(super) const LEVEL: f32 = 1e-3;
+/// A surface that bends by less than this slope, about 6°, can be met along its faces' normals.
+pub(super) const GENTLE: f32 = 0.1;
+/// A surface that bends by less than this slope is a plane, but for rounding.
+const PLANAR: f32 = 1e-5;
 /// Of the triangles around a corner, this many are asked in each direction. It bounds the work at
 /// the tip of a fan of thousands.
 const MAX_FAN: usize = 32;
@@ -21,29 +26,63 @@ pub(super) struct Facet<'a> {
     pub offset: f32,
     /// The unit normal from which the corners run counter-clockwise.
     pub front: Vec3,
-    /// The convex shape's lowest point over the plane.
-    pub lowest: Vec3,
-    /// That point's height.
+    pub is_front: bool,
+    /// The sine of the most that the triangles around it tilt from it.
+    pub spread: f32,
+    /// The height of the convex shape's lowest point over the plane.
     pub gap: f32,
 }
 
 impl<'a> Facet<'a> {
     /// Returns `None` if the triangle's plane is further from the shape than the margin.
-    #[inline]
-    pub fn near(view: &'a View<'a>, index: u32, corners: [Vec3; 3]) -> Option<Self> {
+    #[inline(always)]
+    pub fn near(view: &'a View<'a>, index: u32, [a, b, c]: [Vec3; 3]) -> Option<Self> {
         // The plane is found before turning, which would round a large triangle's corners.
-        let [a, b, c] = corners;
-        let front = (b - a).cross(c - a).normalized()?;
+        let Facing { normal: front, spread } = view.mesh.facing(index);
         let offset = front.dot(a - view.origin);
-        let front = view.axes.transposed_mul(front);
-        let (normal, offset) =
-            if front.dot(view.center) >= offset { (front, offset) } else { (-front, -offset) };
-        let lowest = view.convex.support(-normal);
-        let gap = normal.dot(lowest) - offset;
-        (gap <= view.margin).then(|| {
-            let corners = corners.map(|corner| view.axes.transposed_mul(corner - view.origin));
-            Self { view, index, corners, normal, offset, front, lowest, gap }
-        })
+        let front = view.vector_in(front);
+        let is_front = front.dot(view.center) >= offset;
+        let (normal, offset) = if is_front { (front, offset) } else { (-front, -offset) };
+        let gap = -view.extent(-normal) - offset;
+        if gap > view.margin {
+            return None;
+        }
+        let corner = |corner: Vec3| view.vector_in(corner - view.origin);
+        let corners = [corner(a), corner(b), corner(c)];
+        Some(Self { view, index, corners, normal, offset, front, is_front, spread, gap })
+    }
+
+    /// Whether every triangle around it is nearly in its plane.
+    #[inline]
+    pub fn is_gentle(&self) -> bool {
+        self.spread <= GENTLE
+    }
+
+    /// False if a unit normal leans too far for any edge or corner to allow it.
+    #[inline]
+    pub fn may_allow(&self, normal: Vec3) -> bool {
+        let (cosine, sine) = (normal.dot(self.normal), self.spread + 2.0 * LEVEL);
+        !self.is_gentle() || 1.0 - cosine * cosine <= sine * sine
+    }
+
+    /// Whether an edge of a gentle triangle is a ridge, and this triangle the one of its two to
+    /// test it: the one that the shape's centre is over.
+    #[inline]
+    pub fn owns_ridge(&self, edge: usize) -> bool {
+        let valley = if self.is_front { EdgeKind::Concave } else { EdgeKind::Convex };
+        if self.spread <= PLANAR || self.view.mesh.edge_kinds(self.index)[edge] == valley {
+            return false;
+        }
+        let (center, outward) = (self.view.center, self.outward(edge));
+        let excess = outward.dot(center - self.corners[edge]);
+        let wedge = self.spread * (self.normal.dot(center) - self.offset) + self.view.slop.0;
+        excess <= 0.0 || excess * excess <= wedge * wedge * outward.length_squared()
+    }
+
+    /// A corner's number in the mesh.
+    #[inline]
+    pub fn vertex(&self, corner: usize) -> u32 {
+        self.view.mesh.triangles[self.index as usize][corner]
     }
 
     /// An edge's first corner, and the step to its second.
@@ -61,18 +100,18 @@ impl<'a> Facet<'a> {
     /// The largest dot product of any corner with a direction.
     #[inline]
     pub fn extent(&self, direction: Vec3) -> f32 {
-        Vec3::from(self.corners.map(|corner| corner.dot(direction))).max_element()
+        Mat3(self.corners).transposed_mul(direction).max_element()
     }
 
     /// The unit direction in which the neighbour leaves an edge, if there is one.
     #[inline]
     pub fn wing(&self, edge: usize) -> Option<Vec3> {
-        let View { mesh, axes, .. } = self.view;
+        let mesh = self.view.mesh;
         let wing = mesh.wing(self.index, edge)?;
         let corners = mesh.triangle(self.index);
         let (along, out) = (corners[(edge + 1) % 3] - corners[edge], wing - corners[edge]);
         let across = out - along * (out.dot(along) / along.length_squared());
-        Some(axes.transposed_mul(across.normalized()?))
+        Some(self.view.vector_in(across.normalized()?))
     }
 
     /// Whether no neighbour rises along a unit `normal`, by more than `slope`, from the edge or

@@ -5,6 +5,7 @@
 //! corner may only give a normal along which no neighbouring triangle stands out further.
 
 mod cluster;
+mod cuboid;
 mod facet;
 mod round;
 mod solid;
@@ -22,10 +23,30 @@ struct View<'a> {
     /// The convex shape's axes and origin in the mesh's frame.
     axes: Mat3,
     origin: Vec3,
+    /// Whether those axes differ from the mesh's.
+    is_turned: bool,
     /// The point of the convex shape that decides which side of a triangle it is on.
     center: Vec3,
     margin: f32,
     slop: Slop,
+}
+
+impl View<'_> {
+    #[inline(always)]
+    fn vector_in(&self, vector: Vec3) -> Vec3 {
+        if self.is_turned { self.axes.transposed_mul(vector) } else { vector }
+    }
+
+    /// The convex shape's extent, with the commonest kinds inlined.
+    #[inline(always)]
+    fn extent(&self, direction: Vec3) -> f32 {
+        match self.convex.core {
+            Core::Point(_) => self.convex.radius,
+            Core::Segment([_, end]) => end.dot(direction).abs() + self.convex.radius,
+            Core::Cuboid(half) => half.dot(direction.abs()),
+            _ => self.convex.extent(direction),
+        }
+    }
 }
 
 pub(super) fn collide(
@@ -36,10 +57,16 @@ pub(super) fn collide(
     margin: f32,
     out: &mut Collector,
 ) {
-    let Some(convex) = shape.convex() else { return };
+    let Some(mut convex) = shape.convex() else { return };
     let (mut pose, mut in_mesh) = (pose, mesh_pose.relative(pose));
-    if let Core::Point(_) = convex.core {
-        // A ball's spin would only add rounding.
+    let region = shape.bounds(in_mesh).padded(margin);
+    // It is cheaper to turn a sphere or a capsule than the triangles.
+    let is_turned = !matches!(convex.core, Core::Point(_) | Core::Segment(_));
+    if let Core::Segment(ends) = &mut convex.core {
+        let end = in_mesh.rotation * ends[1];
+        *ends = [-end, end];
+    }
+    if !is_turned {
         (pose.rotation, in_mesh.rotation) = (mesh_pose.rotation, Quat::IDENTITY);
     }
     let view = View {
@@ -47,11 +74,11 @@ pub(super) fn collide(
         convex,
         axes: in_mesh.rotation.into(),
         origin: in_mesh.position,
+        is_turned,
         center: shape.inner_center(),
         margin,
         slop: Slop::new(shape.inner_radius()),
     };
-    let region = shape.bounds(in_mesh).padded(margin);
     let Collector { manifolds, scratch, hits } = out;
 
     hits.clear();
@@ -61,6 +88,7 @@ pub(super) fn collide(
         match convex.core {
             Core::Point(center) => round::ball(&facet, center, 0, hits),
             Core::Segment(ends) => round::capsule(&facet, ends, scratch, hits),
+            Core::Cuboid(half) => doubt |= cuboid::collide(&facet, half, scratch, hits),
             _ => doubt |= solid::quick(&facet, scratch, hits),
         }
     });

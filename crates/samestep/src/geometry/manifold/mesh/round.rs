@@ -6,6 +6,7 @@ use super::solid;
 use crate::geometry::EdgeKind;
 use crate::geometry::manifold::clip::PARALLEL;
 use crate::geometry::manifold::convex::Scratch;
+use crate::geometry::manifold::id::salted;
 use crate::geometry::manifold::round::ball_point;
 use crate::math::{Vec3, clamp, max};
 
@@ -16,27 +17,44 @@ const VALLEY: std::ops::Range<f32> = 0.7..SAME_NORMAL;
 const ALONG_SQUARED: f32 = 1e-8;
 
 /// A sphere, or one end of a capsule.
-#[inline]
+#[inline(always)]
 pub(super) fn ball(facet: &Facet, center: Vec3, id: u32, hits: &mut Hits) {
     let radius = facet.view.convex.radius;
     let height = facet.normal.dot(center) - facet.offset;
     if height - radius > facet.view.margin {
         return;
     }
-    // The squared distance to the nearest edge that the centre is beyond, the edge, and the place.
+    // Further out than this, a neighbour is nearer.
+    let aside =
+        if facet.is_gentle() { 1.1 * (facet.spread + LEVEL) * height } else { f32::INFINITY };
+    let excess = |edge| facet.outward(edge).dot(center - facet.corners[edge]);
+    let mut is_beyond = [false; 3];
+    for (edge, is_beyond) in is_beyond.iter_mut().enumerate() {
+        let excess = excess(edge);
+        *is_beyond = excess > 0.0;
+        if *is_beyond && excess * excess > aside * aside * facet.edge(edge).1.length_squared() {
+            return;
+        }
+    }
+    ball_near(facet, Touch { center, normal: facet.normal, distance: height, id }, is_beyond, hits);
+}
+
+/// A ball that is over the face, or beyond some of its edges.
+#[inline(never)]
+fn ball_near(facet: &Facet, on_face: Touch, is_beyond: [bool; 3], hits: &mut Hits) {
+    let (Touch { center, distance: height, id, .. }, radius) = (on_face, facet.view.convex.radius);
+    // The squared distance to the nearest of those edges, the edge, and the place.
     let mut nearest = (f32::MAX, 0, 0.0, Vec3::ZERO);
-    for edge in 0..3 {
+    for edge in (0..3).filter(|&edge| is_beyond[edge]) {
         let (from, along) = facet.edge(edge);
-        if along.cross(facet.front).dot(center - from) > 0.0 {
-            let t = clamp((center - from).dot(along) / along.length_squared(), 0.0, 1.0);
-            let offset = center - from - along * t;
-            if offset.length_squared() < nearest.0 {
-                nearest = (offset.length_squared(), edge, t, offset);
-            }
+        let t = clamp((center - from).dot(along) / along.length_squared(), 0.0, 1.0);
+        let offset = center - from - along * t;
+        if offset.length_squared() < nearest.0 {
+            nearest = (offset.length_squared(), edge, t, offset);
         }
     }
     let (squared, edge, t, offset) = nearest;
-    let on_face = Touch { center, normal: facet.normal, distance: height, id };
+
     if squared == f32::MAX || squared - height * height <= LEVEL * LEVEL * squared {
         if height >= 0.0 {
             on_face.add(facet, Role::Face, hits);
@@ -79,71 +97,91 @@ fn rolls_towards(facet: &Facet, edge: usize, center: Vec3, height: f32) -> bool 
 }
 
 /// A capsule touches with an end, or with its side on an edge or a corner.
-pub(super) fn capsule(facet: &Facet, ends: [Vec3; 2], scratch: &mut Scratch, hits: &mut Hits) {
-    let [start, end] = ends;
+pub(super) fn capsule(
+    facet: &Facet,
+    [start, end]: [Vec3; 2],
+    scratch: &mut Scratch,
+    hits: &mut Hits,
+) {
     let axis = end - start;
-    let reach = facet.view.convex.radius + facet.view.margin;
-    let beyond = [0, 1, 2].map(|edge| {
-        let (from, outward) = (facet.corners[edge], facet.outward(edge));
-        ends.map(|end| outward.dot(end - from))
-    });
-    let [low, high] = ends.map(|end| facet.normal.dot(end) - facet.offset);
-    if low * high <= 0.0 {
-        let t = if low == high { 0.0 } else { low / (low - high) };
-        if beyond.iter().all(|&[a, b]| a + (b - a) * t <= 0.0) {
+    let excess = |edge: usize, point: Vec3| facet.outward(edge).dot(point - facet.corners[edge]);
+    let (low, rise) = (facet.normal.dot(start) - facet.offset, facet.normal.dot(axis));
+    if low * (low + rise) <= 0.0 {
+        let through = if rise == 0.0 { start } else { start - axis * (low / rise) };
+        if (0..3).all(|edge| excess(edge, through) <= 0.0) {
             return solid::exact(facet, scratch, hits);
         }
     }
     ball(facet, start, 1, hits);
     ball(facet, end, 2, hits);
 
-    let outside = beyond.map(|[a, b]| max(a, b) > 0.0);
-    for edge in (0..3).filter(|&edge| outside[edge] || outside[(edge + 2) % 3]) {
-        let (from, along) = facet.edge(edge);
-        let back = facet.corners[(edge + 2) % 3] - from;
-        let id = facet.index.wrapping_mul(6).wrapping_add(3 + 2 * edge as u32);
-
-        let t = (from - start).dot(axis) / axis.length_squared();
-        let center = start + axis * t;
-        if 0.0 < t
-            && t < 1.0
-            && (center - from).length_squared() <= reach * reach
-            && let Some(normal) = (center - from).normalized()
-        {
-            let stands_out = |slope| !rises(along, normal, slope) && !rises(back, normal, slope);
-            let touch = Touch { center, normal, distance: normal.dot(center - from), id };
-            if stands_out(LEVEL) && facet.corner_allows(edge, normal, LEVEL) {
-                touch.add(facet, Role::Edge, hits);
-            } else if stands_out(PARALLEL) && facet.corner_allows(edge, normal, PARALLEL) {
-                touch.add(facet, Role::Follower, hits);
-            }
+    let level = facet.spread + LEVEL;
+    if facet.is_gentle() && rise * rise > level * level * axis.length_squared() {
+        return;
+    }
+    let mut is_crossed = [false; 3];
+    for (edge, is_crossed) in is_crossed.iter_mut().enumerate() {
+        *is_crossed = max(excess(edge, start), excess(edge, end)) > 0.0
+            && (!facet.is_gentle() || facet.owns_ridge(edge));
+    }
+    for edge in 0..3 {
+        if is_crossed[edge] || is_crossed[(edge + 2) % 3] {
+            side_on_corner(facet, edge, start, axis, hits);
         }
-
-        let across = axis.cross(along);
-        let squared = across.length_squared();
-        if !outside[edge]
-            || squared <= ALONG_SQUARED * axis.length_squared() * along.length_squared()
-        {
-            continue;
+        if is_crossed[edge] {
+            side_on_edge(facet, edge, start, axis, hits);
         }
-        let [t, s] = [along, axis].map(|other| (from - start).cross(other).dot(across) / squared);
-        if 0.0 < t && t < 1.0 && 0.0 < s && s < 1.0 {
-            let side = across.dot(start - from);
-            let normal = across * (1.0 / squared.sqrt()).copysign(side);
-            let distance = normal.dot(start - from);
-            let inward = -facet.outward(edge);
-            if distance <= reach
-                && !rises(inward, normal, LEVEL)
-                && facet.edge_allows(edge, normal, LEVEL)
-            {
-                let touch = Touch { center: start + axis * t, normal, distance, id: id ^ 1 << 31 };
-                touch.add(facet, Role::Edge, hits);
-            }
+    }
+}
+
+fn side_on_corner(facet: &Facet, corner: usize, start: Vec3, axis: Vec3, hits: &mut Hits) {
+    let reach = facet.view.convex.radius + facet.view.margin;
+    let (from, along) = facet.edge(corner);
+    let t = (from - start).dot(axis) / axis.length_squared();
+    let center = start + axis * t;
+    if 0.0 < t
+        && t < 1.0
+        && (center - from).length_squared() <= reach * reach
+        && let Some(normal) = (center - from).normalized()
+        && facet.may_allow(normal)
+    {
+        let back = facet.corners[(corner + 2) % 3] - from;
+        let allows = |slope| {
+            !rises(along, normal, slope)
+                && !rises(back, normal, slope)
+                && facet.corner_allows(corner, normal, slope)
+        };
+        let id = salted(0, facet.vertex(corner));
+        let touch = Touch { center, normal, distance: normal.dot(center - from), id };
+        if allows(LEVEL) {
+            touch.add(facet, Role::Edge, hits);
+        } else if allows(PARALLEL) {
+            touch.add(facet, Role::Follower, hits);
+        }
+    }
+}
+
+fn side_on_edge(facet: &Facet, edge: usize, start: Vec3, axis: Vec3, hits: &mut Hits) {
+    let (from, along) = facet.edge(edge);
+    let across = axis.cross(along);
+    let squared = across.length_squared();
+    let [t, s] = [along, axis].map(|other| (from - start).cross(other).dot(across) / squared);
+    let is_along = squared <= ALONG_SQUARED * axis.length_squared() * along.length_squared();
+    if !is_along && 0.0 < t && t < 1.0 && 0.0 < s && s < 1.0 {
+        let normal = across * (1.0 / squared.sqrt()).copysign(across.dot(start - from));
+        let distance = normal.dot(start - from);
+        if distance - facet.view.convex.radius <= facet.view.margin
+            && !rises(-facet.outward(edge), normal, LEVEL)
+            && facet.edge_allows(edge, normal, LEVEL)
+        {
+            let id = salted(3 + edge as u32, facet.index);
+            Touch { center: start + axis * t, normal, distance, id }.add(facet, Role::Edge, hits);
         }
     }
 }
 
 /// A point of the shape's core, and its distance from the triangle along a normal.
+#[derive(Clone, Copy)]
 struct Touch {
     center: Vec3,
     normal: Vec3,

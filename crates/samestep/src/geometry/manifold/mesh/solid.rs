@@ -1,23 +1,21 @@
 //! Any convex shape against a triangle.
 
 use super::cluster::{Hits, Role};
-use super::facet::{Facet, LEVEL};
+use super::facet::{Facet, GENTLE, LEVEL};
 use crate::geometry::Convex;
-use crate::geometry::manifold::clip::is_second_corner;
 use crate::geometry::manifold::convex::{Pair, Scratch, curve_radius};
 use crate::geometry::manifold::feature::Corner;
+use crate::geometry::manifold::id::{is_second_corner, salted};
 use crate::geometry::manifold::{ManifoldPoint, clip::Clipper};
 use crate::math::{Pose, Vec3, max};
 
-/// Over an edge that bends by less than this slope, about 6°, clipping finds the whole contact.
-const GENTLE: f32 = 0.1;
-/// The cosine of the same angle.
+/// The cosine of a gentle slope.
 const GENTLE_COSINE: f32 = 0.995;
 /// Up to this height, in metres, a corner that falls between the prisms of two gently bent
 /// triangles is served by the edges that leave it.
-const LOW: f32 = 0.1;
+pub(super) const LOW: f32 = 0.1;
 /// An overlap of more slops than this might be left more easily sideways.
-const SHALLOW: f32 = 20.0;
+pub(super) const SHALLOW: f32 = 20.0;
 /// A normal that misses what the neighbours allow by less than this slope, 30°, is nearly theirs.
 const NEARLY_ALLOWED: f32 = 0.5;
 
@@ -25,21 +23,22 @@ const NEARLY_ALLOWED: f32 = 0.5;
 /// Returns whether the shape came near without this triangle being able to tell the normal.
 pub(super) fn quick(facet: &Facet, scratch: &mut Scratch, hits: &mut Hits) -> bool {
     let (convex, margin, slop) = (&facet.view.convex, facet.view.margin, facet.view.slop);
+    let lowest = convex.support(-facet.normal);
     // Where the way from the lowest point to the centre comes up through the plane.
-    let rise = facet.view.center - facet.lowest;
+    let rise = facet.view.center - lowest;
     let depth = max(-facet.gap, 0.0);
-    let entry = facet.lowest + rise * (depth / max(rise.dot(facet.normal), slop.0));
+    let entry = lowest + rise * (depth / max(rise.dot(facet.normal), slop.0));
     // Whether the lowest point is over the triangle, or has gone through it well inside its edges.
     let mut is_certain = true;
     let mut reached = [false; 3];
     for (edge, reached) in reached.iter_mut().enumerate() {
         let Some(outward) = facet.outward(edge).normalized() else { return false };
         let border = outward.dot(facet.corners[edge]);
-        if -convex.extent(-outward) - border > margin {
+        if -facet.view.extent(-outward) - border > margin {
             return false;
         }
-        *reached = convex.extent(outward) - border > -depth;
-        is_certain &= outward.dot(facet.lowest) + depth <= border && outward.dot(entry) <= border;
+        *reached = facet.view.extent(outward) - border > -depth;
+        is_certain &= outward.dot(lowest) + depth <= border && outward.dot(entry) <= border;
     }
 
     if !is_certain && (0..3).any(|edge| reached[edge] && is_sharp(facet, edge)) {
@@ -64,7 +63,7 @@ pub(super) fn quick(facet: &Facet, scratch: &mut Scratch, hits: &mut Hits) -> bo
     if let Some(axis) = axis.normalized() {
         let normal = if axis.dot(facet.normal) < 0.0 { -axis } else { axis };
         let cosine = normal.dot(facet.normal);
-        let gap = -convex.extent(-normal) - facet.extent(normal);
+        let gap = -facet.view.extent(-normal) - facet.extent(normal);
         if gap >= least * cosine - slop.bias() && facet.allows(normal, LEVEL) {
             if cosine < GENTLE_COSINE {
                 exact(facet, scratch, hits);
@@ -80,11 +79,14 @@ pub(super) fn quick(facet: &Facet, scratch: &mut Scratch, hits: &mut Hits) -> bo
 
 /// Whether the shape could touch an edge where clipping to the triangles beside it would miss.
 fn is_sharp(facet: &Facet, edge: usize) -> bool {
-    let Some(wing) = facet.wing(edge) else { return true };
-    let rise = wing.dot(facet.normal);
     // Prisms on both sides of a ridge leave a wedge between them, and a round shape's lowest
     // point moves across it as if it were that much higher.
     let height = curve_radius(&facet.view.convex) + max(facet.gap - LOW, 0.0);
+    if facet.is_gentle() && facet.spread * height <= facet.view.slop.0 {
+        return false;
+    }
+    let Some(wing) = facet.wing(edge) else { return true };
+    let rise = wing.dot(facet.normal);
     rise.abs() > GENTLE || -rise * height > facet.view.slop.0 || wing.dot(facet.outward(edge)) < 0.0
 }
 
@@ -119,7 +121,7 @@ pub(super) fn exact(facet: &Facet, scratch: &mut Scratch, hits: &mut Hits) {
 
 fn clip_face(facet: &Facet, scratch: &mut Scratch) {
     let [triangle, feature] = &mut scratch.features;
-    let order = if facet.normal == facet.front { [0, 1, 2] } else { [0, 2, 1] };
+    let order = if facet.is_front { [0, 1, 2] } else { [0, 2, 1] };
     triangle.corners.clear();
     triangle
         .corners
@@ -133,9 +135,8 @@ fn clip_face(facet: &Facet, scratch: &mut Scratch) {
 #[inline]
 fn add_clipped(facet: &Facet, role: Role, normal: Vec3, clipper: &Clipper, hits: &mut Hits) {
     // A corner of the shape keeps its id as it slides from one triangle to the next.
-    let salt = facet.index.wrapping_add(1).wrapping_mul(0x9e37_79b9);
     let named = |&point: &ManifoldPoint| ManifoldPoint {
-        id: if is_second_corner(point.id) { point.id } else { point.id ^ salt },
+        id: if is_second_corner(point.id) { point.id } else { salted(point.id, facet.index) },
         ..point
     };
     let near = clipper.points.iter().filter(|point| point.separation <= facet.view.margin);

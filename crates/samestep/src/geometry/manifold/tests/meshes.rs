@@ -78,11 +78,13 @@ fn any_mesh_within_the_margin_gives_its_true_gap() {
         terrain(1, 2.0, |_, _| 0.0),
         skin(cube()),
         skin(Shape::cone(0.3, 2.0).unwrap()),
+        terrain(12, 0.5, |x, z| -0.02 * (x * x + z * z)),
+        terrain(12, 0.5, |_, _| random.range(-0.004, 0.004)),
     ];
     for index in 0..8_400 {
-        let mesh = &meshes[index % 6];
+        let mesh = &meshes[index % 8];
         let size = random.log_range(0.03, 1.5);
-        let shape = random.solid(index, size);
+        let shape = random.solid(if index % 3 == 0 { 2 } else { index }, size);
         let side = if index % 5 == 0 { -4.0 } else { 4.0 };
         let mut pose = Pose::new(random.vector() * 1.5 + Vec3::Y * side, random.rotation());
         for _ in 0..2 {

@@ -1,0 +1,147 @@
+//! A box on gently rolling ground.
+//!
+//! There only three things can touch: a corner of the box on a face, a side of its lowest face on
+//! a ridge, and that face on a peak. Flat and concave edges need no test at all.
+
+use super::cluster::{Hits, Role};
+use super::facet::{Facet, GENTLE, LEVEL, rises};
+use super::solid::{self, LOW, SHALLOW};
+use crate::geometry::manifold::ManifoldPoint;
+use crate::geometry::manifold::convex::Scratch;
+use crate::geometry::manifold::id::{Part, salted};
+use crate::geometry::manifold::rectangle::{CORNERS, Rectangle};
+use crate::math::{Vec3, max, min};
+
+/// Returns whether the box came near without this triangle being able to tell the normal.
+pub(super) fn collide(facet: &Facet, half: Vec3, scratch: &mut Scratch, hits: &mut Hits) -> bool {
+    let (margin, slop) = (facet.view.margin, facet.view.slop);
+    let [a, b, c] = facet.corners;
+    if (a.min(b).min(c) - half).max(-half - a.max(b).max(c)).max_element() > margin {
+        return false;
+    }
+    if !facet.is_gentle() || facet.gap > LOW {
+        return solid::quick(facet, scratch, hits);
+    }
+    let face = Rectangle::facing(half, -facet.normal);
+    let mut ground = Ground { facet, up: face.vector_in(facet.normal), face, least: f32::MAX };
+    let start = hits.len();
+    ground.add_corners(hits);
+    // A ridge can only come nearer than the corners do under a side that is nearly level.
+    if min(ground.up.x.abs(), ground.up.y.abs()) <= facet.spread + GENTLE {
+        for edge in (0..3).filter(|&edge| facet.owns_ridge(edge)) {
+            ground.add_ridge(edge, hits);
+        }
+    }
+    if ground.least < -SHALLOW * slop.0 {
+        hits.truncate(start);
+        return solid::quick(facet, scratch, hits);
+    }
+    ground.least <= margin * (1.0 + facet.spread) + slop.0
+}
+
+struct Ground<'a> {
+    facet: &'a Facet<'a>,
+    /// The box's lowest face.
+    face: Rectangle,
+    /// The triangle's normal in that face's frame.
+    up: Vec3,
+    /// The least separation seen, within the margin or not.
+    least: f32,
+}
+
+impl Ground<'_> {
+    #[inline]
+    fn add_corners(&mut self, hits: &mut Hits) {
+        let Self { facet, face, up, least } = self;
+        let (margin, slop) = (facet.view.margin, facet.view.slop);
+        let outward = [facet.outward(0), facet.outward(1), facet.outward(2)];
+        let middle = up.z * face.half.z - facet.offset;
+        let (mut points, mut count) = ([ManifoldPoint::default(); 4], 0);
+        for (x, y) in CORNERS {
+            let corner = face.corner_point(x, y);
+            let separation = middle + up.x * corner.x + up.y * corner.y;
+            if separation > margin {
+                continue;
+            }
+            let corner = face.point_out(corner);
+            // The prisms on both sides of a ridge leave a wedge between them.
+            let pad = slop.0 + max(separation, 0.0) * facet.spread;
+            let is_beyond = |edge: usize| {
+                let excess = outward[edge].dot(corner - facet.corners[edge]);
+                excess > 0.0 && excess * excess > pad * pad * outward[edge].length_squared()
+            };
+            if !(is_beyond(0) || is_beyond(1) || is_beyond(2)) {
+                let position = corner - facet.normal * (0.5 * separation);
+                let id = Part::FACE.meets(Part::corner(face.corner(x, y)));
+                points[count] = ManifoldPoint { position, separation, id };
+                (count, *least) = (count + 1, min(*least, separation));
+            }
+        }
+        if count > 0 {
+            let role = if *least <= facet.gap + slop.depth() { Role::Face } else { Role::Spare };
+            hits.add(facet, role, facet.normal, points[..count].iter().copied());
+        }
+    }
+
+    fn add_ridge(&mut self, edge: usize, hits: &mut Hits) {
+        let (facet, slop) = (self.facet, self.facet.view.slop);
+        let ends = [edge, (edge + 1) % 3];
+        let from = self.face.point_in(facet.corners[ends[0]]);
+        let to = self.face.point_in(facet.corners[ends[1]]);
+        for crossing in self.face.crossings(from, to, slop.0).into_iter().flatten() {
+            let point = from.lerp(to, crossing.t);
+            if self.is_far(point) {
+                continue;
+            }
+            let (side, out) = if crossing.is_y { (Vec3::X, Vec3::Y) } else { (Vec3::Y, Vec3::X) };
+            let out = if crossing.is_positive { out } else { -out };
+            let normal = side.cross(to - from).normalized().and_then(|normal| {
+                let normal = if normal.z > 0.0 { -normal } else { normal };
+                let turned = self.face.vector_out(normal);
+                (normal.dot(out) <= LEVEL
+                    && facet.may_allow(turned)
+                    && !rises(-facet.outward(edge), turned, LEVEL)
+                    && facet.edge_allows(edge, turned, LEVEL))
+                .then_some(normal)
+            });
+            let id = Part::edge(ends[0] as u16, ends[1] as u16).meets(self.face.side(crossing));
+            self.add(point, normal, salted(id, facet.index), hits);
+        }
+
+        for (corner, point) in [(ends[0], from), (ends[1], to)] {
+            if !self.face.covers(point, slop.0) || self.is_far(point) {
+                continue;
+            }
+            let id = salted(0, facet.vertex(corner));
+            if !hits.has_point(id) {
+                let normal = self.face.vector_out(-Vec3::Z);
+                let stands_out = |other: usize| {
+                    !rises(facet.corners[other % 3] - facet.corners[corner], normal, LEVEL)
+                };
+                let is_peak = facet.may_allow(normal)
+                    && stands_out(corner + 1)
+                    && stands_out(corner + 2)
+                    && facet.corner_allows(corner, normal, LEVEL);
+                self.add(point, is_peak.then_some(-Vec3::Z), id, hits);
+            }
+        }
+    }
+
+    #[inline]
+    fn is_far(&mut self, point: Vec3) -> bool {
+        let separation = -point.z * self.up.z;
+        self.least = min(self.least, separation);
+        separation > self.facet.view.margin
+    }
+
+    /// Adds a point of the mesh, with its own normal if the box comes no nearer anywhere else.
+    #[inline]
+    fn add(&self, point: Vec3, normal: Option<Vec3>, id: u32, hits: &mut Hits) {
+        let role = if normal.is_some() { Role::Edge } else { Role::Follower };
+        let normal = normal.unwrap_or(self.up);
+        let separation = min(-point.z * normal.z, self.facet.view.margin);
+        let position = self.face.point_out(Vec3 { z: 0.0, ..point } - normal * (0.5 * separation));
+        let point = ManifoldPoint { position, separation, id };
+        hits.add(self.facet, role, self.face.vector_out(normal), [point]);
+    }
+}

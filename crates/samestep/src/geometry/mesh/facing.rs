@@ -1,0 +1,51 @@
+//! Which way each triangle faces, and how far the surface around it turns from that.
+
+use super::adjacency::Links;
+use super::corners;
+use crate::geometry::vec64::Vec64;
+use crate::math::{Aabb, Vec3, max};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Facing {
+    /// The unit normal from which the corners run counter-clockwise.
+    pub normal: Vec3,
+    /// No triangle that shares a corner is tilted from this one by an angle with a larger sine.
+    /// It is at least 1 beside a border or a fold.
+    pub spread: f32,
+}
+
+pub(super) fn survey(vertices: &[Vec3], triangles: &[[u32; 3]], links: &[Links]) -> Vec<Facing> {
+    let normal = |&triangle: &[u32; 3]| {
+        let [a, b, c] = corners(vertices, triangle).map(Vec64::from);
+        Facing { normal: (b - a).cross(c - a).unit().narrow(), spread: 0.0 }
+    };
+    let mut facings: Vec<Facing> = triangles.iter().map(normal).collect();
+
+    // The box around the normals at each vertex. Windings may disagree, so each normal is first
+    // turned to the side of those before it.
+    let mut fans = vec![Aabb::EMPTY; vertices.len()];
+    let aligned =
+        |fan: Aabb, normal: Vec3| if fan.center().dot(normal) < 0.0 { -normal } else { normal };
+    for ((triangle, facing), links) in triangles.iter().zip(&facings).zip(links) {
+        for edge in 0..3 {
+            let [from, to] = [edge, (edge + 1) % 3].map(|corner| triangle[corner] as usize);
+            let outward = (vertices[to] - vertices[from]).cross(facing.normal);
+            let goes_on = links.across(edge).is_some_and(|(neighbour, its_edge)| {
+                let wing = triangles[neighbour as usize][(its_edge + 2) % 3];
+                outward.dot(vertices[wing as usize] - vertices[from]) > 0.0
+            });
+            fans[from] = fans[from].including(aligned(fans[from], facing.normal));
+            if !goes_on {
+                let any = Aabb::around(Vec3::ZERO, Vec3::splat(1.0));
+                (fans[from], fans[to]) = (any, any);
+            }
+        }
+    }
+    for (triangle, facing) in triangles.iter().zip(&mut facings) {
+        for fan in triangle.map(|vertex| fans[vertex as usize]) {
+            let normal = aligned(fan, facing.normal);
+            facing.spread = max((fan.max - normal).max(normal - fan.min).length(), facing.spread);
+        }
+    }
+    facings
+}
