@@ -1,5 +1,7 @@
 //! A four-wide bounding-volume hierarchy, split by the binned surface-area heuristic (Wald, 2007).
 
+use fearless_simd::{Level, dispatch, f32x4, prelude::*};
+
 use crate::math::{Aabb, Vec3, max, min};
 
 const LEAF_SIZE: usize = 4;
@@ -14,37 +16,58 @@ const STEEP: f32 = 1e25;
 pub(super) struct Bvh {
     /// The root comes first.
     nodes: Vec<Node>,
-    /// Triangle indices, leaf by leaf.
-    order: Vec<u32>,
+    leaves: Vec<Leaf>,
 }
 
 /// Four boxes, stored by axis so that they are tested together. Unused ones are empty.
 #[derive(Clone, Copy)]
-#[repr(align(64))]
-struct Node {
+#[repr(align(16))]
+struct Boxes {
     min: [[f32; 4]; 3],
     max: [[f32; 4]; 3],
-    /// A node's index, or a leaf's start in `order`.
+}
+
+impl Boxes {
+    const EMPTY: Self = Self { min: [[f32::MAX; 4]; 3], max: [[f32::MIN; 4]; 3] };
+
+    #[inline]
+    fn set(&mut self, lane: usize, bounds: Aabb) {
+        for axis in 0..3 {
+            (self.min[axis][lane], self.max[axis][lane]) = (bounds.min[axis], bounds.max[axis]);
+        }
+    }
+
+    /// One bit for each lane in which both boxes meet.
+    #[inline(always)]
+    fn overlapping(&self, other: &Self) -> u32 {
+        #[inline(always)]
+        fn test<S: Simd>(simd: S, a: &Boxes, b: &Boxes) -> u32 {
+            let ordered = |low: [f32; 4], high: [f32; 4]| {
+                f32x4::simd_from(simd, low).simd_le(f32x4::simd_from(simd, high))
+            };
+            let meet =
+                |axis: usize| ordered(a.min[axis], b.max[axis]) & ordered(b.min[axis], a.max[axis]);
+            (meet(0) & meet(1) & meet(2)).to_bitmask() as u32
+        }
+        // The baseline is known when compiling, so no choice is left to make here.
+        dispatch!(Level::baseline(), simd => test(simd, self, other))
+    }
+}
+
+struct Leaf {
+    boxes: Boxes,
+    triangles: [u32; LEAF_SIZE],
+}
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Node {
+    boxes: Boxes,
+    /// A node's index, or a leaf's.
     child: [u32; 4],
     /// A leaf's length, or 0 for a node.
     count: [u8; 4],
     used: u8,
-}
-
-impl Node {
-    /// One bit a lane. Written without branches, so that it compiles to vector instructions.
-    #[inline(always)]
-    fn overlapping(&self, low: &[[f32; 4]; 3], high: &[[f32; 4]; 3]) -> u32 {
-        let mut gaps = [0.0; 4];
-        for axis in 0..3 {
-            for (lane, gap) in gaps.iter_mut().enumerate() {
-                *gap = max(self.min[axis][lane] - high[axis][lane], *gap);
-                *gap = max(low[axis][lane] - self.max[axis][lane], *gap);
-            }
-        }
-        let lanes = (0..4).fold(0, |lanes, lane| lanes | u32::from(gaps[lane] <= 0.0) << lane);
-        lanes & ((1 << self.used) - 1)
-    }
 }
 
 struct Item {
@@ -71,32 +94,35 @@ impl Bvh {
     pub fn new(boxes: impl Iterator<Item = Aabb>) -> Self {
         let mut items: Vec<Item> =
             boxes.zip(0..).map(|(bounds, index)| Item { bounds, index }).collect();
-        let mut bvh = Self { nodes: Vec::new(), order: Vec::with_capacity(items.len()) };
+        let mut bvh = Self { nodes: Vec::new(), leaves: Vec::new() };
         bvh.build(&mut items, 0);
         bvh.nodes.shrink_to_fit();
+        bvh.leaves.shrink_to_fit();
         bvh
     }
 
     /// Appends a node over `items` and returns their bounds.
     fn build(&mut self, items: &mut [Item], depth: u32) -> Aabb {
         let index = self.nodes.len();
-        let (min, max) = ([[f32::MAX; 4]; 3], [[f32::MIN; 4]; 3]);
-        let mut node = Node { min, max, child: [0; 4], count: [0; 4], used: 0 };
+        let mut node = Node { boxes: Boxes::EMPTY, child: [0; 4], count: [0; 4], used: 0 };
         self.nodes.push(node);
         let mut total = Aabb::EMPTY;
         let quarters = split(items, depth).into_iter().flat_map(|half| split(half, depth));
         for (lane, part) in quarters.filter(|part| !part.is_empty()).enumerate() {
             let bounds = if part.len() <= LEAF_SIZE {
-                (node.child[lane], node.count[lane]) = (self.order.len() as u32, part.len() as u8);
-                self.order.extend(part.iter().map(|item| item.index));
+                (node.child[lane], node.count[lane]) = (self.leaves.len() as u32, part.len() as u8);
+                let mut leaf = Leaf { boxes: Boxes::EMPTY, triangles: [0; LEAF_SIZE] };
+                for (lane, item) in part.iter().enumerate() {
+                    leaf.boxes.set(lane, item.bounds);
+                    leaf.triangles[lane] = item.index;
+                }
+                self.leaves.push(leaf);
                 part.iter().fold(Aabb::EMPTY, |bounds, item| bounds.union(item.bounds))
             } else {
                 node.child[lane] = self.nodes.len() as u32;
                 self.build(part, depth + 1)
             };
-            for axis in 0..3 {
-                (node.min[axis][lane], node.max[axis][lane]) = (bounds.min[axis], bounds.max[axis]);
-            }
+            node.boxes.set(lane, bounds);
             node.used += 1;
             total = total.union(bounds);
         }
@@ -106,34 +132,27 @@ impl Bvh {
 
     #[inline]
     fn leaf(&self, node: &Node, lane: usize) -> &[u32] {
-        &self.order[node.child[lane] as usize..][..node.count[lane].into()]
+        &self.leaves[node.child[lane] as usize].triangles[..node.count[lane].into()]
     }
 
+    /// Visits exactly the triangles whose boxes meet `region`.
     #[inline]
     pub fn overlapping(&self, region: &Aabb, visit: &mut impl FnMut(u32)) {
-        self.overlapping_under(&self.nodes[0], region, visit);
+        let mut wide = Boxes::EMPTY;
+        (0..4).for_each(|lane| wide.set(lane, *region));
+        self.overlapping_under(&self.nodes[0], &wide, visit);
     }
 
-    fn overlapping_under<'a>(
-        &'a self,
-        mut node: &'a Node,
-        region: &Aabb,
-        visit: &mut impl FnMut(u32),
-    ) {
-        let [low, high] =
-            [region.min, region.max].map(|corner| corner.to_array().map(|at| [at; 4]));
-        let mut lanes = node.overlapping(&low, &high);
-        while lanes != 0 {
-            let lane = lanes.trailing_zeros() as usize % 4;
-            lanes &= lanes - 1;
-            if node.count[lane] != 0 {
-                self.leaf(node, lane).iter().for_each(|&index| visit(index));
-            } else if lanes != 0 {
-                self.overlapping_under(&self.nodes[node.child[lane] as usize], region, visit);
+    fn overlapping_under(&self, node: &Node, region: &Boxes, visit: &mut impl FnMut(u32)) {
+        for lane in lanes(node.boxes.overlapping(region), node.used) {
+            let child = node.child[lane] as usize;
+            if node.count[lane] == 0 {
+                self.overlapping_under(&self.nodes[child], region, visit);
             } else {
-                // Most of the way down only one child is met, which needs no call.
-                node = &self.nodes[node.child[lane] as usize];
-                lanes = node.overlapping(&low, &high);
+                let leaf = &self.leaves[child];
+                for lane in lanes(leaf.boxes.overlapping(region), node.count[lane]) {
+                    visit(leaf.triangles[lane]);
+                }
             }
         }
     }
@@ -153,8 +172,8 @@ impl Bvh {
         let (mut enter, mut leave) = ([0.0; 4], [*limit; 4]);
         for axis in 0..3 {
             for lane in 0..4 {
-                let a = (node.min[axis][lane] - path.start.max[axis]) * path.inverse[axis];
-                let b = (node.max[axis][lane] - path.start.min[axis]) * path.inverse[axis];
+                let a = (node.boxes.min[axis][lane] - path.start.max[axis]) * path.inverse[axis];
+                let b = (node.boxes.max[axis][lane] - path.start.min[axis]) * path.inverse[axis];
                 enter[lane] = max(enter[lane], min(a, b));
                 leave[lane] = min(leave[lane], max(a, b));
             }
@@ -180,6 +199,17 @@ impl Bvh {
             }
         }
     }
+}
+
+/// The set bits among the first `used`, lowest first.
+#[inline]
+fn lanes(bits: u32, used: u8) -> impl Iterator<Item = usize> {
+    let mut bits = bits & ((1 << used) - 1);
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % 4)?;
+        bits &= bits - 1;
+        Some(lane)
+    })
 }
 
 /// Parts the items in two, unless they fit one leaf.

@@ -92,12 +92,7 @@ impl Mesh {
     /// Visits every triangle whose box meets `region`, in an order that the mesh alone fixes.
     #[inline]
     pub fn for_each_triangle(&self, region: &Aabb, mut visit: impl FnMut(u32, [Vec3; 3])) {
-        self.bvh.overlapping(region, &mut |index| {
-            let corners = self.triangle(index);
-            if bounds_of(&corners).overlaps(region) {
-                visit(index, corners);
-            }
-        });
+        self.bvh.overlapping(region, &mut |index| visit(index, self.triangle(index)));
     }
 
     /// The nearest hit among the triangles that `start` may meet on its way along a unit

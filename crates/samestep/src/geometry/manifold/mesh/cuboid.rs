@@ -54,7 +54,7 @@ impl Ground<'_> {
     fn add_corners(&mut self, hits: &mut Hits) {
         let Self { facet, face, up, least } = self;
         let (margin, slop) = (facet.view.margin, facet.view.slop);
-        let outward = [facet.outward(0), facet.outward(1), facet.outward(2)];
+
         let middle = up.z * face.half.z - facet.offset;
         let (mut points, mut count) = ([ManifoldPoint::default(); 4], 0);
         for (x, y) in CORNERS {
@@ -67,8 +67,9 @@ impl Ground<'_> {
             // The prisms on both sides of a ridge leave a wedge between them.
             let pad = slop.0 + max(separation, 0.0) * facet.spread;
             let is_beyond = |edge: usize| {
-                let excess = outward[edge].dot(corner - facet.corners[edge]);
-                excess > 0.0 && excess * excess > pad * pad * outward[edge].length_squared()
+                let outward = facet.outward(edge);
+                let excess = outward.dot(corner - facet.corners[edge]);
+                excess > 0.0 && excess * excess > pad * pad * outward.length_squared()
             };
             if !(is_beyond(0) || is_beyond(1) || is_beyond(2)) {
                 let position = corner - facet.normal * (0.5 * separation);

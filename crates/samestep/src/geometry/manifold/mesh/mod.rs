@@ -86,7 +86,7 @@ pub(super) fn collide(
     mesh.for_each_triangle(&region, |index, corners| {
         let Some(facet) = Facet::near(&view, index, corners) else { return };
         match convex.core {
-            Core::Point(center) => round::ball(&facet, center, 0, hits),
+            Core::Point(_) => round::sphere(&facet, hits),
             Core::Segment(ends) => round::capsule(&facet, ends, scratch, hits),
             Core::Cuboid(half) => doubt |= cuboid::collide(&facet, half, scratch, hits),
             _ => doubt |= solid::quick(&facet, scratch, hits),

@@ -8,44 +8,77 @@ use crate::geometry::manifold::clip::PARALLEL;
 use crate::geometry::manifold::convex::Scratch;
 use crate::geometry::manifold::id::salted;
 use crate::geometry::manifold::round::ball_point;
-use crate::math::{Vec3, clamp, max};
+use crate::math::{Mat3, Vec3, clamp, max};
 
 /// The cosines, from 45° to 3°, of a valley whose far side a rolling ball should see coming. A
 /// gentler one shares its manifold, and a steeper one is met face on.
 const VALLEY: std::ops::Range<f32> = 0.7..SAME_NORMAL;
+/// The most by which the tangent of a gentle slope exceeds its sine, with room for rounding.
+const WEDGE: f32 = 1.1;
 /// Edges at a smaller angle to the axis than the root of this are met by their corners alone.
 const ALONG_SQUARED: f32 = 1e-8;
 
-/// A sphere, or one end of a capsule.
+/// A sphere at the origin.
 #[inline(always)]
-pub(super) fn ball(facet: &Facet, center: Vec3, id: u32, hits: &mut Hits) {
-    let radius = facet.view.convex.radius;
-    let height = facet.normal.dot(center) - facet.offset;
-    if height - radius > facet.view.margin {
-        return;
-    }
-    // Further out than this, a neighbour is nearer.
-    let aside =
-        if facet.is_gentle() { 1.1 * (facet.spread + LEVEL) * height } else { f32::INFINITY };
-    let excess = |edge| facet.outward(edge).dot(center - facet.corners[edge]);
-    let mut is_beyond = [false; 3];
-    for (edge, is_beyond) in is_beyond.iter_mut().enumerate() {
-        let excess = excess(edge);
-        *is_beyond = excess > 0.0;
-        if *is_beyond && excess * excess > aside * aside * facet.edge(edge).1.length_squared() {
-            return;
+pub(super) fn sphere(facet: &Facet, hits: &mut Hits) {
+    ball(facet, &Borders::new(facet), Vec3::ZERO, 0, hits);
+}
+
+/// The upright planes through a triangle's edges, one in each component.
+struct Borders {
+    /// Each column is as long as its edge.
+    outward: Mat3,
+    offsets: Vec3,
+    lengths_squared: Vec3,
+}
+
+impl Borders {
+    #[inline(always)]
+    fn new(facet: &Facet) -> Self {
+        let [a, b, c] = facet.corners;
+        let [u, v, w] = [facet.outward(0), facet.outward(1), facet.outward(2)];
+        Self {
+            outward: Mat3([u, v, w]),
+            offsets: Vec3::new(u.dot(a), v.dot(b), w.dot(c)),
+            lengths_squared: Vec3::new(u.dot(u), v.dot(v), w.dot(w)),
         }
     }
-    ball_near(facet, Touch { center, normal: facet.normal, distance: height, id }, is_beyond, hits);
+
+    /// How far a point is beyond each edge, times that edge's length.
+    #[inline(always)]
+    fn excess(&self, point: Vec3) -> Vec3 {
+        self.outward.transposed_mul(point) - self.offsets
+    }
+
+    /// Whether a point at some height is so far beyond an edge that a neighbour must be nearer.
+    #[inline(always)]
+    fn is_too_far(&self, facet: &Facet, excess: Vec3, height: f32) -> bool {
+        let aside = WEDGE * (facet.spread + LEVEL) * height;
+        facet.is_gentle()
+            && (excess.scale(excess.abs()) - self.lengths_squared * (aside * aside)).max_element()
+                > 0.0
+    }
+}
+
+/// A sphere, or one end of a capsule.
+#[inline(always)]
+fn ball(facet: &Facet, borders: &Borders, center: Vec3, id: u32, hits: &mut Hits) {
+    let distance = facet.normal.dot(center) - facet.offset;
+    let excess = borders.excess(center);
+    if distance - facet.view.convex.radius <= facet.view.margin
+        && !borders.is_too_far(facet, excess, distance)
+    {
+        ball_near(facet, Touch { center, normal: facet.normal, distance, id }, excess, hits);
+    }
 }
 
 /// A ball that is over the face, or beyond some of its edges.
 #[inline(never)]
-fn ball_near(facet: &Facet, on_face: Touch, is_beyond: [bool; 3], hits: &mut Hits) {
+fn ball_near(facet: &Facet, on_face: Touch, excess: Vec3, hits: &mut Hits) {
     let (Touch { center, distance: height, id, .. }, radius) = (on_face, facet.view.convex.radius);
     // The squared distance to the nearest of those edges, the edge, and the place.
     let mut nearest = (f32::MAX, 0, 0.0, Vec3::ZERO);
-    for edge in (0..3).filter(|&edge| is_beyond[edge]) {
+    for edge in (0..3).filter(|&edge| excess[edge] > 0.0) {
         let (from, along) = facet.edge(edge);
         let t = clamp((center - from).dot(along) / along.length_squared(), 0.0, 1.0);
         let offset = center - from - along * t;
@@ -104,16 +137,20 @@ pub(super) fn capsule(
     hits: &mut Hits,
 ) {
     let axis = end - start;
-    let excess = |edge: usize, point: Vec3| facet.outward(edge).dot(point - facet.corners[edge]);
+    let borders = Borders::new(facet);
     let (low, rise) = (facet.normal.dot(start) - facet.offset, facet.normal.dot(axis));
     if low * (low + rise) <= 0.0 {
         let through = if rise == 0.0 { start } else { start - axis * (low / rise) };
-        if (0..3).all(|edge| excess(edge, through) <= 0.0) {
+        if borders.excess(through).max_element() <= 0.0 {
             return solid::exact(facet, scratch, hits);
         }
     }
-    ball(facet, start, 1, hits);
-    ball(facet, end, 2, hits);
+    let (from, to) = (borders.excess(start), borders.excess(end));
+    if borders.is_too_far(facet, from.min(to), max(low.abs(), (low + rise).abs())) {
+        return;
+    }
+    ball(facet, &borders, start, 1, hits);
+    ball(facet, &borders, end, 2, hits);
 
     let level = facet.spread + LEVEL;
     if facet.is_gentle() && rise * rise > level * level * axis.length_squared() {
@@ -121,8 +158,8 @@ pub(super) fn capsule(
     }
     let mut is_crossed = [false; 3];
     for (edge, is_crossed) in is_crossed.iter_mut().enumerate() {
-        *is_crossed = max(excess(edge, start), excess(edge, end)) > 0.0
-            && (!facet.is_gentle() || facet.owns_ridge(edge));
+        *is_crossed =
+            max(from[edge], to[edge]) > 0.0 && (!facet.is_gentle() || facet.owns_ridge(edge));
     }
     for edge in 0..3 {
         if is_crossed[edge] || is_crossed[(edge + 2) % 3] {
