@@ -9,10 +9,15 @@ mod def;
 mod error;
 mod event;
 mod geometry;
+mod lanes;
 mod math;
 mod save;
 mod scene;
+mod sleep;
+mod solver;
 mod state;
+mod sweep;
+mod team;
 mod world;
 
 pub use clock::{Clock, Frame, Overrun};

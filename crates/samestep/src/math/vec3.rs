@@ -134,6 +134,12 @@ impl Vec3 {
         max(self.x, max(self.y, self.z))
     }
 
+    /// The vector, shortened to `length` if it is longer.
+    #[inline]
+    pub(crate) fn capped(self, length: f32) -> Self {
+        if self.length_squared() > length * length { self * (length / self.length()) } else { self }
+    }
+
     /// A unit vector at right angles to this unit vector.
     #[inline]
     pub(crate) fn perpendicular(self) -> Self {

@@ -35,6 +35,7 @@ impl Scene {
         let motion = self.state.motions.edit(slot);
         *motion = Motion { pose: motion.pose, flags: Motion::OUT, ..Motion::default() };
         self.bodies[slot].out = true;
+        self.uncolor_joints(slot);
     }
 
     /// Teleports a body, which brings it back into play if it was out.
@@ -90,7 +91,11 @@ impl Scene {
         if kind == BodyKind::Fixed {
             (motion.linear, motion.angular) = (Vec3::ZERO, Vec3::ZERO);
         }
-        // Only dynamic bodies keep their constraints' colours apart.
+        self.uncolor_joints(slot);
+    }
+
+    /// Only dynamic bodies in play keep their constraints' colours apart.
+    fn uncolor_joints(&mut self, slot: u32) {
         for &joint in &self.bodies[slot].joints {
             self.state.joint_rows.edit(joint).color = UNCOLORED;
         }

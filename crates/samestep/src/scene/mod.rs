@@ -2,10 +2,13 @@
 
 mod bodies;
 mod edit;
+mod joint_plan;
+mod predict;
 mod restore;
 mod wake;
 
 pub(crate) use bodies::{Bodies, BodyCache};
+pub(crate) use joint_plan::{JointPlan, Measure, Mode};
 
 use crate::broad_phase::{BroadPhase, Pair, Proxy};
 use crate::math::Pose;
@@ -16,6 +19,8 @@ pub(crate) struct Scene {
     pub state: State,
     pub bodies: Bodies,
     pub broad_phase: BroadPhase,
+    /// By joint slot.
+    joint_plans: Vec<JointPlan>,
     /// Bodies whose neighbours have yet to be woken.
     waking: Vec<u32>,
     restoring: restore::Changes,
@@ -31,6 +36,7 @@ impl Scene {
         slots(scene.state.bodies.iter()).into_iter().for_each(|slot| scene.attach_body(slot));
         slots(scene.state.joints.iter()).into_iter().for_each(|slot| scene.attach_joint(slot));
         slots(scene.state.contacts.iter()).into_iter().for_each(|slot| scene.attach_contact(slot));
+        scene.bodies.any_dozed = true;
         scene
     }
 
@@ -61,6 +67,13 @@ impl Scene {
 
     fn attach_joint(&mut self, slot: u32) {
         self.state.joints[slot].bodies().for_each(|body| self.bodies[body].joints.push(slot));
+        self.joint_plans.resize_with(self.state.joints.slots(), JointPlan::default);
+        self.joint_plans[slot as usize] = JointPlan::new(&self.state.joints[slot]);
+    }
+
+    #[inline]
+    pub fn joint_plan(&self, slot: u32) -> &JointPlan {
+        &self.joint_plans[slot as usize]
     }
 
     fn detach_joint(&mut self, slot: u32) {

@@ -114,9 +114,9 @@ impl ContactRow {
     pub const SENSOR: u8 = 1;
     /// The pair's beginning has been reported. All rows of a pair agree on it.
     pub const TOUCHING: u8 = 2;
-    /// Built from the geometry at a coming impact, and good for one step only.
+    /// Built from the geometry at a coming impact.
     pub const SWEPT: u8 = 4;
-    /// Must be built anew, however little the bodies have moved.
+    /// Must be built anew in the next step, however little the bodies have moved.
     pub const STALE: u8 = 8;
     /// The bodies approach fast enough for an impact.
     pub const CLOSING: u8 = 16;
@@ -126,6 +126,12 @@ impl ContactRow {
     #[inline]
     pub fn is(&self, flag: u8) -> bool {
         self.flags & flag != 0
+    }
+
+    /// Whether the solver must watch it for impacts.
+    #[inline]
+    pub fn is_eventful(&self) -> bool {
+        self.is(Self::CLOSING) | (self.restitution > 0.0)
     }
 
     /// Unique among all rows, and the order in which they are treated where order matters.

@@ -57,6 +57,11 @@ impl<T: Row> Table<T> {
         self.contains(slot).then(|| &self.rows[slot as usize])
     }
 
+    /// One more than the highest slot that has been used.
+    pub fn slots(&self) -> usize {
+        self.rows.len()
+    }
+
     /// Live rows in slot order.
     pub fn iter(&self) -> impl Iterator<Item = (u32, &T)> {
         (0..self.rows.len() as u32).filter_map(|slot| Some((slot, self.get(slot)?)))

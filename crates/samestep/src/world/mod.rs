@@ -1,5 +1,6 @@
 //! The public face of the engine.
 
+mod advance;
 mod body;
 mod body_mut;
 mod contacts;
@@ -19,6 +20,7 @@ use crate::error::{Error, Result};
 use crate::math::{Pose, min};
 use crate::scene::Scene;
 use crate::state::{Motion, State};
+use crate::team::Team;
 use step::Pipeline;
 
 /// Bodies and joints, and their history.
@@ -27,6 +29,7 @@ use step::Pipeline;
 pub struct World {
     pub(crate) scene: Scene,
     pipeline: Pipeline,
+    team: Team,
 }
 
 impl World {
@@ -37,7 +40,7 @@ impl World {
 
     /// The state must be consistent: see [`Scene::new`].
     pub(crate) fn from_state(state: State) -> Self {
-        Self { scene: Scene::new(state), pipeline: Pipeline::default() }
+        Self { scene: Scene::new(state), pipeline: Pipeline::default(), team: Team::default() }
     }
 
     /// How many steps have run.

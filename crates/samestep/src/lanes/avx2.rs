@@ -1,0 +1,86 @@
+//! Eight lanes.
+
+use std::arch::x86_64::{
+    __m256, _mm256_castps256_ps128, _mm256_extractf128_ps, _mm256_set_m128, _mm256_unpackhi_ps,
+    _mm256_unpacklo_ps,
+};
+
+use bytemuck::must_cast as cast;
+use fearless_simd::prelude::*;
+use fearless_simd::x86::Avx2;
+use fearless_simd::{f32x8, kernel};
+
+use super::{Lanes, Quad, Wide};
+
+/// A whole bundle.
+#[derive(Clone, Copy)]
+pub(crate) struct Eight(pub Avx2);
+
+/// Transposes the registers' lower halves among themselves, and their upper halves likewise.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn transpose([a, b, c, d]: [__m256; 4]) -> [__m256; 4] {
+    let (low, high) = (_mm256_unpacklo_ps, _mm256_unpackhi_ps);
+    let (ac, bd) = ((low(a, c), high(a, c)), (low(b, d), high(b, d)));
+    [low(ac.0, bd.0), high(ac.0, bd.0), low(ac.1, bd.1), high(ac.1, bd.1)]
+}
+
+kernel!(
+    #[inline(always)]
+    fn to_lanes(_avx2: Avx2, rows: [Quad; 8]) -> [__m256; 4] {
+        transpose([
+            _mm256_set_m128(cast(rows[4]), cast(rows[0])),
+            _mm256_set_m128(cast(rows[5]), cast(rows[1])),
+            _mm256_set_m128(cast(rows[6]), cast(rows[2])),
+            _mm256_set_m128(cast(rows[7]), cast(rows[3])),
+        ])
+    }
+);
+
+kernel!(
+    #[inline(always)]
+    fn to_rows(_avx2: Avx2, lanes: [__m256; 4]) -> [Quad; 8] {
+        let [a, b, c, d] = transpose(lanes);
+        let (low, high) = (_mm256_castps256_ps128, _mm256_extractf128_ps::<1>);
+        cast([low(a), low(b), low(c), low(d), high(a), high(b), high(c), high(d)])
+    }
+);
+
+impl Lanes for Eight {
+    type F = f32x8<Avx2>;
+    const WIDTH: usize = 8;
+
+    #[inline(always)]
+    fn at(self, _: usize) -> Self {
+        self
+    }
+    #[inline(always)]
+    fn first(self) -> usize {
+        0
+    }
+    #[inline(always)]
+    fn splat(self, value: f32) -> Self::F {
+        f32x8::splat(self.0, value)
+    }
+    #[inline(always)]
+    fn load(self, wide: &Wide) -> Self::F {
+        f32x8::load_array(self.0, wide.0)
+    }
+    #[inline(always)]
+    fn store(self, wide: &mut Wide, value: Self::F) {
+        wide.0 = value.to_array();
+    }
+    #[inline(always)]
+    fn gather(self, row: impl Fn(usize) -> Quad) -> [Self::F; 4] {
+        let rows = [row(0), row(1), row(2), row(3), row(4), row(5), row(6), row(7)];
+        let [a, b, c, d] = to_lanes(self.0, rows);
+        [a.simd_into(self.0), b.simd_into(self.0), c.simd_into(self.0), d.simd_into(self.0)]
+    }
+    #[inline(always)]
+    fn scatter(self, [a, b, c, d]: [Self::F; 4], mut row: impl FnMut(usize, Quad)) {
+        let rows = to_rows(self.0, [a.into(), b.into(), c.into(), d.into()]);
+        for (lane, quad) in rows.into_iter().enumerate() {
+            row(lane, quad);
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! One lane and four, on any CPU.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, f32x8, mask32x4, mask32x8};
+
+use super::{Float, Lanes, Mask, Quad, Wide};
+
+impl Mask for bool {
+    #[inline(always)]
+    fn bits(self) -> u8 {
+        self.into()
+    }
+}
+
+impl Float for f32 {
+    type Mask = bool;
+
+    #[inline(always)]
+    fn constant(self, value: f32) -> Self {
+        value
+    }
+    #[inline(always)]
+    fn sqrt(self) -> Self {
+        f32::sqrt(self)
+    }
+    #[inline(always)]
+    fn abs(self) -> Self {
+        f32::abs(self)
+    }
+    #[inline(always)]
+    fn lt(self, other: Self) -> bool {
+        self < other
+    }
+    #[inline(always)]
+    fn or_else(self, mask: bool, other: Self) -> Self {
+        if mask { self } else { other }
+    }
+}
+
+macro_rules! vector_float {
+    ($float:ident, $mask:ident) => {
+        impl<S: Simd> Mask for $mask<S> {
+            #[inline(always)]
+            fn bits(self) -> u8 {
+                self.to_bitmask() as u8
+            }
+        }
+
+        impl<S: Simd> Float for $float<S> {
+            type Mask = $mask<S>;
+
+            #[inline(always)]
+            fn constant(self, value: f32) -> Self {
+                Self::splat(self.simd, value)
+            }
+            #[inline(always)]
+            fn sqrt(self) -> Self {
+                SimdFloat::sqrt(self)
+            }
+            #[inline(always)]
+            fn abs(self) -> Self {
+                SimdBase::abs(self)
+            }
+            #[inline(always)]
+            fn lt(self, other: Self) -> $mask<S> {
+                self.simd_lt(other)
+            }
+            #[inline(always)]
+            fn or_else(self, mask: $mask<S>, other: Self) -> Self {
+                mask.select(self, other)
+            }
+        }
+    };
+}
+
+vector_float!(f32x4, mask32x4);
+vector_float!(f32x8, mask32x8);
+
+/// One lane, by its index.
+#[derive(Clone, Copy)]
+pub(crate) struct One(pub usize);
+
+impl Lanes for One {
+    type F = f32;
+    const WIDTH: usize = 1;
+
+    #[inline(always)]
+    fn at(self, first: usize) -> Self {
+        Self(first)
+    }
+    #[inline(always)]
+    fn first(self) -> usize {
+        self.0
+    }
+    #[inline(always)]
+    fn splat(self, value: f32) -> f32 {
+        value
+    }
+    #[inline(always)]
+    fn load(self, wide: &Wide) -> f32 {
+        wide.0[self.0]
+    }
+    #[inline(always)]
+    fn store(self, wide: &mut Wide, value: f32) {
+        wide.0[self.0] = value;
+    }
+    #[inline(always)]
+    fn gather(self, row: impl Fn(usize) -> Quad) -> Quad {
+        row(self.0)
+    }
+    #[inline(always)]
+    fn scatter(self, values: Quad, mut row: impl FnMut(usize, Quad)) {
+        row(self.0, values);
+    }
+}
+
+/// The lower or, if true, the upper half of a bundle.
+#[derive(Clone, Copy)]
+pub(crate) struct Four<S>(pub S, pub bool);
+
+impl<S: Simd> Lanes for Four<S> {
+    type F = f32x4<S>;
+    const WIDTH: usize = 4;
+
+    #[inline(always)]
+    fn at(self, first: usize) -> Self {
+        Self(self.0, first != 0)
+    }
+    #[inline(always)]
+    fn first(self) -> usize {
+        4 * usize::from(self.1)
+    }
+    #[inline(always)]
+    fn splat(self, value: f32) -> Self::F {
+        f32x4::splat(self.0, value)
+    }
+    #[inline(always)]
+    fn load(self, wide: &Wide) -> Self::F {
+        f32x4::load_array(self.0, wide.0.as_chunks().0[usize::from(self.1)])
+    }
+    #[inline(always)]
+    fn store(self, wide: &mut Wide, value: Self::F) {
+        wide.0.as_chunks_mut().0[usize::from(self.1)] = value.to_array();
+    }
+    #[inline(always)]
+    fn gather(self, row: impl Fn(usize) -> Quad) -> [Self::F; 4] {
+        let (simd, first) = (self.0, self.first());
+        transpose([
+            f32x4::load_array(simd, row(first)),
+            f32x4::load_array(simd, row(first + 1)),
+            f32x4::load_array(simd, row(first + 2)),
+            f32x4::load_array(simd, row(first + 3)),
+        ])
+    }
+    #[inline(always)]
+    fn scatter(self, values: [Self::F; 4], mut row: impl FnMut(usize, Quad)) {
+        let ([a, b, c, d], first) = (transpose(values), self.first());
+        row(first, a.to_array());
+        row(first + 1, b.to_array());
+        row(first + 2, c.to_array());
+        row(first + 3, d.to_array());
+    }
+}
+
+#[inline(always)]
+fn transpose<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
+    let (ac, bd) = ((a.zip_low(c), a.zip_high(c)), (b.zip_low(d), b.zip_high(d)));
+    [ac.0.zip_low(bd.0), ac.0.zip_high(bd.0), ac.1.zip_low(bd.1), ac.1.zip_high(bd.1)]
+}

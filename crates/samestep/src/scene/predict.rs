@@ -1,0 +1,83 @@
+//! The first stage of a step: settles each awake body's velocity, and what it may reach.
+
+use super::Scene;
+use crate::def::BodyKind;
+use crate::math::{Vec3, min};
+use crate::state::Motion;
+
+impl Scene {
+    pub fn predict(&mut self) {
+        let settings = *self.state.settings();
+        let dt = settings.dt();
+        // Semi-implicit Euler falls a little further than ½at².
+        let fall_time = 0.5 * dt * dt * (1.0 + 1.0 / settings.substeps() as f32);
+        for place in 0..self.bodies.awake.len() {
+            let slot = self.bodies.awake[place];
+            let mut fall = Vec3::ZERO;
+            match self.bodies[slot].kind {
+                BodyKind::Fixed => {}
+                BodyKind::Kinematic => self.steer(slot, dt),
+                BodyKind::Dynamic => {
+                    self.restrain(slot);
+                    fall = (self.acceleration(slot) * fall_time).capped(settings.max_speed * dt);
+                }
+            }
+            let (motion, body) = (&self.state.motions[slot], &mut self.bodies[slot]);
+            (body.travel, body.turn, body.fall) = (motion.linear * dt, motion.angular * dt, fall);
+            body.swing = min(body.turn.length(), 2.0) * body.spin_reach;
+            for &id in &body.proxies {
+                let proxy = self.broad_phase.proxy(id);
+                let swept = proxy.tight.swept(body.travel + fall).padded(body.swing + proxy.margin);
+                self.broad_phase.sweep(id, swept, body.travel);
+            }
+        }
+        self.broad_phase.find_pairs();
+        if std::mem::take(&mut self.bodies.any_dozed) {
+            self.broad_phase.pairs.deactivate_sleepers(|body| self.bodies[body].is_awake());
+        }
+    }
+
+    /// What gravity and forces do to a dynamic body. Nothing moves an infinite mass.
+    #[inline]
+    pub fn acceleration(&self, slot: u32) -> Vec3 {
+        let (row, mass) = (&self.state.bodies[slot], self.bodies[slot].mass.mass);
+        let mut acceleration = self.state.settings().gravity * row.gravity_factor;
+        if let Some(load) = self.state.loads.get(slot) {
+            acceleration += load.force.capped(MAX_ACCELERATION * mass) / mass;
+        }
+        if mass.is_finite() { unlocked(acceleration, row.locks.translation) } else { Vec3::ZERO }
+    }
+
+    /// Gives a kinematic body the velocity that takes it to its target.
+    fn steer(&mut self, slot: u32, dt: f32) {
+        let (body, motion) = (&self.bodies[slot], self.state.motions.edit(slot));
+        if let Some(&target) = self.state.targets.get(slot) {
+            motion.linear = (body.center_at(target).position - body.center.position) / dt;
+            motion.angular =
+                (target.rotation * body.center.rotation.inverse()).to_rotation_vector() / dt;
+            motion.flags |= Motion::DRIVEN;
+        } else if motion.is(Motion::DRIVEN) {
+            (motion.linear, motion.angular) = (Vec3::ZERO, Vec3::ZERO);
+            motion.flags &= !Motion::DRIVEN;
+        }
+    }
+
+    /// Applies a dynamic body's locks and caps to whatever velocity it was given.
+    #[inline]
+    fn restrain(&mut self, slot: u32) {
+        let (row, settings) = (&self.state.bodies[slot], self.state.settings[0]);
+        let motion = self.state.motions.edit(slot);
+        motion.linear = unlocked(motion.linear, row.locks.translation)
+            .capped(min(row.max_speed, settings.max_speed));
+        motion.angular = unlocked(motion.angular, row.locks.rotation)
+            .capped(min(row.max_spin, settings.max_spin));
+    }
+}
+
+/// In m/s²: enough to reach any speed cap within a substep, and safe to square.
+const MAX_ACCELERATION: f32 = 1e10;
+
+#[inline]
+fn unlocked(v: Vec3, [x, y, z]: [bool; 3]) -> Vec3 {
+    Vec3::new(if x { 0.0 } else { v.x }, if y { 0.0 } else { v.y }, if z { 0.0 } else { v.z })
+}

@@ -1,0 +1,202 @@
+//! The awake bodies as the solver holds them. Index 0 stands for all that do not move.
+
+use crate::def::check::MAX_RATE;
+use crate::def::{BodyKind, Locks, Settings};
+use crate::lanes::{BUNDLE, Quad, quad};
+use crate::math::{Pose, Quat, Symmetric, Vec3, clamp, min};
+use crate::scene::{BodyCache, Scene};
+
+/// The most that a substep can turn a body, in radians: just under a revolution.
+const MAX_TURN: f32 = 6.27;
+
+/// The one row that every constraint reads and writes.
+///
+/// It never holds a negative zero: none goes in, and sums cannot make one. So adding a zero impulse
+/// changes no bit, and the unused points of a bundle need no masks.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(32))]
+pub(crate) struct Velocity {
+    pub linear: Vec3,
+    /// 1 if the inertia or an impact has changed what constraints keep about this body, else 0.
+    pub changed: f32,
+    pub angular: Vec3,
+    pub unused: f32,
+}
+
+/// How a body has moved since the step began.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(32))]
+pub(crate) struct Travel {
+    pub shift: Vec3,
+    /// The length of the path that made `shift`, or more.
+    pub distance: f32,
+    /// The integral of the angular velocity.
+    pub turn: Vec3,
+    /// The integral of its length.
+    pub angle: f32,
+}
+
+/// The rest of a body. Each vector and the number after it make a quad.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(16))]
+pub(crate) struct Inertial {
+    pub rotation: Quat,
+    /// Along each world axis, so that a lock is a zero.
+    pub inverse_mass: Vec3,
+    pub max_speed: f32,
+    /// The two halves of the inverse inertia in world axes.
+    pub diagonal: Vec3,
+    pub max_spin: f32,
+    pub mixed: Vec3,
+    /// The greatest moment over the least, less one. Zero if turning does not change the inertia.
+    pub anisotropy: f32,
+    /// What gravity and forces add to the velocity in a substep.
+    pub push: Vec3,
+    /// What damping leaves of the velocity in a substep.
+    pub linear_keep: f32,
+    pub twist: Vec3,
+    pub angular_keep: f32,
+    /// Turns the principal axes into the body's frame.
+    pub axes: Quat,
+    pub inverse_moments: Vec3,
+    /// 1 if Euler's equations apply: all moments are finite and some differ. Else 0.
+    pub tumbles: f32,
+    /// The coefficients of Euler's equations.
+    pub euler: Vec3,
+    /// The time of its last impact, as a fraction of the step, or -1.
+    pub struck_at: f32,
+}
+
+impl Inertial {
+    pub fn inverse_inertia(&self) -> Symmetric {
+        Symmetric { diagonal: self.diagonal, mixed: self.mixed }
+    }
+
+    /// Turns the body, and its inertia with it.
+    pub fn rotate(&mut self, turn: Vec3) {
+        self.rotation = Quat::from_rotation_vector(turn) * self.rotation;
+        if self.anisotropy > 0.0 {
+            let inverse =
+                Symmetric::from_principal(self.inverse_moments, self.rotation * self.axes);
+            (self.diagonal, self.mixed) = (inverse.diagonal, inverse.mixed);
+        }
+    }
+}
+
+/// A body's shift and rotation at some time in the step.
+#[derive(Clone, Copy, Default)]
+#[repr(C, align(32))]
+pub(crate) struct Waypoint {
+    pub shift: Quad,
+    pub rotation: Quad,
+}
+
+/// Padded to whole bundles. The arrays are apart because constraints mostly want one of them.
+#[derive(Default)]
+pub(crate) struct SolverBodies {
+    pub velocities: Vec<Velocity>,
+    pub travels: Vec<Travel>,
+    pub inertials: Vec<Inertial>,
+    /// Where each substep left each body: a run of all bodies for each substep.
+    pub waypoints: Vec<Waypoint>,
+}
+
+/// A body's place in [`SolverBodies`].
+#[inline]
+pub(crate) fn index_of(body: &BodyCache) -> u32 {
+    if body.kind == BodyKind::Fixed { 0 } else { body.awake_at.wrapping_add(1) }
+}
+
+impl SolverBodies {
+    pub(super) fn load(&mut self, scene: &Scene) {
+        let settings = scene.state.settings();
+        let h = settings.dt() / settings.substeps() as f32;
+        let length = (scene.bodies.awake.len() + 1).next_multiple_of(BUNDLE);
+        self.velocities.clear();
+        self.inertials.clear();
+        self.travels.clear();
+        self.velocities.push(Velocity::default());
+        self.inertials.push(Inertial { struck_at: -1.0, ..Inertial::default() });
+        for &slot in &scene.bodies.awake {
+            let motion = &scene.state.motions[slot];
+            let (linear, angular) = (motion.linear + Vec3::ZERO, motion.angular + Vec3::ZERO);
+            self.velocities.push(Velocity { linear, angular, ..Velocity::default() });
+            self.inertials.push(inertial(scene, slot, settings, h));
+        }
+        self.velocities.resize(length, Velocity::default());
+        self.inertials.resize(length, Inertial::default());
+        self.travels.resize(length, Travel::default());
+        self.waypoints.resize(length * settings.substeps(), Waypoint::default());
+    }
+
+    /// Where a body's centre of mass has got to.
+    pub fn center_of(&self, body: &BodyCache) -> Pose {
+        match index_of(body) as usize {
+            0 => body.center,
+            index => Pose::new(
+                body.center.position + self.travels[index].shift,
+                self.inertials[index].rotation,
+            ),
+        }
+    }
+
+    /// Where each substep left a body.
+    pub fn waypoints_of(&self, index: u32) -> impl Iterator<Item = &Waypoint> {
+        self.waypoints[index as usize..].iter().step_by(self.velocities.len())
+    }
+}
+
+impl Waypoint {
+    pub(super) fn new(shift: Vec3, rotation: Quat) -> Self {
+        Self { shift: quad(shift, 0.0), rotation: rotation.to_array() }
+    }
+
+    /// The body's centre of mass at this point.
+    pub fn center(&self, body: &BodyCache) -> Pose {
+        let [x, y, z, _] = self.shift;
+        Pose::new(body.center.position + Vec3::new(x, y, z), self.rotation)
+    }
+}
+
+#[inline]
+fn inertial(scene: &Scene, slot: u32, settings: &Settings, h: f32) -> Inertial {
+    let (cache, row) = (&scene.bodies[slot], &scene.state.bodies[slot]);
+    let rotation = cache.center.rotation;
+    let mut body = Inertial {
+        rotation,
+        max_speed: f32::MAX,
+        max_spin: MAX_TURN / h,
+        linear_keep: 1.0,
+        angular_keep: 1.0,
+        struck_at: -1.0,
+        ..Inertial::default()
+    };
+    if !cache.is_dynamic() {
+        return body;
+    }
+    let (inverse_mass, inverse_inertia) = cache.mass.inverse(rotation, row.locks);
+    body.inverse_mass = inverse_mass;
+    (body.diagonal, body.mixed) = (inverse_inertia.diagonal, inverse_inertia.mixed);
+    body.max_speed = min(row.max_speed, settings.max_speed);
+    body.max_spin = min(row.max_spin, settings.max_spin);
+    body.push = scene.acceleration(slot) * h;
+    if let Some(load) = scene.state.loads.get(slot) {
+        body.twist =
+            (inverse_inertia * load.torque * h).map(|spin| clamp(spin, -MAX_RATE, MAX_RATE));
+    }
+    body.linear_keep = 1.0 / (1.0 + h * row.linear_damping);
+    body.angular_keep = 1.0 / (1.0 + h * row.angular_damping);
+    if !cache.mass.is_isotropic() && row.locks.rotation == Locks::default().rotation {
+        let moments = cache.mass.moments;
+        body.axes = cache.mass.axes;
+        body.inverse_moments = moments.map(|moment| 1.0 / moment);
+        body.anisotropy = min(moments.max_element() / moments.min_element() - 1.0, 1e6);
+        if moments.is_finite() {
+            let Vec3 { x, y, z } = moments;
+            let euler = Vec3::new(y - z, z - x, x - y).scale(body.inverse_moments);
+            // Only moments that no real body has can pass ±1.
+            (body.euler, body.tumbles) = (euler.map(|k| clamp(k, -1.0, 1.0)), 1.0);
+        }
+    }
+    body
+}

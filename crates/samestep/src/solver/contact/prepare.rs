@@ -1,0 +1,139 @@
+//! Turns contact rows into a bundle.
+
+use super::{ContactBundle, FAR};
+use crate::lanes::{BUNDLE, Float, Lanes, Q, V3, quad};
+use crate::math::{Pose, Vec3};
+use crate::scene::Scene;
+use crate::solver::gather::BodyRows;
+use crate::state::ContactRow;
+
+/// Surfaces that slip faster than this, in m/s, feel dynamic friction instead of static.
+const SLIP_SPEED: f32 = 0.02;
+/// The slowest approach that bounces, in m/s. Slower bounces would keep a heap from resting.
+const BOUNCE_SPEED: f32 = 0.1;
+/// Against gravity, a bounce must also be worth this many seconds of falling.
+const BOUNCE_TIME: f32 = 0.04;
+/// The slowest approach that counts as an impact without restitution, in m/s.
+const THUD_SPEED: f32 = 1.0;
+
+/// A bundle's rows, and where their bodies are. Empty lanes have a row without points.
+pub(in crate::solver) struct Source<'a> {
+    rows: [&'a ContactRow; BUNDLE],
+    centers: [[&'a Pose; BUNDLE]; 2],
+    gravity: Vec3,
+}
+
+impl<'a> Source<'a> {
+    #[inline(always)]
+    pub fn new(scene: &'a Scene, bundle: &mut ContactBundle, empty: &'a ContactRow) -> Self {
+        let (mut rows, mut centers) = ([empty; BUNDLE], [[&Pose::IDENTITY; BUNDLE]; 2]);
+        (bundle.count, bundle.eventful) = (0, false);
+        for (lane, &slot) in bundle.rows[..bundle.lanes].iter().enumerate() {
+            let row = &scene.state.contacts[slot];
+            rows[lane] = row;
+            [centers[0][lane], centers[1][lane]] =
+                row.key.bodies.map(|body| &scene.bodies[body].center);
+            bundle.count = bundle.count.max(row.count.into());
+            bundle.eventful |= row.is_eventful();
+        }
+        Self { rows, centers, gravity: scene.state.settings().gravity }
+    }
+
+    /// A body's centre, and its turn since the contact was built. See [`Drift`](crate::contact::Drift).
+    #[inline(always)]
+    fn moved<L: Lanes>(&self, l: L, side: usize) -> (V3<L::F>, V3<L::F>) {
+        let centers = &self.centers[side];
+        let (position, _) = l.gather3(|i| quad(centers[i].position, centers[i].rotation.x));
+        let now = l.gather_quat(|i| centers[i].rotation.to_array());
+        let then = l.gather_quat(|i| self.rows[i].rotations[side].to_array());
+        let Q { v, .. } = (now * then.inverse()).shortest();
+        (position, v + v)
+    }
+}
+
+#[inline(always)]
+pub(in crate::solver) fn prepare<L: Lanes>(
+    l: L,
+    bundle: &mut ContactBundle,
+    source: &Source,
+    bodies: &BodyRows,
+) {
+    let rows = &source.rows;
+    let zero = l.splat(0.0);
+    let (normal, static_friction) = l.gather3(|i| quad(rows[i].normal, rows[i].static_friction));
+    let (offset, dynamic_friction) = l.gather3(|i| quad(rows[i].offset, rows[i].dynamic_friction));
+    let (belt, restitution) = l.gather3(|i| quad(rows[i].surface_velocity, rows[i].restitution));
+    let (friction_impulse, twist_impulse) =
+        l.gather3(|i| quad(rows[i].friction_impulse, rows[i].twist_impulse));
+    let impulses = l.gather(|i| rows[i].impulses);
+    let [slop, count, eventful, _] = l.gather(|i| {
+        [rows[i].slop, rows[i].count.into(), u8::from(rows[i].is_eventful()).into(), 0.0]
+    });
+    let ((center_a, turn_a), (center_b, turn_b)) = (source.moved(l, 0), source.moved(l, 1));
+    let shifted = normal.dot(center_b - center_a - offset);
+    l.store3(&mut bundle.normal, normal);
+    l.store(&mut bundle.total, zero);
+
+    let mut anchors = [V3::splat(zero); 4];
+    let mut nearest = l.splat(FAR);
+    for (index, point) in bundle.points[..bundle.count].iter_mut().enumerate() {
+        let (anchor, gap) =
+            l.gather3(|i| quad(rows[i].points[index].anchor, rows[i].points[index].separation));
+        let (on_a, on_b) = (anchor.cross(normal), (anchor - offset).cross(normal));
+        let gap = gap + (shifted + (on_b.dot(turn_b) - on_a.dot(turn_a)));
+        let gap = gap.or_else(l.splat(index as f32).lt(count), l.splat(FAR));
+        l.store3(&mut point.levers[0], on_a);
+        l.store3(&mut point.levers[1], on_b);
+        l.store(&mut point.first_gap, gap);
+        l.store(&mut point.gap, gap);
+        l.store(&mut point.impulse, impulses[index]);
+        (anchors[index], nearest) = (anchor, nearest.min(gap));
+    }
+
+    // Friction acts amid the points that touch. Those that stand off fade out of the average.
+    let (mut center, mut weights) = (V3::splat(zero), zero);
+    for (point, &anchor) in bundle.points[..bundle.count].iter().zip(&anchors) {
+        let standoff = l.load(&point.gap) - nearest.max(zero);
+        let weight = (slop * 4.0 - standoff.max(slop)).max(zero);
+        (center, weights) = (center + anchor * weight, weights + weight);
+    }
+    let center = center * weights.reciprocal();
+    for (point, &anchor) in bundle.points[..bundle.count].iter_mut().zip(&anchors) {
+        let spoke = anchor - center;
+        l.store(&mut point.radius, spoke.cross(normal).length());
+    }
+
+    let friction = &mut bundle.friction;
+    let (a, b) = (bodies.moving(l, &bundle.ends[0]), bodies.moving(l, &bundle.ends[1]));
+    let velocity =
+        (b.linear + b.angular.cross(center - offset)) - (a.linear + a.angular.cross(center)) + belt;
+    let slip = velocity.cross(normal);
+    let slipping = l.splat(SLIP_SPEED * SLIP_SPEED).lt(slip.dot(slip));
+    l.store(&mut friction.coefficient, dynamic_friction.or_else(slipping, static_friction));
+    l.store3(&mut friction.arms[0], center);
+    l.store3(&mut friction.arms[1], center - offset);
+    l.store(&mut friction.twist_impulse, twist_impulse);
+    let first = normal.perpendicular();
+    for (index, tangent) in [first, normal.cross(first)].into_iter().enumerate() {
+        l.store3(&mut friction.tangents[index], tangent);
+        l.store(&mut friction.impulses[index], tangent.dot(friction_impulse));
+        l.store(&mut friction.belt[index], tangent.dot(belt));
+    }
+    bundle.weigh(l, bodies);
+
+    if bundle.eventful {
+        let Vec3 { x, y, z } = source.gravity;
+        let weight = normal.dot(V3::new(l.splat(x), l.splat(y), l.splat(z))).abs();
+        let speed = (weight * BOUNCE_TIME + BOUNCE_SPEED)
+            .or_else(restitution.positive(), l.splat(THUD_SPEED));
+        l.store(
+            &mut bundle.impact_speed,
+            speed.or_else(eventful.positive(), l.splat(f32::INFINITY)),
+        );
+        let (push_a, _) =
+            bodies.inertial(l, &bundle.ends[0], |body| quad(body.push, body.linear_keep));
+        let (push_b, _) =
+            bodies.inertial(l, &bundle.ends[1], |body| quad(body.push, body.linear_keep));
+        l.store(&mut bundle.gain, normal.dot(push_a - push_b));
+    }
+}

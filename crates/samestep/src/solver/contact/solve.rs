@@ -1,0 +1,210 @@
+//! The passes over contacts in each substep.
+
+use super::ContactBundle;
+use crate::lanes::{Float, Lanes, Mask, V3};
+use crate::solver::gather::{BodyRows, Moving};
+use crate::solver::softness::{OneSided, Softness, Timing};
+
+type Pair<L> = [Moving<<L as Lanes>::F>; 2];
+
+#[inline(always)]
+fn gather<L: Lanes>(l: L, bundle: &ContactBundle, rows: &BodyRows) -> Pair<L> {
+    [rows.moving(l, &bundle.ends[0]), rows.moving(l, &bundle.ends[1])]
+}
+
+#[inline(always)]
+fn scatter<L: Lanes>(l: L, bundle: &ContactBundle, rows: &BodyRows, [a, b]: Pair<L>) {
+    rows.set_moving(l, &bundle.ends[0], a);
+    rows.set_moving(l, &bundle.ends[1], b);
+}
+
+/// Applies the impulses of the last substep. `struck` tells that an impact has just moved bodies.
+#[inline(always)]
+pub(in crate::solver) fn warm_start<L: Lanes>(
+    l: L,
+    bundle: &mut ContactBundle,
+    rows: &BodyRows,
+    struck: bool,
+) {
+    let [mut a, mut b] = gather(l, bundle, rows);
+    if struck && (a.changed + b.changed).positive().any() {
+        bundle.measure(l, rows);
+        bundle.weigh(l, rows);
+    }
+    let (normal, friction) = (l.load3(&bundle.normal), &bundle.friction);
+    let grip = l.load3(&friction.tangents[0]) * l.load(&friction.impulses[0])
+        + l.load3(&friction.tangents[1]) * l.load(&friction.impulses[1]);
+    let twist = normal * l.load(&friction.twist_impulse);
+    let mut on_a = l.load3(&friction.arms[0]).cross(grip) + twist;
+    let mut on_b = l.load3(&friction.arms[1]).cross(grip) + twist;
+    let mut pressure = l.splat(0.0);
+    for point in &bundle.points[..bundle.count] {
+        let impulse = l.load(&point.impulse);
+        pressure = pressure + impulse;
+        on_a = on_a + l.load3(&point.levers[0]) * impulse;
+        on_b = on_b + l.load3(&point.levers[1]) * impulse;
+    }
+    let linear = normal * pressure + grip;
+    a.pull(bundle.bodies[0].load(l), linear, on_a);
+    b.push(bundle.bodies[1].load(l), linear, on_b);
+    scatter(l, bundle, rows, [a, b]);
+}
+
+/// Finds the velocities with which the bodies will move, and which push overlap apart.
+#[inline(always)]
+pub(in crate::solver) fn solve<L: Lanes>(
+    l: L,
+    bundle: &mut ContactBundle,
+    rows: &BodyRows,
+    timing: &Timing,
+) {
+    let mut bodies = gather(l, bundle, rows);
+    press(l, bundle, &mut bodies, timing.h, Some(timing.contact));
+    scatter(l, bundle, rows, bodies);
+}
+
+/// Takes that push out of the velocities again, and applies friction. The `first` pass after the
+/// bodies have moved also catches up with them; the `last` adds up the impulses.
+#[inline(always)]
+pub(in crate::solver) fn relax<L: Lanes>(
+    l: L,
+    bundle: &mut ContactBundle,
+    rows: &BodyRows,
+    timing: &Timing,
+    [first, last]: [bool; 2],
+) {
+    let mut bodies = gather(l, bundle, rows);
+    if first {
+        bundle.measure(l, rows);
+        if (bodies[0].changed + bodies[1].changed).positive().any() {
+            bundle.weigh(l, rows);
+        }
+    }
+    let (pressure, twist_grip) = press(l, bundle, &mut bodies, timing.h, None);
+    rub(l, bundle, &mut bodies, pressure, twist_grip);
+    if last {
+        let total = l.load(&bundle.total) + pressure;
+        l.store(&mut bundle.total, total);
+    }
+    scatter(l, bundle, rows, bodies);
+}
+
+/// Solves the points in turn. Returns the sum of their impulses, and of those times their radii.
+#[inline(always)]
+fn press<L: Lanes>(
+    l: L,
+    bundle: &mut ContactBundle,
+    [a, b]: &mut Pair<L>,
+    h: f32,
+    softness: Option<Softness>,
+) -> (L::F, L::F) {
+    let normal = l.load3(&bundle.normal);
+    let (by_a, by_b) =
+        (bundle.bodies[0].linear(l).scale(normal), bundle.bodies[1].linear(l).scale(normal));
+    // All points share the linear part, so it is followed as one number and applied at the end.
+    let (mut parting, yielding) = (normal.dot(b.linear - a.linear), normal.dot(by_a + by_b));
+    let (mut added, mut pressure, mut twist_grip) = (l.splat(0.0), l.splat(0.0), l.splat(0.0));
+    for point in &mut bundle.points[..bundle.count] {
+        let (on_a, on_b) = (l.load3(&point.levers[0]), l.load3(&point.levers[1]));
+        let speed = parting + (on_b.dot(b.angular) - on_a.dot(a.angular));
+        let old = l.load(&point.impulse);
+        let constraint =
+            OneSided { gap: l.load(&point.gap), speed, mass: l.load(&point.mass), impulse: old };
+        let mut new = constraint.solve(l, h, softness);
+        if softness.is_none() && bundle.eventful {
+            // Such an approach is left whole for the next substep's impacts.
+            new = old.or_else(speed.lt(-l.load(&bundle.impact_speed)), new);
+        }
+        l.store(&mut point.impulse, new);
+        let change = new - old;
+        a.angular = a.angular - (bundle.bodies[0].angular(l) * on_a) * change;
+        b.angular = b.angular + (bundle.bodies[1].angular(l) * on_b) * change;
+        parting = parting + yielding * change;
+        added = added + change;
+        pressure = pressure + new;
+        twist_grip = twist_grip + new * l.load(&point.radius);
+    }
+    a.linear = a.linear - by_a * added;
+    b.linear = b.linear + by_b * added;
+    (pressure, twist_grip)
+}
+
+#[inline(always)]
+fn rub<L: Lanes>(
+    l: L,
+    bundle: &mut ContactBundle,
+    [a, b]: &mut Pair<L>,
+    pressure: L::F,
+    twist_grip: L::F,
+) {
+    let (friction, normal) = (&mut bundle.friction, l.load3(&bundle.normal));
+    let coefficient = l.load(&friction.coefficient);
+
+    let (old, limit) = (l.load(&friction.twist_impulse), coefficient * twist_grip);
+    let new = old - l.load(&friction.twist_mass) * normal.dot(b.angular - a.angular);
+    let new = new.min(limit).max(-limit);
+    l.store(&mut friction.twist_impulse, new);
+    a.angular = a.angular - (bundle.bodies[0].angular(l) * normal) * (new - old);
+    b.angular = b.angular + (bundle.bodies[1].angular(l) * normal) * (new - old);
+
+    let (arm_a, arm_b) = (l.load3(&friction.arms[0]), l.load3(&friction.arms[1]));
+    let (u, v) = (l.load3(&friction.tangents[0]), l.load3(&friction.tangents[1]));
+    let velocity = (b.linear + b.angular.cross(arm_b)) - (a.linear + a.angular.cross(arm_a));
+    let slip =
+        [u.dot(velocity) + l.load(&friction.belt[0]), v.dot(velocity) + l.load(&friction.belt[1])];
+    let old = [l.load(&friction.impulses[0]), l.load(&friction.impulses[1])];
+    let V3 { x: uu, y: vv, z: uv } = l.load3(&friction.mass);
+    let mut new = [old[0] - (uu * slip[0] + uv * slip[1]), old[1] - (uv * slip[0] + vv * slip[1])];
+    let limit = coefficient * pressure;
+    let sliding = (limit * limit).lt(new[0] * new[0] + new[1] * new[1]);
+    if sliding.any() {
+        // Sliding friction must oppose the slip itself, so here both tangents get one mass: the
+        // largest that cannot overshoot in any direction.
+        let half_difference = (uu - vv) * 0.5;
+        let mass = (uu + vv) * 0.5 - (half_difference * half_difference + uv * uv).sqrt();
+        let wanted = [old[0] - mass * slip[0], old[1] - mass * slip[1]];
+        let size = (wanted[0] * wanted[0] + wanted[1] * wanted[1]).sqrt();
+        let scale = (limit / size).or_else(limit.lt(size), l.splat(1.0));
+        new = [
+            (wanted[0] * scale).or_else(sliding, new[0]),
+            (wanted[1] * scale).or_else(sliding, new[1]),
+        ];
+    }
+    l.store(&mut friction.impulses[0], new[0]);
+    l.store(&mut friction.impulses[1], new[1]);
+    let change = u * (new[0] - old[0]) + v * (new[1] - old[1]);
+    a.pull(bundle.bodies[0].load(l), change, arm_a.cross(change));
+    b.push(bundle.bodies[1].load(l), change, arm_b.cross(change));
+}
+
+/// Calls `found` with each lane in which a gap will close at impact speed within this substep, and
+/// the seconds until it does.
+#[inline(always)]
+pub(in crate::solver) fn find_impacts<L: Lanes>(
+    l: L,
+    bundle: &mut ContactBundle,
+    rows: &BodyRows,
+    h: f32,
+    struck: bool,
+    mut found: impl FnMut(usize, f32),
+) {
+    let [a, b] = gather(l, bundle, rows);
+    if struck && (a.changed + b.changed).positive().any() {
+        bundle.measure(l, rows);
+    }
+    let closing = l.load3(&bundle.normal).dot(a.linear - b.linear);
+    let mut soonest = l.splat(h);
+    for point in &bundle.points[..bundle.count] {
+        let speed = closing
+            + (l.load3(&point.levers[0]).dot(a.angular) - l.load3(&point.levers[1]).dot(b.angular));
+        let time = l.load(&point.gap) / (speed + l.load(&bundle.gain)).max(l.splat(1e-9));
+        soonest = time.or_else(l.load(&bundle.impact_speed).lt(speed) & time.lt(soonest), soonest);
+    }
+    if soonest.lt(l.splat(h)).any() {
+        l.scatter([soonest; 4], |lane, [time, ..]| {
+            if time < h {
+                found(lane, time);
+            }
+        });
+    }
+}

@@ -1,0 +1,193 @@
+//! How kernels reach the rows of bodies, from many threads at once.
+//!
+//! Constraints of one colour share no dynamic body, only dynamic bodies are written, and colours
+//! run one after another. So no row is written while another thread uses it.
+#![allow(unsafe_code)]
+
+use super::bodies::{Inertial, SolverBodies, Travel, Velocity, Waypoint};
+use super::integrate::{BodyBundle, unquad};
+use crate::lanes::{BUNDLE, Float, Lanes, Quad, S3, V3, Wide3, quad};
+use crate::team::{Crew, Shared};
+
+/// Bundles of bodies in one piece of a stage.
+const GRAIN: usize = 16;
+
+/// The bodies at one end of each constraint in a bundle.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Ends {
+    /// Solver indices. An empty lane has 0.
+    pub index: [u32; BUNDLE],
+    /// The same for a dynamic body, and 0 for any other.
+    pub dynamic: [u32; BUNDLE],
+}
+
+/// The velocities at one end.
+#[derive(Clone, Copy)]
+pub(super) struct Moving<F> {
+    pub linear: V3<F>,
+    pub angular: V3<F>,
+    pub changed: F,
+}
+
+/// How the bodies at one end yield to impulses.
+#[derive(Clone, Copy)]
+pub(super) struct Yielding<F> {
+    pub linear: V3<F>,
+    pub angular: S3<F>,
+}
+
+/// [`Yielding`] in memory.
+#[derive(Clone, Copy, Default)]
+pub(super) struct WideYielding([Wide3; 3]);
+
+impl WideYielding {
+    #[inline(always)]
+    pub fn linear<L: Lanes>(&self, l: L) -> V3<L::F> {
+        l.load3(&self.0[0])
+    }
+
+    #[inline(always)]
+    pub fn angular<L: Lanes>(&self, l: L) -> S3<L::F> {
+        S3 { diagonal: l.load3(&self.0[1]), mixed: l.load3(&self.0[2]) }
+    }
+
+    #[inline(always)]
+    pub fn load<L: Lanes>(&self, l: L) -> Yielding<L::F> {
+        Yielding { linear: self.linear(l), angular: self.angular(l) }
+    }
+
+    #[inline(always)]
+    pub fn store<L: Lanes>(&mut self, l: L, value: Yielding<L::F>) {
+        l.store3(&mut self.0[0], value.linear);
+        l.store3(&mut self.0[1], value.angular.diagonal);
+        l.store3(&mut self.0[2], value.angular.mixed);
+    }
+}
+
+impl<F: Float> Moving<F> {
+    /// Applies an impulse and an angular impulse about the centre of mass.
+    #[inline(always)]
+    pub fn push(&mut self, body: Yielding<F>, linear: V3<F>, angular: V3<F>) {
+        self.linear = self.linear + body.linear.scale(linear);
+        self.angular = self.angular + body.angular * angular;
+    }
+
+    /// Applies their opposites.
+    #[inline(always)]
+    pub fn pull(&mut self, body: Yielding<F>, linear: V3<F>, angular: V3<F>) {
+        self.linear = self.linear - body.linear.scale(linear);
+        self.angular = self.angular - body.angular * angular;
+    }
+}
+
+/// The bodies during a stage of constraints. Every [`Ends`] must index them.
+#[derive(Clone, Copy)]
+pub(super) struct BodyRows<'a> {
+    velocities: Shared<'a, Velocity>,
+    travels: &'a [Travel],
+    inertials: &'a [Inertial],
+}
+
+impl BodyRows<'_> {
+    #[inline(always)]
+    pub fn moving<L: Lanes>(&self, l: L, ends: &Ends) -> Moving<L::F> {
+        // SAFETY: the index is in bounds, and no other thread writes the row (see the module).
+        let row = |lane: usize| unsafe { &*self.velocities.row(ends.index[lane] as usize) };
+        let (linear, changed) = l.gather3(|i| quad(row(i).linear, row(i).changed));
+        Moving { linear, angular: l.gather3(|i| quad(row(i).angular, row(i).unused)).0, changed }
+    }
+
+    #[inline(always)]
+    pub fn set_moving<L: Lanes>(&self, l: L, ends: &Ends, value: Moving<L::F>) {
+        // Other bodies' lanes go to a sink, which is faster than a branch that cannot be predicted.
+        let mut sink = Velocity::default();
+        let sink = &raw mut sink;
+        // SAFETY: the sink is ours. A dynamic body's index is in bounds, and no other thread uses
+        // its row (see the module). Each reference ends before the next is made.
+        let row = |lane: usize| unsafe {
+            let index = ends.dynamic[lane] as usize;
+            &mut *std::hint::select_unpredictable(index == 0, sink, self.velocities.row(index))
+        };
+        l.scatter3(value.linear, value.changed, |i, q| {
+            let row = row(i);
+            unquad(&mut row.linear, &mut row.changed, q);
+        });
+        l.scatter3(value.angular, value.changed, |i, q| {
+            let row = row(i);
+            unquad(&mut row.angular, &mut row.unused, q);
+        });
+    }
+
+    #[inline(always)]
+    pub fn shift<L: Lanes>(&self, l: L, ends: &Ends) -> V3<L::F> {
+        l.gather3(|i| quad(self.travel(ends, i).shift, self.travel(ends, i).distance)).0
+    }
+
+    #[inline(always)]
+    pub fn turn<L: Lanes>(&self, l: L, ends: &Ends) -> V3<L::F> {
+        l.gather3(|i| quad(self.travel(ends, i).turn, self.travel(ends, i).angle)).0
+    }
+
+    #[inline(always)]
+    fn travel(&self, ends: &Ends, lane: usize) -> &Travel {
+        // SAFETY: the index is in bounds.
+        unsafe { self.travels.get_unchecked(ends.index[lane] as usize) }
+    }
+
+    /// Gathers one quad of each body's [`Inertial`].
+    #[inline(always)]
+    pub fn inertial<L: Lanes>(
+        &self,
+        l: L,
+        ends: &Ends,
+        field: impl Fn(&Inertial) -> Quad,
+    ) -> (V3<L::F>, L::F) {
+        // SAFETY: the index is in bounds.
+        l.gather3(|i| field(unsafe { self.inertials.get_unchecked(ends.index[i] as usize) }))
+    }
+
+    #[inline(always)]
+    pub fn yielding<L: Lanes>(&self, l: L, ends: &Ends) -> Yielding<L::F> {
+        let (linear, _) = self.inertial(l, ends, |body| quad(body.inverse_mass, body.max_speed));
+        let (diagonal, _) = self.inertial(l, ends, |body| quad(body.diagonal, body.max_spin));
+        let (mixed, _) = self.inertial(l, ends, |body| quad(body.mixed, body.anisotropy));
+        Yielding { linear, angular: S3 { diagonal, mixed } }
+    }
+}
+
+impl SolverBodies {
+    pub(super) fn rows(&mut self) -> BodyRows<'_> {
+        BodyRows {
+            velocities: Shared::new(&mut self.velocities),
+            travels: &self.travels,
+            inertials: &self.inertials,
+        }
+    }
+
+    /// Runs a stage over all bundles of bodies.
+    pub(super) fn for_each_bundle(
+        &mut self,
+        crew: &mut Crew,
+        substep: usize,
+        work: impl Fn(BodyBundle) + Sync,
+    ) {
+        let length = self.velocities.len();
+        let travels = Shared::new(self.travels[..length].as_chunks_mut().0);
+        let inertials = Shared::new(self.inertials[..length].as_chunks_mut().0);
+        let waypoints = &mut self.waypoints[substep * length..][..length];
+        let waypoints = Shared::<[Waypoint; BUNDLE]>::new(waypoints.as_chunks_mut().0);
+        crew.split(self.velocities.as_chunks_mut().0, GRAIN, |first, piece| {
+            for (index, velocities) in (first..).zip(piece) {
+                // SAFETY: the arrays are equally long, and only this piece has this index.
+                let (travels, inertials, waypoints) = unsafe {
+                    (
+                        &mut *travels.row(index),
+                        &mut *inertials.row(index),
+                        &mut *waypoints.row(index),
+                    )
+                };
+                work(BodyBundle { velocities, travels, inertials, waypoints });
+            }
+        });
+    }
+}

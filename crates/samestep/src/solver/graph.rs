@@ -1,0 +1,227 @@
+//! The step's constraints as a graph over the awake bodies: its colours and its islands.
+
+use super::bodies::{SolverBodies, index_of};
+use crate::broad_phase::NONE;
+use crate::math::{Vec3, max, min};
+use crate::scene::Scene;
+use crate::state::{COLORS, ContactRow, OVERFLOW, PairKey};
+
+/// How often the solver passes over an island, by effort level.
+pub(super) const PASSES: [usize; 4] = [1, 4, 16, 32];
+/// The mass ratio across a constraint from which each level above the first is called for. A pass
+/// hands on only the light body's share of a load, so a heavy one needs more of them.
+const MASS_RATIOS: [f32; 3] = [8.0, 32.0, 256.0];
+/// The most constraints times passes that an island may take, so that one heavy body cannot slow a
+/// whole heap.
+const BUDGET: usize = 1024;
+
+/// A contact or a joint.
+#[derive(Clone, Copy)]
+pub(crate) struct Link {
+    pub slot: u32,
+    /// Solver indices.
+    pub ends: [u32; 2],
+    /// The same for a dynamic body, and 0 for any other.
+    pub dynamic: [u32; 2],
+    pub color: u8,
+    /// Indexes [`PASSES`].
+    pub(super) effort: u8,
+    /// Contacts of one class do the same work, so they are best bundled together.
+    pub(super) class: u8,
+    /// It is a motor or a conveyor, which keeps its island awake.
+    pub powered: bool,
+}
+
+pub(super) const CLASSES: usize = 8;
+
+#[derive(Default)]
+pub(crate) struct Graph {
+    pub contacts: Vec<Link>,
+    pub joints: Vec<Link>,
+    /// By solver index, a bit for each colour in use.
+    colors: Vec<u32>,
+    uncolored: Vec<((PairKey, u8), u32)>,
+    /// A union–find forest over solver indices. It is empty until it is needed.
+    parents: Vec<u32>,
+    /// By root: the number of constraints, and the greatest mass ratio.
+    loads: Vec<(usize, f32)>,
+}
+
+impl Graph {
+    pub(super) fn build(&mut self, scene: &mut Scene, bodies: &SolverBodies) {
+        self.collect(scene);
+        self.color(scene, bodies.velocities.len());
+        self.parents.clear();
+        self.assign_effort(bodies);
+    }
+
+    fn collect(&mut self, scene: &Scene) {
+        let link = |slot, bodies: [Option<u32>; 2], color| {
+            let bodies = bodies.map(|body| body.map(|slot| &scene.bodies[slot]));
+            let ends = bodies.map(|body| body.map_or(0, index_of));
+            let dynamic =
+                bodies.map(|body| body.filter(|body| body.is_dynamic()).map_or(0, index_of));
+            Link { slot, ends, dynamic, color, effort: 0, class: 0, powered: false }
+        };
+        self.contacts.clear();
+        let pairs = &scene.broad_phase.pairs;
+        for pair in pairs.active.iter().map(|&id| &pairs[id]).filter(|pair| pair.first_row != NONE)
+        {
+            for slot in pairs.rows(pair) {
+                let row = &scene.state.contacts[slot];
+                if !row.is(ContactRow::SENSOR) {
+                    let class = row.count - 1 + 4 * u8::from(row.is_eventful());
+                    let powered = row.surface_velocity != Vec3::ZERO;
+                    self.contacts.push(Link {
+                        class,
+                        powered,
+                        ..link(slot, pair.bodies.map(Some), row.color)
+                    });
+                }
+            }
+        }
+        self.joints.clear();
+        for &body in scene.bodies.awake.iter().filter(|&&body| scene.bodies[body].is_dynamic()) {
+            for &slot in &scene.bodies[body].joints {
+                let def = &scene.state.joints[slot];
+                let (a, b) = (def.body_a.map(|id| id.index), def.body_b.index);
+                if (b == body || !scene.bodies[b].is_dynamic()) && scene.joint_holds(slot) {
+                    let powered =
+                        def.drives.iter().any(|drive| drive.velocity * drive.damping != 0.0);
+                    self.joints.push(Link {
+                        powered,
+                        ..link(slot, [a, Some(b)], scene.state.joint_rows[slot].color)
+                    });
+                }
+            }
+        }
+    }
+
+    /// Constraints keep their colours. New ones get theirs in key order, from their own two bodies
+    /// alone, so that nothing far away has a say.
+    fn color(&mut self, scene: &mut Scene, bodies: usize) {
+        self.colors.clear();
+        self.colors.resize(bodies, 0);
+        self.uncolored.clear();
+        for (link, index) in self.joints.iter().zip(0..) {
+            if !claim(&mut self.colors, link) {
+                self.uncolored
+                    .push(((PairKey { bodies: [link.slot; 2], ..PairKey::default() }, 0), index));
+            }
+        }
+        let joints = self.uncolored.len();
+        for (link, index) in self.contacts.iter().zip(0..) {
+            if !claim(&mut self.colors, link) {
+                self.uncolored.push((scene.state.contacts[link.slot].order(), index));
+            }
+        }
+        let (joints, contacts) = self.uncolored.split_at_mut(joints);
+        joints.sort_unstable();
+        contacts.sort_unstable();
+        for &mut (_, index) in joints {
+            let link = &mut self.joints[index as usize];
+            scene.state.joint_rows.edit(link.slot).color = choose(&mut self.colors, link);
+        }
+        for &mut (_, index) in contacts {
+            let link = &mut self.contacts[index as usize];
+            scene.state.contacts.edit(link.slot).color = choose(&mut self.colors, link);
+        }
+    }
+
+    /// Whether a dynamic body has any contact or joint.
+    pub fn is_constrained(&self, index: u32) -> bool {
+        self.colors[index as usize] != 0
+    }
+
+    /// Names a dynamic body's island by one of its members.
+    pub fn island(&mut self, index: u32) -> usize {
+        if self.parents.is_empty() {
+            self.parents.extend(0..self.colors.len() as u32);
+            for link in
+                self.contacts.iter().chain(&self.joints).filter(|link| !link.dynamic.contains(&0))
+            {
+                let [a, b] = link.dynamic.map(|end| root(&mut self.parents, end));
+                self.parents[a.max(b)] = a.min(b) as u32;
+            }
+        }
+        root(&mut self.parents, index)
+    }
+
+    fn assign_effort(&mut self, bodies: &SolverBodies) {
+        let ratio = |link: &Link| {
+            let [a, b] =
+                link.dynamic.map(|end| bodies.inertials[end as usize].inverse_mass.max_element());
+            if min(a, b) > 0.0 { max(a, b) / min(a, b) } else { 1.0 }
+        };
+        let masses = bodies
+            .inertials
+            .iter()
+            .map(|body| body.inverse_mass.max_element())
+            .filter(|&m| m > 0.0);
+        let (least, most) =
+            masses.fold((f32::MAX, 0.0), |(least, most), m| (min(least, m), max(most, m)));
+        let mut links = self.contacts.iter().chain(&self.joints);
+        if most / least < MASS_RATIOS[0] || links.all(|link| ratio(link) < MASS_RATIOS[0]) {
+            return;
+        }
+        self.island(0);
+        self.loads.clear();
+        self.loads.resize(self.colors.len(), (0, 1.0));
+        for link in self.contacts.iter().chain(&self.joints) {
+            let (count, greatest) = &mut self.loads[root(&mut self.parents, link.dynamic_end())];
+            (*count, *greatest) = (*count + 1, max(*greatest, ratio(link)));
+        }
+        for link in self.contacts.iter_mut().chain(&mut self.joints) {
+            let (count, ratio) = self.loads[root(&mut self.parents, link.dynamic_end())];
+            let levels = MASS_RATIOS.iter().zip(&PASSES[1..]);
+            link.effort = levels
+                .filter(|&(&least, &passes)| ratio >= least && count * passes <= BUDGET)
+                .count() as u8;
+        }
+    }
+}
+
+impl Link {
+    /// One of its dynamic bodies.
+    pub fn dynamic_end(&self) -> u32 {
+        self.dynamic[0].max(self.dynamic[1])
+    }
+
+    fn taken(&self, colors: &[u32]) -> u32 {
+        colors[self.dynamic[0] as usize] | colors[self.dynamic[1] as usize]
+    }
+}
+
+/// Books a link's colour, unless it has none or the colour is taken. Only a forged save can bring
+/// such a clash, but threads must never share a body.
+#[inline]
+fn claim(colors: &mut [u32], link: &Link) -> bool {
+    let free = link.color < OVERFLOW && link.taken(colors) & 1 << link.color == 0;
+    if free {
+        for end in link.dynamic {
+            colors[end as usize] |= u32::from(end != 0) << link.color;
+        }
+    }
+    free
+}
+
+/// What holds a body against the level takes the last colours, and so has the last word.
+fn choose(colors: &mut [u32], link: &mut Link) -> u8 {
+    let taken = link.taken(colors);
+    link.color = match (taken, link.dynamic.contains(&0)) {
+        (u32::MAX, _) => OVERFLOW,
+        (_, true) => (COLORS as u32 - 1 - taken.leading_ones()) as u8,
+        (_, false) => taken.trailing_ones() as u8,
+    };
+    claim(colors, link);
+    link.color
+}
+
+fn root(parents: &mut [u32], index: u32) -> usize {
+    let mut index = index as usize;
+    while parents[index] as usize != index {
+        parents[index] = parents[parents[index] as usize];
+        index = parents[index] as usize;
+    }
+    index
+}

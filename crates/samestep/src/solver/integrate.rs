@@ -1,0 +1,147 @@
+//! The kernels that advance bodies, a bundle at a time.
+
+use super::bodies::{Inertial, Travel, Velocity, Waypoint};
+use crate::lanes::{BUNDLE, Float, Lanes, Mask, Q, Quad, S3, V3, quad};
+use crate::math::Vec3;
+
+/// The inertia follows a body's rotation once (turn per substep)² × anisotropy passes this. A stale
+/// tensor would let an impulse about a thin axis feed energy into a thick one.
+const STALE_INERTIA: f32 = 2e-4;
+/// Below this, in m/s or rad/s, a velocity is set to zero before it can decay to a slow denormal.
+const NEGLIGIBLE: f32 = 1e-15;
+
+/// One bundle of each array of [`SolverBodies`](super::bodies::SolverBodies).
+pub(super) struct BodyBundle<'a> {
+    pub velocities: &'a mut [Velocity; BUNDLE],
+    pub travels: &'a mut [Travel; BUNDLE],
+    pub inertials: &'a mut [Inertial; BUNDLE],
+    pub waypoints: &'a mut [Waypoint; BUNDLE],
+}
+
+#[inline(always)]
+pub(super) fn unquad(vector: &mut Vec3, number: &mut f32, [x, y, z, w]: Quad) {
+    (*vector, *number) = (Vec3::new(x, y, z), w);
+}
+
+#[inline(always)]
+fn load<L: Lanes>(l: L, rows: &[Velocity; BUNDLE]) -> (V3<L::F>, V3<L::F>, L::F) {
+    let (linear, changed) = l.gather3(|i| quad(rows[i].linear, rows[i].changed));
+    (linear, l.gather3(|i| quad(rows[i].angular, rows[i].unused)).0, changed)
+}
+
+#[inline(always)]
+fn store<L: Lanes>(
+    l: L,
+    rows: &mut [Velocity; BUNDLE],
+    linear: V3<L::F>,
+    angular: V3<L::F>,
+    changed: L::F,
+) {
+    l.scatter3(linear, changed, |i, q| unquad(&mut rows[i].linear, &mut rows[i].changed, q));
+    l.scatter3(angular, changed, |i, q| unquad(&mut rows[i].angular, &mut rows[i].unused, q));
+}
+
+/// Also turns a negative zero into a positive one.
+#[inline(always)]
+fn flush<F: Float>(v: V3<F>) -> V3<F> {
+    let tiny = v.x.constant(NEGLIGIBLE);
+    V3::new(
+        v.x.only(!v.x.abs().lt(tiny)),
+        v.y.only(!v.y.abs().lt(tiny)),
+        v.z.only(!v.z.abs().lt(tiny)),
+    )
+}
+
+/// Applies gravity, forces and damping.
+#[inline(always)]
+pub(super) fn velocities<L: Lanes>(l: L, bundle: &mut BodyBundle) {
+    let bodies = &*bundle.inertials;
+    let (linear, angular, changed) = load(l, bundle.velocities);
+    let (push, linear_keep) = l.gather3(|i| quad(bodies[i].push, bodies[i].linear_keep));
+    let (twist, angular_keep) = l.gather3(|i| quad(bodies[i].twist, bodies[i].angular_keep));
+    let (linear, angular) = (linear * linear_keep + push, angular * angular_keep + twist);
+    store(l, bundle.velocities, flush(linear), flush(angular), changed);
+}
+
+/// The vector and its length, both cut down to a cap.
+#[inline(always)]
+fn capped<F: Float>(v: V3<F>, cap: F) -> (V3<F>, F) {
+    let length = v.length();
+    let over = cap.lt(length);
+    if over.any() { ((v * (cap / length)).or_else(over, v), length.min(cap)) } else { (v, length) }
+}
+
+/// Moves and turns the bodies through a substep of `h` seconds.
+#[inline(always)]
+pub(super) fn positions<L: Lanes>(l: L, bundle: &mut BodyBundle, h: f32) {
+    let BodyBundle { velocities, travels, inertials: bodies, waypoints } = bundle;
+    let (linear, angular, _) = load(l, velocities);
+    let (_, max_speed) = l.gather3(|i| quad(bodies[i].inverse_mass, bodies[i].max_speed));
+    let (diagonal, max_spin) = l.gather3(|i| quad(bodies[i].diagonal, bodies[i].max_spin));
+    let (mixed, anisotropy) = l.gather3(|i| quad(bodies[i].mixed, bodies[i].anisotropy));
+    let (linear, speed) = capped(linear, max_speed);
+    let (mut angular, spin) = capped(angular, max_spin);
+    let (h, before) = (l.splat(h), l.gather_quat(|i| bodies[i].rotation.to_array()));
+    let angle = spin * h;
+
+    let mut turn = angular * h;
+    let mut rotation = (Q::from_rotation_vector(turn) * before).normalized();
+    let turning = angle.positive();
+    let refresh = l.splat(STALE_INERTIA).lt(angle * angle * anisotropy);
+    if (turning & anisotropy.positive()).any() {
+        let axes = l.gather_quat(|i| bodies[i].axes.to_array());
+        let (inverse, tumbles) = l.gather3(|i| quad(bodies[i].inverse_moments, bodies[i].tumbles));
+        let (euler, _) = l.gather3(|i| quad(bodies[i].euler, bodies[i].struck_at));
+        let tumbles = tumbles.positive() & turning;
+        let principal = before * axes;
+        // Past a radian per substep the iteration would diverge, so the wobble is slowed there.
+        let pace = h * 0.5 / angle.max(l.splat(1.0));
+        let (middle, end) = tumble(principal.inverse().rotate(angular), euler * pace, inverse);
+        turn = (principal.rotate(middle) * h).or_else(tumbles, turn);
+        rotation = (Q::from_rotation_vector(turn) * before).normalized();
+        let principal = rotation * axes;
+        angular = principal.rotate(end).or_else(tumbles, angular);
+
+        let fresh = S3::from_principal(inverse, principal.axes());
+        let (diagonal, mixed) =
+            (fresh.diagonal.or_else(refresh, diagonal), fresh.mixed.or_else(refresh, mixed));
+        l.scatter3(diagonal, max_spin, |i, q| {
+            unquad(&mut bodies[i].diagonal, &mut bodies[i].max_spin, q)
+        });
+        l.scatter3(mixed, anisotropy, |i, q| {
+            unquad(&mut bodies[i].mixed, &mut bodies[i].anisotropy, q)
+        });
+    }
+    let rotation = rotation.or_else(turning, before);
+    store(l, velocities, flush(linear), flush(angular), l.splat(1.0).only(refresh));
+
+    let (shift, distance) = l.gather3(|i| quad(travels[i].shift, travels[i].distance));
+    let (turned, total_angle) = l.gather3(|i| quad(travels[i].turn, travels[i].angle));
+    l.scatter3(shift + linear * h, distance + speed * h, |i, q| {
+        unquad(&mut travels[i].shift, &mut travels[i].distance, q);
+        waypoints[i].shift = q;
+    });
+    l.scatter3(turned + turn, total_angle + angle, |i, q| {
+        unquad(&mut travels[i].turn, &mut travels[i].angle, q)
+    });
+    l.scatter3(rotation.v, rotation.w, |i, q| {
+        (bodies[i].rotation, waypoints[i].rotation) = (q.into(), q)
+    });
+}
+
+/// Solves Euler's equations over a substep by the implicit midpoint rule, in the principal frame.
+/// `euler` holds their coefficients times half the substep. Returns the spin halfway and at the end.
+#[inline(always)]
+fn tumble<F: Float>(start: V3<F>, euler: V3<F>, inverse_moments: V3<F>) -> (V3<F>, V3<F>) {
+    let mut middle = start;
+    for _ in 0..3 {
+        middle = start + euler.scale(middle.mixed_products());
+    }
+    let end = middle + middle - start;
+    // The rule keeps the energy once converged. Scaling makes sure of it.
+    let V3 { x, y, z } = inverse_moments;
+    let least = x.min(y).min(z);
+    let moments = V3::new(least / x, least / y, least / z);
+    let (before, after) = (start.scale(start).dot(moments), end.scale(end).dot(moments));
+    (middle, end * (before * after.reciprocal()).sqrt())
+}

@@ -1,0 +1,232 @@
+//! The last line against tunnelling.
+//!
+//! Contacts are made for the motion expected before a step. A body that is struck or bounces takes
+//! another path, on which it may have none. So the true paths of fast bodies are swept afterwards,
+//! and a body that sinks into something is stopped there, with its velocity. It loses the rest of
+//! that step, and meets the obstacle properly in the next.
+
+use super::{Paths, Target};
+use crate::def::BodyKind;
+use crate::math::{Aabb, Vec3, max, min};
+use crate::scene::{BodyCache, Scene};
+use crate::solver::{Solver, index_of};
+use crate::state::PairKey;
+
+/// A body is fast when its surface has moved this share of its inner radius. Two that are not
+/// cannot pass each other, and the next step's contact pushes them back the way they came.
+const FAST: f32 = 0.5;
+/// A stopped body may be hit by a follower, which is stopped in the next round. After this many,
+/// bodies go back to where they started, which is always safe.
+const ROUNDS: usize = 8;
+
+/// Two colliders whose paths cross each other's boxes.
+#[derive(Clone, Copy)]
+struct Suspect {
+    key: PairKey,
+    proxies: [u32; 2],
+    /// How often each body's path had been changed when the two were last known to be clear.
+    cleared: Option<[u32; 2]>,
+}
+
+/// What has been done to a body's path.
+#[derive(Clone, Copy, Default)]
+struct Verdict {
+    changes: u32,
+    /// The last round that changed it, counting from one.
+    round: usize,
+    /// From when it stands still.
+    still_from: Option<f32>,
+}
+
+#[derive(Default)]
+pub(crate) struct Guard {
+    pub paths: Paths,
+    suspects: Vec<Suspect>,
+    /// By solver index.
+    verdicts: Vec<Verdict>,
+    hits: Vec<(f32, usize)>,
+    /// Slots of the bodies whose pairs have yet to be gathered.
+    fast: Vec<u32>,
+    diverted: Vec<u32>,
+}
+
+/// How far a body's centre can have strayed from a straight line, plus how far spin moved its surface.
+fn stray(solver: &Solver, body: &BodyCache) -> f32 {
+    let travel = &solver.bodies.travels[index_of(body) as usize];
+    let detour = travel.distance * travel.distance - travel.shift.length_squared();
+    0.5 * max(detour, 0.0).sqrt() + min(travel.angle, 2.0) * body.spin_reach
+}
+
+fn shift(solver: &Solver, body: &BodyCache) -> Vec3 {
+    solver.bodies.travels[index_of(body) as usize].shift
+}
+
+impl Guard {
+    /// Corrects the solver's results, and returns how many bodies were stopped.
+    pub fn run(&mut self, scene: &mut Scene, solver: &mut Solver) -> usize {
+        self.fast.extend(scene.bodies.awake.iter().filter(|&&slot| {
+            let body = &scene.bodies[slot];
+            let travel = &solver.bodies.travels[index_of(body) as usize];
+            let moved = travel.distance + travel.angle * body.spin_reach;
+            moved > FAST * body.thickness && moved.is_finite()
+        }));
+        if self.fast.is_empty() && scene.broad_phase.sensors == 0 {
+            return 0;
+        }
+        cover_paths(scene, solver);
+        self.paths.reset(solver.bodies.travels.len());
+        self.verdicts.clear();
+        self.verdicts.resize(solver.bodies.travels.len(), Verdict::default());
+        self.suspects.clear();
+        for round in 1.. {
+            self.gather(scene);
+            self.find_hits(scene, solver);
+            if self.hits.is_empty() {
+                break;
+            }
+            for hit in 0..self.hits.len() {
+                self.judge(scene, self.hits[hit], round);
+            }
+        }
+        let stopped = self.diverted.len();
+        self.diverted.drain(..).for_each(|slot| settle(scene, solver, &self.paths, slot));
+        stopped
+    }
+
+    fn gather(&mut self, scene: &mut Scene) {
+        scene.broad_phase.find_pairs();
+        if self.fast.is_empty() {
+            return;
+        }
+        for slot in self.fast.drain(..) {
+            for pair in scene.pairs_of(slot).map(|id| &scene.broad_phase.pairs[id]) {
+                let [a, b] = scene.proxies(pair);
+                if a.swept.overlaps(&b.swept)
+                    && !a.sensor
+                    && !b.sensor
+                    && !scene.are_joined(pair.bodies)
+                {
+                    self.suspects.push(Suspect {
+                        key: scene.key(pair),
+                        proxies: pair.proxies,
+                        cleared: None,
+                    });
+                }
+            }
+        }
+        self.suspects.sort_unstable_by_key(|suspect| (suspect.key, suspect.cleared.is_none()));
+        self.suspects.dedup_by_key(|suspect| suspect.key);
+    }
+
+    fn changes(&self, scene: &Scene, key: PairKey) -> [u32; 2] {
+        key.bodies.map(|slot| self.verdicts[index_of(&scene.bodies[slot]) as usize].changes)
+    }
+
+    fn find_hits(&mut self, scene: &Scene, solver: &Solver) {
+        self.hits.clear();
+        for index in 0..self.suspects.len() {
+            let Suspect { key, proxies, cleared } = self.suspects[index];
+            let changes = self.changes(scene, key);
+            self.suspects[index].cleared = Some(changes);
+            let [a, b] = key.bodies.map(|slot| &scene.bodies[slot]);
+            let relative = (shift(solver, b) - shift(solver, a)).length()
+                + stray(solver, a)
+                + stray(solver, b);
+            let [first, second] = proxies.map(|id| scene.broad_phase.proxy(id).thickness);
+            if cleared == Some(changes)
+                || (changes == [0; 2] && relative <= FAST * min(first, second))
+                || !relative.is_finite()
+            {
+                continue;
+            }
+            key.bodies.into_iter().for_each(|slot| self.paths.trace(scene, solver, slot));
+            self.hits.extend(
+                self.paths.first_hit(scene, proxies, Target::Sinking).map(|time| (time, index)),
+            );
+        }
+        self.hits.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+    }
+
+    /// Acts on a hit, unless an earlier one has changed either path: then it is swept again.
+    fn judge(&mut self, scene: &mut Scene, (time, suspect): (f32, usize), round: usize) {
+        let key = self.suspects[suspect].key;
+        let indices = key.bodies.map(|slot| index_of(&scene.bodies[slot]) as usize);
+        if indices.iter().any(|&index| self.verdicts[index].round == round) {
+            return;
+        }
+        for side in 0..2 {
+            let (slot, other, verdict) =
+                (key.bodies[side], key.bodies[1 - side], &mut self.verdicts[indices[side]]);
+            // Nothing stops a kinematic body, so it takes along what it hits.
+            let pushes = scene.bodies[other].kind == BodyKind::Kinematic && indices[1 - side] != 0;
+            let (time, carrier) =
+                if round > ROUNDS { (0.0, None) } else { (time, pushes.then_some(other)) };
+            let moving = verdict.still_from.is_none_or(|still| time < still);
+            if indices[side] == 0
+                || !scene.bodies[slot].is_dynamic()
+                || !(moving || carrier.is_some())
+            {
+                continue;
+            }
+            if verdict.changes == 0 {
+                self.diverted.push(slot);
+            }
+            *verdict = Verdict {
+                changes: verdict.changes + 1,
+                round,
+                still_from: carrier.is_none().then_some(time),
+            };
+            self.paths.divert(scene, slot, time, carrier);
+            if carrier.is_some() {
+                self.cover_ride(scene, slot);
+            }
+        }
+        if round <= ROUNDS {
+            self.suspects[suspect].cleared = Some(self.changes(scene, key));
+        }
+    }
+
+    /// Widens a carried body's boxes to its new path, and has its new neighbours looked at.
+    fn cover_ride(&mut self, scene: &mut Scene, slot: u32) {
+        let body = &scene.bodies[slot];
+        let ride = self
+            .paths
+            .corners(index_of(body))
+            .fold(Aabb::EMPTY, Aabb::including)
+            .padded(body.extent);
+        for &id in &body.proxies {
+            let swept = scene.broad_phase.proxy(id).swept.union(ride);
+            scene.broad_phase.sweep(id, swept, Vec3::ZERO);
+        }
+        self.fast.push(slot);
+    }
+}
+
+/// Sets each awake collider's swept box around its true path.
+fn cover_paths(scene: &mut Scene, solver: &Solver) {
+    for body in scene.bodies.awake.iter().map(|&slot| &scene.bodies[slot]) {
+        let (shift, stray) = (shift(solver, body), stray(solver, body));
+        if shift.is_finite() && stray.is_finite() {
+            for &id in &body.proxies {
+                let proxy = scene.broad_phase.proxy(id);
+                let swept = proxy.tight.swept(shift).padded(stray + proxy.margin);
+                scene.broad_phase.sweep(id, swept, shift);
+            }
+        }
+    }
+}
+
+/// Moves a diverted body to the end of its new path.
+fn settle(scene: &Scene, solver: &mut Solver, paths: &Paths, slot: u32) {
+    let (body, end) = (&scene.bodies[slot], paths.center_at(scene, slot, 1.0));
+    let index = index_of(body) as usize;
+    let (inertial, velocity) =
+        (&mut solver.bodies.inertials[index], &mut solver.bodies.velocities[index]);
+    let rotation = end.rotation.normalized().unwrap_or(body.center.rotation);
+    if inertial.anisotropy > 0.0 {
+        // The spin turns with the body, since the same spin about other axes has another energy.
+        velocity.angular = rotation * (inertial.rotation.inverse() * velocity.angular);
+    }
+    inertial.rotation = rotation;
+    solver.bodies.travels[index].shift = end.position - body.center.position;
+}

@@ -1,0 +1,113 @@
+//! Hands out the pieces of one stage at a time, without locks.
+
+use std::ptr;
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
+
+/// Enough pieces to even out the load, and few enough that claiming them costs little.
+pub(super) const PIECES_PER_SEAT: usize = 4;
+/// How often a waiting thread spins before it lets another have its core.
+const SPINS: u32 = 200;
+
+type Stage<'a> = &'a (dyn Fn(usize) + Sync);
+
+/// Keeps a value on a cache line of its own.
+#[derive(Default)]
+#[repr(align(128))]
+struct Apart<T>(T);
+
+#[derive(Default)]
+pub(super) struct Board {
+    /// Each thread's share of the pieces: the next in the low half, the end in the high half.
+    /// A thread starts on its own share, so it meets the same data in each stage, and then steals.
+    shares: Vec<Apart<AtomicU64>>,
+    /// Points to the current [`Stage`].
+    stage: Apart<AtomicPtr<()>>,
+    unfinished: Apart<AtomicUsize>,
+    open: AtomicBool,
+    panicked: AtomicBool,
+}
+
+/// Runs a function when dropped, in a panic too.
+struct Finally<F: Fn()>(F);
+
+impl<F: Fn()> Drop for Finally<F> {
+    fn drop(&mut self) {
+        self.0();
+    }
+}
+
+impl Board {
+    pub fn new(seats: usize) -> Self {
+        Self { shares: (0..seats).map(|_| Apart::default()).collect(), ..Self::default() }
+    }
+
+    pub fn seats(&self) -> usize {
+        self.shares.len()
+    }
+
+    /// Keeps the workers serving until the result is dropped.
+    pub fn open(&self) -> impl Sized {
+        self.open.store(true, Release);
+        Finally(|| self.open.store(false, Release))
+    }
+
+    pub fn serve(&self, seat: usize) {
+        let mut idle = 0;
+        while self.open.load(Acquire) {
+            if self.work(seat) { idle = 0 } else { wait(&mut idle) }
+        }
+    }
+
+    /// Returns when every piece is done. Only one thread may call it.
+    pub fn run(&self, pieces: usize, stage: Stage) {
+        self.stage.0.store(ptr::from_ref(&stage).cast_mut().cast(), Relaxed);
+        self.unfinished.0.store(pieces, Relaxed);
+        let start = |seat: usize| (seat * pieces).div_ceil(self.seats()) as u64;
+        for (seat, share) in self.shares.iter().enumerate() {
+            share.0.store(start(seat + 1) << 32 | start(seat), Release);
+        }
+        let finish = Finally(|| {
+            let mut idle = 0;
+            while self.unfinished.0.load(Acquire) != 0 {
+                if !self.work(0) {
+                    wait(&mut idle);
+                }
+            }
+        });
+        self.work(0);
+        drop(finish);
+        assert!(!self.panicked.load(Relaxed), "a worker thread panicked");
+    }
+
+    /// Does all the pieces that it can claim, and tells whether there were any.
+    fn work(&self, seat: usize) -> bool {
+        let mut worked = false;
+        for share in self.shares[seat..].iter().chain(&self.shares[..seat]) {
+            let advance = |share: u64| ((share as u32) < (share >> 32) as u32).then(|| share + 1);
+            while let Ok(claimed) = share.0.fetch_update(AcqRel, Acquire, advance) {
+                let _done = Finally(|| {
+                    if std::thread::panicking() {
+                        self.panicked.store(true, Relaxed);
+                    }
+                    self.unfinished.0.fetch_sub(1, Release);
+                });
+                // SAFETY: `run` stored the stage before it offered this piece, and keeps it alive
+                // until the piece is counted as done.
+                let stage = unsafe { *self.stage.0.load(Relaxed).cast::<Stage>() };
+                stage(claimed as u32 as usize);
+                worked = true;
+            }
+        }
+        worked
+    }
+}
+
+fn wait(idle: &mut u32) {
+    if *idle < SPINS {
+        *idle += 1;
+        std::hint::spin_loop();
+    } else {
+        std::thread::yield_now();
+    }
+}
