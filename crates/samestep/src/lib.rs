@@ -6,11 +6,13 @@ mod clock;
 mod codec;
 mod contact;
 mod def;
+mod diagnosis;
 mod error;
 mod event;
 mod geometry;
 mod lanes;
 mod math;
+mod query;
 mod save;
 mod scene;
 mod sleep;
@@ -25,10 +27,12 @@ pub use def::{
     Axis, BodyDef, BodyId, BodyKind, Collider, ColliderId, Combine, Drive, Filter, JointDef,
     JointId, Limit, Locks, MassDef, Material, Settings,
 };
+pub use diagnosis::{DebugLayers, DebugLine, Doctor, Finding, FindingKind, LineKind};
 pub use error::Error;
 pub use event::{Counters, Event};
 pub use geometry::{Geometry, Shape};
 pub use math::{Pose, Quat, Vec3};
+pub use query::{Hit, QueryFilter};
 pub use save::SaveInfo;
 pub use state::{Checkpoint, Checksum};
 pub use world::{Body, BodyMut, Contact, Joint, World};

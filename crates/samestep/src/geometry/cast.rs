@@ -108,7 +108,7 @@ fn advance(
         }
         // Stop short by the rounding of a long step too, or the gap could be lost.
         travelled += f64::from(gap.distance - max(0.5 * ARRIVED, 1e-6 * gap.distance)) / closing;
-        if travelled > min(limit, PLANE_REACH).into() {
+        if travelled as f32 > min(limit, PLANE_REACH) {
             return None;
         }
         frame.origin = start.origin + Vec64::from(direction) * travelled;

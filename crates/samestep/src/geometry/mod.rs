@@ -11,6 +11,7 @@ pub(crate) mod manifold;
 mod mass;
 mod measure;
 mod mesh;
+mod outline;
 mod ray;
 mod shape;
 mod taper;

@@ -64,13 +64,15 @@ impl Shape {
         };
         let (enter, leave) = (span.enter + shift, span.leave + shift);
         // A ray that starts on the surface and points away is not inside.
-        (!span.is_empty() && leave > 0.0 && enter <= max_distance.into()).then(|| {
-            let normal =
-                Some(span.normal.unit().narrow()).filter(|&n| enter >= 0.0 && n != Vec3::ZERO);
-            let distance = max(enter, 0.0) as f32;
-            let point = ray.at(max(enter, 0.0)).narrow();
-            LocalHit { distance, point, normal: normal.unwrap_or(-direction), triangle: None }
-        })
+        (!span.is_empty() && leave > 0.0 && enter as f32 <= min(max_distance, f32::MAX)).then(
+            || {
+                let normal =
+                    Some(span.normal.unit().narrow()).filter(|&n| enter >= 0.0 && n != Vec3::ZERO);
+                let distance = max(enter, 0.0) as f32;
+                let point = ray.at(max(enter, 0.0)).narrow();
+                LocalHit { distance, point, normal: normal.unwrap_or(-direction), triangle: None }
+            },
+        )
     }
 }
 

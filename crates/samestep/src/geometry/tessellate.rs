@@ -8,7 +8,7 @@ use crate::math::{Vec3, clamp};
 /// Sides around the axis of a round shape. Its outline is then within 0.5% of a circle.
 const SIDES: u32 = 32;
 /// Half the side of the square that stands for a plane, in metres.
-pub(crate) const DRAWN_PLANE: f32 = 100.0;
+pub(super) const DRAWN_PLANE: f32 = 100.0;
 
 type Triangles = (Vec<Vec3>, Vec<[u32; 3]>);
 
@@ -32,7 +32,7 @@ impl Shape {
     }
 
     /// A round shape's outline as heights and radii, from the bottom of its axis to the top.
-    pub(crate) fn profile(&self) -> Vec<(f32, f32)> {
+    pub(super) fn profile(&self) -> Vec<(f32, f32)> {
         let even = |radius, half_height| {
             balls(Taper { bottom_radius: radius, top_radius: radius, half_height, middle: 0.0 })
         };
@@ -69,7 +69,7 @@ fn balls(taper: Taper) -> Vec<(f64, f64)> {
 }
 
 /// Points around the Y axis, counter-clockwise from above.
-pub(crate) fn ring((y, radius): (f32, f32)) -> impl Iterator<Item = Vec3> + Clone {
+pub(super) fn ring((y, radius): (f32, f32)) -> impl Iterator<Item = Vec3> + Clone {
     (0..if radius == 0.0 { 1 } else { SIDES }).map(move |side| {
         let (sin, cos) = libm::sincos(TAU * f64::from(side) / f64::from(SIDES));
         Vec3::new(radius * sin as f32, y, radius * cos as f32)

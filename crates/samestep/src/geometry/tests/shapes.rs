@@ -131,3 +131,16 @@ fn a_shape_reads_back_identical_and_damage_never_panics() {
         }
     }
 }
+
+#[test]
+fn outlines_lie_on_the_surface_and_draw_each_mesh_edge_once() {
+    let mut random = Random(4 << 32);
+    for _ in 0..100 {
+        let (shape, mut ends) = (random.solid(1.0), Vec::new());
+        shape.for_each_line(|from, to| ends.extend([from, to]));
+        assert!(ends.len() >= 12 && ends.iter().all(|&end| outside(&shape, end).abs() < 1e-6));
+    }
+    let mut count = 0;
+    terrain(2, |_, _| 0.0).for_each_line(|_, _| count += 1);
+    assert_eq!(count, 16);
+}

@@ -1,0 +1,57 @@
+//! Rays, casts and overlaps against a world.
+//!
+//! The trees are caches, so they only propose candidates. Every answer is worked out from the
+//! state, and sorted, so that it is the same whatever the trees look like.
+
+mod cast;
+mod filter;
+mod overlap;
+
+pub use cast::Hit;
+pub use filter::QueryFilter;
+
+use crate::def::{ColliderId, check};
+use crate::error::{Error, Result};
+use crate::geometry::{Probe, Shape};
+use crate::math::{Aabb, Pose};
+use crate::scene::Scene;
+
+/// A collider that a query has come upon.
+#[derive(Clone, Copy)]
+pub(crate) struct Candidate<'a> {
+    pub id: ColliderId,
+    pub proxy: u32,
+    pub shape: &'a Shape,
+    /// In the world.
+    pub pose: Pose,
+}
+
+impl Scene {
+    pub(crate) fn candidate(&self, proxy: u32, filter: &QueryFilter) -> Option<Candidate<'_>> {
+        let found = self.broad_phase.proxy(proxy);
+        let id = ColliderId { body: self.state.body_id(found.body), index: found.collider.into() };
+        let collider = &self.state.bodies[found.body].colliders[usize::from(found.collider)];
+        filter.accepts(id, found.kind, collider).then(|| {
+            let pose = self.state.motions[found.body].pose * collider.pose;
+            Candidate { id, proxy, shape: &collider.shape, pose }
+        })
+    }
+
+    /// The colliders that may reach into `bounds`, and maybe some more, in id order.
+    pub(crate) fn candidates(&self, bounds: Aabb, filter: &QueryFilter) -> Vec<Candidate<'_>> {
+        let mut found = Vec::new();
+        for tree in &self.broad_phase.trees {
+            tree.query(&bounds, |proxy| found.extend(self.candidate(proxy, filter)));
+        }
+        found.sort_by_key(|candidate| candidate.id);
+        found
+    }
+}
+
+fn checked_probe(shape: &Shape, pose: Pose) -> Result<(Probe<'_>, Pose)> {
+    let probe = Probe::new(shape).ok_or_else(|| {
+        let kind = if shape.as_mesh().is_some() { "a mesh" } else { "a plane" };
+        Error::invalid("query shape", kind, "convex and finite, such as a cuboid or a hull")
+    })?;
+    Ok((probe, check::pose(["query position", "query rotation"], pose, check::MAX_LENGTH)?))
+}
