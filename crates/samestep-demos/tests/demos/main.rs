@@ -1,0 +1,4 @@
+//! The built-in scenes, played through the public API.
+
+mod bowling;
+mod scenes;
