@@ -1,0 +1,21 @@
+//! The subcommands, one file each.
+
+mod run;
+
+use anyhow::Result;
+
+use crate::exit::Outcome;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Simulate a scene and print its final state
+    Run(run::Args),
+}
+
+impl Command {
+    pub fn execute(self) -> Result<Outcome> {
+        match self {
+            Self::Run(args) => run::execute(args),
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! `samestep run`: simulates a scene.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use samestep::Clock;
+
+use crate::console;
+use crate::exit::Outcome;
+use crate::output_file::{OutputFile, check_distinct};
+use crate::scene::{SceneArgs, Simulation};
+use crate::state::Pacing;
+
+/// Frames a second. Far outside this a run would spend its time counting empty frames.
+const FRAME_RATES: RangeInclusive<f64> = 0.001..=100_000.0;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    scene: SceneArgs,
+    /// Drive the clock with simulated frames of 1/F seconds
+    #[arg(long, value_name = "F", value_parser = parse_frame_rate, allow_negative_numbers = true)]
+    fps: Option<f64>,
+    /// The most ticks in one frame of --fps; the rest are dropped
+    #[arg(long, value_name = "N", default_value_t = 5)]
+    max_steps: u32,
+    /// Print the final state as JSON
+    #[arg(long)]
+    json: bool,
+    /// Write the state at every tick as JSON Lines
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+}
+
+pub fn execute(args: Args) -> Result<Outcome> {
+    check_distinct(&[("the scene", args.scene.file()), ("--trace", args.trace.as_deref())])?;
+    let mut simulation = args.scene.load()?;
+    let clock = Clock::new(args.scene.hz)?.max_steps(args.max_steps).context("--max-steps")?;
+    let mut outputs = Outputs::create(&args)?;
+
+    let progress = console::progress(args.scene.ticks);
+    outputs.observe(&mut simulation)?;
+    let mut step = || {
+        simulation.step()?;
+        progress.inc(1);
+        outputs.observe(&mut simulation)
+    };
+    let pacing = match args.fps {
+        Some(fps) => Some(run_in_frames(clock, fps, args.scene.ticks, step)?),
+        None => (0..args.scene.ticks).try_for_each(|_| step()).map(|()| None)?,
+    };
+    drop(progress);
+    outputs.commit()?;
+    simulation.warn_of_lost_bodies();
+
+    let mut state = simulation.state();
+    state.pacing = pacing;
+    if args.json { console::print_json(&state) } else { console::print(&state) }?;
+    Ok(Outcome::Success)
+}
+
+/// The files that follow a run tick by tick.
+struct Outputs {
+    trace: Option<OutputFile>,
+}
+
+impl Outputs {
+    fn create(args: &Args) -> Result<Self> {
+        Ok(Self { trace: args.trace.as_deref().map(OutputFile::create).transpose()? })
+    }
+
+    /// Called at tick 0 and after every step.
+    fn observe(&mut self, simulation: &mut Simulation) -> Result<()> {
+        if let Some(trace) = &mut self.trace {
+            trace.write(simulation.state().trace_line()?.as_bytes())?;
+        }
+        Ok(())
+    }
+
+    fn commit(self) -> Result<()> {
+        self.trace.map(OutputFile::commit).transpose()?;
+        Ok(())
+    }
+}
+
+fn run_in_frames(
+    mut clock: Clock,
+    fps: f64,
+    mut ticks_left: u64,
+    mut step: impl FnMut() -> Result<()>,
+) -> Result<Pacing> {
+    let (mut frames, mut now) = (0, Duration::ZERO);
+    while ticks_left > 0 {
+        frames += 1;
+        // The end of each frame is rounded, not its length, so that rounding never adds up.
+        let end = Duration::from_nanos_u128((frames as f64 * 1e9 / fps).ceil() as u128);
+        let ticks = u64::from(clock.advance(end - now).ticks).min(ticks_left);
+        (0..ticks).try_for_each(|_| step())?;
+        ticks_left -= ticks;
+        now = end;
+    }
+    Ok(Pacing { frames, dropped_ticks: clock.dropped_ticks() })
+}
+
+fn parse_frame_rate(text: &str) -> Result<f64, String> {
+    let (low, high) = FRAME_RATES.into_inner();
+    let fps = text.parse().ok().filter(|fps| FRAME_RATES.contains(fps));
+    fps.ok_or_else(|| format!("it must be a number from {low} to {high}"))
+}
