@@ -12,6 +12,8 @@ mod joints;
 mod serde;
 mod shapes;
 mod solver;
+#[cfg(test)]
+mod tests;
 
 use self::header::Header;
 pub use self::header::SaveInfo;
