@@ -1,0 +1,210 @@
+//! Compares two worlds through what the engine shows of them.
+
+use std::collections::BTreeMap;
+use std::fmt::Debug;
+
+use samestep::{Body, BodyId, Collider, ColliderId, Contact, Joint, Settings, Vec3, World};
+
+use super::{Difference, array, number, quoted};
+
+/// Named values, as JSON text. Equal text means equal bits, and tells 0 from −0.
+type Fields = Vec<(&'static str, String)>;
+
+pub(super) fn compare(a: &mut World, b: &mut World) -> Vec<Difference> {
+    let mut report = Report { worlds: [a, b], differences: Vec::new() };
+    report.bodies();
+    report.joints();
+    report.fields(None, "", report.worlds.map(|world| vec![("tick", world.tick().to_string())]));
+    report.fields(None, "settings.", report.worlds.map(|world| settings(world.settings())));
+    report.contacts();
+
+    let mut differences = report.differences;
+    if differences.is_empty() && a.checksum() != b.checksum() {
+        let values = [a, b].map(|world| quoted(&world.checksum().to_string()));
+        differences.push(Difference { body: None, field: "solver_state".into(), values });
+    }
+    differences
+}
+
+struct Report<'a> {
+    worlds: [&'a World; 2],
+    differences: Vec<Difference>,
+}
+
+impl Report<'_> {
+    fn bodies(&mut self) {
+        for (id, pair) in pair_up(self.worlds.map(|w| w.bodies().map(|body| (body.id(), body)))) {
+            let [Some(a), Some(b)] = pair else {
+                self.add(Some(id), "exists".into(), pair.map(|body| body.is_some().to_string()));
+                continue;
+            };
+            self.fields(Some(id), "", [a, b].map(body));
+            for (index, (a, b)) in a.colliders().iter().zip(b.colliders()).enumerate() {
+                let prefix = format!("colliders[{index}].");
+                self.fields(Some(id), &prefix, [a, b].map(collider));
+                if a.shape != b.shape {
+                    self.add(Some(id), prefix + "shape", [a, b].map(|c| brief(&c.shape)));
+                }
+            }
+        }
+    }
+
+    fn joints(&mut self) {
+        for (id, pair) in pair_up(self.worlds.map(|w| w.joints().map(|j| (j.id(), joint(j))))) {
+            let prefix = format!("joints[{}].", id.index());
+            match pair {
+                [Some(a), Some(b)] => self.fields(None, &prefix, [a, b]),
+                _ => self.add(None, prefix + "exists", pair.map(|j| j.is_some().to_string())),
+            }
+        }
+    }
+
+    /// Contacts follow from the bodies, so they are news only while the bodies agree.
+    fn contacts(&mut self) {
+        if !self.differences.is_empty() {
+            return;
+        }
+        let key = |id: ColliderId| (id.body, id.index);
+        let by_pair = self.worlds.map(|world| {
+            let mut pairs = BTreeMap::<_, Vec<_>>::new();
+            for point in world.contacts() {
+                pairs.entry((key(point.a), key(point.b))).or_default().push(contact(&point));
+            }
+            pairs.into_iter()
+        });
+        for (((a, _), (b, _)), points) in pair_up(by_pair) {
+            let values = points.map(|points| points.map_or("null".into(), array));
+            if values[0] != values[1] {
+                self.add(Some(a), format!("contacts[{}]", quoted(&self.name(b))), values);
+            }
+        }
+    }
+
+    fn fields(&mut self, body: Option<BodyId>, prefix: &str, [left, right]: [Fields; 2]) {
+        for ((name, a), (_, b)) in left.into_iter().zip(right) {
+            if a != b {
+                self.add(body, format!("{prefix}{name}"), [a, b]);
+            }
+        }
+    }
+
+    fn add(&mut self, body: Option<BodyId>, field: String, values: [String; 2]) {
+        self.differences.push(Difference { body: body.map(|id| self.name(id)), field, values });
+    }
+
+    fn name(&self, id: BodyId) -> String {
+        let names = self.worlds.iter().filter_map(|world| Some(world.body(id).ok()?.name()));
+        names.into_iter().find(|name| !name.is_empty()).map_or_else(|| id.to_string(), Into::into)
+    }
+}
+
+fn pair_up<K: Ord, V>(sides: [impl Iterator<Item = (K, V)>; 2]) -> BTreeMap<K, [Option<V>; 2]> {
+    let mut pairs = BTreeMap::new();
+    for (side, items) in sides.into_iter().enumerate() {
+        for (key, value) in items {
+            pairs.entry(key).or_insert([None, None])[side] = Some(value);
+        }
+    }
+    pairs
+}
+
+fn body(body: Body<'_>) -> Fields {
+    let (linear_damping, angular_damping) = body.damping();
+    vec![
+        ("linear_velocity", vector(body.linear_velocity())),
+        ("angular_velocity", vector(body.angular_velocity())),
+        ("position", vector(body.position())),
+        ("rotation", floats(body.rotation().to_array())),
+        ("asleep", body.is_asleep().to_string()),
+        ("out_of_bounds", body.is_out_of_bounds().to_string()),
+        ("pending_force", vector(body.pending_force())),
+        ("pending_torque", vector(body.pending_torque())),
+        ("name", quoted(body.name())),
+        ("kind", described(&body.kind())),
+        ("mass", float(body.mass())),
+        ("center_of_mass", vector(body.center_of_mass())),
+        ("inertia", vector(body.inertia().0)),
+        ("mass_def", described(&body.mass_def())),
+        ("gravity_factor", float(body.gravity_factor())),
+        ("damping", floats([linear_damping, angular_damping])),
+        ("locks", described(&body.locks())),
+        ("max_speed", described(&body.max_speed())),
+        ("max_spin", described(&body.max_spin())),
+        ("can_sleep", body.can_sleep().to_string()),
+        ("user_data", body.user_data().to_string()),
+        ("colliders.len", body.colliders().len().to_string()),
+    ]
+}
+
+fn collider(collider: &Collider) -> Fields {
+    let material = &collider.material;
+    vec![
+        ("position", vector(collider.pose.position)),
+        ("rotation", floats(collider.pose.rotation.to_array())),
+        ("static_friction", float(material.static_friction)),
+        ("dynamic_friction", float(material.dynamic_friction)),
+        ("restitution", float(material.restitution)),
+        ("friction_combine", described(&material.friction_combine)),
+        ("restitution_combine", described(&material.restitution_combine)),
+        ("density", float(collider.density)),
+        ("filter", described(&collider.filter)),
+        ("sensor", collider.sensor.to_string()),
+        ("surface_velocity", vector(collider.surface_velocity)),
+        ("user_data", collider.user_data.to_string()),
+    ]
+}
+
+fn joint(joint: Joint<'_>) -> Fields {
+    let def = joint.def();
+    vec![
+        ("bodies", described(&(def.body_a, def.body_b))),
+        ("frame_a", described(&def.frame_a)),
+        ("frame_b", described(&def.frame_b)),
+        ("limits", described(&def.limits)),
+        ("drives", described(&def.drives)),
+        ("collide", def.collide.to_string()),
+        ("break_force", float(def.break_force)),
+        ("break_torque", float(def.break_torque)),
+        ("broken", joint.is_broken().to_string()),
+        ("force", vector(joint.force())),
+        ("torque", vector(joint.torque())),
+    ]
+}
+
+fn settings(settings: &Settings) -> Fields {
+    vec![
+        ("tick_rate", settings.tick_rate.to_string()),
+        ("gravity", vector(settings.gravity)),
+        ("sleep", settings.sleep.to_string()),
+        ("max_speed", float(settings.max_speed)),
+        ("max_spin", float(settings.max_spin)),
+        ("bounds", float(settings.bounds)),
+    ]
+}
+
+fn contact(contact: &Contact) -> String {
+    let (point, normal) = (vector(contact.point), vector(contact.normal));
+    format!(r#"{{"point": {point}, "normal": {normal}, "impulse": {}}}"#, float(contact.impulse))
+}
+
+fn float(value: f32) -> String {
+    number(value.into())
+}
+
+fn floats<const N: usize>(values: [f32; N]) -> String {
+    array(values.map(float))
+}
+
+fn vector(value: Vec3) -> String {
+    floats(value.to_array())
+}
+
+fn described(value: &impl Debug) -> String {
+    quoted(&format!("{value:?}"))
+}
+
+/// The start of a description that may run to a million triangles.
+fn brief(value: &impl Debug) -> String {
+    const CHARACTERS: usize = 200;
+    quoted(&format!("{value:?}").chars().take(CHARACTERS).collect::<String>())
+}
