@@ -1,0 +1,9 @@
+//! Writes recorded motion as a binary glTF file with one animation.
+
+mod generated;
+mod glb;
+mod recording;
+mod repack;
+mod restage;
+
+pub use recording::Recording;

@@ -1,0 +1,83 @@
+//! Checks meshes, accessors and skins, whether physics uses them or not, so that an export is sound.
+
+use std::collections::BTreeSet;
+
+use super::accessor::Accessors;
+use super::document::Document;
+use super::extensions::refuse_compressed;
+use super::json::Json;
+use crate::error::{Result, Within};
+
+/// `colliders` pairs meshes with nodes that collide as them, which an error names in preference to
+/// nodes that only show them.
+pub(crate) fn check(
+    document: &Document<'_>,
+    colliders: impl DoubleEndedIterator<Item = (usize, usize)>,
+) -> Result<()> {
+    let Document { root, hierarchy, accessors, .. } = document;
+    let meshes = root.get("meshes");
+    let mut users = vec![None; meshes.objects()?.count()];
+    for node in hierarchy.nodes.iter().rev() {
+        node.json.get("camera").index(root.get("cameras")).within(node)?;
+        node.json.get("skin").index(root.get("skins")).within(node)?;
+        if let Some(mesh) = node.json.get("mesh").index(meshes).within(node)? {
+            users[mesh] = Some(node);
+        }
+    }
+    colliders.rev().for_each(|(mesh, node)| users[mesh] = Some(document.node(node)));
+    let mut seen = BTreeSet::new();
+    for (mesh, user) in users.into_iter().enumerate() {
+        let checked = meshes.at(mesh).get("primitives").objects().and_then(|mut primitives| {
+            primitives
+                .try_for_each(|primitive| check_primitive(*root, primitive, accessors, &mut seen))
+        });
+        let checked = checked.within(format_args!("mesh {mesh}"));
+        match user {
+            Some(node) => checked.within(node)?,
+            None => checked?,
+        }
+    }
+    for index in 0..root.get("accessors").objects()?.count() {
+        accessors.count(index)?;
+    }
+    for index in 0..root.get("bufferViews").objects()?.count() {
+        accessors.view(index)?;
+    }
+    for key in ["images", "textures"] {
+        root.get(key).objects().map(drop)?;
+    }
+    for (index, skin) in root.get("skins").objects()?.enumerate() {
+        let joints = skin.get("joints").indices(root.get("nodes"));
+        joints
+            .and(accessors.index(skin.get("inverseBindMatrices")))
+            .within(format_args!("skin {index}"))?;
+    }
+    Ok(())
+}
+
+/// `seen` holds the pairs of index accessor and vertex count that were found to agree.
+fn check_primitive(
+    root: Json<'_>,
+    primitive: Json<'_>,
+    accessors: &Accessors<'_>,
+    seen: &mut BTreeSet<(usize, usize)>,
+) -> Result<()> {
+    primitive.get("material").index(root.get("materials"))?;
+    let attributes = primitive.get("attributes").required(Json::object)?;
+    for set in primitive.get("targets").objects()?.chain([attributes]) {
+        for name in set.keys() {
+            let attribute = Json::named(&set.value[name], "an attribute");
+            accessors.count(attribute.required(|json| accessors.index(json))?)?;
+        }
+    }
+    let indices = accessors.index(primitive.get("indices"))?;
+    let Some(positions) = accessors.index(attributes.get("POSITION"))? else { return Ok(()) };
+    if !root.get("accessors").at(positions).get("bufferView").exists() {
+        refuse_compressed(primitive)?;
+    }
+    let vertices = accessors.count(positions)?;
+    if let Some(indices) = indices.filter(|&indices| seen.insert((indices, vertices))) {
+        accessors.vertex_indices(indices, vertices)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,105 @@
+//! Bodies, from `motion` and from the colliders that ride on them.
+
+use std::collections::BTreeMap;
+
+use samestep::{BodyDef, BodyId, BodyKind, Collider, Vec3, World};
+
+use super::collider::{Builder, Part};
+use super::plan::{Mover, Plan};
+use crate::error::{Result, Warnings, Within};
+use crate::file::animation::Property;
+use crate::file::document::Document;
+use crate::file::hierarchy::Node;
+use crate::file::json::Json;
+use crate::transform::Transform;
+
+/// The body of each node that has one.
+pub(super) type Bodies = BTreeMap<usize, BodyId>;
+
+pub(super) fn add_all(
+    document: &Document<'_>,
+    plan: &Plan,
+    parts: &[Part],
+    world: &mut World,
+    warnings: &mut Warnings,
+) -> Result<Bodies> {
+    let mut defs = BTreeMap::new();
+    for node in &document.hierarchy.nodes {
+        if let Some(mover) = plan.body(node.index) {
+            let def = define(document, node, mover, warnings).within(node)?;
+            defs.insert(node.index, (def, Vec::new()));
+        }
+    }
+    let mut builder = Builder::new(document, world.settings().bounds);
+    for part in parts.iter().filter(|part| document.node(part.node).in_scene) {
+        let role = plan.role(part.node);
+        let Some((host, mover)) = role.host else { continue };
+        let may_be_dynamic = mover == Mover::Shared
+            || kind(document, document.node(host), mover)? == BodyKind::Dynamic;
+        let collider = builder.build(part, role.in_host, may_be_dynamic, warnings)?;
+        defs.entry(host).and_modify(|(_, colliders)| colliders.extend(collider));
+    }
+    let add = |(node, (def, colliders)): (usize, (BodyDef, Vec<Collider>))| {
+        let def = colliders.into_iter().fold(def, BodyDef::collider);
+        Ok((node, world.add_body(def).within(document.node(node))?))
+    };
+    defs.into_iter().map(add).collect()
+}
+
+fn kind(document: &Document<'_>, node: &Node<'_>, mover: Mover) -> Result<BodyKind> {
+    let is_kinematic = match mover {
+        Mover::Nobody => return Ok(BodyKind::Fixed),
+        Mover::Caller | Mover::Script => true,
+        Mover::Engine => node.physics().get("motion").get("isKinematic").flag()?,
+        Mover::Shared => {
+            let curve = document.animations.get(node.index, Property::IsKinematic);
+            curve.and_then(|curve| curve.flag(0.0)) == Some(true)
+        }
+    };
+    Ok(if is_kinematic { BodyKind::Kinematic } else { BodyKind::Dynamic })
+}
+
+fn define(
+    document: &Document<'_>,
+    node: &Node<'_>,
+    mover: Mover,
+    warnings: &mut Warnings,
+) -> Result<BodyDef> {
+    let transform = document.world[node.index];
+    let def = BodyDef::new(kind(document, node, mover)?).name(node.body_name());
+    let def = def.pose(transform.pose).user_data(node.index as u64);
+    let motion = node.physics().get("motion");
+    if mover == Mover::Nobody {
+        return Ok(def);
+    }
+    if motion.get("inertiaOrientation").exists() && !motion.get("inertiaDiagonal").exists() {
+        warnings.add(node, "inertiaOrientation has no effect without inertiaDiagonal");
+    }
+    let def = with_mass(def, motion, transform)?;
+    if mover == Mover::Script {
+        return Ok(def);
+    }
+    // Velocities are in metres and radians a second, so they turn with the node but do not scale.
+    let (turn, mirror) = (transform.pose.rotation, transform.stretch.mirror());
+    let velocity = |key| motion.get(key).vector().map(Option::unwrap_or_default);
+    Ok(def
+        .linear_velocity(turn * mirror.direction(velocity("linearVelocity")?))
+        .angular_velocity(turn * mirror.spin(velocity("angularVelocity")?)))
+}
+
+fn with_mass(mut def: BodyDef, motion: Json<'_>, transform: Transform) -> Result<BodyDef> {
+    if let Some(mass) = motion.get("mass").non_negative()? {
+        def = def.mass(mass);
+    }
+    if let Some(center) = motion.get("centerOfMass").vector()? {
+        def = def.center_of_mass(transform.stretch * center);
+    }
+    let axes = motion.get("inertiaOrientation").rotation()?.unwrap_or_default();
+    if let Some(moments) = motion.get("inertiaDiagonal").numbers::<3>()? {
+        if moments.iter().any(|&moment| moment < 0.0) {
+            return Err(motion.get("inertiaDiagonal").invalid("positive, or zero for infinite"));
+        }
+        def = def.inertia(Vec3::from(moments), transform.stretch.mirror().rotation(axes));
+    }
+    Ok(def.gravity_factor(motion.get("gravityFactor").number()?.unwrap_or(1.0)))
+}

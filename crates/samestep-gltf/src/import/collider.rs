@@ -1,0 +1,182 @@
+//! Colliders and triggers: their geometry, material and filter.
+
+use std::collections::BTreeMap;
+
+use samestep::{Collider, Filter, Material, Pose, Vec3};
+
+use super::convex::{Built, Wanted};
+use super::implicit::Implicit;
+use super::surface::{Origin, Surface};
+use super::{filter, material};
+use crate::error::{Result, Warnings, Within, bail};
+use crate::file::document::Document;
+use crate::file::hierarchy::Node;
+use crate::file::json::Json;
+use crate::transform::{Stretch, Transform};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Geometry {
+    Shape(usize),
+    Surface(Origin),
+}
+
+/// A collider or trigger that has been read and checked, but has no shape yet.
+pub(super) struct Part {
+    pub node: usize,
+    geometry: Geometry,
+    is_hull: bool,
+    is_sensor: bool,
+    material: Material,
+    filter: Filter,
+}
+
+pub(super) fn read_all(document: &Document<'_>) -> Result<Vec<Part>> {
+    let filters = filter::read_all(document.list("collisionFilters"))?;
+    let mut parts = Vec::new();
+    for node in &document.hierarchy.nodes {
+        for (key, is_sensor) in [("collider", false), ("trigger", true)] {
+            let (json, place) = (node.physics().get(key), format_args!("{node}: {key}"));
+            if is_sensor && json.get("nodes").exists() {
+                check_compound(document, node, json).within(place)?;
+            } else if json.exists() {
+                parts.push(read(document, node.index, json, is_sensor, &filters).within(place)?);
+            }
+        }
+    }
+    // What no node uses is checked last, so that an error names a node wherever there is one.
+    let (shapes, materials) = (document.list("shapes"), document.list("physicsMaterials"));
+    for index in 0..shapes.objects()?.count() {
+        read_shape(document, index)?;
+    }
+    for index in 0..materials.objects()?.count() {
+        material::read(materials, index)?;
+    }
+    Ok(parts)
+}
+
+fn read(
+    document: &Document<'_>,
+    node: usize,
+    json: Json<'_>,
+    is_sensor: bool,
+    filters: &[Filter],
+) -> Result<Part> {
+    // The specification's own first example leaves out the `geometry` level.
+    let source = match json.get("shape").exists() && !json.get("geometry").exists() {
+        true => json,
+        false => json.get("geometry").required(Json::object)?,
+    };
+    let shape = source.get("shape").index(document.list("shapes"))?;
+    let other = source.get("node").index(document.root.get("nodes"))?;
+    let geometry = match (shape, other, source.get("mesh").index(document.root.get("meshes"))?) {
+        (Some(shape), None, None) => read_shape(document, shape).map(|_| Geometry::Shape(shape))?,
+        (None, Some(other), None) => Geometry::Surface(Origin::of_node(document, other, node)),
+        (None, None, Some(mesh)) => Geometry::Surface(Origin::Mesh(mesh)),
+        _ => bail!("geometry must have exactly one of shape and node"),
+    };
+    let materials = document.list("physicsMaterials");
+    let material = json.get("physicsMaterial").index(materials)?;
+    let filter = json.get("collisionFilter").index(document.list("collisionFilters"))?;
+    Ok(Part {
+        node,
+        geometry,
+        is_hull: source.get("convexHull").flag()? && shape.is_none(),
+        is_sensor,
+        material: material
+            .map_or(Ok(Material::default()), |index| material::read(materials, index))?,
+        filter: filter.map_or(Filter::ALL, |index| filters[index]),
+    })
+}
+
+fn read_shape(document: &Document<'_>, index: usize) -> Result<Implicit> {
+    Implicit::read(document.list("shapes").at(index)).within(format_args!("shape {index}"))
+}
+
+/// The members of a compound trigger become sensors by their own `trigger` properties.
+fn check_compound(document: &Document<'_>, node: &Node<'_>, trigger: Json<'_>) -> Result<()> {
+    if trigger.get("geometry").exists() {
+        bail!("it has both geometry and nodes; it must have only one");
+    }
+    for member in trigger.get("nodes").indices(document.root.get("nodes"))? {
+        let is_below = document.hierarchy.ancestry(member).skip(1).any(|above| above == node.index);
+        let member = document.node(member);
+        if !is_below || !member.has("trigger") {
+            bail!("nodes lists {member}; each member must be a descendant that has a trigger");
+        }
+    }
+    Ok(())
+}
+
+impl Part {
+    /// The mesh that the part is made from, if there is just one.
+    pub fn mesh(&self) -> Option<usize> {
+        match self.geometry {
+            Geometry::Surface(Origin::Mesh(mesh)) => Some(mesh),
+            _ => None,
+        }
+    }
+}
+
+/// Gives parts their shapes. Copies of an object share one.
+pub(super) struct Builder<'a> {
+    document: &'a Document<'a>,
+    /// The half-width of the world, which is as far as an infinite plane need reach.
+    bounds: f32,
+    /// The last part of the key is the bits of the stretch.
+    shapes: BTreeMap<(Geometry, Wanted, [[u32; 3]; 3]), Built>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn new(document: &'a Document<'a>, bounds: f32) -> Self {
+        Self { document, bounds, shapes: BTreeMap::new() }
+    }
+
+    /// The part at `place` in its body, unless a scale of zero switches it off.
+    pub fn build(
+        &mut self,
+        part: &Part,
+        place: Transform,
+        is_dynamic: bool,
+        warnings: &mut Warnings,
+    ) -> Result<Option<Collider>> {
+        if place.stretch.is_zero() {
+            return Ok(None);
+        }
+        let wanted = match part {
+            Part { is_hull: true, .. } => Wanted::Hull,
+            _ if is_dynamic => Wanted::Solid,
+            Part { is_sensor: true, .. } => Wanted::Volume,
+            _ => Wanted::Exact,
+        };
+        let node = self.document.node(part.node);
+        let built = self.shape(part.geometry, place.stretch, wanted).within(node)?;
+        if let Some(warning) = built.warning {
+            warnings.add(node, warning);
+        }
+        let mut collider = Collider::new(built.shape).material(part.material).filter(part.filter);
+        if part.material.restitution > 1.0 {
+            let given = part.material.restitution;
+            warnings.add(node, format_args!("restitution is {given}; it is lowered to 1"));
+            collider = collider.restitution(1.0);
+        }
+        let pose = place.pose * Pose::new(Vec3::ZERO, built.turn);
+        Ok(Some(collider.pose(pose).sensor(part.is_sensor).user_data(part.node as u64)))
+    }
+
+    fn shape(&mut self, geometry: Geometry, stretch: Stretch, wanted: Wanted) -> Result<Built> {
+        let key = (geometry, wanted, stretch.0.map(|axis| axis.to_array().map(f32::to_bits)));
+        if let Some(built) = self.shapes.get(&key) {
+            return Ok(built.clone());
+        }
+        let built = match geometry {
+            Geometry::Shape(index) => read_shape(self.document, index)?
+                .build(stretch, wanted, self.bounds)
+                .within(format_args!("shape {index}"))?,
+            Geometry::Surface(origin) => {
+                Surface::gather(self.document, origin, stretch)?.build(wanted)?
+            }
+        };
+        self.shapes.insert(key, built.clone());
+        Ok(built)
+    }
+}

@@ -1,0 +1,175 @@
+//! Joints: a frame on each side, with the limits and drives of a shared description.
+
+use samestep::{Axis, Drive, JointDef, Limit, Pose, Quat, World};
+
+use super::body::Bodies;
+use super::plan::{Mover, Plan, connected_node};
+use crate::error::{Result, Warnings, Within, bail};
+use crate::file::document::Document;
+use crate::file::json::Json;
+use crate::transform::Transform;
+
+/// What the engine takes. Checked here first, since every node that shares a list gets a copy.
+const MAX_LIMITS: usize = 8;
+const MAX_DRIVES: usize = 6;
+
+/// A node's `joint`, read and checked.
+pub(super) struct Connection {
+    nodes: [usize; 2],
+    limits: Vec<Limit>,
+    drives: Vec<Drive>,
+    collide: bool,
+}
+
+pub(super) fn read_all(document: &Document<'_>) -> Result<Vec<Connection>> {
+    let list = document.list("physicsJoints");
+    let describe = |index| read(list.at(index)).within(format_args!("physics joint {index}"));
+    let mut connections = Vec::new();
+    for node in &document.hierarchy.nodes {
+        let Some(other) = connected_node(document, node).within(node)? else { continue };
+        let json = node.physics().get("joint");
+        let (limits, drives) =
+            json.get("joint").required(|json| json.index(list)).and_then(describe).within(node)?;
+        let collide = json.get("enableCollision").flag().within(node)?;
+        if node.in_scene {
+            connections.push(Connection { nodes: [node.index, other], limits, drives, collide });
+        }
+    }
+    (0..list.objects()?.count()).try_for_each(|index| describe(index).map(drop))?;
+    Ok(connections)
+}
+
+pub(super) fn add(
+    document: &Document<'_>,
+    plan: &Plan,
+    bodies: &Bodies,
+    connection: Connection,
+    world: &mut World,
+    warnings: &mut Warnings,
+) -> Result<()> {
+    let Connection { nodes: [own, other], limits, drives, collide } = connection;
+    let node = document.node(own);
+    let [a, b] = [own, other].map(|node| plan.role(node));
+    let body_a = a.host.map(|(host, _)| bodies[&host]);
+    let Some(body_b) = b.host.map(|(host, _)| bodies[&host]) else { return Ok(()) };
+    let is_left_out =
+        |node: usize| !document.node(node).in_scene && document.node(node).has("motion");
+    let no_effect = if document.hierarchy.ancestry(other).any(is_left_out) {
+        Some("its connectedNode is on a body that is not in the scene")
+    } else if body_a == Some(body_b) {
+        Some("both of its ends are on the same body")
+    } else if [a, b].iter().all(|role| matches!(role.host, None | Some((_, Mover::Nobody)))) {
+        Some("neither of its ends is on a node with a motion")
+    } else {
+        None
+    };
+    if let Some(reason) = no_effect {
+        warnings.add(node, format_args!("the joint is left out, because {reason}"));
+        return Ok(());
+    }
+    if a.drifts || b.drifts {
+        warnings
+            .add(node, "the joint's frame is animated within its body; it stays where it starts");
+    }
+    let (frames, is_mirrored) = frames(a.in_host, b.in_host);
+    let mut def = JointDef::new(body_a, frames[0], body_b, frames[1]).collide(collide);
+    (def.limits, def.drives) = (limits, drives);
+    if is_mirrored {
+        reverse_linear_axes(&mut def);
+    }
+    world.add_joint(def).within(node).map(drop)
+}
+
+/// The two frames, and whether they stand for left-handed ones with every axis reversed.
+///
+/// If only one frame is left-handed, no rotation aligns the two, so mirroring is passed over.
+fn frames(a: Transform, b: Transform) -> ([Pose; 2], bool) {
+    let [left_a, left_b] = [a, b].map(|frame| frame.stretch.mirror().handedness() < 0.0);
+    if left_a != left_b {
+        return ([a.pose, b.pose], false);
+    }
+    let right_handed = |frame: Transform| {
+        // Made right-handed, a mirror keeps either all three axes, or one and turns half about it.
+        let mirror = frame.stretch.mirror();
+        let kept = (mirror.0 * mirror.handedness()).to_array().map(|sign| f32::from(sign > 0.0));
+        let turn =
+            if kept == [1.0; 3] { Quat::IDENTITY } else { [kept[0], kept[1], kept[2], 0.0].into() };
+        Pose::new(frame.pose.position, frame.pose.rotation * turn)
+    };
+    ([a, b].map(right_handed), left_a)
+}
+
+/// Reversing all three axes negates offsets, and leaves angles and distances as they are.
+fn reverse_linear_axes(def: &mut JointDef) {
+    for limit in def.limits.iter_mut().filter(|limit| !limit.angular) {
+        if limit.axes.iter().filter(|&&covered| covered).count() == 1 {
+            (limit.min, limit.max) = (-limit.max, -limit.min);
+        }
+    }
+    for drive in def.drives.iter_mut().filter(|drive| !drive.angular) {
+        (drive.position, drive.velocity) = (-drive.position, -drive.velocity);
+    }
+}
+
+fn read(json: Json<'_>) -> Result<(Vec<Limit>, Vec<Drive>)> {
+    let counts = [json.get("limits").len(), json.get("drives").len()];
+    if counts[0] > MAX_LIMITS || counts[1] > MAX_DRIVES {
+        let [limits, drives] = counts;
+        bail!(
+            "it has {limits} limits and {drives} drives; the most are {MAX_LIMITS} and {MAX_DRIVES}"
+        );
+    }
+    let (mut limits, mut drives) = (Vec::new(), Vec::new());
+    for (index, limit) in json.get("limits").objects()?.enumerate() {
+        limits.extend(read_limit(limit).within(format_args!("limit {index}"))?);
+    }
+    for (index, drive) in json.get("drives").objects()?.enumerate() {
+        drives.push(read_drive(drive).within(format_args!("drive {index}"))?);
+    }
+    Ok((limits, drives))
+}
+
+/// Gives `None` for a limit without bounds.
+fn read_limit(json: Json<'_>) -> Result<Option<Limit>> {
+    let (linear, angular) = (json.get("linearAxes"), json.get("angularAxes"));
+    if linear.exists() == angular.exists() {
+        bail!("it must have exactly one of linearAxes and angularAxes");
+    }
+    let list = if linear.exists() { linear } else { angular };
+    let axes = list.items()?.map(read_axis).collect::<Result<Vec<_>>>()?;
+    if axes.is_empty() || (1..axes.len()).any(|i| axes[..i].contains(&axes[i])) {
+        return Err(list.invalid("one, two or three different axes"));
+    }
+    let min = json.get("min").number()?.unwrap_or(f32::NEG_INFINITY);
+    let max = json.get("max").number()?.unwrap_or(f32::INFINITY);
+    if min > max {
+        bail!("min is {min} and max is {max}; min must not be greater than max");
+    }
+    let limit = if linear.exists() {
+        Limit::linear(&axes, min, max)
+    } else {
+        Limit::angular(&axes, min, max)
+    };
+    let damping = json.get("damping").non_negative()?.unwrap_or(0.0);
+    let limit = json.get("stiffness").non_negative()?.map_or(limit, |k| limit.spring(k, damping));
+    Ok((min.is_finite() || max.is_finite()).then_some(limit))
+}
+
+fn read_drive(json: Json<'_>) -> Result<Drive> {
+    let is_angular =
+        json.get("type").required(|json| json.choice(&[("linear", false), ("angular", true)]))?;
+    let modes = [("force", false), ("acceleration", true)];
+    let axis = read_axis(json.get("axis"))?;
+    let target = |key| json.get(key).number().map(Option::unwrap_or_default);
+    let gain = |key| json.get(key).non_negative().map(Option::unwrap_or_default);
+    Ok(if is_angular { Drive::angular(axis) } else { Drive::linear(axis) }
+        .acceleration(json.get("mode").required(|json| json.choice(&modes))?)
+        .position(target("positionTarget")?, gain("stiffness")?)
+        .velocity(target("velocityTarget")?, gain("damping")?)
+        .max_force(json.get("maxForce").non_negative()?.unwrap_or(f32::INFINITY)))
+}
+
+fn read_axis(json: Json<'_>) -> Result<Axis> {
+    let axis = [Axis::X, Axis::Y, Axis::Z].get(json.required(Json::count)?).copied();
+    axis.ok_or_else(|| json.invalid("0, 1 or 2"))
+}

@@ -1,0 +1,66 @@
+//! Turns the physics extensions of a file into a world and a script.
+
+mod body;
+mod collider;
+mod convex;
+mod deform;
+mod filter;
+mod implicit;
+mod joint;
+mod material;
+mod plan;
+mod script;
+mod spelling;
+mod surface;
+
+use samestep::{Settings, World};
+
+use crate::error::{Result, Warnings, bail};
+use crate::file::document::Document;
+use crate::file::extensions::{HOW_TO_EXPORT, RIGID_BODIES};
+use crate::file::references;
+use crate::{Error, Script, Source};
+use plan::Plan;
+
+pub(crate) fn import(source: &Source, settings: Settings) -> Result<(World, Script, Vec<String>)> {
+    let mut world = World::new(settings).map_err(Error::new)?;
+    let document = Document::read(source)?;
+    let mut warnings = Warnings::default();
+
+    // All that is quick to check comes before the building of shapes, which can be slow.
+    spelling::check(&document, &mut warnings)?;
+    require_physics(&document, &mut warnings)?;
+    let plan = Plan::new(&document)?;
+    let parts = collider::read_all(&document)?;
+    let connections = joint::read_all(&document)?;
+    references::check(&document, parts.iter().filter_map(|part| Some((part.mesh()?, part.node))))?;
+
+    let bodies = body::add_all(&document, &plan, &parts, &mut world, &mut warnings)?;
+    for connection in connections {
+        joint::add(&document, &plan, &bodies, connection, &mut world, &mut warnings)?;
+    }
+    let script = script::write(&document, &plan, &bodies, &world, &mut warnings);
+    Ok((world, script, warnings.finish()))
+}
+
+fn require_physics(document: &Document<'_>, warnings: &mut Warnings) -> Result<()> {
+    let nodes = || document.hierarchy.nodes.iter().filter(|node| node.has_physics());
+    let Some(first) = nodes().next() else {
+        bail!(
+            "the file has no physics: no node uses {RIGID_BODIES}. To export some: {HOW_TO_EXPORT}"
+        );
+    };
+    if !nodes().any(|node| node.in_scene) {
+        bail!(
+            "the scene has no physics: {first} has some, but is not in the file's default scene; \
+             add it to that scene, or export the scene that it is in"
+        );
+    }
+    if let Some(outside) = nodes().find(|node| !node.in_scene) {
+        let count = nodes().filter(|node| !node.in_scene).count();
+        let message =
+            format_args!("it is not in the scene, so its physics is left out ({count} such nodes)");
+        warnings.add(outside, message);
+    }
+    Ok(())
+}

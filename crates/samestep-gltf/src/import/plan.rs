@@ -1,0 +1,129 @@
+//! Decides which nodes become bodies, who moves each, and which body every other node rides on.
+
+use crate::error::{Result, Within};
+use crate::file::animation::Property;
+use crate::file::document::Document;
+use crate::file::hierarchy::Node;
+use crate::file::json::Json;
+use crate::transform::Transform;
+
+/// Who moves a body.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Mover {
+    /// No motion and no animation.
+    Nobody,
+    /// A kinematic motion at rest.
+    Caller,
+    /// Physics, or a kinematic motion's own velocity.
+    Engine,
+    /// An animation.
+    Script,
+    /// An animation of `isKinematic` passes it between physics and the script.
+    Shared,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Role {
+    /// The nearest node with a body, from this one upwards, and who moves that body.
+    pub host: Option<(usize, Mover)>,
+    /// The node's transform from the pose of its host.
+    pub in_host: Transform,
+    /// Whether an animation moves the node relative to its host, or to the world if it has none.
+    pub drifts: bool,
+}
+
+/// A role for every node. Nodes outside the scene have no host.
+pub(super) struct Plan(Vec<Role>);
+
+impl Plan {
+    pub fn new(document: &Document<'_>) -> Result<Self> {
+        let count = document.hierarchy.nodes.len();
+        let mut is_connected = vec![false; count];
+        for node in document.scene() {
+            is_connected[connected_node(document, node).within(node)?.unwrap_or(node.index)] |=
+                node.has("joint");
+        }
+        let unhosted = Role { host: None, in_host: Transform::IDENTITY, drifts: false };
+        let mut roles = vec![unhosted; count];
+        for &index in &document.hierarchy.order {
+            let node = document.node(index);
+            let parent = node.parent.map_or(unhosted, |parent| roles[parent]);
+            let is_carried = node.parent.is_some_and(|parent| document.animations.carries(parent));
+            let is_host = parent.host.map(|(host, _)| host) == node.parent;
+            let inherited = Role {
+                host: parent.host,
+                in_host: parent.in_host * document.local[index],
+                drifts: document.animations.moves(index)
+                    || parent.drifts
+                    || (is_carried && !is_host),
+            };
+            let mover = mover(document, node, inherited, is_connected[index]).within(node)?;
+            roles[index] = mover.map_or(inherited, |mover| Role {
+                host: Some((index, mover)),
+                in_host: document.world[index].unposed(),
+                drifts: false,
+            });
+        }
+        Ok(Self(roles))
+    }
+
+    pub fn role(&self, node: usize) -> Role {
+        self.0[node]
+    }
+
+    /// Who moves the node's own body, if it has one.
+    pub fn body(&self, node: usize) -> Option<Mover> {
+        self.0[node].host.filter(|&(host, _)| host == node).map(|(_, mover)| mover)
+    }
+}
+
+pub(super) fn connected_node(document: &Document<'_>, node: &Node<'_>) -> Result<Option<usize>> {
+    let joint = node.physics().get("joint");
+    let read = |json: Json<'_>| json.index(document.root.get("nodes"));
+    joint.exists().then(|| joint.get("connectedNode").required(read).within("joint")).transpose()
+}
+
+/// Who moves the node's own body, or `None` if it needs none and keeps the role that it inherits.
+fn mover(
+    document: &Document<'_>,
+    node: &Node<'_>,
+    inherited: Role,
+    is_connected: bool,
+) -> Result<Option<Mover>> {
+    let above = inherited.host.map(|(_, mover)| mover);
+    if node.has("motion") && node.in_scene {
+        let is_carried = match above {
+            Some(Mover::Engine | Mover::Shared) => false,
+            _ => inherited.drifts || above == Some(Mover::Script),
+        };
+        return motion_mover(document, node, is_carried).map(Some);
+    }
+    let has_shape = node.in_scene && (node.has("collider") || node.has("trigger"));
+    let is_anchor = is_connected || (node.in_scene && node.has("joint"));
+    Ok(match above {
+        Some(Mover::Engine | Mover::Shared) => None,
+        _ if inherited.drifts && (has_shape || is_anchor) => Some(Mover::Script),
+        // Static colliders stay separate bodies, so that a joint to one of them does not switch
+        // off collisions with the others.
+        None | Some(Mover::Nobody) if has_shape => Some(Mover::Nobody),
+        // A joint's first frame can be on the world, but its second must be on a body.
+        None if is_connected => Some(Mover::Nobody),
+        _ => None,
+    })
+}
+
+fn motion_mover(document: &Document<'_>, node: &Node<'_>, is_carried: bool) -> Result<Mover> {
+    let motion = node.physics().get("motion");
+    let velocity = |key| motion.get(key).numbers::<3>().map(Option::unwrap_or_default);
+    let is_still = [velocity("linearVelocity")?, velocity("angularVelocity")?] == [[0.0; 3]; 2];
+    let is_parked = motion.get("isKinematic").flag()? && is_still;
+    Ok(if document.animations.get(node.index, Property::IsKinematic).is_some() {
+        Mover::Shared
+    } else if document.animations.moves(node.index) || (is_parked && is_carried) {
+        Mover::Script
+    } else if is_parked {
+        Mover::Caller
+    } else {
+        Mover::Engine
+    })
+}

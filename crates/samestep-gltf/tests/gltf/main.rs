@@ -1,0 +1,12 @@
+//! Imports and exports, on files built here and on the public conformance suite.
+
+mod animation;
+mod bodies;
+mod broken;
+mod export;
+mod files;
+mod joints;
+mod mutations;
+mod shapes;
+mod suite;
+mod support;
