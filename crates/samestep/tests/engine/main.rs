@@ -1,4 +1,5 @@
 //! The engine as its users see it.
 
 mod diagnosis;
+mod joints;
 mod queries;
