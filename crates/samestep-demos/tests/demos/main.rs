@@ -2,3 +2,4 @@
 
 mod bowling;
 mod scenes;
+mod sumo;
