@@ -1,6 +1,7 @@
 //! The built-in scenes and the demo game of Samestep, shared by the command line, the playground,
 //! the tests and the benchmark.
 
+pub mod replay;
 mod scenes;
 pub mod sumo;
 

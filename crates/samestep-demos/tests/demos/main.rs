@@ -1,5 +1,6 @@
 //! The built-in scenes, played through the public API.
 
 mod bowling;
+mod golden;
 mod scenes;
 mod sumo;
