@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use samestep::{BodyId, Settings, Vec3, World};
+use samestep::{Body, Settings, Vec3, World};
 use samestep_demos::Scene;
+use samestep_gltf::{Recording, Script};
 
 use crate::console;
 use crate::execution::ExecutionArgs;
@@ -34,6 +35,7 @@ pub struct SceneArgs {
 /// Where a world came from, and so what drives it between steps.
 pub enum Source {
     BuiltIn(Scene),
+    Gltf { script: Script, file: samestep_gltf::Source },
 }
 
 pub struct Simulation {
@@ -77,10 +79,16 @@ impl SceneArgs {
 
 impl Source {
     /// The glTF node that a body was made from.
-    pub fn node(&self, _body: BodyId) -> Option<usize> {
-        match self {
-            Self::BuiltIn(_) => None,
-        }
+    pub fn node(&self, body: Body<'_>) -> Option<usize> {
+        matches!(self, Self::Gltf { .. }).then_some(body.user_data() as usize)
+    }
+
+    /// The motion as a `.glb` file, on the scene's own meshes if it has any.
+    pub fn export(&self, recording: &Recording) -> Result<Vec<u8>> {
+        Ok(match self {
+            Self::BuiltIn(_) => recording.to_glb()?,
+            Self::Gltf { file, .. } => recording.to_glb_on(file)?,
+        })
     }
 }
 
@@ -88,6 +96,13 @@ impl Simulation {
     pub fn step(&mut self) -> Result<()> {
         match &self.source {
             Source::BuiltIn(scene) => scene.step(&mut self.world),
+            Source::Gltf { script, .. } => {
+                let tick = self.world.tick();
+                script.drive(&mut self.world).with_context(|| {
+                    format!("an animation cannot be followed after tick {tick}")
+                })?;
+                self.world.step();
+            }
         }
         Ok(())
     }
@@ -111,9 +126,17 @@ impl Simulation {
     }
 }
 
-fn load_file(path: &Path, _settings: Settings) -> Result<Simulation> {
-    let names = Scene::NAMES.join(", ");
-    bail!("{} is not a built-in scene; choose one of {names}", path.display());
+fn load_file(path: &Path, settings: Settings) -> Result<Simulation> {
+    if path.extension().is_none() && !path.exists() {
+        let names = Scene::NAMES.join(", ");
+        bail!("{} is not a file or a built-in scene; choose one of {names}", path.display());
+    }
+    let scene = samestep_gltf::Scene::open(path, settings)?;
+    for warning in &scene.warnings {
+        console::warn(format_args!("{}: {warning}", path.display()));
+    }
+    let source = Source::Gltf { script: scene.script, file: scene.source };
+    Ok(Simulation { world: scene.world, source })
 }
 
 fn parse_vector(text: &str) -> Result<Vec3, &'static str> {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use samestep::{Body, BodyId, BodyKind, SIMULATION_VERSION, World};
+use samestep::{Body, BodyKind, SIMULATION_VERSION, World};
 use serde::Serialize;
 
 /// The most bodies that a summary lists.
@@ -52,7 +52,7 @@ struct BodyState<'a> {
 
 impl<'a> State<'a> {
     /// `node` gives the glTF node of a body, if it has one.
-    pub fn new(world: &'a mut World, node: impl Fn(BodyId) -> Option<usize>) -> Self {
+    pub fn new(world: &'a mut World, node: impl Fn(Body<'_>) -> Option<usize>) -> Self {
         let checksum = world.checksum().to_string();
         let world = &*world;
         let movable = world.bodies().filter(|body| body.kind() != BodyKind::Fixed);
@@ -64,7 +64,7 @@ impl<'a> State<'a> {
             lanes: world.lanes(),
             threads: world.threads(),
             pacing: None,
-            bodies: movable.map(|body| BodyState::new(body, node(body.id()))).collect(),
+            bodies: movable.map(|body| BodyState::new(body, node(body))).collect(),
         }
     }
 

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use samestep::Clock;
+use samestep_gltf::Recording;
 
 use crate::console;
 use crate::exit::Outcome;
@@ -32,10 +34,18 @@ pub struct Args {
     /// Write the state at every tick as JSON Lines
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
+    /// Write the motion as a glTF animation
+    #[arg(long, value_name = "FILE.glb")]
+    #[arg(value_parser = PathBufValueParser::new().try_map(check_glb_name))]
+    export: Option<PathBuf>,
 }
 
 pub fn execute(args: Args) -> Result<Outcome> {
-    check_distinct(&[("the scene", args.scene.file()), ("--trace", args.trace.as_deref())])?;
+    check_distinct(&[
+        ("the scene", args.scene.file()),
+        ("--trace", args.trace.as_deref()),
+        ("--export", args.export.as_deref()),
+    ])?;
     let mut simulation = args.scene.load()?;
     let clock = Clock::new(args.scene.hz)?.max_steps(args.max_steps).context("--max-steps")?;
     let mut outputs = Outputs::create(&args)?;
@@ -52,7 +62,7 @@ pub fn execute(args: Args) -> Result<Outcome> {
         None => (0..args.scene.ticks).try_for_each(|_| step()).map(|()| None)?,
     };
     drop(progress);
-    outputs.commit()?;
+    outputs.commit(&simulation)?;
     simulation.warn_of_lost_bodies();
 
     let mut state = simulation.state();
@@ -64,11 +74,17 @@ pub fn execute(args: Args) -> Result<Outcome> {
 /// The files that follow a run tick by tick.
 struct Outputs {
     trace: Option<OutputFile>,
+    export: Option<OutputFile>,
+    motion: Option<Recording>,
 }
 
 impl Outputs {
     fn create(args: &Args) -> Result<Self> {
-        Ok(Self { trace: args.trace.as_deref().map(OutputFile::create).transpose()? })
+        Ok(Self {
+            trace: args.trace.as_deref().map(OutputFile::create).transpose()?,
+            export: args.export.as_deref().map(OutputFile::create).transpose()?,
+            motion: None,
+        })
     }
 
     /// Called at tick 0 and after every step.
@@ -76,10 +92,19 @@ impl Outputs {
         if let Some(trace) = &mut self.trace {
             trace.write(simulation.state().trace_line()?.as_bytes())?;
         }
+        if let Some(motion) = &mut self.motion {
+            motion.capture(&simulation.world).context("--export")?;
+        } else if self.export.is_some() {
+            self.motion = Some(Recording::new(&simulation.world));
+        }
         Ok(())
     }
 
-    fn commit(self) -> Result<()> {
+    fn commit(self, simulation: &Simulation) -> Result<()> {
+        if let Some((mut export, motion)) = self.export.zip(self.motion) {
+            export.write(&simulation.source.export(&motion).context("--export")?)?;
+            export.commit()?;
+        }
         self.trace.map(OutputFile::commit).transpose()?;
         Ok(())
     }
@@ -108,4 +133,10 @@ fn parse_frame_rate(text: &str) -> Result<f64, String> {
     let (low, high) = FRAME_RATES.into_inner();
     let fps = text.parse().ok().filter(|fps| FRAME_RATES.contains(fps));
     fps.ok_or_else(|| format!("it must be a number from {low} to {high}"))
+}
+
+/// Viewers go by the extension, and would take a `.gltf` file for text.
+fn check_glb_name(path: PathBuf) -> Result<PathBuf, &'static str> {
+    let is_glb = path.extension().is_none_or(|extension| extension.eq_ignore_ascii_case("glb"));
+    is_glb.then_some(path).ok_or("the export is binary glTF, so its name must end in .glb")
 }
