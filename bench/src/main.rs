@@ -1,0 +1,104 @@
+//! Times Samestep against Box3D, Rapier and Jolt. docs/performance.md describes the method.
+
+mod case;
+mod engines;
+mod growth;
+mod measure;
+mod memory;
+mod quality;
+mod report;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::builder::PossibleValuesParser;
+use clap::{Parser, value_parser};
+
+use case::Case;
+use measure::Measure;
+use report::{Report, Row};
+
+/// Times Samestep against Box3D, Rapier and Jolt. Lists take commas.
+#[derive(Parser)]
+struct Args {
+    /// [default: all, and then the growth and memory checks]
+    #[arg(long, value_delimiter = ',', value_parser = PossibleValuesParser::new(Case::NAMES))]
+    scenes: Vec<String>,
+    /// [default: all, and then the growth and memory checks]
+    #[arg(long, value_delimiter = ',')]
+    measures: Vec<Measure>,
+    /// [default: all]
+    #[arg(long, value_delimiter = ',')]
+    #[arg(value_parser = PossibleValuesParser::new(engines::ALL.iter().map(|engine| engine.name)))]
+    engines: Vec<String>,
+    /// Thread counts for the step rows
+    #[arg(long, value_delimiter = ',', default_value = "1,2", value_parser = value_parser!(u8).range(1..=32))]
+    threads: Vec<u8>,
+    /// Runs of each engine, of which the best counts
+    #[arg(long, default_value_t = 5, value_parser = value_parser!(u32).range(1..))]
+    runs: u32,
+    /// Run only the growth and memory checks: all of them, or those named
+    #[arg(long, num_args = 0.., value_delimiter = ',', conflicts_with_all = ["scenes", "measures"])]
+    growth: Option<Vec<growth::Check>>,
+    /// Print one line of JSON a row
+    #[arg(long)]
+    json: bool,
+}
+
+fn main() -> ExitCode {
+    if cfg!(debug_assertions) {
+        eprintln!("warning: this is a debug build; add --release for times that mean anything");
+    }
+    match run(&Args::parse()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            eprintln!("error: {error}");
+            ExitCode::from(2)
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
+
+fn run(args: &Args) -> io::Result<()> {
+    let engines = engines::ALL.iter().filter(|engine| chosen(&args.engines, engine.name));
+    let engines: Vec<_> = engines.collect();
+    let report = Report::new(args.json, engines.iter().map(|engine| engine.name).collect());
+    if let Some(checks) = &args.growth {
+        return growth::run(checks, args.runs, &report);
+    }
+    let rows = rows(args);
+    if rows.is_empty() {
+        return Err(io::Error::other(
+            "nothing to time; only arena has checkpoint and rollback rows",
+        ));
+    }
+    report.comparison_heading(args.runs)?;
+    for (name, measure, threads) in rows {
+        let case = Case { threads, ..Case::named(name) };
+        let best = measure::best_of(args.runs, &engines, |engine| engine.time(measure, &case));
+        let timings = engines.iter().zip(best).filter_map(|(engine, t)| Some((engine.name, t?)));
+        report.comparison(&Row { scene: name, measure, threads, timings: timings.collect() })?;
+    }
+    // The JSON of a plain run has one shape of row, for the scripts that read it.
+    let plain = args.scenes.is_empty() && args.measures.is_empty() && !args.json;
+    if plain && chosen(&args.engines, "samestep") {
+        growth::run(&[], args.runs, &report)?;
+    }
+    Ok(())
+}
+
+fn rows(args: &Args) -> Vec<(&'static str, Measure, usize)> {
+    let steps = args
+        .threads
+        .iter()
+        .flat_map(|&threads| Case::NAMES.map(|name| (name, Measure::Step, usize::from(threads))));
+    let history = [Measure::Checkpoint, Measure::Rollback].map(|measure| ("arena", measure, 1));
+    let wanted = |&(name, measure, _): &(&str, Measure, usize)| {
+        chosen(&args.scenes, name) && chosen(&args.measures, &measure)
+    };
+    steps.chain(history).filter(wanted).collect()
+}
+
+/// An empty choice means everything.
+fn chosen<T: PartialEq<U>, U: ?Sized>(choice: &[T], item: &U) -> bool {
+    choice.is_empty() || choice.iter().any(|entry| entry == item)
+}
