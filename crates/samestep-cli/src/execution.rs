@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use samestep::World;
+use samestep_game::Playback;
 
 #[derive(Clone, Copy, clap::Args)]
 pub struct ExecutionArgs {
@@ -17,5 +18,10 @@ impl ExecutionArgs {
     pub fn apply(&self, world: &mut World) -> Result<()> {
         world.set_threads(self.threads).context("--threads")?;
         self.lanes.map_or(Ok(()), |lanes| world.set_lanes(lanes)).context("--lanes")
+    }
+
+    pub fn apply_to_playback(&self, playback: &mut Playback) -> Result<()> {
+        playback.set_threads(self.threads).context("--threads")?;
+        self.lanes.map_or(Ok(()), |lanes| playback.set_lanes(lanes)).context("--lanes")
     }
 }

@@ -5,6 +5,7 @@ mod console;
 mod execution;
 mod exit;
 mod output_file;
+mod record;
 mod scene;
 mod state;
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use samestep::{Body, BodyKind, SIMULATION_VERSION, World};
+use samestep::{Body, BodyKind, Checksum, SIMULATION_VERSION, World};
 use serde::Serialize;
 
 /// The most bodies that a summary lists.
@@ -53,12 +53,20 @@ struct BodyState<'a> {
 impl<'a> State<'a> {
     /// `node` gives the glTF node of a body, if it has one.
     pub fn new(world: &'a mut World, node: impl Fn(Body<'_>) -> Option<usize>) -> Self {
-        let checksum = world.checksum().to_string();
-        let world = &*world;
+        let checksum = world.checksum();
+        Self::with_checksum(world, checksum, node)
+    }
+
+    /// For a game, whose checksum covers more than its world.
+    pub fn with_checksum(
+        world: &'a World,
+        checksum: Checksum,
+        node: impl Fn(Body<'_>) -> Option<usize>,
+    ) -> Self {
         let movable = world.bodies().filter(|body| body.kind() != BodyKind::Fixed);
         Self {
             tick: world.tick(),
-            checksum,
+            checksum: checksum.to_string(),
             simulation_version: SIMULATION_VERSION,
             simd: world.simd(),
             lanes: world.lanes(),

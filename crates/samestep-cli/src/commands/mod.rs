@@ -1,5 +1,6 @@
 //! The subcommands, one file each.
 
+mod replay;
 mod run;
 
 use anyhow::Result;
@@ -10,12 +11,15 @@ use crate::exit::Outcome;
 pub enum Command {
     /// Simulate a scene and print its final state
     Run(run::Args),
+    /// Read, verify, compare and convert replays
+    Replay(replay::Args),
 }
 
 impl Command {
     pub fn execute(self) -> Result<Outcome> {
         match self {
             Self::Run(args) => run::execute(args),
+            Self::Replay(args) => replay::execute(args),
         }
     }
 }

@@ -12,6 +12,7 @@ use samestep_gltf::Recording;
 use crate::console;
 use crate::exit::Outcome;
 use crate::output_file::{OutputFile, check_distinct};
+use crate::record::Record;
 use crate::scene::{SceneArgs, Simulation};
 use crate::state::Pacing;
 
@@ -34,6 +35,9 @@ pub struct Args {
     /// Write the state at every tick as JSON Lines
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
+    /// Write a replay
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
     /// Write the motion as a glTF animation
     #[arg(long, value_name = "FILE.glb")]
     #[arg(value_parser = PathBufValueParser::new().try_map(check_glb_name))]
@@ -44,11 +48,12 @@ pub fn execute(args: Args) -> Result<Outcome> {
     check_distinct(&[
         ("the scene", args.scene.file()),
         ("--trace", args.trace.as_deref()),
+        ("--record", args.record.as_deref()),
         ("--export", args.export.as_deref()),
     ])?;
     let mut simulation = args.scene.load()?;
     let clock = Clock::new(args.scene.hz)?.max_steps(args.max_steps).context("--max-steps")?;
-    let mut outputs = Outputs::create(&args)?;
+    let mut outputs = Outputs::create(&args, &mut simulation)?;
 
     let progress = console::progress(args.scene.ticks);
     outputs.observe(&mut simulation)?;
@@ -76,14 +81,18 @@ struct Outputs {
     trace: Option<OutputFile>,
     export: Option<OutputFile>,
     motion: Option<Recording>,
+    record: Option<Record>,
 }
 
 impl Outputs {
-    fn create(args: &Args) -> Result<Self> {
+    fn create(args: &Args, simulation: &mut Simulation) -> Result<Self> {
+        let record = |path| Record::create(path, &args.scene, simulation);
         Ok(Self {
             trace: args.trace.as_deref().map(OutputFile::create).transpose()?,
             export: args.export.as_deref().map(OutputFile::create).transpose()?,
             motion: None,
+            // Last, since it alone replaces its file at once.
+            record: args.record.as_deref().map(record).transpose()?,
         })
     }
 
@@ -91,6 +100,9 @@ impl Outputs {
     fn observe(&mut self, simulation: &mut Simulation) -> Result<()> {
         if let Some(trace) = &mut self.trace {
             trace.write(simulation.state().trace_line()?.as_bytes())?;
+        }
+        if let Some(record) = &mut self.record {
+            record.observe(&mut simulation.world)?;
         }
         if let Some(motion) = &mut self.motion {
             motion.capture(&simulation.world).context("--export")?;
@@ -101,6 +113,7 @@ impl Outputs {
     }
 
     fn commit(self, simulation: &Simulation) -> Result<()> {
+        self.record.map(|record| record.finish(&simulation.world)).transpose()?;
         if let Some((mut export, motion)) = self.export.zip(self.motion) {
             export.write(&simulation.source.export(&motion).context("--export")?)?;
             export.commit()?;

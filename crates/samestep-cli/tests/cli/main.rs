@@ -4,4 +4,5 @@ mod determinism;
 mod gltf;
 mod output;
 mod program;
+mod replay;
 mod run;
