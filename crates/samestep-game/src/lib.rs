@@ -63,3 +63,7 @@ pub use replay::{Mismatch, Playback, Recorder, Replay, Verdict};
 pub use save::Save;
 pub use simulation::{Checkpoint, Simulation};
 pub use sync_test::SyncTest;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/games.md")]
+struct Tutorial;

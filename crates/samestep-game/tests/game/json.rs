@@ -46,7 +46,7 @@ fn every_kind_of_input_survives_even_sorted_keys() {
         Input::Aim { z: f32::INFINITY, a: 1e300 },
         Input::Id(u64::MAX),
         Input::Wide(u128::MAX),
-        Input::Chat("\"é\"\n\u{0}".into()),
+        Input::Chat("\"é\"\n\u{0} // ,] \\".into()),
         Input::Grid([((1, -2), None)].into()),
         Input::Lookalike("AA==".into()),
     ];
@@ -75,7 +75,13 @@ fn what_editors_do_changes_nothing() {
     let checksum = replay.checksum(3).unwrap().to_string();
     let utf16 =
         |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
-    let variants: [Vec<u8>; 8] = [
+    let variants: [Vec<u8>; 10] = [
+        format!(
+            "// a \"good\" game\n{}",
+            text.replace("\"inputs\":", "/* ], */ \"inputs\": // [\n")
+        )
+        .into(),
+        text.replace("\n  ]", ",\n  ]").replace("\n}", ", // end\n}").into(),
         format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
         text.replace("  ", "\t").into(),
         text.replace(&checksum, &checksum.to_uppercase()).into(),
@@ -120,7 +126,7 @@ fn cut_mutated_and_deeply_nested_json_never_panics() {
     for index in 0..text.len() - 2 {
         assert!(Replay::from_json(&text[..index]).is_err());
         let mut changed = text.clone();
-        changed[index] = *rng.choose(b"019-e\"[]{},: A\xff").unwrap();
+        changed[index] = *rng.choose(b"019-e/*\\\"[]{},: A\xff").unwrap();
         if let Ok(replay) = Replay::from_json(&changed) {
             Replay::from_bytes(&replay.to_bytes().unwrap()).unwrap();
         }

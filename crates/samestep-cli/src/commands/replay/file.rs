@@ -26,12 +26,13 @@ fn parse(path: &Path) -> Result<Replay> {
     let mut file = File::open(path).context("cannot read it")?;
     let mut bytes = Vec::new();
     file.by_ref().take(SNIFFED).read_to_end(&mut bytes).context("cannot read it")?;
-    // Byte order marks, and the zeros of UTF-16, may come before the first brace.
+    // Byte order marks, and the zeros of UTF-16, may come before the first brace or comment.
     let first = bytes.iter().copied().find(u8::is_ascii_graphic);
-    if matches!(first, Some(b'{' | b'S')) {
+    let is_json = matches!(first, Some(b'{' | b'/'));
+    if is_json || first == Some(b'S') {
         file.read_to_end(&mut bytes).context("cannot read it")?;
     }
-    Ok(if first == Some(b'{') { Replay::from_json(&bytes) } else { Replay::from_bytes(&bytes) }?)
+    Ok(if is_json { Replay::from_json(&bytes) } else { Replay::from_bytes(&bytes) }?)
 }
 
 pub fn open(path: &Path, replay: Replay) -> Result<Playback> {

@@ -14,13 +14,16 @@ use crate::error::Result;
 const ESCAPE: &str = "$cbor";
 /// Levels of nesting that are written as JSON, well within the 128 that its parser reads.
 const MAX_DEPTH: u32 = 32;
+/// Bytes of CBOR that are written as JSON. Nobody reads more, and decoding takes 32 times as much.
+const MAX_PLAIN: usize = 1 << 16;
 
 pub(super) fn to_json(cbor: &[u8]) -> String {
     if cbor.is_empty() {
         return "null".into();
     }
-    let text = from_cbor::<Value>(cbor, "an input")
-        .ok()
+    let text = Some(cbor)
+        .filter(|cbor| cbor.len() <= MAX_PLAIN)
+        .and_then(|cbor| from_cbor::<Value>(cbor, "an input").ok())
         .filter(|value| from_json(value).is_ok_and(|again| again == cbor))
         .and_then(|value| plain(&value, MAX_DEPTH));
     text.unwrap_or_else(|| format!(r#"{{"{ESCAPE}": "{}"}}"#, BASE64_STANDARD.encode(cbor)))

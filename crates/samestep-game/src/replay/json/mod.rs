@@ -33,7 +33,7 @@ struct Document {
     chunk_ticks: u32,
     #[serde(default)]
     flushes: Vec<Whole<u64>>,
-    note: String,
+    note_cbor: String,
     checksums: Vec<String>,
     inputs: Vec<Vec<Value>>,
     #[serde(default)]
@@ -91,7 +91,7 @@ impl Replay {
             ("complete", self.complete.to_string()),
             ("chunk_ticks", header.chunk_ticks.to_string()),
             ("flushes", json!(self.flushes).to_string()),
-            ("note", json!(BASE64_STANDARD.encode(&header.note)).to_string()),
+            ("note_cbor", json!(BASE64_STANDARD.encode(&header.note)).to_string()),
             ("checksums", lines(checksums)),
             ("inputs", lines(inputs)),
             ("geometry", lines(geometry)),
@@ -103,14 +103,14 @@ impl Replay {
 
     /// Reads the JSON form, in UTF-8 or UTF-16, however it has been laid out.
     pub fn from_json(bytes: &[u8]) -> Result<Self> {
-        let text = text::decode(bytes)?;
+        let text = text::blank_extras(&text::decode(bytes)?);
         let not_json = |cause| Error::damaged(format!("cannot read the replay's JSON: {cause}"));
-        let signature: Signature = serde_json::from_str(&text).map_err(not_json)?;
+        let signature: Signature = serde_json::from_slice(&text).map_err(not_json)?;
         let Some(Whole(format)) = signature.samestep_replay else {
             return Err(Error::damaged("this JSON is not a replay: it lacks \"samestep_replay\""));
         };
         expect_format(format)?;
-        let document: Document = serde_json::from_str(&text).map_err(not_json)?;
+        let document: Document = serde_json::from_slice(&text).map_err(not_json)?;
         document.into_replay().map_err(|error| error.within("damaged replay"))
     }
 }
@@ -132,7 +132,7 @@ impl Document {
             chunk_ticks: self.chunk_ticks,
             first_tick: self.first_tick,
             first_checksum: checksum(&self.checksums, 0)?,
-            note: base64(&self.note, "the note")?,
+            note: base64(&self.note_cbor, "note_cbor")?,
         };
         let mut replay = Replay::starting(header.checked()?);
         replay.complete = self.complete;
