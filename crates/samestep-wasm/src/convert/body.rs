@@ -1,0 +1,169 @@
+//! Settings, bodies and colliders.
+
+use samestep::{BodyDef, Collider, Filter, Locks, MassDef, Pose, Settings, Shape, Vec3};
+use wasm_bindgen::prelude::*;
+
+use super::{Fields, FromJs, ToJs, object};
+use crate::Result;
+
+impl Fields<'_> {
+    /// Takes what is missing from `settings`.
+    pub fn settings(&mut self, mut settings: Settings) -> Result<Settings> {
+        self.update("tickRate", &mut settings.tick_rate)?;
+        self.update("gravity", &mut settings.gravity)?;
+        self.update("sleep", &mut settings.sleep)?;
+        self.update("maxSpeed", &mut settings.max_speed)?;
+        self.update("maxSpin", &mut settings.max_spin)?;
+        self.update("bounds", &mut settings.bounds)?;
+        Ok(settings)
+    }
+
+    /// `None` if neither half is there.
+    pub fn filter(&mut self) -> Result<Option<Filter>> {
+        let (groups, mask) = (self.optional("groups")?, self.optional("mask")?);
+        let filter = Filter::new(groups.unwrap_or(u64::MAX), mask.unwrap_or(u64::MAX));
+        Ok(groups.or(mask).map(|_| filter))
+    }
+
+    fn mass(&mut self) -> Result<MassDef> {
+        let mut mass = MassDef::default();
+        mass.mass = self.optional("mass")?;
+        mass.center = self.optional("centerOfMass")?;
+        mass.inertia = self.optional("inertia")?;
+        self.update("inertiaRotation", &mut mass.inertia_rotation)?;
+        Ok(mass)
+    }
+}
+
+impl FromJs for Settings {
+    fn from_js(value: &JsValue, what: &str) -> Result<Self> {
+        Fields::read(value, what, |fields| fields.settings(Self::default()))
+    }
+}
+
+impl ToJs for Settings {
+    fn to_js(&self) -> JsValue {
+        object! {
+            "tickRate": self.tick_rate,
+            "gravity": self.gravity,
+            "sleep": self.sleep,
+            "maxSpeed": self.max_speed,
+            "maxSpin": self.max_spin,
+            "bounds": self.bounds,
+        }
+    }
+}
+
+impl FromJs for BodyDef {
+    fn from_js(value: &JsValue, what: &str) -> Result<Self> {
+        Fields::read(value, what, |fields| {
+            let mut def = Self::new(fields.required("kind")?).pose(fields.pose(Pose::IDENTITY)?);
+            def = fields.build("index", def, Self::index)?;
+            def = fields.build::<String, _>("name", def, Self::name)?;
+            def = fields.build::<Vec3, _>("linearVelocity", def, Self::linear_velocity)?;
+            def = fields.build::<Vec3, _>("angularVelocity", def, Self::angular_velocity)?;
+            def = fields.build("gravityFactor", def, Self::gravity_factor)?;
+            def = fields.build("locks", def, Self::locks)?;
+            def = fields.build("maxSpeed", def, Self::max_speed)?;
+            def = fields.build("maxSpin", def, Self::max_spin)?;
+            def = fields.build("canSleep", def, Self::can_sleep)?;
+            def = fields.build("userData", def, Self::user_data)?;
+            def = def.damping(
+                fields.optional("linearDamping")?.unwrap_or(0.0),
+                fields.optional("angularDamping")?.unwrap_or(0.0),
+            );
+            let colliders: Vec<Collider> = fields.optional("colliders")?.unwrap_or_default();
+            Ok(colliders.into_iter().fold(with_mass(def, fields.mass()?), Self::collider))
+        })
+    }
+}
+
+fn with_mass(mut def: BodyDef, mass: MassDef) -> BodyDef {
+    if let Some(kilograms) = mass.mass {
+        def = def.mass(kilograms);
+    }
+    if let Some(center) = mass.center {
+        def = def.center_of_mass(center);
+    }
+    if let Some(moments) = mass.inertia {
+        def = def.inertia(moments, mass.inertia_rotation);
+    }
+    def
+}
+
+impl FromJs for MassDef {
+    fn from_js(value: &JsValue, what: &str) -> Result<Self> {
+        Fields::read(value, what, Fields::mass)
+    }
+}
+
+impl ToJs for MassDef {
+    fn to_js(&self) -> JsValue {
+        object! {
+            "mass": self.mass,
+            "centerOfMass": self.center,
+            "inertia": self.inertia,
+            "inertiaRotation": self.inertia.map(|_| self.inertia_rotation),
+        }
+    }
+}
+
+impl FromJs for Locks {
+    fn from_js(value: &JsValue, what: &str) -> Result<Self> {
+        Fields::read(value, what, |fields| {
+            let mut locks = Self::default();
+            fields.update("translation", &mut locks.translation)?;
+            fields.update("rotation", &mut locks.rotation)?;
+            Ok(locks)
+        })
+    }
+}
+
+impl ToJs for Locks {
+    fn to_js(&self) -> JsValue {
+        object! { "translation": self.translation, "rotation": self.rotation }
+    }
+}
+
+impl FromJs for Collider {
+    fn from_js(value: &JsValue, what: &str) -> Result<Self> {
+        Fields::read(value, what, |fields| {
+            let collider = Self::new(fields.required::<Shape>("shape")?)
+                .pose(fields.pose(Pose::IDENTITY)?)
+                .filter(fields.filter()?.unwrap_or_default());
+            let mut collider = fields.build("friction", collider, Self::friction)?;
+            let material = &mut collider.material;
+            fields.update("staticFriction", &mut material.static_friction)?;
+            fields.update("dynamicFriction", &mut material.dynamic_friction)?;
+            fields.update("restitution", &mut material.restitution)?;
+            fields.update("frictionCombine", &mut material.friction_combine)?;
+            fields.update("restitutionCombine", &mut material.restitution_combine)?;
+            fields.update("density", &mut collider.density)?;
+            fields.update("sensor", &mut collider.sensor)?;
+            fields.update("surfaceVelocity", &mut collider.surface_velocity)?;
+            fields.update("userData", &mut collider.user_data)?;
+            Ok(collider)
+        })
+    }
+}
+
+impl ToJs for Collider {
+    fn to_js(&self) -> JsValue {
+        object! {
+            "shape": self.shape,
+            "position": self.pose.position,
+            "rotation": self.pose.rotation,
+            "groups": self.filter.groups,
+            "mask": self.filter.mask,
+            "staticFriction": self.material.static_friction,
+            "dynamicFriction": self.material.dynamic_friction,
+            "restitution": self.material.restitution,
+            "frictionCombine": self.material.friction_combine,
+            "restitutionCombine": self.material.restitution_combine,
+            "density": self.density,
+            "sensor": self.sensor,
+            "surfaceVelocity": self.surface_velocity,
+            "userData": self.user_data,
+        }
+    }
+}

@@ -1,0 +1,100 @@
+use js_sys::{Array, Float64Array, Reflect};
+use samestep::{Pose, Quat, Vec3};
+use wasm_bindgen::prelude::*;
+
+use super::{Fields, FromJs, ToJs, array, invalid, object};
+use crate::Result;
+
+/// Four million triangles, which with their tree is about what fits WebAssembly's memory.
+const MAX_NUMBERS: f64 = (3 << 22) as f64;
+
+fn length(value: &JsValue) -> Option<f64> {
+    match value.dyn_ref::<Array>() {
+        Some(array) => Some(array.length().into()),
+        None if value.is_object() => Reflect::get(value, &"length".into()).ok()?.as_f64(),
+        None => None,
+    }
+}
+
+/// From an array, a typed array, or an object with `x`, `y`, `z` and `w`.
+fn components<const N: usize>(value: &JsValue) -> Option<[f32; N]> {
+    let length = length(value);
+    let mut components = [0.0; N];
+    for ((component, key), index) in components.iter_mut().zip(["x", "y", "z", "w"]).zip(0..) {
+        let item = match length {
+            Some(length) if length != N as f64 => return None,
+            Some(_) => Reflect::get_u32(value, index),
+            None => Reflect::get(value, &key.into()),
+        };
+        *component = item.ok()?.as_f64()? as f32;
+    }
+    Some(components)
+}
+
+impl FromJs for Vec3 {
+    fn from_js(value: &JsValue, what: &str) -> Result<Self> {
+        let requirement = "three numbers, as [x, y, z] or { x, y, z }";
+        components::<3>(value).map(Self::from).ok_or_else(|| invalid(what, value, requirement))
+    }
+}
+
+impl FromJs for Quat {
+    fn from_js(value: &JsValue, what: &str) -> Result<Self> {
+        let requirement = "a quaternion, as [x, y, z, w] or { x, y, z, w }";
+        components::<4>(value).map(Self::from).ok_or_else(|| invalid(what, value, requirement))
+    }
+}
+
+impl Fields<'_> {
+    /// Reads `position` and `rotation`, and takes what is missing from `pose`.
+    pub fn pose(&mut self, mut pose: Pose) -> Result<Pose> {
+        self.update("position", &mut pose.position)?;
+        self.update("rotation", &mut pose.rotation)?;
+        Ok(pose)
+    }
+}
+
+pub(crate) fn read_pose_over(pose: Pose, value: &JsValue, what: &str) -> Result<Pose> {
+    Fields::read(value, what, |fields| fields.pose(pose))
+}
+
+impl FromJs for Pose {
+    fn from_js(value: &JsValue, what: &str) -> Result<Self> {
+        read_pose_over(Self::IDENTITY, value, what)
+    }
+}
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(catch, js_namespace = Float64Array, js_name = from)]
+    fn to_doubles(list: &JsValue) -> std::result::Result<Float64Array, JsValue>;
+}
+
+/// A flat list of numbers, three at a time.
+pub(crate) fn read_triples(value: &JsValue, what: &str) -> Result<Vec<[f64; 3]>> {
+    let not_a_list = || invalid(what, value, "a flat list of numbers");
+    let length = length(value).ok_or_else(not_a_list)?;
+    if length % 3.0 != 0.0 || length > MAX_NUMBERS {
+        let requirement = format!("a multiple of 3, up to {MAX_NUMBERS}");
+        return Err(invalid(&format!("the length of {what}"), &length.into(), requirement));
+    }
+    Ok(to_doubles(value).map_err(|_| not_a_list())?.to_vec().as_chunks().0.to_vec())
+}
+
+impl ToJs for Vec3 {
+    fn to_js(&self) -> JsValue {
+        array(self.to_array())
+    }
+}
+
+impl ToJs for Quat {
+    fn to_js(&self) -> JsValue {
+        array(self.to_array())
+    }
+}
+
+impl ToJs for Pose {
+    fn to_js(&self) -> JsValue {
+        object! { "position": self.position, "rotation": self.rotation }
+    }
+}

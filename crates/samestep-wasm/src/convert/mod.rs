@@ -1,0 +1,84 @@
+//! Plain JavaScript values to the engine's types and back.
+//!
+//! The callers need not be TypeScript, so reading checks every type and refuses unknown fields. The
+//! engine checks the ranges.
+
+mod body;
+mod fields;
+mod joint;
+mod math;
+mod primitives;
+mod reports;
+mod words;
+
+use std::fmt::Display;
+
+use js_sys::{Array, Object, Reflect};
+use wasm_bindgen::prelude::*;
+
+pub(crate) use self::fields::Fields;
+pub(crate) use self::math::{read_pose_over, read_triples};
+pub(crate) use self::words::words;
+use crate::Result;
+
+pub(crate) trait FromJs: Sized {
+    /// `what` names the value in an error.
+    fn from_js(value: &JsValue, what: &str) -> Result<Self>;
+}
+
+pub(crate) trait ToJs {
+    fn to_js(&self) -> JsValue;
+}
+
+pub(crate) fn read<T: FromJs>(value: &JsValue, what: &str) -> Result<T> {
+    T::from_js(value, what)
+}
+
+/// An error in the engine's own form.
+pub(crate) fn invalid(what: &str, value: &JsValue, requirement: impl Display) -> JsError {
+    JsError::new(&format!("{what} is {}; it must be {requirement}", describe(value)))
+}
+
+fn describe(value: &JsValue) -> String {
+    const MAX_QUOTED_CHARS: usize = 40;
+    if let Some(text) = value.as_string() {
+        format!("{:?}", text.chars().take(MAX_QUOTED_CHARS).collect::<String>())
+    } else if let Some(array) = value.dyn_ref::<Array>() {
+        format!("an array of length {}", array.length())
+    } else if value.is_object() || value.is_function() {
+        "an object".into()
+    } else if value.is_undefined() {
+        "missing".into()
+    } else {
+        stringify(value)
+    }
+}
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(js_name = String)]
+    fn stringify(value: &JsValue) -> String;
+}
+
+/// Makes a plain object, without the fields that are `undefined`.
+pub(crate) fn build_object(fields: &[(&str, &dyn ToJs)]) -> JsValue {
+    let object = Object::new();
+    for (key, value) in fields {
+        let value = value.to_js();
+        if !value.is_undefined() {
+            Reflect::set(&object, &JsValue::from_str(key), &value).unwrap_throw();
+        }
+    }
+    object.into()
+}
+
+macro_rules! object {
+    ($($key:literal: $value:expr),* $(,)?) => {
+        $crate::convert::build_object(&[$(($key, &$value)),*])
+    };
+}
+pub(crate) use object;
+
+pub(crate) fn array(items: impl IntoIterator<Item = impl ToJs>) -> JsValue {
+    items.into_iter().map(|item| item.to_js()).collect::<Array>().into()
+}

@@ -1,0 +1,103 @@
+use samestep::{BodyId, BodyKind, Collider, ColliderId, Pose, QueryFilter, Shape, Vec3};
+use wasm_bindgen::prelude::*;
+
+use super::World;
+use crate::Result;
+use crate::convert::{Fields, ToJs, read, words};
+
+#[derive(PartialEq)]
+enum Colliders {
+    Solids,
+    Sensors,
+    All,
+}
+words!(Colliders { "solids" => Self::Solids, "sensors" => Self::Sensors, "all" => Self::All });
+
+/// What a query sees.
+struct Sight {
+    filter: QueryFilter<'static>,
+    /// In id order.
+    ignored: Vec<BodyId>,
+}
+
+impl Sight {
+    fn read(fields: &mut Fields<'_>) -> Result<Self> {
+        let mut filter = match fields.optional("colliders")?.unwrap_or(Colliders::Solids) {
+            Colliders::Solids => QueryFilter::SOLID,
+            Colliders::Sensors => QueryFilter::SENSORS,
+            Colliders::All => QueryFilter::ALL,
+        };
+        filter = fields.filter()?.map_or(filter, |bits| filter.filter(bits));
+        filter = fields.build("kinds", filter, |all, kinds: Vec<BodyKind>| all.kinds(&kinds))?;
+        let mut ignored: Vec<BodyId> = fields.optional("ignore")?.unwrap_or_default();
+        ignored.sort();
+        Ok(Self { filter, ignored })
+    }
+
+    /// With the greatest distance.
+    fn of_cast(options: &JsValue) -> Result<(Self, f32)> {
+        Fields::read(options, "options", |fields| {
+            Ok((Self::read(fields)?, fields.optional("maxDistance")?.unwrap_or(f32::INFINITY)))
+        })
+    }
+
+    fn ask(&self, query: impl FnOnce(QueryFilter<'_>) -> Result<JsValue>) -> Result<JsValue> {
+        let seen = |id: ColliderId, _: &Collider| self.ignored.binary_search(&id.body).is_err();
+        query(self.filter.only(&seen))
+    }
+}
+
+#[wasm_bindgen]
+impl World {
+    pub fn cast_ray(
+        &self,
+        origin: &JsValue,
+        direction: &JsValue,
+        options: &JsValue,
+        all: bool,
+    ) -> Result<JsValue> {
+        let origin: Vec3 = read(origin, "origin")?;
+        let direction: Vec3 = read(direction, "direction")?;
+        let (sight, reach) = Sight::of_cast(options)?;
+        let world = self.view()?;
+        sight.ask(|filter| match all {
+            true => Ok(world.cast_ray_all(origin, direction, reach, filter)?.to_js()),
+            false => Ok(world.cast_ray(origin, direction, reach, filter)?.to_js()),
+        })
+    }
+
+    pub fn cast_shape(
+        &self,
+        shape: &JsValue,
+        pose: &JsValue,
+        direction: &JsValue,
+        options: &JsValue,
+        all: bool,
+    ) -> Result<JsValue> {
+        let (shape, pose): (Shape, Pose) = (read(shape, "shape")?, read(pose, "pose")?);
+        let direction: Vec3 = read(direction, "direction")?;
+        let (sight, reach) = Sight::of_cast(options)?;
+        let world = self.view()?;
+        sight.ask(|filter| match all {
+            true => Ok(world.cast_shape_all(&shape, pose, direction, reach, filter)?.to_js()),
+            false => Ok(world.cast_shape(&shape, pose, direction, reach, filter)?.to_js()),
+        })
+    }
+
+    pub fn overlap_shape(
+        &self,
+        shape: &JsValue,
+        pose: &JsValue,
+        filter: &JsValue,
+    ) -> Result<JsValue> {
+        let (shape, pose): (Shape, Pose) = (read(shape, "shape")?, read(pose, "pose")?);
+        let sight = Fields::read(filter, "filter", Sight::read)?;
+        sight.ask(|filter| Ok(self.view()?.overlap_shape(&shape, pose, filter)?.to_js()))
+    }
+
+    pub fn overlap_point(&self, point: &JsValue, filter: &JsValue) -> Result<JsValue> {
+        let point: Vec3 = read(point, "point")?;
+        let sight = Fields::read(filter, "filter", Sight::read)?;
+        sight.ask(|filter| Ok(self.view()?.overlap_point(point, filter)?.to_js()))
+    }
+}

@@ -1,0 +1,15 @@
+// Runs the tests whose paths contain the argument, or all, against the package as last built.
+
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { cargoBuild, run, web } from "./run.js";
+
+const files = readdirSync(join(web, "test"), { recursive: true, encoding: "utf8" })
+  .map((file) => join("test", file))
+  .filter((file) => file.endsWith(".test.ts") && file.includes(process.argv[2] ?? ""));
+if (files.length === 0) throw new Error("no test file matches");
+
+const SAMESTEP = process.env.SAMESTEP ?? cargoBuild(["--package", "samestep-cli"]);
+// One file at a time: a live match must not starve beside another test.
+const options = ["--import=tsx", "--test", "--test-concurrency=1", "--test-reporter=spec"];
+run(process.execPath, [...options, ...files], { env: { SAMESTEP } });

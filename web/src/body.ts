@@ -1,0 +1,247 @@
+import type * as wasm from "../wasm/samestep.js";
+import { Shape } from "./shape.js";
+import type {
+  BodyId,
+  BodyKind,
+  Collider,
+  ColliderDef,
+  Locks,
+  MassDef,
+  MassProperties,
+} from "./types/definitions.js";
+import type { Pose, PoseLike, Quat, QuatLike, Vec3, Vec3Like } from "./types/math.js";
+
+type Property = Parameters<wasm.World["get"]>[1];
+
+/** A body of a world that cannot be changed, such as a replay's. */
+export type BodyView = Readonly<Omit<Body, Edit>>;
+
+type Edit = `apply${string}` | `${string}Collider` | "driveTo" | "release" | "takeOver" | "wake";
+
+/**
+ * A live view of one body. Properties give copies, so assign whole values: `body.position = [..]`.
+ * Everything throws while the body does not exist.
+ */
+export class Body {
+  readonly id: BodyId;
+  readonly #world: () => wasm.World;
+
+  /** @internal */
+  constructor(world: () => wasm.World, id: BodyId) {
+    this.#world = world;
+    this.id = id;
+  }
+
+  get kind(): BodyKind {
+    return this.#get("kind") as BodyKind;
+  }
+  set kind(value: BodyKind) {
+    this.#set("kind", value);
+  }
+
+  get name(): string {
+    return this.#get("name") as string;
+  }
+  set name(value: string) {
+    this.#set("name", value);
+  }
+
+  /** Setting it is a teleport, which pushes nothing aside. */
+  get pose(): Pose {
+    return this.#get("pose") as Pose;
+  }
+  set pose(value: PoseLike) {
+    this.#set("pose", value);
+  }
+
+  /** Of its origin. */
+  get position(): Vec3 {
+    return this.#get("position") as Vec3;
+  }
+  set position(value: Vec3Like) {
+    this.#set("position", value);
+  }
+
+  get rotation(): Quat {
+    return this.#get("rotation") as Quat;
+  }
+  set rotation(value: QuatLike) {
+    this.#set("rotation", value);
+  }
+
+  /** Of the centre of mass, in m/s in world space. */
+  get linearVelocity(): Vec3 {
+    return this.#get("linearVelocity") as Vec3;
+  }
+  set linearVelocity(value: Vec3Like) {
+    this.#set("linearVelocity", value);
+  }
+
+  /** In rad/s in world space. */
+  get angularVelocity(): Vec3 {
+    return this.#get("angularVelocity") as Vec3;
+  }
+  set angularVelocity(value: Vec3Like) {
+    this.#set("angularVelocity", value);
+  }
+
+  /** In kg. Zero means infinite. */
+  get mass(): number {
+    return this.#get("mass") as number;
+  }
+  set mass(value: number) {
+    this.#set("mass", value);
+  }
+
+  /** The mass properties that were given. Setting it replaces all of them. */
+  get massDef(): MassDef {
+    return this.#get("massDef") as MassDef;
+  }
+  set massDef(value: MassDef) {
+    this.#set("massDef", value);
+  }
+
+  get gravityFactor(): number {
+    return this.#get("gravityFactor") as number;
+  }
+  set gravityFactor(value: number) {
+    this.#set("gravityFactor", value);
+  }
+
+  get linearDamping(): number {
+    return this.#get("linearDamping") as number;
+  }
+  set linearDamping(value: number) {
+    this.#set("linearDamping", value);
+  }
+
+  get angularDamping(): number {
+    return this.#get("angularDamping") as number;
+  }
+  set angularDamping(value: number) {
+    this.#set("angularDamping", value);
+  }
+
+  get locks(): Locks {
+    return this.#get("locks") as Locks;
+  }
+  set locks(value: Locks) {
+    this.#set("locks", value);
+  }
+
+  get maxSpeed(): number {
+    return this.#get("maxSpeed") as number;
+  }
+  set maxSpeed(value: number) {
+    this.#set("maxSpeed", value);
+  }
+
+  get maxSpin(): number {
+    return this.#get("maxSpin") as number;
+  }
+  set maxSpin(value: number) {
+    this.#set("maxSpin", value);
+  }
+
+  get canSleep(): boolean {
+    return this.#get("canSleep") as boolean;
+  }
+  set canSleep(value: boolean) {
+    this.#set("canSleep", value);
+  }
+
+  get userData(): bigint {
+    return this.#get("userData") as bigint;
+  }
+  set userData(value: number | bigint) {
+    this.#set("userData", value);
+  }
+
+  /** The mass properties in force. */
+  get massProperties(): MassProperties {
+    return this.#get("massProperties") as MassProperties;
+  }
+
+  get isAsleep(): boolean {
+    return this.#get("isAsleep") as boolean;
+  }
+
+  /** Such a body is out of play until it gets a pose inside the bounds. */
+  get isOutOfBounds(): boolean {
+    return this.#get("isOutOfBounds") as boolean;
+  }
+
+  /** Copies of its colliders. */
+  get colliders(): Collider[] {
+    const colliders = this.#get("colliders") as (Omit<Collider, "shape"> & { shape: wasm.Shape })[];
+    return colliders.map((collider) => ({ ...collider, shape: new Shape(collider.shape) }));
+  }
+
+  /** Where to draw it, between the last tick but one (0) and the last (1). */
+  interpolatedPose(alpha: number): Pose {
+    return this.#world().interpolated_pose(this.id, alpha) as Pose;
+  }
+
+  /** Pushes during the next step, in N, at a point in world space or else the centre of mass. */
+  applyForce(force: Vec3Like, point?: Vec3Like): void {
+    this.#world().apply_force(this.id, force, point);
+  }
+
+  /** Turns during the next step, in N·m. */
+  applyTorque(torque: Vec3Like): void {
+    this.#world().apply_torque(this.id, torque);
+  }
+
+  /** Strikes now, in N·s, at a point in world space or else the centre of mass. */
+  applyImpulse(impulse: Vec3Like, point?: Vec3Like): void {
+    this.#world().apply_impulse(this.id, impulse, point);
+  }
+
+  /** Spins now, in N·m·s. */
+  applyAngularImpulse(impulse: Vec3Like): void {
+    this.#world().apply_angular_impulse(this.id, impulse);
+  }
+
+  /** Moves a kinematic body there in the next step, pushing others. Missing parts stay as now. */
+  driveTo(target: PoseLike): void {
+    this.#world().drive_to(this.id, target);
+  }
+
+  /** Hands a kinematic body to physics, with its velocity. */
+  release(): void {
+    this.#world().release(this.id);
+  }
+
+  /** Makes it kinematic again. */
+  takeOver(): void {
+    this.#world().take_over(this.id);
+  }
+
+  /** Wakes it and its island. */
+  wake(): void {
+    this.#world().wake(this.id);
+  }
+
+  /** Adds a collider, and gives its index. */
+  addCollider(collider: ColliderDef): number {
+    return this.#world().add_collider(this.id, collider);
+  }
+
+  /** Replaces a collider. */
+  setCollider(index: number, collider: ColliderDef): void {
+    this.#world().set_collider(this.id, index, collider);
+  }
+
+  /** Removes a collider. Later ones move down. */
+  removeCollider(index: number): void {
+    this.#world().remove_collider(this.id, index);
+  }
+
+  #get(property: Property): unknown {
+    return this.#world().get(this.id, property);
+  }
+
+  #set(property: Property, value: unknown): void {
+    this.#world().set(this.id, property, value);
+  }
+}

@@ -1,0 +1,54 @@
+import * as wasm from "../wasm/samestep.js";
+import { Handle, nativeOf } from "./handle.js";
+
+/** Describes a {@link Clock}. */
+export interface ClockDef {
+  /** Ticks a second. Use the world's. The default is 60. */
+  tickRate?: number;
+  /** The most ticks in one frame. The default is 5. */
+  maxSteps?: number;
+  /** Whether ticks past the cap are skipped, as by default, or run in later frames. */
+  overrun?: "drop" | "carry";
+}
+
+/** What to do in one frame. */
+export interface Frame {
+  /** How many times to step the world. */
+  ticks: number;
+  /** Ticks that were due but will never run. */
+  droppedTicks: number;
+  /** Where to draw between the last two ticks once these have run, from 0 to 1. */
+  alpha: number;
+}
+
+/** Turns the durations of frames into whole ticks. It never drifts, and reads no time itself. */
+export class Clock extends Handle {
+  get #native(): wasm.Clock {
+    return nativeOf(this, wasm.Clock, "clock");
+  }
+
+  /** Accounts for a frame that took this long. */
+  advance(milliseconds: number): Frame {
+    return this.#native.advance(milliseconds) as Frame;
+  }
+
+  /** Where to draw between the last two ticks. It is 1 while there is a backlog. */
+  get alpha(): number {
+    return this.#native.alpha();
+  }
+
+  /** Whole ticks that are being carried to later frames. */
+  get backlog(): number {
+    return this.#native.backlog();
+  }
+
+  /** All the ticks dropped so far. */
+  get droppedTicks(): number {
+    return this.#native.dropped_ticks();
+  }
+
+  /** Forgets all time that has not been run, as after a pause. */
+  reset(): void {
+    this.#native.reset();
+  }
+}

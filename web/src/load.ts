@@ -1,0 +1,46 @@
+import initialise from "../wasm/samestep.js";
+import { Engine } from "./engine.js";
+
+/** Where the WebAssembly file is, or the file itself. */
+export type EngineSource = string | URL | Uint8Array | ArrayBuffer | WebAssembly.Module;
+
+let loading: Promise<Engine> | undefined;
+
+/**
+ * Loads the engine. Later calls give the same one.
+ *
+ * @param source Needed only if your bundler does not follow `new URL(…, import.meta.url)`. Serve
+ * `samestep/samestep.wasm` and give its address.
+ */
+export function loadEngine(source?: EngineSource): Promise<Engine> {
+  loading ??= load(source ?? new URL("../wasm/samestep_bg.wasm", import.meta.url));
+  return loading;
+}
+
+async function load(source: EngineSource): Promise<Engine> {
+  try {
+    await initialise({ module_or_path: await read(source) });
+    return new Engine();
+  } catch (cause) {
+    loading = undefined;
+    const isAddress = typeof source === "string" || source instanceof URL;
+    const origin = isAddress ? source.toString() : "the given bytes";
+    throw new Error(
+      `cannot load Samestep from ${origin}: ${String(cause)}; ` +
+        "it needs the file samestep/samestep.wasm and WebAssembly with SIMD",
+      { cause },
+    );
+  }
+}
+
+/** Node cannot fetch a file. The module's name is a variable, so that bundlers leave it alone. */
+async function read(source: EngineSource): Promise<EngineSource> {
+  if (typeof source !== "string" && !(source instanceof URL)) return source;
+  const isPath = !/^[a-z]{2,}:/i.test(source.toString()) && !("location" in globalThis);
+  if (!isPath && !source.toString().startsWith("file:")) return source;
+  const name = "node:fs/promises";
+  const files = (await import(
+    /* @vite-ignore */ /* webpackIgnore: true */ name
+  )) as typeof import("node:fs/promises");
+  return files.readFile(isPath ? source : new URL(source));
+}
