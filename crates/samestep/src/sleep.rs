@@ -35,7 +35,7 @@ pub(crate) struct Sleep {
 }
 
 impl Sleep {
-    fn choose(&mut self, scene: &Scene, graph: &mut Graph) {
+    fn choose(&mut self, scene: &Scene, graph: &Graph) {
         let settings = scene.state.settings();
         let needed = (STILL_TIME * settings.tick_rate as f32) as u16;
         let is_ready = |slot: u32| {
@@ -61,11 +61,7 @@ impl Sleep {
             self.restless[graph.island(index)] = true;
         }
         // A moving kinematic body is an island of its own, and keeps awake those that it touches.
-        for link in 0..graph.contacts.len() + graph.joints.len() {
-            let link = *graph
-                .contacts
-                .get(link)
-                .unwrap_or_else(|| &graph.joints[link - graph.contacts.len()]);
+        for link in graph.links() {
             let pushed = (0..2)
                 .any(|side| link.dynamic[side] == 0 && self.restless[link.ends[side] as usize]);
             if link.powered || pushed {
@@ -76,7 +72,7 @@ impl Sleep {
     }
 
     /// Must run while bodies still have the solver indices that `graph` was built with.
-    pub fn update(&mut self, scene: &mut Scene, graph: &mut Graph, events: &mut Events) {
+    pub fn update(&mut self, scene: &mut Scene, graph: &Graph, events: &mut Events) {
         self.choose(scene, graph);
         for slot in self.dozing.drain(..) {
             if scene.bodies[slot].is_dynamic() {

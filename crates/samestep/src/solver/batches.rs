@@ -3,21 +3,23 @@
 use std::ops::Range;
 
 use super::contact::ContactBundle;
+use super::effort::{EFFORTS, Efforts};
 use super::gather::Ends;
-use super::graph::{CLASSES, Graph, Link, PASSES};
+use super::graph::{CLASSES, Graph, Link};
 use super::joint::JointBundle;
 use crate::lanes::BUNDLE;
 use crate::scene::Scene;
 use crate::state::{COLORS, OVERFLOW};
 
 /// One for each colour, the overflow too, and each effort level.
-const BATCHES: usize = (COLORS + 1) * PASSES.len();
+const BATCHES: usize = (COLORS + 1) * EFFORTS.len();
 
 /// Bundles that can be solved at the same time, unless they are `serial`.
 pub(super) struct Batch {
     pub contacts: Range<usize>,
     pub joints: Range<usize>,
-    pub passes: usize,
+    /// Indexes [`EFFORTS`].
+    pub effort: usize,
     /// These are the overflow: one constraint a bundle, in key order.
     pub serial: bool,
 }
@@ -33,12 +35,8 @@ pub(super) struct Batches {
     joint_order: Vec<(u16, u128, u32)>,
 }
 
-fn batch_of(link: &Link) -> usize {
-    usize::from(link.color) * PASSES.len() + usize::from(link.effort)
-}
-
 fn is_serial(batch: usize) -> bool {
-    batch / PASSES.len() == usize::from(OVERFLOW)
+    batch / EFFORTS.len() == usize::from(OVERFLOW)
 }
 
 impl Batches {
@@ -46,8 +44,10 @@ impl Batches {
         (&mut self.contacts[..self.counts[0]], &mut self.joints[..self.counts[1]])
     }
 
-    pub fn deal(&mut self, graph: &Graph, scene: &Scene) {
-        let ends = self.sort_contacts(graph);
+    pub fn deal(&mut self, graph: &Graph, efforts: &Efforts, scene: &Scene) {
+        let batch_of =
+            |link: &Link| usize::from(link.color) * EFFORTS.len() + efforts.level(graph, link);
+        let ends = self.sort_contacts(graph, batch_of);
         self.joint_order.clear();
         self.joint_order.extend(graph.joints.iter().zip(0..).map(|(link, index)| {
             let batch = batch_of(link);
@@ -82,7 +82,7 @@ impl Batches {
                 self.batches.push(Batch {
                     contacts,
                     joints,
-                    passes: PASSES[batch % PASSES.len()],
+                    effort: batch % EFFORTS.len(),
                     serial,
                 });
             }
@@ -90,7 +90,11 @@ impl Batches {
     }
 
     /// A counting sort by batch and class. Returns where each bucket ends.
-    fn sort_contacts(&mut self, graph: &Graph) -> [u32; BATCHES * CLASSES] {
+    fn sort_contacts(
+        &mut self,
+        graph: &Graph,
+        batch_of: impl Fn(&Link) -> usize,
+    ) -> [u32; BATCHES * CLASSES] {
         let bucket = |link: &Link| batch_of(link) * CLASSES + usize::from(link.class);
         let mut next = [0; BATCHES * CLASSES];
         graph.contacts.iter().for_each(|link| next[bucket(link)] += 1);

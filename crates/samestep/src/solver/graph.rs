@@ -2,18 +2,9 @@
 
 use super::bodies::{SolverBodies, index_of};
 use crate::broad_phase::NONE;
-use crate::math::{Vec3, max, min};
+use crate::math::Vec3;
 use crate::scene::Scene;
 use crate::state::{COLORS, ContactRow, OVERFLOW, PairKey};
-
-/// How often the solver passes over an island, by effort level.
-pub(super) const PASSES: [usize; 4] = [1, 4, 16, 32];
-/// The mass ratio across a constraint from which each level above the first is called for. A pass
-/// hands on only the light body's share of a load, so a heavy one needs more of them.
-const MASS_RATIOS: [f32; 3] = [8.0, 32.0, 256.0];
-/// The most constraints times passes that an island may take, so that one heavy body cannot slow a
-/// whole heap.
-const BUDGET: usize = 1024;
 
 /// A contact or a joint.
 #[derive(Clone, Copy)]
@@ -24,8 +15,6 @@ pub(crate) struct Link {
     /// The same for a dynamic body, and 0 for any other.
     pub dynamic: [u32; 2],
     pub color: u8,
-    /// Indexes [`PASSES`].
-    pub(super) effort: u8,
     /// Contacts of one class do the same work, so they are best bundled together.
     pub(super) class: u8,
     /// It is a motor or a conveyor, which keeps its island awake.
@@ -41,18 +30,15 @@ pub(crate) struct Graph {
     /// By solver index, a bit for each colour in use.
     colors: Vec<u32>,
     uncolored: Vec<((PairKey, u8), u32)>,
-    /// A union–find forest over solver indices. It is empty until it is needed.
+    /// A union–find forest over solver indices.
     parents: Vec<u32>,
-    /// By root: the number of constraints, and the greatest mass ratio.
-    loads: Vec<(usize, f32)>,
 }
 
 impl Graph {
     pub(super) fn build(&mut self, scene: &mut Scene, bodies: &SolverBodies) {
         self.collect(scene);
         self.color(scene, bodies.velocities.len());
-        self.parents.clear();
-        self.assign_effort(bodies);
+        self.join_islands();
     }
 
     fn collect(&mut self, scene: &Scene) {
@@ -61,7 +47,7 @@ impl Graph {
             let ends = bodies.map(|body| body.map_or(0, index_of));
             let dynamic =
                 bodies.map(|body| body.filter(|body| body.is_dynamic()).map_or(0, index_of));
-            Link { slot, ends, dynamic, color, effort: 0, class: 0, powered: false }
+            Link { slot, ends, dynamic, color, class: 0, powered: false }
         };
         self.contacts.clear();
         let pairs = &scene.broad_phase.pairs;
@@ -133,51 +119,29 @@ impl Graph {
         self.colors[index as usize] != 0
     }
 
-    /// Names a dynamic body's island by one of its members.
-    pub fn island(&mut self, index: u32) -> usize {
-        if self.parents.is_empty() {
-            self.parents.extend(0..self.colors.len() as u32);
-            for link in
-                self.contacts.iter().chain(&self.joints).filter(|link| !link.dynamic.contains(&0))
-            {
-                let [a, b] = link.dynamic.map(|end| root(&mut self.parents, end));
-                self.parents[a.max(b)] = a.min(b) as u32;
-            }
-        }
-        root(&mut self.parents, index)
+    pub fn links(&self) -> impl Iterator<Item = &Link> {
+        self.contacts.iter().chain(&self.joints)
     }
 
-    fn assign_effort(&mut self, bodies: &SolverBodies) {
-        let ratio = |link: &Link| {
-            let [a, b] =
-                link.dynamic.map(|end| bodies.inertials[end as usize].inverse_mass.max_element());
-            if min(a, b) > 0.0 { max(a, b) / min(a, b) } else { 1.0 }
-        };
-        let masses = bodies
-            .inertials
-            .iter()
-            .map(|body| body.inverse_mass.max_element())
-            .filter(|&m| m > 0.0);
-        let (least, most) =
-            masses.fold((f32::MAX, 0.0), |(least, most), m| (min(least, m), max(most, m)));
-        let mut links = self.contacts.iter().chain(&self.joints);
-        if most / least < MASS_RATIOS[0] || links.all(|link| ratio(link) < MASS_RATIOS[0]) {
-            return;
+    fn join_islands(&mut self) {
+        self.parents.clear();
+        self.parents.extend(0..self.colors.len() as u32);
+        for link in
+            self.contacts.iter().chain(&self.joints).filter(|link| !link.dynamic.contains(&0))
+        {
+            let [a, b] = link.dynamic.map(|end| root(&mut self.parents, end));
+            self.parents[a.max(b)] = a.min(b) as u32;
         }
-        self.island(0);
-        self.loads.clear();
-        self.loads.resize(self.colors.len(), (0, 1.0));
-        for link in self.contacts.iter().chain(&self.joints) {
-            let (count, greatest) = &mut self.loads[root(&mut self.parents, link.dynamic_end())];
-            (*count, *greatest) = (*count + 1, max(*greatest, ratio(link)));
+        // A parent comes before its children, so one pass takes each straight to its root.
+        for index in 0..self.parents.len() {
+            self.parents[index] = self.parents[self.parents[index] as usize];
         }
-        for link in self.contacts.iter_mut().chain(&mut self.joints) {
-            let (count, ratio) = self.loads[root(&mut self.parents, link.dynamic_end())];
-            let levels = MASS_RATIOS.iter().zip(&PASSES[1..]);
-            link.effort = levels
-                .filter(|&(&least, &passes)| ratio >= least && count * passes <= BUDGET)
-                .count() as u8;
-        }
+    }
+
+    /// Names a body's island by one of its members.
+    #[inline]
+    pub fn island(&self, index: u32) -> usize {
+        self.parents[index as usize] as usize
     }
 }
 

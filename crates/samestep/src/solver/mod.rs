@@ -7,6 +7,7 @@
 mod batches;
 mod bodies;
 mod contact;
+mod effort;
 mod gather;
 mod graph;
 mod impact;
@@ -26,6 +27,7 @@ use crate::state::ContactRow;
 use crate::team::Crew;
 use batches::Batches;
 use contact::{ContactBundle, Source};
+use effort::{EFFORTS, Efforts};
 use gather::BodyRows;
 use impact::Substep;
 use joint::JointBundle;
@@ -41,6 +43,7 @@ pub(crate) struct Solver {
     pub bodies: SolverBodies,
     pub graph: Graph,
     pub impacts: Impacts,
+    efforts: Efforts,
     batches: Batches,
     /// By contact slot, for the contacts that were solved.
     pub outcomes: Vec<Outcome>,
@@ -61,23 +64,25 @@ impl Solver {
     pub fn solve(&mut self, scene: &mut Scene, crew: &mut Crew, still_meets: StillMeets) {
         self.bodies.load(scene);
         self.graph.build(scene, &self.bodies);
-        self.batches.deal(&self.graph, scene);
+        self.efforts.assess(&self.graph, &self.bodies);
+        self.batches.deal(&self.graph, &self.efforts, scene);
         self.prepare(scene, crew);
 
         let (isa, count) = (self.isa, scene.state.settings().substeps());
-        let timing = Timing::new(scene.state.settings().dt() / count as f32);
+        let h = scene.state.settings().dt() / count as f32;
+        let timings = EFFORTS.each_ref().map(|effort| Timing::new(h, effort));
         for index in 0..count {
-            let substep = Substep { scene, still_meets, isa, h: timing.h, index, count };
+            let substep = Substep { scene, still_meets, isa, h, index, count };
             let struck = self.impacts.resolve(self.batches.bundles().0, &mut self.bodies, &substep);
             self.bodies.for_each_bundle(crew, index, |mut bundle| {
                 wide!(isa, lanes => for l in lanes.parts() { integrate::velocities(l, &mut bundle) });
             });
-            self.run(crew, &timing, Pass::WarmStart { fresh: index == 0, struck });
-            self.run(crew, &timing, Pass::Solve);
+            self.run(crew, &timings, Pass::WarmStart { fresh: index == 0, struck });
+            self.run(crew, &timings, Pass::Solve);
             self.bodies.for_each_bundle(crew, index, |mut bundle| {
-                wide!(isa, lanes => for l in lanes.parts() { integrate::positions(l, &mut bundle, timing.h) });
+                wide!(isa, lanes => for l in lanes.parts() { integrate::positions(l, &mut bundle, h) });
             });
-            self.run(crew, &timing, Pass::Relax { first: true, last: true });
+            self.run(crew, &timings, Pass::Relax { first: true, last: true });
         }
         self.impacts.sort_knots();
         self.store(scene);
@@ -101,28 +106,29 @@ impl Solver {
     }
 
     /// Runs a pass over all colours, and repeats it over the islands that take more effort.
-    fn run(&mut self, crew: &mut Crew, timing: &Timing, pass: Pass) {
+    fn run(&mut self, crew: &mut Crew, timings: &[Timing], pass: Pass) {
         let batches = std::mem::take(&mut self.batches.batches);
         let (isa, rows) = (self.isa, self.bodies.rows());
         let (contacts, joints) = self.batches.bundles();
         let rounds = match pass {
             Pass::WarmStart { .. } => 1,
-            _ => batches.iter().map(|batch| batch.passes).max().unwrap_or(0),
+            _ => batches.iter().map(|batch| EFFORTS[batch.effort].passes).max().unwrap_or(0),
         };
         for round in 0..rounds {
-            for batch in batches.iter().filter(|batch| round < batch.passes) {
+            for batch in batches.iter().filter(|batch| round < EFFORTS[batch.effort].passes) {
                 let pass = match pass {
-                    Pass::Relax { .. } => {
-                        Pass::Relax { first: round == 0, last: round + 1 == batch.passes }
-                    }
+                    Pass::Relax { .. } => Pass::Relax {
+                        first: round == 0,
+                        last: round + 1 == EFFORTS[batch.effort].passes,
+                    },
                     other => other,
                 };
                 let grain = if batch.serial { usize::MAX / 2 } else { GRAIN };
                 crew.split(&mut joints[batch.joints.clone()], grain, |_, bundles| {
-                    pass.over_joints(isa, bundles, &rows, timing);
+                    pass.over_joints(isa, bundles, &rows, &timings[batch.effort]);
                 });
                 crew.split(&mut contacts[batch.contacts.clone()], grain, |_, bundles| {
-                    pass.over_contacts(isa, bundles, &rows, timing);
+                    pass.over_contacts(isa, bundles, &rows, &timings[batch.effort]);
                 });
             }
         }

@@ -3,6 +3,7 @@
 
 use std::f32::consts::TAU;
 
+use super::effort::Effort;
 use crate::lanes::{Float, Lanes};
 
 #[derive(Clone, Copy)]
@@ -34,12 +35,17 @@ pub(super) struct Timing {
     pub joint: Softness,
 }
 
+/// Damping ratios. Contacts are overdamped, so that they part without a bounce.
+const CONTACT_DAMPING: f32 = 3.0;
+const JOINT_DAMPING: f32 = 2.0;
+
 /// The fastest that overlap is pushed apart, in m/s, so that bodies created in overlap part gently.
 const MAX_PUSH_SPEED: f32 = 3.0;
 
 impl Timing {
-    pub fn new(h: f32) -> Self {
-        Self { h, contact: Softness::new(0.2, 5.0, h), joint: Softness::new(0.7, 2.0, h) }
+    pub fn new(h: f32, effort: &Effort) -> Self {
+        let contact = Softness::new(effort.contact_cycles, CONTACT_DAMPING, h);
+        Self { h, contact, joint: Softness::new(effort.joint_cycles, JOINT_DAMPING, h) }
     }
 }
 

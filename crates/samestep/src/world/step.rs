@@ -43,7 +43,7 @@ impl Pipeline {
         advance::move_bodies(scene, solver, events, lost);
         advance::break_joints(scene, &solver.graph, events);
         counters.awake_bodies = scene.bodies.awake.len();
-        sleep.update(scene, &mut solver.graph, events);
+        sleep.update(scene, &solver.graph, events);
         advance::take_out(scene, lost, events);
         contact::report_endings(scene, Phase::After, events);
 

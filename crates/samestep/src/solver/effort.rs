@@ -1,0 +1,100 @@
+//! Gives more passes, and stiffer constraints, to the small islands that need them.
+//!
+//! A pass hands a load on by one body, and only by that body's share of the mass. So a heavy body
+//! on a light one sinks, and a tall stack sways. Each island is judged by its own bodies alone.
+
+use super::bodies::SolverBodies;
+use super::graph::{Graph, Link};
+use crate::math::{max, min};
+
+pub(super) struct Effort {
+    /// How often each substep solves and relaxes.
+    pub passes: usize,
+    /// How stiff constraints are, in cycles per substep. Stiffer ones need more passes to be stable.
+    pub contact_cycles: f32,
+    pub joint_cycles: f32,
+    /// It is called for by this mass ratio across a constraint...
+    mass_ratio: f32,
+    /// ...or by this many stacked bodies for each contact with the level.
+    height: u32,
+}
+
+pub(super) const EFFORTS: [Effort; 4] = [
+    Effort { passes: 1, contact_cycles: 0.17, joint_cycles: 0.7, mass_ratio: 0.0, height: 0 },
+    Effort { passes: 4, contact_cycles: 0.35, joint_cycles: 0.8, mass_ratio: 8.0, height: 8 },
+    Effort { passes: 12, contact_cycles: 0.7, joint_cycles: 1.0, mass_ratio: 32.0, height: 16 },
+    Effort {
+        passes: 32,
+        contact_cycles: 0.8,
+        joint_cycles: 1.5,
+        mass_ratio: 96.0,
+        height: u32::MAX,
+    },
+];
+
+/// The most constraints times passes that an island may take, so that one heavy body cannot slow a
+/// whole heap.
+const BUDGET: usize = 1024;
+
+#[derive(Clone, Copy, Default)]
+struct Island {
+    bodies: u32,
+    constraints: u32,
+    /// Contacts with bodies that are not dynamic.
+    footholds: u32,
+    jointed: bool,
+    mass_ratio: f32,
+    /// Indexes [`EFFORTS`].
+    level: u8,
+}
+
+#[derive(Default)]
+pub(super) struct Efforts {
+    /// By root.
+    islands: Vec<Island>,
+    /// By solver index.
+    inverse_masses: Vec<f32>,
+}
+
+impl Efforts {
+    pub fn assess(&mut self, graph: &Graph, bodies: &SolverBodies) {
+        self.inverse_masses.clear();
+        self.inverse_masses
+            .extend(bodies.inertials.iter().map(|body| body.inverse_mass.max_element()));
+        self.islands.clear();
+        self.islands.resize(bodies.inertials.len(), Island::default());
+        (0..self.islands.len() as u32)
+            .for_each(|index| self.islands[graph.island(index)].bodies += 1);
+        for (links, jointed) in [(&graph.contacts, false), (&graph.joints, true)] {
+            for link in links {
+                let island = &mut self.islands[graph.island(link.dynamic_end())];
+                let [a, b] = link.dynamic.map(|end| self.inverse_masses[end as usize]);
+                let (heavy, light) = (min(a, b), max(a, b));
+                if heavy > 0.0 && light >= EFFORTS[1].mass_ratio * heavy {
+                    island.mass_ratio = max(island.mass_ratio, light / heavy);
+                }
+                island.constraints += 1;
+                island.footholds += u32::from(link.dynamic.contains(&0));
+                island.jointed |= jointed;
+            }
+        }
+        for island in self.islands.iter_mut().filter(|island| island.bodies > 1) {
+            // A jointed island hangs together anyway, and one that stands on nothing bears no load.
+            let height = island
+                .bodies
+                .checked_div(island.footholds)
+                .filter(|_| !island.jointed)
+                .unwrap_or(0);
+            let called_for = |effort: &&Effort| {
+                (island.mass_ratio >= effort.mass_ratio || height >= effort.height)
+                    && island.constraints as usize * effort.passes <= BUDGET
+            };
+            island.level = EFFORTS[1..].iter().filter(called_for).count() as u8;
+        }
+    }
+
+    #[inline]
+    pub fn level(&self, graph: &Graph, link: &Link) -> usize {
+        self.islands[graph.island(link.dynamic_end())].level.into()
+    }
+}
