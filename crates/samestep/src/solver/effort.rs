@@ -1,7 +1,8 @@
 //! Gives more passes, and stiffer constraints, to the small islands that need them.
 //!
 //! A pass hands a load on by one body, and only by that body's share of the mass. So a heavy body
-//! on a light one sinks, and a tall stack sways. Each island is judged by its own bodies alone.
+//! on a light one sinks, and a tall stack sways. A box that has just been put down has no impulses to start from,
+//! and would slip before friction had built up. Each island is judged by its own bodies alone.
 
 use super::bodies::SolverBodies;
 use super::graph::{Graph, Link};
@@ -43,6 +44,7 @@ struct Island {
     /// Contacts with bodies that are not dynamic.
     footholds: u32,
     jointed: bool,
+    unsettled: bool,
     mass_ratio: f32,
     /// Indexes [`EFFORTS`].
     level: u8,
@@ -76,15 +78,18 @@ impl Efforts {
                 island.constraints += 1;
                 island.footholds += u32::from(link.dynamic.contains(&0));
                 island.jointed |= jointed;
+                island.unsettled |= link.unsettled;
             }
         }
-        for island in self.islands.iter_mut().filter(|island| island.bodies > 1) {
+        for island in self.islands.iter_mut().filter(|island| island.bodies > 1 || island.unsettled)
+        {
             // A jointed island hangs together anyway, and one that stands on nothing bears no load.
             let height = island
                 .bodies
                 .checked_div(island.footholds)
                 .filter(|_| !island.jointed)
                 .unwrap_or(0);
+            let height = height.max(if island.unsettled { EFFORTS[2].height } else { 0 });
             let called_for = |effort: &&Effort| {
                 (island.mass_ratio >= effort.mass_ratio || height >= effort.height)
                     && island.constraints as usize * effort.passes <= BUDGET

@@ -4,7 +4,7 @@ use super::bodies::{SolverBodies, index_of};
 use crate::broad_phase::NONE;
 use crate::math::Vec3;
 use crate::scene::Scene;
-use crate::state::{COLORS, ContactRow, OVERFLOW, PairKey};
+use crate::state::{COLORS, ContactRow, OVERFLOW, PairKey, UNCOLORED};
 
 /// A contact or a joint.
 #[derive(Clone, Copy)]
@@ -19,6 +19,8 @@ pub(crate) struct Link {
     pub(super) class: u8,
     /// It is a motor or a conveyor, which keeps its island awake.
     pub powered: bool,
+    /// It is a face at rest that has no impulses to start from.
+    pub(super) unsettled: bool,
 }
 
 pub(super) const CLASSES: usize = 8;
@@ -47,7 +49,7 @@ impl Graph {
             let ends = bodies.map(|body| body.map_or(0, index_of));
             let dynamic =
                 bodies.map(|body| body.filter(|body| body.is_dynamic()).map_or(0, index_of));
-            Link { slot, ends, dynamic, color, class: 0, powered: false }
+            Link { slot, ends, dynamic, color, class: 0, powered: false, unsettled: false }
         };
         self.contacts.clear();
         let pairs = &scene.broad_phase.pairs;
@@ -58,9 +60,12 @@ impl Graph {
                 if !row.is(ContactRow::SENSOR) {
                     let class = row.count - 1 + 4 * u8::from(row.is_eventful());
                     let powered = row.surface_velocity != Vec3::ZERO;
+                    let unsettled =
+                        row.color == UNCOLORED && row.count > 1 && !row.is(ContactRow::STALE);
                     self.contacts.push(Link {
                         class,
                         powered,
+                        unsettled,
                         ..link(slot, pair.bodies.map(Some), row.color)
                     });
                 }

@@ -8,6 +8,7 @@ mod exact;
 mod fast_bodies;
 mod joints;
 mod kit;
+mod measure;
 mod properties;
 mod random;
 mod rewinding;

@@ -1,7 +1,7 @@
 //! Random shapes from 5 mm to 100 m, at speeds up to the world's caps, in any direction.
 
 use crate::kit::*;
-use crate::random::{extent, reach};
+use crate::measure::{extent, reach};
 use crate::tunnelling::is_deflected;
 
 const CASES: u64 = 1000;

@@ -53,3 +53,8 @@ fn a_pyramid_falls_asleep_within_a_second() {
     }
     at_most("pyramid asleep after, s", world.tick() as f32 / 60.0, 1.0);
 }
+
+#[test]
+fn a_cube_carries_a_thousand_times_its_mass() {
+    carries(1000.0);
+}

@@ -1,5 +1,8 @@
 //! The engine as its users see it.
 
+mod bodies;
+mod chaos;
+mod determinism;
 mod diagnosis;
 mod joints;
 mod queries;

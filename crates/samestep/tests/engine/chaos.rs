@@ -1,0 +1,138 @@
+//! A crowded world with every feature in it, and random edits to it.
+
+use samestep::*;
+
+#[path = "../accuracy/random.rs"]
+#[allow(dead_code)]
+mod random;
+pub use random::Random;
+
+/// How many body slots one playground uses.
+pub const SLOTS: u32 = 80;
+
+pub fn world() -> World {
+    let mut settings = Settings::default();
+    settings.bounds = 400.0;
+    World::new(settings).unwrap()
+}
+
+fn collider(random: &mut Random) -> Collider {
+    let collider = Collider::new(random.shape(0.1, 1.0)).friction(random.range(0.0, 1.0));
+    match random.below(12) {
+        0 => collider.sensor(true),
+        1 => collider.filter(Filter::new(1 << random.below(2), 1 << random.below(2))),
+        2 => collider.surface_velocity(random.vector()),
+        3 => collider.density(30_000.0),
+        4..7 => collider.restitution(random.range(0.0, 1.0)),
+        7 => collider.pose(Pose::new(random.vector() * 0.4, random.rotation())),
+        _ => collider,
+    }
+}
+
+fn body(random: &mut Random, origin: Vec3) -> BodyDef {
+    let position = origin + random.vector() * 3.0 + Vec3::Y * 3.5;
+    let def = BodyDef::dynamic().position(position).rotation(random.rotation());
+    let def = def.collider(collider(random));
+    match random.below(10) {
+        0 => def.linear_velocity(random.direction() * 150.0),
+        1 => def.angular_velocity(random.direction() * 80.0),
+        2 => def.collider(collider(random)),
+        3 => def.locks(Locks::new([false, false, true], [true, true, false])),
+        4 => def.damping(0.5, 2.0),
+        _ => def,
+    }
+}
+
+fn joint(random: &mut Random, a: Option<Body>, b: Body) -> JointDef {
+    let place = Pose::new(b.position() + random.vector() * 0.3, random.rotation());
+    let (frame_a, frame_b) =
+        (a.map_or(place, |a| a.pose().inverse() * place), b.pose().inverse() * place);
+    let (a, b) = (a.map(Body::id), b.id());
+    match random.below(7) {
+        0 => JointDef::fixed(a, frame_a, b, frame_b).break_force(2e4),
+        1 => JointDef::hinge(a, frame_a, b, frame_b)
+            .drive(Drive::angular(Axis::X).velocity(2.0, 50.0)),
+        2 => JointDef::slider(a, frame_a, b, frame_b).limit(Limit::linear(&[Axis::X], -0.5, 0.5)),
+        3 => JointDef::distance(a, frame_a, b, frame_b, 0.0, 1.0).collide(true),
+        4 => JointDef::cone_twist(a, frame_a, b, frame_b, 0.5, 0.3),
+        5 => JointDef::new(a, frame_a, b, frame_b)
+            .limit(Limit::linear(&[Axis::X, Axis::Y], 0.0, 0.2).spring(1e4, 100.0)),
+        _ => JointDef::ball(a, frame_a, b, frame_b),
+    }
+}
+
+/// A closed room around `origin`, with a bumpy floor, a paddle, and bodies in slots from `first`.
+pub fn add_playground(world: &mut World, seed: u64, origin: Vec3, first: u32) {
+    let mut random = Random(seed);
+    let height = |i: u32| if i % 3 == 0 { 0.2 } else { 0.0 };
+    let vertices: Vec<_> = (0..121)
+        .map(|i| Vec3::new((i % 11) as f32 - 5.0, height(i), (i / 11) as f32 - 5.0))
+        .collect();
+    let corners = (0..100).map(|cell| cell / 10 * 11 + cell % 10);
+    let triangles: Vec<_> =
+        corners.flat_map(|v| [[v, v + 11, v + 1], [v + 1, v + 11, v + 12]]).collect();
+    let mut room = BodyDef::fixed().collider(Shape::mesh(&vertices, &triangles).unwrap());
+    for (half, at) in [([0.1, 5.0, 5.0], [5.0, 4.0, 0.0]), ([5.0, 5.0, 0.1], [0.0, 4.0, 5.0])] {
+        for side in [1.0, -1.0] {
+            let wall = Collider::new(Shape::cuboid(half).unwrap());
+            room = room.collider(wall.pose([at[0] * side, at[1], at[2] * side]));
+        }
+    }
+    room =
+        room.collider(Collider::new(Shape::cuboid([5.0, 0.1, 5.0]).unwrap()).pose([0.0, 8.0, 0.0]));
+    world.add_body(room.index(first).position(origin)).unwrap();
+    let paddle = BodyDef::kinematic().index(first + 1).position(origin + Vec3::new(2.0, 1.0, 2.0));
+    let paddle = paddle.angular_velocity([0.0, 9.0, 0.0]);
+    world.add_body(paddle.collider(Shape::cuboid([1.5, 0.3, 0.05]).unwrap())).unwrap();
+    let mut last = None;
+    for index in first + 2..first + SLOTS {
+        let id = world.add_body(body(&mut random, origin).index(index)).unwrap();
+        if random.below(5) == 0 {
+            let def =
+                joint(&mut random, last.map(|id| world.body(id).unwrap()), world.body(id).unwrap());
+            world.add_joint(def).unwrap();
+        }
+        last = Some(id);
+    }
+}
+
+/// One random edit. Some are refused, as users' are.
+pub fn edit(world: &mut World, random: &mut Random) -> Result<(), Error> {
+    let ids: Vec<_> = world.bodies().map(Body::id).collect();
+    let joints: Vec<_> = world.joints().map(Joint::id).collect();
+    let [id, other] = [(); 2].map(|()| ids[1 + random.below(ids.len() - 1)]);
+    let some_joint = joints.get(random.below(joints.len())).copied().unwrap_or_default();
+    let place = Pose::new(random.vector() * 3.0 + Vec3::Y * 3.5, random.rotation());
+    let new_joint = joint(random, Some(world.body(other)?), world.body(id)?);
+    match random.below(20) {
+        0 | 1 => world.add_body(body(random, Vec3::ZERO)).map(drop),
+        2 => world.remove_body(id),
+        3 => world.add_joint(new_joint).map(drop),
+        4 => world.remove_joint(some_joint),
+        5 => world.set_joint(some_joint, new_joint),
+        6 => {
+            let mut settings = *world.settings();
+            settings.gravity = Vec3::Y * random.range(-15.0, -5.0);
+            settings.tick_rate = [30, 60, 60, 120][random.below(4)];
+            world.set_settings(settings)
+        }
+        7 => world.body_mut(id)?.set_pose(place),
+        8 => world.body_mut(id)?.set_linear_velocity(random.vector() * 200.0),
+        9 => world.body_mut(id)?.apply_force_at(random.vector() * 500.0, place.position),
+        10 => world
+            .body_mut(id)?
+            .set_kind([BodyKind::Fixed, BodyKind::Kinematic, BodyKind::Dynamic][random.below(3)]),
+        11 => world.body_mut(id)?.add_collider(collider(random)).map(drop),
+        12 => world.body_mut(id)?.set_collider(0, collider(random)),
+        13 => world.body_mut(id)?.remove_collider(0),
+        14 => world.body_mut(id)?.set_mass(random.log_range(0.1, 1000.0)),
+        15 => world.body_mut(id)?.take_over().and_then(|()| world.body_mut(id)?.drive_to(place)),
+        16 => world.body_mut(id)?.release(),
+        17 => world.body_mut(id)?.set_name("renamed"),
+        18 => world.body_mut(id)?.set_damping(20.0, 20.0),
+        _ => {
+            world.body_mut(id)?.set_position([399.9, 0.0, 0.0])?;
+            world.body_mut(id)?.set_linear_velocity([50.0, 0.0, 0.0])
+        }
+    }
+}
