@@ -1,30 +1,47 @@
 //! Puts islands to sleep. Each is judged by its own bodies alone.
 
+use crate::def::Settings;
 use crate::event::{Event, Events, Phase};
-use crate::math::{Vec3, max, min};
+use crate::math::{Vec3, max};
 use crate::scene::{BodyCache, Scene};
 use crate::solver::{Graph, index_of};
 use crate::state::Motion;
 
-/// A body is still while no point of it moves faster than this, in m/s...
+/// A body is still while no point of it moves faster than this, in m/s.
 const STILL_SPEED: f32 = 0.05;
-/// ...and its centre stays within this many metres. So one that creeps down a slope stays awake.
-const STILL_RANGE: f32 = 0.0025;
 /// A body that touches nothing is coasting, not resting, above this speed in m/s.
 const ADRIFT_SPEED: f32 = 1e-4;
-/// An island sleeps when all its bodies have been still for this many seconds.
+/// An island sleeps when all its bodies have been still for this many seconds...
 const STILL_TIME: f32 = 0.5;
+/// ...and none has crept faster than this on average, in m/s. So a slow slide keeps a body awake,
+/// but the slow sway of a tall heap does not.
+const CREEP_SPEED: f32 = 0.005;
+/// The longest time over which creep is averaged, in seconds.
+const CREEP_TIME: u32 = 2;
 
 /// Counts a tick of stillness for a body that has moved by `shift`, or starts the count again.
 #[inline]
-pub(crate) fn watch(motion: &mut Motion, body: &BodyCache, shift: Vec3, constrained: bool) {
+pub(crate) fn watch(
+    motion: &mut Motion,
+    body: &BodyCache,
+    shift: Vec3,
+    constrained: bool,
+    tick_rate: u32,
+) {
     // The floor lets a body without colliders be seen to spin.
     let speed = motion.linear.length() + motion.angular.length() * max(body.extent, 0.01);
-    let (creep, range) = (motion.creep + shift, min(STILL_RANGE, 0.25 * body.thickness));
-    let still = speed < if constrained { STILL_SPEED } else { ADRIFT_SPEED }
-        && creep.length_squared() <= range * range;
-    (motion.still_ticks, motion.creep) =
-        if still { (motion.still_ticks.saturating_add(1), creep) } else { (0, Vec3::ZERO) };
+    if speed >= if constrained { STILL_SPEED } else { ADRIFT_SPEED } {
+        (motion.still_ticks, motion.creep) = (0, Vec3::ZERO);
+    } else if u32::from(motion.still_ticks) < CREEP_TIME * tick_rate {
+        (motion.still_ticks, motion.creep) = (motion.still_ticks + 1, motion.creep + shift);
+    } else {
+        motion.creep += shift - motion.creep / f32::from(motion.still_ticks);
+    }
+}
+
+fn is_drowsy(motion: &Motion, settings: &Settings) -> bool {
+    let time = f32::from(motion.still_ticks) / settings.tick_rate as f32;
+    time >= STILL_TIME && motion.creep.length() <= CREEP_SPEED * time
 }
 
 #[derive(Default)]
@@ -37,13 +54,10 @@ pub(crate) struct Sleep {
 impl Sleep {
     fn choose(&mut self, scene: &Scene, graph: &Graph) {
         let settings = scene.state.settings();
-        let needed = (STILL_TIME * settings.tick_rate as f32) as u16;
         let is_ready = |slot: u32| {
             let motion = &scene.state.motions[slot];
             if scene.bodies[slot].is_dynamic() {
-                motion.still_ticks >= needed.max(2)
-                    && settings.sleep
-                    && scene.state.bodies[slot].can_sleep
+                is_drowsy(motion, settings) && settings.sleep && scene.state.bodies[slot].can_sleep
             } else {
                 motion.linear == Vec3::ZERO && motion.angular == Vec3::ZERO
             }

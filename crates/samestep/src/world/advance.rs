@@ -1,6 +1,6 @@
 //! Takes the solver's results into the state.
 
-use crate::def::BodyKind;
+use crate::def::{BodyKind, Settings};
 use crate::event::{Event, Events, Phase};
 use crate::math::{Pose, Vec3};
 use crate::scene::Scene;
@@ -15,7 +15,7 @@ pub(super) fn move_bodies(
     events: &mut Events,
     lost: &mut Vec<u32>,
 ) {
-    let (tick, bounds) = (scene.state.tick, scene.state.settings().bounds);
+    let (tick, &Settings { bounds, tick_rate, .. }) = (scene.state.tick, scene.state.settings());
     for place in 0..scene.bodies.awake.len() {
         let (slot, index) = (scene.bodies.awake[place], place + 1);
         if scene.state.motions[slot].is(Motion::WOKE) {
@@ -39,7 +39,7 @@ pub(super) fn move_bodies(
             let inertial = &solver.bodies.inertials[index];
             motion.linear = velocity.linear.capped(inertial.max_speed);
             motion.angular = velocity.angular.capped(inertial.max_spin);
-            sleep::watch(motion, body, shift, solver.graph.is_constrained(index as u32));
+            sleep::watch(motion, body, shift, solver.graph.is_constrained(index as u32), tick_rate);
             scene.state.loads.remove(slot);
         } else if let Some(&target) = scene.state.targets.get(slot) {
             pose = target;

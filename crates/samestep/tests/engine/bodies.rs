@@ -237,3 +237,45 @@ fn a_checkpoint_that_is_abandoned_or_foreign_is_refused() {
     world.forget_history();
     assert!(world.restore(first).is_err());
 }
+
+#[test]
+fn a_table_lands_on_all_its_legs_at_once() {
+    for (restitution, peak) in [(0.0, 0.5), (0.5, 0.5 + 0.0625 * 3.0)] {
+        let mut world = earth();
+        let leg = Collider::new(Shape::capsule(0.1, 0.8).unwrap()).restitution(restitution);
+        let corners = [[1.0, 0.0, 0.5], [-1.0, 0.0, 0.5], [1.0, 0.0, -0.5], [-1.0, 0.0, -0.5]];
+        let table = corners
+            .into_iter()
+            .fold(BodyDef::dynamic(), |def, at| def.collider(leg.clone().pose(at)));
+        let id = world.add_body(table.position([0.0, 3.5, 0.0])).unwrap();
+        run(&mut world, 59);
+        let body = world.body(id).unwrap();
+        assert_near(body.angular_velocity(), Vec3::ZERO, 0.01);
+        assert_near(body.position(), [0.0, peak, 0.0], 0.005);
+    }
+}
+
+#[test]
+fn a_ball_stops_dead_in_a_groove() {
+    let mut world = World::new(Settings::default()).unwrap();
+    for slope in [0.5, -0.5] {
+        let side = BodyDef::fixed().rotation(Quat::from_axis_angle(Vec3::Z, slope));
+        world.add_body(side.collider(Shape::plane())).unwrap();
+    }
+    let ball = BodyDef::dynamic().position([0.0, 2.0, 0.0]).collider(Shape::sphere(0.5).unwrap());
+    let id = world.add_body(ball).unwrap();
+    run(&mut world, 36);
+    assert_near(world.body(id).unwrap().linear_velocity(), Vec3::ZERO, 0.01);
+}
+
+#[test]
+fn a_slow_slide_does_not_fall_asleep() {
+    let mut world = earth();
+    let mut material = Material::default();
+    (material.static_friction, material.dynamic_friction) = (0.0, 0.0);
+    material.friction_combine = Combine::Minimum;
+    let def = BodyDef::dynamic().position([0.0, 0.5, 0.0]).linear_velocity([0.01, 0.0, 0.0]);
+    let id = world.add_body(def.collider(cube().material(material))).unwrap();
+    run(&mut world, 600);
+    assert_near(world.body(id).unwrap().position(), [0.1, 0.5, 0.0], 1e-3);
+}

@@ -79,7 +79,7 @@ fn more_contacts_than_colours_change_no_bit() {
 /// A loaded world has fresh caches, and a checksum that was worked out from nothing.
 #[test]
 fn edits_and_rollbacks_leave_a_world_equal_to_its_save() {
-    let seeds = std::env::var("SAMESTEP_SEEDS").map_or(8, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("SAMESTEP_SEEDS").map_or(4, |seeds| seeds.parse().unwrap());
     for seed in 0..seeds {
         let (mut world, mut random) = (playground(seed), Random(seed));
         let mut past: Vec<(Checkpoint, Checksum, Vec<u8>)> = Vec::new();

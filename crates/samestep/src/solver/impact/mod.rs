@@ -7,14 +7,16 @@
 //! they truly belong, and no time is lost. One impact may set off the next, as in Newton's cradle.
 
 mod blow;
+mod party;
+mod strike;
 
 use super::bodies::{SolverBodies, Waypoint};
-use super::contact::{ContactBundle, FAR, find_impacts};
+use super::contact::{ContactBundle, find_impacts};
 use crate::lanes::{Isa, Lanes, wide};
-use crate::math::{Pose, max, min};
+use crate::math::{Pose, max};
 use crate::scene::Scene;
 use crate::state::{ContactRow, PairKey};
-use blow::{Blow, Party};
+use strike::Strike;
 
 /// How many impacts can follow from one another within a substep. The solver takes any more.
 const MAX_ROUNDS: usize = 16;
@@ -37,6 +39,8 @@ struct Candidate {
     order: (PairKey, u8),
     bundle: u32,
     lane: usize,
+    /// It has been dealt with in this round.
+    spent: bool,
 }
 
 /// Tells whether a swept contact's colliders still meet, with their centres of mass at two poses.
@@ -52,11 +56,21 @@ pub(super) struct Substep<'a> {
     pub count: usize,
 }
 
+impl Substep<'_> {
+    /// The fraction of the step that has passed, `time` seconds into this substep.
+    fn fraction(&self, time: f32) -> f32 {
+        (self.index as f32 + time / self.h) / self.count as f32
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Impacts {
     /// The bundles that can have any.
     watched: Vec<u32>,
     candidates: Vec<Candidate>,
+    /// Each dynamic body of each candidate, with that candidate's index, sorted.
+    by_body: Vec<(u32, u32)>,
+    strike: Strike,
     knots: Vec<Knot>,
     pub count: usize,
 }
@@ -85,10 +99,17 @@ impl Impacts {
             }
             self.candidates
                 .sort_unstable_by(|a, b| a.time.total_cmp(&b.time).then(a.order.cmp(&b.order)));
-            for index in 0..self.candidates.len() {
-                let Candidate { bundle, lane, .. } = self.candidates[index];
-                self.strike(&mut bundles[bundle as usize], lane, bodies, substep);
+            self.by_body.clear();
+            for (candidate, index) in self.candidates.iter().zip(0..) {
+                let ends = bundles[candidate.bundle as usize]
+                    .ends
+                    .iter()
+                    .map(|ends| ends.dynamic[candidate.lane]);
+                self.by_body.extend(ends.filter(|&body| body != 0).map(|body| (body, index)));
             }
+            self.by_body.sort_unstable();
+            (0..self.candidates.len())
+                .for_each(|index| self.strike(index, bundles, bodies, substep));
         }
         true
     }
@@ -108,49 +129,10 @@ impl Impacts {
             for part in lanes.parts() {
                 find_impacts(part, bundle, &rows, substep.h, struck, |lane, time| {
                     let order = substep.scene.state.contacts[slots[lane]].order();
-                    self.candidates.push(Candidate { time: max(time, 0.0), order, bundle: index, lane });
+                    self.candidates.push(Candidate { time: max(time, 0.0), order, bundle: index, lane, spent: false });
                 });
             }
         });
-    }
-
-    /// Resolves one candidate, unless an earlier impact has averted it.
-    fn strike(
-        &mut self,
-        bundle: &mut ContactBundle,
-        lane: usize,
-        bodies: &mut SolverBodies,
-        substep: &Substep,
-    ) {
-        let row = &substep.scene.state.contacts[bundle.rows[lane]];
-        let indices = [0, 1].map(|side| bundle.ends[side].index[lane] as usize);
-        let parties = indices.map(|index| Party::new(bodies, index));
-        let first_gaps = [0, 1, 2, 3].map(|point| bundle.points[point].first_gap.0[lane]);
-        let mut blow = Blow::new(row, parties, first_gaps, bundle.gain.0[lane], substep.h);
-        let Some(due) = blow.due(bundle.impact_speed.0[lane]) else { return };
-
-        // A body's impacts must not go back in time.
-        let last = max(blow.parties[0].body.struck_at, blow.parties[1].body.struck_at);
-        let elapsed = (last * substep.count as f32 - substep.index as f32) * substep.h;
-        let time = min(max(due, max(elapsed, 0.0)), substep.h);
-        let places = [0, 1].map(|side| blow.parties[side].advance(time));
-        if row.is(ContactRow::SWEPT) && last >= 0.0 && !still_meets(row, places, substep) {
-            for point in &mut bundle.points {
-                (point.first_gap.0[lane], point.gap.0[lane]) = (FAR, FAR);
-                (point.mass.0[lane], point.impulse.0[lane]) = (0.0, 0.0);
-            }
-            return;
-        }
-
-        bundle.total.0[lane] += blow.deal(time, bundle.friction.coefficient.0[lane]);
-        self.count += 1;
-        let fraction = max((substep.index as f32 + time / substep.h) / substep.count as f32, last);
-        for side in (0..2).filter(|&side| bundle.ends[side].dynamic[lane] != 0) {
-            blow.parties[side].body.struck_at = fraction;
-            blow.parties[side].rewind(time, bodies, indices[side]);
-            let (body, serial) = (indices[side] as u32, self.knots.len() as u32);
-            self.knots.push(Knot { body, time: fraction, serial, place: places[side] });
-        }
     }
 
     pub(super) fn sort_knots(&mut self) {
@@ -163,16 +145,4 @@ impl Impacts {
         let rest = &self.knots[start..];
         &rest[..rest.partition_point(|knot| knot.body == body)]
     }
-}
-
-/// A swept contact is a plane without edges, made for a path that an earlier impact has bent.
-fn still_meets(row: &ContactRow, places: [Waypoint; 2], substep: &Substep) -> bool {
-    let centers = [0, 1].map(|side| {
-        let body = &substep.scene.bodies[row.key.bodies[side]];
-        match super::index_of(body) {
-            0 => body.center,
-            _ => places[side].center(body),
-        }
-    });
-    (substep.still_meets)(substep.scene, row, centers)
 }
