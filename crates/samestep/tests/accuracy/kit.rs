@@ -108,6 +108,14 @@ impl Scene for World {
     }
 }
 
+/// Steps until all the bodies sleep, for 20 s at most, and returns the time.
+pub fn time_to_sleep(world: &mut World, ids: &[BodyId]) -> f32 {
+    while world.tick() < 1200 && !ids.iter().all(|&id| world.get(id).is_asleep()) {
+        world.step();
+    }
+    world.tick() as f32 / 60.0
+}
+
 pub fn center(body: Body) -> Vec3 {
     body.pose() * body.center_of_mass()
 }

@@ -48,10 +48,7 @@ fn a_pyramid_falls_asleep_within_a_second() {
     world.fix(slab());
     let places = (0..10).flat_map(|level| (0..10 - level).map(move |at| (level as f32, at as f32)));
     let ids: Vec<_> = places.map(|(y, x)| world.add(cube([x + 0.5 * y, y + 0.5, 0.0]))).collect();
-    while world.tick() < 600 && !ids.iter().all(|&id| world.get(id).is_asleep()) {
-        world.step();
-    }
-    at_most("pyramid asleep after, s", world.tick() as f32 / 60.0, 1.0);
+    at_most("pyramid asleep after, s", time_to_sleep(&mut world, &ids), 1.0);
 }
 
 #[test]

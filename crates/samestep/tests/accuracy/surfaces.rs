@@ -83,6 +83,45 @@ fn a_cylinder_rolls_smoothly_on_any_floor() {
     at_most("rolling cylinder, speed change in %", most(results.iter().map(|r| r.1)), 0.5);
 }
 
+fn hills(x: f32, z: f32) -> f32 {
+    0.5 * libm::sinf(0.3 * x) * libm::cosf(0.3 * z)
+}
+
+/// Each bend between triangles takes a little energy, as does sharing a normal between them.
+#[test]
+fn rolling_ground_drags_a_frictionless_box_less_than_ice_would() {
+    const ICE: f32 = 0.01;
+    let ground = terrain(50, 1.0, hills).friction(0.0);
+    let drag = |turn: u32| {
+        let mut world = earth();
+        world.fix(ground.clone());
+        let velocity = degrees(Vec3::Y, 37.0 * turn as f32) * Vec3::X * 5.0;
+        let def = body(block([0.8, 0.4, 0.8]).friction(0.0), [5.2, 0.7, 0.0]);
+        let id = world.add(def.linear_velocity(velocity));
+        let energy = |body: Body| kinetic_energy(body) + GRAVITY * body.position().y;
+        let before = energy(world.get(id));
+        let steps = world.watch(id, 180, |body| body.linear_velocity().length() * DT);
+        (before - energy(world.get(id))) / (GRAVITY * steps.iter().sum::<f32>())
+    };
+    within("drag of rolling ground, as friction", most((0..10).map(drag)), 0.0..=ICE);
+}
+
+#[test]
+fn boxes_and_cones_come_to_rest_on_rolling_ground() {
+    let (mut world, mut random) = (earth(), Random(1));
+    world.fix(terrain(40, 1.0, hills));
+    let shapes = [block([0.8; 3]), block([2.0, 0.3, 1.5]), solid(Shape::cone(0.5, 0.6).unwrap())];
+    let place = |index: usize| {
+        let [x, z] =
+            [index % 10, index / 10].map(|at| 3.0 * at as f32 - 14.0 + random.range(0.0, 0.4));
+        let def = body(shapes[index % 3].clone(), [x, hills(x, z) + 0.6, z]);
+        world.add(def.rotation(degrees(Vec3::Y, random.range(0.0, 90.0))))
+    };
+    let ids: Vec<_> = (0..100).map(place).collect();
+    // A box on a saddle wobbles like a table with a short leg, and that takes a while to die down.
+    at_most("all asleep on rolling ground after, s", time_to_sleep(&mut world, &ids), 10.0);
+}
+
 #[test]
 fn a_conveyor_wakes_a_cube_and_brings_it_up_to_speed() {
     let mut world = earth();

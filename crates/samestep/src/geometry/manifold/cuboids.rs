@@ -45,35 +45,38 @@ pub(super) fn collide(
 
     let slop = Slop::new(min(half_a.min_element(), half_b.min_element()));
     let best = max(max(gap_a, gap_b), edge_gap);
-    let clipper = &mut out.scratch.clipper;
-    let toward = |axis: Vec3, offset: Vec3| if axis.dot(offset) < 0.0 { -axis } else { axis };
-    let mut frame = pose_a;
-    let normal = if gap_a >= best - slop.bias() {
-        let normal = toward(Vec3::AXES[largest_axis(gaps_a)], offset);
-        let other = Placed { half: half_b, axes, center: offset };
-        clip_to_face(half_a, normal, &other, margin, slop, clipper);
-        normal
+    let axis = if gap_a >= best - slop.bias() {
+        Vec3::AXES[largest_axis(gaps_a)]
     } else if gap_b >= best - slop.bias() {
-        let normal = toward(Vec3::AXES[largest_axis(gaps_b)], offset_in_b);
-        let axes = Mat3::from(b_in_a.rotation.inverse());
-        let other = Placed { half: half_a, axes, center: -offset_in_b };
-        clip_to_face(half_b, -normal, &other, margin, slop, clipper);
-        clipper.points.iter_mut().for_each(|point| point.id = swapped(point.id));
-        frame = pose_b;
-        normal
+        axes.0[largest_axis(gaps_b)]
     } else {
-        let axis = Vec3::AXES[edges[0]].cross(axes.0[edges[1]]);
-        let normal = toward(axis * (1.0 / axis.length()), offset);
-        let other = Placed { half: half_b, axes, center: offset };
-        if !cross_edges(half_a, normal, &other, edges, clipper) {
-            let [a, b] = [half_a, half_b].map(|half| Convex::sharp(Core::Cuboid(half)));
-            let patch = Patch { normal, separation: edge_gap };
-            Pair::new(a, b, b_in_a, slop).clip(patch, &mut out.scratch);
-        }
-        normal
+        let across = Vec3::AXES[edges[0]].cross(axes.0[edges[1]]);
+        across * (1.0 / across.length())
     };
+    let mut normal = if axis.dot(offset) < 0.0 { -axis } else { axis };
+    let in_b = axes.transposed_mul(normal);
+    let [facing_a, facing_b] = [normal.abs().max_element(), in_b.abs().max_element()];
+
+    let (clipper, mut frame) = (&mut out.scratch.clipper, pose_a);
+    let b = Placed { half: half_b, axes, center: offset };
+    if gap_a >= best - slop.bias() || facing_a > max(facing_b, NEARLY_LEVEL) {
+        clip_to_face(half_a, normal, &b, margin, slop, clipper);
+    } else if facing_b > NEARLY_LEVEL {
+        let axes = Mat3::from(b_in_a.rotation.inverse());
+        let a = Placed { half: half_a, axes, center: -offset_in_b };
+        clip_to_face(half_b, -in_b, &a, margin, slop, clipper);
+        clipper.points.iter_mut().for_each(|point| point.id = swapped(point.id));
+        (normal, frame) = (in_b, pose_b);
+    } else if axes.0[edges[1]][edges[0]].abs() <= NEARLY_LEVEL {
+        cross_edges(half_a, normal, &b, edges, clipper);
+    } else {
+        let [a, b] = [half_a, half_b].map(|half| Convex::sharp(Core::Cuboid(half)));
+        let patch = Patch { normal, separation: edge_gap };
+        Pair::new(a, b, b_in_a, slop).clip(patch, &mut out.scratch);
+    }
 
     // No axis overstates the distance and no point understates it, so if they agree both are right.
+    out.scratch.clipper.raise_to(best - slop.bias());
     let agrees = out.scratch.clipper.least <= min(best + slop.bias(), margin);
     if agrees {
         out.keep_patch(normal, margin, slop, &frame.rotation.into(), frame.position);
@@ -88,7 +91,8 @@ struct Placed {
     center: Vec3,
 }
 
-/// Finds the points within `margin` at which `other` lies over the face with a given normal.
+/// Finds the points within `margin` at which `other` lies over the face that is nearly or
+/// exactly across `normal`.
 fn clip_to_face(
     half: Vec3,
     normal: Vec3,
@@ -106,9 +110,11 @@ fn clip_to_face(
     let index = |at: usize| incident.corner(CORNERS[at].0, CORNERS[at].1);
 
     clipper.clear();
+    let lean = face.vector_in(normal);
     let add = |clipper: &mut Clipper, point: Vec3, id| {
-        let position = face.point_out(Vec3 { z: 0.5 * point.z, ..point });
-        clipper.add(ManifoldPoint { position, separation: point.z, id }, normal);
+        let separation = point.z * lean.z;
+        let position = face.point_out(point - lean * (0.5 * separation));
+        clipper.add(ManifoldPoint { position, separation, id }, normal);
     };
     let mut covered = [false; 4];
     for (at, &corner) in corners.iter().enumerate() {
@@ -148,21 +154,18 @@ fn clip_to_face(
     }
 }
 
-/// Finds the point at which two edges cross, given by their axes. Returns false if the boxes could
-/// touch beside it too: if the edges are nearly parallel, or a face nearly level.
+/// Finds the point at which two edges cross, given by their axes. They must not be parallel.
 fn cross_edges(
     half: Vec3,
     normal: Vec3,
     other: &Placed,
     [i, j]: [usize; 2],
     clipper: &mut Clipper,
-) -> bool {
+) {
     let back = other.axes.transposed_mul(-normal);
     let (along_a, along_b) = (Vec3::AXES[i], other.axes.0[j]);
     let cos = along_b[i];
-    if max(normal.abs().max(back.abs()).max_element(), cos.abs()) > NEARLY_LEVEL {
-        return false;
-    }
+
     let edge = |half: Vec3, direction: Vec3, axis: usize| {
         let mut middle = half.zip(direction, f32::copysign);
         middle[axis] = 0.0;
@@ -181,7 +184,6 @@ fn cross_edges(
         let position = on_a + along_a * s + normal * (0.5 * separation);
         clipper.add(ManifoldPoint { position, separation, id: part_a.meets(part_b) }, normal);
     }
-    true
 }
 
 /// The widest gap along the cross product of two edges, and the axes of those edges.

@@ -1,6 +1,6 @@
 //! The part of a convex shape that faces a direction: a point, a segment, a polygon or a disc.
 
-use std::f32::consts::FRAC_1_SQRT_2;
+use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 
 use super::Slop;
 use super::convex::curve_radius;
@@ -11,6 +11,9 @@ use crate::math::{Mat3, Vec3};
 const LEAST_FACING: f32 = 0.3;
 /// The share of its radius by which a disc can outreach its octagon: 1 − cos 22.5°.
 const OCTAGON_GAP: f32 = 0.0762;
+/// The number of finer samples around a rim, and the same share for them.
+const RIM_PLACES: usize = 64;
+const RIM_GAP: f32 = 0.001_21;
 /// Unit steps around the Y axis, counter-clockwise from above.
 const OCTAGON: [Vec3; 8] = {
     const D: f32 = FRAC_1_SQRT_2;
@@ -130,15 +133,31 @@ impl Feature {
         }
         self.normal = if top { Vec3::Y } else { -Vec3::Y };
         (self.center, self.radius) = (self.normal * taper.half_height, radius);
-        // The samples are fixed to the cap, so they hold still under a standing cylinder. Once it
-        // leans, the nearest one moves to the lowest point of the rim.
-        let leans = OCTAGON_GAP * radius * level.length() > slop.depth();
+        // Samples that are fixed to the cap hold still under a standing cylinder, and damp its
+        // rocking as a polygon's corners do. The more it leans, the closer one must be to the lowest
+        // point of the rim.
+        let lean = radius * level.length();
         let nearest = furthest(OCTAGON.iter().map(|step| step.dot(outward)));
-        for turn in 0..8 {
-            let at = if top { turn } else { 7 - turn };
-            let step = if leans && at == nearest { outward } else { OCTAGON[at] };
-            let index = at as u16 + if top { 10 } else { 2 };
+        let mut add = |step: Vec3, place: usize| {
+            let index = (2 + place % RIM_PLACES + usize::from(top) * RIM_PLACES) as u16;
             self.corners.push(Corner { point: self.center + step * radius, index });
+        };
+        for (at, &step) in OCTAGON.iter().enumerate() {
+            if at != nearest || OCTAGON_GAP * lean <= slop.depth() {
+                add(step, at * RIM_PLACES / 8);
+            } else if RIM_GAP * lean > slop.depth() {
+                add(outward, at * RIM_PLACES / 8);
+            } else {
+                let apart = TAU / RIM_PLACES as f32;
+                let middle = ((libm::atan2f(-outward.z, outward.x) + TAU) / apart + 0.5) as usize;
+                for place in middle - 1..=middle + 1 {
+                    let (sin, cos) = libm::sincosf(place as f32 * apart);
+                    add(Vec3::new(cos, 0.0, -sin), place);
+                }
+            }
+        }
+        if !top {
+            self.corners.reverse();
         }
     }
 

@@ -5,9 +5,9 @@ use crate::math::{Vec3, clamp, max, min};
 
 /// Orders points that are equally deep. No edge of an ordinary shape is perpendicular to it.
 const SKEW: Vec3 = Vec3::new(0.831, 0.479, 0.283);
-/// A point this many slops higher than the deepest counts half as much: points that carry load
+/// A point this many slops higher than the deepest counts a quarter as much: points that carry load
 /// matter more than distant ones that do not.
-const HALF_WEIGHT: f32 = 4.0;
+const NEAR: f32 = 4.0;
 /// How much a later point must beat an earlier one by, so that noise does not settle ties.
 const TIE: f32 = 1.02;
 
@@ -33,7 +33,7 @@ fn choose_widest(points: &[ManifoldPoint], slop: Slop, manifold: &mut Manifold) 
     }
     manifold.push(*first);
 
-    let base = HALF_WEIGHT * slop.0;
+    let base = NEAR * slop.0;
     let choice = Choice { points, base, level: base - least };
     let normal = manifold.normal;
     let from_first = |point: Vec3| {
@@ -59,7 +59,7 @@ fn choose_widest(points: &[ManifoldPoint], slop: Slop, manifold: &mut Manifold) 
 
 struct Choice<'a> {
     points: &'a [ManifoldPoint],
-    /// A point's weight is `base / (level + separation)`.
+    /// A point's weight is the square of `base / (level + separation)`.
     base: f32,
     level: f32,
 }
@@ -71,7 +71,8 @@ impl Choice<'_> {
         let (mut best, mut to_beat) = (None, 0.0);
         for point in self.points {
             let gain = gain(point.position);
-            let score = gain * self.base / max(self.level + point.separation, self.base);
+            let nearness = self.base / max(self.level + point.separation, self.base);
+            let score = gain * nearness * nearness;
             if gain > least && score > to_beat {
                 (best, to_beat) = (Some(point), score * TIE);
             }

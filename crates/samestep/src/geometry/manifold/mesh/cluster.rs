@@ -17,7 +17,9 @@ pub(super) const SAME_NORMAL: f32 = 0.998_63;
 const SIMILAR_NORMAL: f32 = 0.906;
 /// Hits within this many slops of a manifold's deepest have a say in its normal, so that it does
 /// not flicker between the sides of a shallow valley.
-const BLEND: f32 = 4.0;
+const BLEND: f32 = 40.0;
+/// When there are too many clusters, a gap of this many slops halves the claim of one.
+const TOUCHING: f32 = 4.0;
 
 /// What a hit may decide.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -198,7 +200,7 @@ impl Hits {
                 let kept = self.clusters.iter().filter(|other| other.is_kept);
                 let likeness = kept.fold(-1.0, |m, other| max(m, other.normal.dot(cluster.normal)));
                 let gap = max(self.hits[cluster.hit].separation, 0.0);
-                let score = (1.0 - likeness) / (gap + BLEND * view.slop.0);
+                let score = (1.0 - likeness) / (gap + TOUCHING * view.slop.0);
                 if score > most {
                     (best, most) = (index, score);
                 }

@@ -19,7 +19,7 @@ pub(super) fn collide(facet: &Facet, half: Vec3, scratch: &mut Scratch, hits: &m
     if (a.min(b).min(c) - half).max(-half - a.max(b).max(c)).max_element() > margin {
         return false;
     }
-    if !facet.is_gentle() || facet.gap > LOW {
+    if !facet.is_gentle() || facet.gap > LOW + 0.5 * half.min_element() {
         return solid::quick(facet, scratch, hits);
     }
     let face = Rectangle::facing(half, -facet.normal);
