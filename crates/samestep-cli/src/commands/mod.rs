@@ -1,6 +1,7 @@
 //! The subcommands, one file each.
 
 mod replay;
+mod doctor;
 mod run;
 
 use anyhow::Result;
@@ -13,6 +14,8 @@ pub enum Command {
     Run(run::Args),
     /// Read, verify, compare and convert replays
     Replay(replay::Args),
+    /// Run a scene and explain what looks wrong
+    Doctor(doctor::Args),
 }
 
 impl Command {
@@ -20,6 +23,7 @@ impl Command {
         match self {
             Self::Run(args) => run::execute(args),
             Self::Replay(args) => replay::execute(args),
+            Self::Doctor(args) => doctor::execute(args),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Runs the real program, as a user or a script would.
 
 mod determinism;
+mod doctor;
 mod gltf;
 mod output;
 mod program;

@@ -2,5 +2,6 @@
 
 mod bowling;
 mod golden;
+mod health;
 mod scenes;
 mod sumo;

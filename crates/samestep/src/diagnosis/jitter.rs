@@ -1,7 +1,8 @@
 //! Bodies that go nowhere yet never come to rest.
 //!
 //! Motion is summed up second by second. A body is reported if for several in a row it shakes on
-//! the spot without calming down, or if it and all that it touches lie still and stay awake.
+//! the spot without calming down, or if it lies still and stays awake. Neither counts while it is
+//! linked to something that has a good reason to move, as the top link of a swinging chain is.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,7 +10,8 @@ use super::finding::{FindingKind, Findings, length, mention};
 use super::{in_play, is_jointed, named, ticks};
 use crate::def::{BodyId, BodyKind};
 use crate::math::{Aabb, Pose, Vec3, max, min};
-use crate::world::{Body, Contact, World};
+use crate::state::ContactRow;
+use crate::world::{Body, World};
 
 /// In seconds.
 const WINDOW: f32 = 1.0;
@@ -19,8 +21,10 @@ const PATIENCE: u32 = 3;
 const REVERSALS: u32 = 5;
 /// Shaking covers the same ground at least this often in a window.
 const RETRACINGS: f32 = 3.0;
-/// In metres a window: shaking that covers less ground cannot be seen.
-const VISIBLE_PATH: f32 = 0.01;
+/// Shaking counts if it would keep the body from sleeping, by covering this many metres a window...
+const RESTLESS_PATH: f32 = 0.05;
+/// ...or by being this many metres wide.
+const RESTLESS_WIDTH: f32 = 0.005;
 /// A body stays on the spot within this share of its reach.
 const SPOT_SHARE: f32 = 0.5;
 /// Shaking that falls below this share of where it began is dying down by itself.
@@ -74,20 +78,25 @@ impl Wandering {
         (self.range.max - self.range.min).length()
     }
 
+    /// Whether it left the spot, or made headway as a body in a settling heap does.
+    fn travels(&self, spot: f32) -> bool {
+        self.width() >= spot || self.offset.length() > max(RESTLESS_WIDTH, self.path / RETRACINGS)
+    }
+
     /// Whether it went to and fro, and not mostly one way.
     fn shakes(&self, spot: f32) -> bool {
-        let busy = self.reversals >= REVERSALS && self.path > VISIBLE_PATH;
-        busy && self.width() < min(spot, self.path / RETRACINGS)
+        let restless = self.path > RESTLESS_PATH || self.width() > RESTLESS_WIDTH;
+        restless && self.reversals >= REVERSALS && self.width() < min(spot, self.path / RETRACINGS)
     }
 }
 
 impl Track {
     /// Returns the width of the shaking, once it has lasted.
-    fn end_window(&mut self, reach: f32) -> Option<f32> {
+    fn end_window(&mut self, reach: f32, carried: bool) -> Option<f32> {
         let wanderings @ [travel, turn] = std::mem::take(&mut self.wanderings);
         self.still = if max(travel.width(), turn.width()) < STILL { self.still + 1 } else { 0 };
         let spot = SPOT_SHARE * reach;
-        let shaking = wanderings.into_iter().find(|w| travel.width() < spot && w.shakes(spot));
+        let shaking = wanderings.into_iter().find(|w| !carried && w.shakes(spot));
         self.shaking = match (shaking, self.shaking) {
             (None, _) => (0, 0.0),
             (Some(now), (count @ 1.., first)) if now.path >= CALMING * first => (count + 1, first),
@@ -98,7 +107,7 @@ impl Track {
 }
 
 impl Watch {
-    pub fn observe(&mut self, world: &World, contacts: &[Contact], findings: &mut Findings) {
+    pub fn observe(&mut self, world: &World, findings: &mut Findings) {
         let awake = |body: &Body| in_play(body) && !body.is_asleep();
         self.tracks.retain(|&id, _| world.body(id).is_ok_and(|body| awake(&body)));
         for body in world.bodies().filter(awake) {
@@ -113,14 +122,20 @@ impl Watch {
         }
         self.ticks += 1;
         if self.ticks.is_multiple_of(ticks(world, WINDOW)) {
-            self.end_window(world, &links(world, contacts), findings);
+            self.end_window(world, &links(world), findings);
         }
     }
 
     fn end_window(&mut self, world: &World, links: &Links, findings: &mut Findings) {
+        let reach = |id: BodyId| world.scene.bodies[id.index()].extent;
+        let travelling = self
+            .tracks
+            .iter()
+            .filter(|&(&id, track)| track.wanderings[0].travels(SPOT_SHARE * reach(id)));
+        let carried = self.spread(travelling.map(|(&id, _)| id).collect(), links);
         for (&id, track) in &mut self.tracks {
             let body = named(world, id);
-            if let Some(width) = track.end_window(world.scene.bodies[body.slot].extent) {
+            if let Some(width) = track.end_window(reach(id), carried.contains(&id)) {
                 let neighbours = links.get(&id).into_iter().flatten().map(|&id| named(world, id));
                 let (cause, remedy) = explain(body, neighbours.collect(), findings);
                 let cause = format_args!(
@@ -152,25 +167,32 @@ impl Watch {
             };
             conveys || moves
         };
-        let mut pending: Vec<BodyId> = world.bodies().filter(has_reason).map(Body::id).collect();
-        let mut excused = BTreeSet::from_iter(pending.iter().copied());
+        self.spread(world.bodies().filter(has_reason).map(Body::id).collect(), links)
+    }
+
+    /// The bodies, and the awake ones that are linked to them, however indirectly.
+    fn spread(&self, mut pending: Vec<BodyId>, links: &Links) -> BTreeSet<BodyId> {
+        let mut reached = BTreeSet::from_iter(pending.iter().copied());
         while let Some(id) = pending.pop() {
             let linked = links.get(&id).into_iter().flatten();
             pending
-                .extend(linked.filter(|&id| self.tracks.contains_key(id) && excused.insert(*id)));
+                .extend(linked.filter(|&id| self.tracks.contains_key(id) && reached.insert(*id)));
         }
-        excused
+        reached
     }
 }
 
-/// What each body touches or is jointed to.
+/// What each body touches, nearly touches or is jointed to: what shares its sleep.
 type Links = BTreeMap<BodyId, BTreeSet<BodyId>>;
 
-fn links(world: &World, contacts: &[Contact]) -> Links {
+fn links(world: &World) -> Links {
+    let state = &world.scene.state;
+    let rows = state.contacts.iter().filter(|(_, row)| !row.is(ContactRow::SENSOR));
+    let near = rows.map(|(_, row)| row.key.bodies.map(|slot| state.body_id(slot)).into());
     let joints = world.joints().filter(|joint| !joint.is_broken()).map(|joint| joint.def());
     let jointed = joints.filter_map(|def| Some((def.body_a?, def.body_b)));
     let mut links = Links::new();
-    for (a, b) in contacts.iter().map(|contact| (contact.a.body, contact.b.body)).chain(jointed) {
+    for (a, b) in jointed.chain(near) {
         links.entry(a).or_default().insert(b);
         links.entry(b).or_default().insert(a);
     }

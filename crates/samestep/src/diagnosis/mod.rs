@@ -79,7 +79,7 @@ impl Doctor {
         }
         let contacts = world.contacts();
         self.penetration.observe(world, &contacts, findings);
-        self.jitter.observe(world, &contacts, findings);
+        self.jitter.observe(world, findings);
         self.mass_ratio.observe(world, &contacts, findings);
     }
 

@@ -10,23 +10,6 @@ use crate::math::{Vec3, clamp, max};
 /// The squared sine under which a triangle's corner, or two lines, count as straight.
 const STRAIGHT: f64 = 1e-20;
 
-#[inline]
-pub(crate) fn on_segment(point: Vec3, segment: [Vec3; 2]) -> Vec3 {
-    point_on_segment(point.into(), segment.map(Vec64::from)).narrow()
-}
-
-#[inline]
-pub(crate) fn on_triangle(point: Vec3, triangle: [Vec3; 3]) -> Vec3 {
-    point_on_triangle(point.into(), triangle).narrow()
-}
-
-/// The closest points of two segments, on the first and on the second.
-#[inline]
-pub(crate) fn between_segments(first: [Vec3; 2], second: [Vec3; 2]) -> (Vec3, Vec3) {
-    let (a, b) = segments(first.map(Vec64::from), second.map(Vec64::from));
-    (a.narrow(), b.narrow())
-}
-
 /// The point of a core that is closest to `point`, for the cores that have a closed form.
 #[inline]
 pub(super) fn on_core(point: Vec64, core: &Core) -> Option<Vec64> {

@@ -1,7 +1,7 @@
 //! Shapes, and what can be asked of one or two of them without a world.
 
 mod cast;
-pub(crate) mod closest;
+mod closest;
 mod convex;
 mod distance;
 mod encoding;
@@ -23,7 +23,7 @@ mod vec64;
 pub(crate) use cast::Probe;
 pub(crate) use convex::{Convex, Core};
 pub(crate) use distance::{Separation, distance};
-pub(crate) use hull::{Edge, Face, Hull};
+pub(crate) use hull::Hull;
 pub(crate) use mass::MassProperties;
 pub(crate) use mesh::{EdgeKind, Facing, Mesh};
 pub(crate) use ray::LocalHit;

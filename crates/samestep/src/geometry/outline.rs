@@ -22,7 +22,7 @@ impl Shape {
             }
             Kind::Hull(ref hull) => {
                 for edge in &hull.edges {
-                    let [from, to] = edge.vertices.map(|index| hull.vertices[usize::from(index)]);
+                    let [from, to] = edge.map(|index| hull.vertices[usize::from(index)]);
                     line(from, to);
                 }
             }

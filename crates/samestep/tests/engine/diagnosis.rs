@@ -208,7 +208,8 @@ fn a_busy_but_healthy_scene_gives_no_finding() {
             body("diver", [3.0, 100.0], cube(1.0)),
             body("player", [8.0, 0.5], cube(1.0)).can_sleep(false),
             body("hat", [8.0, 1.1], cube(0.2)),
-            body("dozer", [12.0, 0.5], cube(1.0)),
+            body("neighbour", [9.01, 0.5], cube(1.0)),
+            body("visitor", [12.0, 0.5], cube(1.0)),
             BodyDef::fixed().position([12.0, 0.5, 0.0]).collider(cube(3.0).sensor(true)),
         ]);
         world.add_joint(JointDef::ball(None, [-15.0, 4.0, 0.0], bob, Vec3::Y)).unwrap();

@@ -1,6 +1,5 @@
 //! From a hull's triangles to its polygons and edges.
 
-use super::Edge;
 use super::quickhull::{Facet, Quickhull};
 use crate::geometry::vec64::Vec64;
 use crate::math::Vec3;
@@ -101,7 +100,7 @@ fn grow(hull: &Quickhull, seed: usize, tolerance: f64, taken: &mut [bool]) -> Ve
 }
 
 /// The edges, or `None` unless the polygons close up like a sphere and use every vertex.
-pub(super) fn edges(vertex_count: usize, polygons: &[Vec<u16>]) -> Option<Vec<Edge>> {
+pub(super) fn edges(vertex_count: usize, polygons: &[Vec<u16>]) -> Option<Vec<[u16; 2]>> {
     let mut used = vec![false; vertex_count];
     let mut halves = Vec::new();
     for (face, polygon) in polygons.iter().enumerate() {
@@ -116,12 +115,10 @@ pub(super) fn edges(vertex_count: usize, polygons: &[Vec<u16>]) -> Option<Vec<Ed
     }
     halves.sort();
     let pair = |halves: &[_]| match *halves {
-        [(vertices, false, left), (_, true, right)] if left != right => {
-            Some(Edge { vertices, faces: [left, right] })
-        }
+        [(vertices, false, left), (_, true, right)] if left != right => Some(vertices),
         _ => None,
     };
-    let edges: Vec<Edge> = halves.chunk_by(|a, b| a.0 == b.0).map(pair).collect::<Option<_>>()?;
+    let edges: Vec<_> = halves.chunk_by(|a, b| a.0 == b.0).map(pair).collect::<Option<_>>()?;
     let spherical = vertex_count + polygons.len() == edges.len() + 2;
     (spherical && !used.contains(&false)).then_some(edges)
 }

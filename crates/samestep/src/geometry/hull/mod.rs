@@ -32,7 +32,8 @@ const SAVED_WARP: f64 = 1e-2;
 pub(crate) struct Hull {
     pub vertices: Vec<Vec3>,
     pub faces: Vec<Face>,
-    pub edges: Vec<Edge>,
+    /// Pairs of vertex indices.
+    pub edges: Vec<[u16; 2]>,
     /// The centre of mass.
     pub center: Vec3,
     /// The distance from `center` to the nearest face.
@@ -52,13 +53,6 @@ pub(crate) struct Face {
     pub offset: f32,
     start: u16,
     end: u16,
-}
-
-/// The loop of `faces[0]` runs from `vertices[0]` to `vertices[1]`, and that of `faces[1]` back.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Edge {
-    pub vertices: [u16; 2],
-    pub faces: [u16; 2],
 }
 
 impl Hull {

@@ -22,18 +22,6 @@ pub(crate) enum EdgeKind {
     Open,
 }
 
-impl EdgeKind {
-    /// The same edge seen from the other side.
-    #[inline]
-    pub fn flipped(self) -> Self {
-        match self {
-            Self::Convex => Self::Concave,
-            Self::Concave => Self::Convex,
-            other => other,
-        }
-    }
-}
-
 /// A triangle's three edges.
 #[derive(Clone, Copy)]
 pub(super) struct Links {
