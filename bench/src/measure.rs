@@ -152,9 +152,9 @@ pub fn rollback<E: Rewind>(case: &Case) -> Timing {
     mean(rollbacks::<E>(case).1).into()
 }
 
-/// The first part of a rollback alone.
+/// The first part of a rollback alone. It is so short that one preemption would swamp a mean.
 pub fn restore<E: Rewind>(case: &Case) -> Timing {
-    mean(rollbacks::<E>(case).0).into()
+    median(rollbacks::<E>(case).0).into()
 }
 
 fn rollbacks<E: Rewind>(case: &Case) -> (Vec<f64>, Vec<f64>) {
