@@ -1,0 +1,229 @@
+//! One player's or spectator's end of a match.
+
+mod desync;
+mod events;
+mod forecast;
+mod inputs;
+mod link;
+mod pacing;
+mod play;
+mod recording;
+mod session;
+mod smoothing;
+mod timeline;
+mod transfer;
+
+use std::io::Write;
+use std::time::Duration;
+
+use samestep::{BodyId, Checksum, Pose, World};
+use samestep_game::{Game, Simulation};
+
+pub use self::desync::Desync;
+pub use self::events::{Notice, Stage};
+use self::link::Link;
+use self::recording::Recording;
+use self::session::Session;
+use self::timeline::Timeline;
+use crate::error::Result;
+use crate::protocol::{Identity, Micros, SECOND, Schedule, SteadyTime};
+
+/// How far a rollback may move an event that is still to count as the same one.
+const EVENT_TOLERANCE: Micros = SECOND / 5;
+/// A longer pause than this ends a match anyway. The limit keeps arithmetic in range.
+const LONGEST_STEP: Micros = 60 * SECOND;
+
+/// Where a peer is in its match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Status {
+    /// The relay has not let it in yet.
+    Connecting,
+    /// The match has not begun.
+    Waiting,
+    /// It is joining late: fetching a save, and catching up.
+    Loading,
+    /// It is playing, or watching.
+    Playing,
+    /// The match ended with everyone in agreement, or this peer left it.
+    Finished,
+}
+
+/// How a peer has fared so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Stats {
+    /// Updates while playing.
+    pub frames: u64,
+    /// Those of them that had to wait for the relay.
+    pub stalled_frames: u64,
+    /// Wrong guesses that were resimulated.
+    pub rollbacks: u64,
+    /// Ticks for which the relay had to stand in for this player.
+    pub filled_inputs: u64,
+    /// Includes 48 bytes a packet for the IPv4, UDP and encryption headers.
+    pub bytes_sent: u64,
+    /// Ticks between reading an input and simulating it, at present.
+    pub input_delay: u32,
+    /// The time to the relay and back that nine in ten packets beat, at present.
+    pub round_trip: Duration,
+}
+
+/// A game that keeps in step with a [`Relay`](crate::Relay), without sockets or a clock.
+///
+/// Each frame, hand it what has arrived with [`receive`](Self::receive), call
+/// [`update`](Self::update), and send what [`poll_packet`](Self::poll_packet) gives.
+pub struct Peer<G: Game> {
+    schedule: Schedule,
+    time: SteadyTime,
+    last_frame: Micros,
+    link: Link,
+    /// Begins with the relay's welcome.
+    session: Option<Session>,
+    timeline: Timeline<G>,
+    recording: Recording,
+    status: Status,
+    /// How far the present is between the last two ticks.
+    alpha: f32,
+    stats: Stats,
+    ending: Option<Result<()>>,
+}
+
+impl<G: Game> Peer<G> {
+    /// A peer for a match that begins with `start`, which every peer must build alike. A late
+    /// joiner brings the same, and is then sent the present state.
+    pub fn new(mut start: Simulation<G>) -> Result<Self> {
+        let identity = Identity::of(&mut start)?;
+        let schedule = identity.schedule();
+        Ok(Self {
+            schedule,
+            time: SteadyTime::default(),
+            last_frame: 0,
+            link: Link::new(&identity),
+            session: None,
+            timeline: Timeline::new(start, schedule.ticks_in(EVENT_TOLERANCE)),
+            recording: Recording::Off,
+            status: Status::Connecting,
+            alpha: 1.0,
+            stats: Stats::default(),
+            ending: None,
+        })
+    }
+
+    /// Writes a replay of the ticks that are confirmed from now on, and completes any earlier
+    /// one. However the match ends, the replay is completed. A failed write ends the match for
+    /// this peer.
+    pub fn record(&mut self, sink: impl Write + Send + 'static) -> Result<()> {
+        std::mem::replace(&mut self.recording, Recording::Armed(Box::new(sink))).finish()
+    }
+
+    /// For testing desync handling: `fault` may change the world at the end of each tick, also a
+    /// resimulated one.
+    pub fn inject_fault(&mut self, fault: impl FnMut(&mut World) + Send + 'static) {
+        self.timeline.fault = Some(Box::new(fault));
+    }
+
+    /// Takes a packet from the relay. `now` is from any steady clock, the same in every call.
+    pub fn receive(&mut self, now: Duration, packet: &[u8]) {
+        let now = self.time.advance(now, LONGEST_STEP);
+        if !self.has_ended() {
+            self.read_packet(now, packet);
+        }
+    }
+
+    /// Runs a frame: corrects wrong guesses, simulates the ticks that are due, and queues
+    /// packets. `input` is called, at most once, when the player's next input is due.
+    ///
+    /// After an error or [`Status::Finished`] the simulation stands at the last confirmed tick,
+    /// and every further call gives the same answer.
+    pub fn update(
+        &mut self,
+        now: Duration,
+        input: impl FnOnce(&Simulation<G>) -> G::Input,
+    ) -> Result<Status> {
+        let now = self.time.advance(now, LONGEST_STEP);
+        self.timeline.ledger.notices.clear();
+        if !self.has_ended() {
+            let played = self.play(now, input).and_then(|()| self.check_link(now));
+            match played {
+                Ok(true) => self.transmit(now),
+                Ok(false) => self.end(Ok(())),
+                Err(error) => self.end(Err(error)),
+            }
+        }
+        self.ending.clone().unwrap_or(Ok(())).map(|()| self.status)
+    }
+
+    /// The next packet for the relay. Poll after every update, also one that failed.
+    pub fn poll_packet(&mut self) -> Option<Vec<u8>> {
+        self.link.outbox.pop_front()
+    }
+
+    /// Leaves the match, and completes the replay. Poll for the goodbye afterwards; without it
+    /// the seat stays taken for 5 s.
+    pub fn leave(&mut self) -> Result<()> {
+        if self.has_ended() {
+            return Ok(());
+        }
+        self.timeline.ledger.notices.clear();
+        self.end(Ok(()));
+        self.ending.clone().unwrap_or(Ok(()))
+    }
+
+    pub(crate) fn has_ended(&self) -> bool {
+        self.ending.is_some()
+    }
+
+    fn end(&mut self, ending: Result<()>) {
+        self.link.say_goodbye();
+        let rewound = self.timeline.drop_predictions();
+        let ending = ending.and(rewound).and(self.recording.finish());
+        (self.status, self.alpha, self.ending) = (Status::Finished, 1.0, Some(ending));
+    }
+
+    /// The game at its newest tick, which under rollback is a prediction.
+    pub fn simulation(&self) -> &Simulation<G> {
+        &self.timeline.simulation
+    }
+
+    /// Where to draw a body: between the last two ticks, and gliding over any correction.
+    pub fn pose(&self, body: BodyId) -> Option<Pose> {
+        let pose = self.simulation().world().body(body).ok()?.interpolated_pose(self.alpha);
+        Some(self.timeline.smoothing.apply(body, pose))
+    }
+
+    /// What the last update learned about the game's events.
+    pub fn events(&self) -> &[Notice<G::Event>] {
+        &self.timeline.ledger.notices
+    }
+
+    /// The seat, once the relay has let this peer in.
+    pub fn seat(&self) -> Option<usize> {
+        self.session.as_ref().map(|session| session.welcome.seat.into())
+    }
+
+    /// The last tick that was simulated from final inputs.
+    pub fn confirmed_tick(&self) -> u64 {
+        self.timeline.confirmed
+    }
+
+    /// The checksum of the confirmed tick.
+    pub fn checksum(&self) -> Checksum {
+        self.timeline.confirmed_checksum()
+    }
+
+    /// The last tick at which everyone's checksums are known to be equal.
+    pub fn agreed_tick(&self) -> u64 {
+        self.link.agreed.min(self.confirmed_tick())
+    }
+
+    /// Counts and measurements, for a status line or a log.
+    pub fn stats(&self) -> Stats {
+        Stats {
+            rollbacks: self.timeline.rollbacks,
+            bytes_sent: self.link.bytes_sent,
+            round_trip: Duration::from_micros(self.link.pacing.round_trip as u64),
+            ..self.stats
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Hides corrections: a body is drawn where it seemed to be, and glides to where it is.
+
+use std::collections::BTreeMap;
+
+use samestep::{BodyId, BodyKind, Pose, Quat, Vec3, World};
+
+use crate::protocol::{MILLISECOND, Micros};
+
+/// An offset shrinks to about a third in this time.
+const FADE: Micros = 80 * MILLISECOND;
+/// Metres. A larger correction is a respawn or a teleport, which should not be seen to travel.
+const LARGEST: f32 = 4.0;
+/// Metres and radians. A smaller offset cannot be seen.
+const SMALLEST: f32 = 1e-4;
+
+/// From a body's true pose to the one that is drawn.
+#[derive(Clone, Copy)]
+struct Offset {
+    shift: Vec3,
+    /// A rotation vector in world space.
+    turn: Vec3,
+}
+
+#[derive(Default)]
+pub(super) struct Smoothing {
+    offsets: BTreeMap<BodyId, Offset>,
+}
+
+impl Smoothing {
+    pub fn apply(&self, id: BodyId, pose: Pose) -> Pose {
+        self.offsets.get(&id).map_or(pose, |offset| {
+            let rotation = Quat::from_rotation_vector(offset.turn) * pose.rotation;
+            Pose::new(pose.position + offset.shift, rotation)
+        })
+    }
+
+    /// Where every moving body appears to be.
+    pub fn appearance(&self, world: &World) -> Vec<(BodyId, Pose)> {
+        let moving = world.bodies().filter(|body| body.kind() != BodyKind::Fixed);
+        moving.map(|body| (body.id(), self.apply(body.id(), body.pose()))).collect()
+    }
+
+    /// Keeps up an `appearance` from before a rollback, now that the same tick is back.
+    pub fn absorb(&mut self, appearance: Vec<(BodyId, Pose)>, world: &World) {
+        let offsets = appearance.into_iter().filter_map(|(id, seen)| {
+            let pose = world.body(id).ok()?.pose();
+            let turn = (seen.rotation * pose.rotation.inverse()).to_rotation_vector();
+            let offset = Offset { shift: seen.position - pose.position, turn };
+            (offset.is_visible() && offset.shift.length() <= LARGEST).then_some((id, offset))
+        });
+        self.offsets = offsets.collect();
+    }
+
+    pub fn fade(&mut self, elapsed: Micros) {
+        let kept = FADE as f32 / (FADE + elapsed) as f32;
+        self.offsets.retain(|_, offset| {
+            *offset = Offset { shift: offset.shift * kept, turn: offset.turn * kept };
+            offset.is_visible()
+        });
+    }
+}
+
+impl Offset {
+    fn is_visible(self) -> bool {
+        self.shift.length() > SMALLEST || self.turn.length() > SMALLEST
+    }
+}

@@ -1,0 +1,142 @@
+//! Ordered, reliable messages over packets that may be lost, repeated or reordered.
+//!
+//! Only what was lost is sent again (selective repeat). Checksums are most of what a player
+//! sends, and repeating each until it is acknowledged would triple their bandwidth.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{MILLISECOND, Micros};
+
+/// Segments in flight: one for each bit of [`Ack::beyond`].
+const WINDOW: usize = 128;
+/// Allowed on top of the round trip for an acknowledgement, which waits for the next packet.
+const ACK_DELAY: Micros = 80 * MILLISECOND;
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Segment {
+    number: u32,
+    ends_message: bool,
+    bytes: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) struct Ack {
+    /// Every segment before this one has arrived.
+    next: u32,
+    /// Bit `i` says that segment `next + i` has arrived.
+    beyond: u128,
+}
+
+struct Flight {
+    segment: Segment,
+    resend_at: Micros,
+    acknowledged: bool,
+}
+
+/// Both directions of one stream.
+pub(crate) struct Stream {
+    segment_size: usize,
+    longest_message: usize,
+    unsent: VecDeque<Arc<[u8]>>,
+    /// Bytes of the first unsent message that are in flight already.
+    offset: usize,
+    flights: VecDeque<Flight>,
+    next_number: u32,
+    expected: u32,
+    early: BTreeMap<u32, Segment>,
+    partial: Vec<u8>,
+}
+
+/// The other end sent a longer message than the stream allows.
+pub(crate) struct TooLong;
+
+impl Stream {
+    pub fn new(segment_size: usize, longest_message: usize) -> Self {
+        Self {
+            segment_size,
+            longest_message,
+            unsent: VecDeque::new(),
+            offset: 0,
+            flights: VecDeque::new(),
+            next_number: 0,
+            expected: 0,
+            early: BTreeMap::new(),
+            partial: Vec::new(),
+        }
+    }
+
+    pub fn send(&mut self, message: Arc<[u8]>) {
+        self.unsent.push_back(message);
+    }
+
+    /// Messages that have not been sent even once.
+    pub fn backlog(&self) -> usize {
+        self.unsent.len()
+    }
+
+    /// The segment that is most overdue, or else a new one.
+    pub fn next_segment(&mut self, now: Micros, round_trip: Micros) -> Option<Segment> {
+        let overdue = (self.flights.iter_mut())
+            .filter(|flight| !flight.acknowledged && flight.resend_at <= now)
+            .min_by_key(|flight| flight.resend_at);
+        if let Some(flight) = overdue {
+            // A run of losses at a whole round trip each would soon look like a dead peer.
+            flight.resend_at = now + round_trip / 2 + ACK_DELAY;
+            return Some(flight.segment.clone());
+        }
+
+        let message = self.unsent.front().filter(|_| self.flights.len() < WINDOW)?;
+        let end = message.len().min(self.offset + self.segment_size);
+        let bytes = message[self.offset..end].to_vec();
+        let segment =
+            Segment { number: self.next_number, ends_message: end == message.len(), bytes };
+        self.next_number += 1;
+        self.offset = end;
+        if segment.ends_message {
+            self.unsent.pop_front();
+            self.offset = 0;
+        }
+        let resend_at = now + round_trip + ACK_DELAY;
+        self.flights.push_back(Flight { segment: segment.clone(), resend_at, acknowledged: false });
+        Some(segment)
+    }
+
+    pub fn ack(&self) -> Ack {
+        let beyond = self.early.keys().fold(0, |bits, number| bits | 1 << (number - self.expected));
+        Ack { next: self.expected, beyond }
+    }
+
+    pub fn acknowledge(&mut self, ack: Ack) {
+        while self.flights.pop_front_if(|flight| flight.segment.number < ack.next).is_some() {}
+        for flight in &mut self.flights {
+            let bits = ack.beyond.checked_shr(flight.segment.number - ack.next).unwrap_or(0);
+            flight.acknowledged |= bits & 1 == 1;
+        }
+    }
+
+    /// Adds the messages that `segment` completes to `messages`.
+    pub fn receive(
+        &mut self,
+        segment: Segment,
+        messages: &mut Vec<Vec<u8>>,
+    ) -> Result<(), TooLong> {
+        let ahead = segment.number.checked_sub(self.expected);
+        if ahead.is_some_and(|ahead| (ahead as usize) < WINDOW) {
+            self.early.insert(segment.number, segment);
+        }
+        while let Some(segment) = self.early.remove(&self.expected) {
+            if self.partial.len() + segment.bytes.len() > self.longest_message {
+                return Err(TooLong);
+            }
+            self.expected = self.expected.checked_add(1).ok_or(TooLong)?;
+            self.partial.extend(segment.bytes);
+            if segment.ends_message {
+                messages.push(std::mem::take(&mut self.partial));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,101 @@
+//! Reads what peers send. Nothing in it is trusted: a packet that makes no sense is dropped, and
+//! a reliable message that makes none ends its sender's session.
+
+use std::time::Duration;
+
+use tracing::info;
+
+use super::{LONGEST_STEP, Relay};
+use crate::protocol::{
+    Echo, Farewell, Inputs, MAX_PACKET, Packet, REPLACED, Report, ToRelay, decode, from_stamp,
+    to_stamp,
+};
+
+impl Relay {
+    /// Takes a packet from the connection of `seat`.
+    pub fn receive(&mut self, now: Duration, seat: usize, packet: &[u8]) {
+        let now = self.time.advance(now, LONGEST_STEP);
+        let Some(place) = self.seats.get_mut(seat) else { return };
+        if packet.len() > MAX_PACKET || !place.within_rate(now) {
+            return;
+        }
+        let session = place.member.as_ref().map(|member| member.session);
+        match decode(packet) {
+            Some(ToRelay::Hello { protocol, time, identity }) if place.fresh => {
+                self.greet(seat, protocol, &identity, Echo { sent: time, arrived: to_stamp(now) });
+            }
+            Some(ToRelay::Hello { .. }) => {
+                let answer = place.refusal.clone().map(Farewell::Refused);
+                if let Some(farewell) = answer.or_else(|| place.farewell.clone()) {
+                    self.reply(seat, farewell);
+                }
+            }
+            Some(ToRelay::Session { id, packet }) => {
+                let replaced = session.is_some_and(|session| session != id);
+                match place.farewell.clone() {
+                    _ if replaced => self.reply(seat, Farewell::Dropped(REPLACED.into())),
+                    Some(farewell) => self.reply(seat, farewell),
+                    None => {
+                        if let Err(reason) = self.read_session(seat, packet) {
+                            self.expel(seat, reason);
+                        }
+                    }
+                }
+            }
+            Some(ToRelay::Goodbye { id }) if session == Some(id) => {
+                info!(seat, tick = self.log.confirmed, "left");
+                self.remove(seat);
+            }
+            Some(ToRelay::Goodbye { .. }) | None => {}
+        }
+    }
+
+    fn read_session(&mut self, seat: usize, packet: Packet<Inputs>) -> Result<(), &'static str> {
+        // The session has moved to this connection, so a stray hello on it is not a new peer's.
+        self.seats[seat].fresh = false;
+        let Some(member) = &mut self.seats[seat].member else { return Ok(()) };
+        let delivery =
+            member.channel.receive(packet).map_err(|_| "it sent an oversized message")?;
+        member.heard_at = self.time.now;
+        if let Some(inputs) = delivery.body {
+            member.echo = Echo { sent: inputs.time, arrived: to_stamp(self.time.now) };
+            member.welcomed |= inputs.received > 0;
+            member.round_trip = from_stamp(inputs.round_trip.into());
+            member.received = member.received.max(self.log.confirmed.min(inputs.received.into()));
+            if self.origin.is_some() {
+                self.log.submit(seat, inputs.first.into(), &inputs.runs);
+            }
+        }
+        for message in delivery.messages {
+            self.read_report(seat, decode(&message).ok_or("it sent a malformed message")?)?;
+        }
+        Ok(())
+    }
+
+    fn read_report(&mut self, seat: usize, report: Report) -> Result<(), &'static str> {
+        let wanted = self.inquiry.as_ref().map_or(self.agreed, |inquiry| inquiry.tick);
+        let Some(member) = &mut self.seats[seat].member else { return Ok(()) };
+        match report {
+            Report::Checksums { first, digests } => {
+                let reported = self.agreed + member.digests.len() as u64;
+                if u64::from(first) != reported + 1
+                    || reported + digests.len() as u64 > self.log.confirmed
+                {
+                    return Err("it sent checksums for the wrong ticks");
+                }
+                member.digests.extend(digests);
+            }
+            Report::State { tick, save } => {
+                if u64::from(tick) == wanted && member.asked.is_some_and(|(at, _)| at == wanted) {
+                    self.states.entry(seat).or_insert(save);
+                }
+            }
+            Report::Loaded { valid } => {
+                let joining = member.joining.as_mut().filter(|it| !it.loaded && !it.wants_state);
+                let joining = joining.ok_or("it answered a save that it was not sent")?;
+                (joining.loaded, joining.wants_state) = (valid, !valid);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,146 @@
+//! What the relay knows about a seat and about the peer in it.
+
+use std::collections::VecDeque;
+
+use super::log::Log;
+use crate::protocol::{
+    Channel, Command, Digest, Echo, Farewell, MILLISECOND, MIN_SEND_INTERVAL, Micros, Progress,
+    RELAY_HEARTBEAT, SECOND, ToPeer, encode, to_stamp,
+};
+
+/// The time that a packet is given: 1000 a second, where a peer sending a save needs 625.
+const PACKET_INTERVAL: Micros = MILLISECOND;
+/// The most packets of the log in one round of sending.
+const MAX_LOG_PACKETS: usize = 16;
+/// A peer that has been silent for this long gets a single packet of the log each round.
+const QUIET: Micros = SECOND / 4;
+/// Assumed until the peer has measured its round trip.
+const FIRST_ROUND_TRIP: Micros = 100 * MILLISECOND;
+
+#[derive(Default)]
+pub(super) struct Seat {
+    /// Whether the current connection has yet to say hello. It gets to do so once, because a
+    /// second hello is a stray copy of the first, and must not restart the session.
+    pub fresh: bool,
+    /// Why the current connection's hello was refused. Whoever had the seat keeps it.
+    pub refusal: Option<String>,
+    pub member: Option<Member>,
+    /// The answer to whatever the seat's last peer still sends.
+    pub farewell: Option<Farewell>,
+    paid_until: Micros,
+}
+
+impl Seat {
+    /// Whether the current connection is known to lead to the member, and not to a newcomer.
+    pub fn is_reachable(&self) -> bool {
+        !self.fresh && self.refusal.is_none()
+    }
+
+    /// Whether one more packet is within the seat's rate, which allows a second's worth at once.
+    pub fn within_rate(&mut self, now: Micros) -> bool {
+        let within = self.paid_until < now + SECOND;
+        if within {
+            self.paid_until = self.paid_until.max(now) + PACKET_INTERVAL;
+        }
+        within
+    }
+}
+
+pub(super) struct Member {
+    pub session: u32,
+    pub channel: Channel,
+    /// Whether the peer is known to have read its welcome, and to be past the first tick.
+    pub welcomed: bool,
+    pub heard_at: Micros,
+    pub echo: Echo,
+    pub round_trip: Micros,
+    /// The peer holds the log up to this tick.
+    pub received: u64,
+    /// The peer's checksums of the ticks after the agreed one.
+    pub digests: VecDeque<Digest>,
+    /// Set until a late joiner has caught up.
+    pub joining: Option<Joining>,
+    /// The tick whose state the peer was last asked for, and when.
+    pub asked: Option<(u64, Micros)>,
+    sent_at: Micros,
+    sent_through: u64,
+}
+
+pub(super) struct Joining {
+    pub wants_state: bool,
+    pub loaded: bool,
+    /// Bit `i` says that seat `i`'s save has been sent to this peer.
+    pub tried: u64,
+}
+
+impl Member {
+    pub fn new(session: u32, now: Micros, echo: Echo, tick: u64) -> Self {
+        Self {
+            session,
+            channel: Channel::new(),
+            welcomed: false,
+            heard_at: now,
+            echo,
+            round_trip: FIRST_ROUND_TRIP,
+            received: tick,
+            digests: VecDeque::new(),
+            joining: None,
+            asked: None,
+            sent_at: now - RELAY_HEARTBEAT,
+            sent_through: tick,
+        }
+    }
+
+    pub fn has_state(&self) -> bool {
+        self.joining.as_ref().is_none_or(|joining| joining.loaded)
+    }
+
+    pub fn command(&mut self, command: &Command) {
+        self.channel.control.send(encode(command).into());
+    }
+
+    pub fn ask_for_state(&mut self, tick: u64, now: Micros) {
+        self.asked = Some((tick, now));
+        self.command(&Command::SendState { tick: tick as u32 });
+    }
+
+    /// Sends every row that the peer has not acknowledged, if there is news or it is time.
+    pub fn transmit(&mut self, view: &View<'_>, seat: usize, mut send: impl FnMut(Vec<u8>)) {
+        let &View { now, log, .. } = view;
+        let news = log.confirmed > self.sent_through;
+        if now - self.sent_at < if news { MIN_SEND_INTERVAL } else { RELAY_HEARTBEAT } {
+            return;
+        }
+        (self.sent_at, self.sent_through) = (now, log.confirmed);
+
+        let most = if now - self.heard_at > QUIET { 1 } else { MAX_LOG_PACKETS };
+        let mut bodies = Vec::new();
+        let mut tick = self.received.max(view.agreed);
+        while bodies.is_empty() || (tick < log.confirmed && bodies.len() < most) {
+            let rows = log.pack_after(tick);
+            tick += rows.len();
+            bodies.push(Progress {
+                time: to_stamp(now),
+                origin: view.origin.map(to_stamp),
+                echo: self.echo,
+                loss: self.channel.loss(),
+                filled: log.filled(seat) as u32,
+                agreed: view.agreed as u32,
+                last_tick: log.last_tick.map(|tick| tick as u32),
+                rows,
+            });
+        }
+        let id = self.session;
+        self.channel.transmit(now, self.round_trip, bodies, |packet| {
+            send(encode(&ToPeer::Session { id, packet }));
+        });
+    }
+}
+
+/// What every peer is told about the match.
+pub(super) struct View<'a> {
+    pub now: Micros,
+    pub origin: Option<Micros>,
+    pub agreed: u64,
+    pub log: &'a Log,
+}

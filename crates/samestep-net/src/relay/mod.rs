@@ -1,0 +1,255 @@
+//! The relay orders inputs into one log and compares checksums. It never simulates.
+
+mod agreement;
+mod door;
+mod inbox;
+mod log;
+mod member;
+mod states;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
+
+use samestep::Checksum;
+use samestep_game::{Game, Simulation};
+use tracing::{info, warn};
+
+use self::log::Log;
+use self::member::{Member, Seat, View};
+use self::states::Inquiry;
+use crate::MatchOptions;
+use crate::error::{Error, Result};
+use crate::protocol::{
+    Digest, Farewell, Identity, Micros, SECOND, Schedule, SteadyTime, TIMEOUT, ToPeer, encode,
+    from_digest,
+};
+
+/// A longer pause of the relay itself is cut to this, so that no peer is blamed for it.
+const LONGEST_STEP: Micros = SECOND / 4;
+/// Packets kept for a caller that does not poll. Many rounds' worth for a full relay.
+const MAX_OUTBOX: usize = 8192;
+
+/// How a match ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// Everyone agreed on the last tick.
+    Finished,
+    /// Everyone left.
+    Abandoned,
+    /// Checksums differed.
+    #[non_exhaustive]
+    Desync {
+        /// The first tick at which they did.
+        tick: u64,
+        /// The players who differ from the majority; all of them if there is none.
+        players: Vec<usize>,
+    },
+}
+
+/// The hub of a match, without sockets or a clock.
+///
+/// The transport has to prove which seat a connection belongs to, and to keep at most one
+/// connection for each seat. It may lose, repeat and reorder packets, but not alter them.
+pub struct Relay {
+    options: MatchOptions,
+    identity: Option<Identity>,
+    /// Whether the host chose the identity, and not the first peer in.
+    pinned: bool,
+    time: SteadyTime,
+    /// The time of the first tick, once enough players are in.
+    origin: Option<Micros>,
+    seats: Vec<Seat>,
+    sessions: u32,
+    log: Log,
+    agreed: u64,
+    agreed_digest: Option<Digest>,
+    /// Saves by the seat that sent them: of the agreed tick, or after a desync of the bad one.
+    states: BTreeMap<usize, Vec<u8>>,
+    inquiry: Option<Inquiry>,
+    outcome: Option<Outcome>,
+    /// When a relay whose match has ended stops waiting for goodbyes.
+    closes_at: Option<Micros>,
+    outbox: VecDeque<(usize, Vec<u8>)>,
+}
+
+impl Relay {
+    /// A relay for any game: the first peer in decides the game and the scene.
+    pub fn new(options: MatchOptions) -> Result<Self> {
+        options.validate()?;
+        Ok(Self {
+            identity: None,
+            pinned: false,
+            time: SteadyTime::default(),
+            origin: None,
+            seats: (0..options.seats()).map(|_| Seat::default()).collect(),
+            sessions: 0,
+            log: Log::new(Schedule { first_tick: 0, tick_rate: 1 }, options.players, None),
+            agreed: 0,
+            agreed_digest: None,
+            states: BTreeMap::new(),
+            inquiry: None,
+            outcome: None,
+            closes_at: None,
+            outbox: VecDeque::new(),
+            options,
+        })
+    }
+
+    /// A relay that admits only peers which start from the same game and state as `start`.
+    pub fn for_game<G: Game>(options: MatchOptions, mut start: Simulation<G>) -> Result<Self> {
+        let mut relay = Self::new(options)?;
+        relay.adopt(Identity::of(&mut start)?);
+        relay.pinned = true;
+        Ok(relay)
+    }
+
+    /// Tells the relay that `seat` has a new connection, in place of any it had. The peer behind
+    /// it may be the same one, which carries on, or a new one, which joins afresh.
+    pub fn connect(&mut self, seat: usize) -> Result<()> {
+        let seats = self.seats.len();
+        let missing = || Error::invalid("seat", seat, format!("below {seats}"));
+        let place = self.seats.get_mut(seat).ok_or_else(missing)?;
+        (place.fresh, place.refusal) = (true, None);
+        self.outbox.retain(|&(to, _)| to != seat);
+        Ok(())
+    }
+
+    /// Confirms ticks, compares checksums and queues packets. Call it every few milliseconds,
+    /// and at least once a tick, after handing over whatever has arrived.
+    pub fn update(&mut self, now: Duration) {
+        let now = self.time.advance(now, LONGEST_STEP);
+        self.drop_laggards();
+        match (self.origin, &self.outcome) {
+            (None, None) => self.start_if_ready(),
+            (Some(origin), None) => {
+                self.log.advance(now - origin);
+                self.compare_checksums();
+                self.serve_joiners();
+                self.end_if_done();
+            }
+            (_, Some(_)) => self.hand_out_evidence(),
+        }
+
+        let view = View { now, origin: self.origin, agreed: self.agreed, log: &self.log };
+        for (index, seat) in self.seats.iter_mut().enumerate() {
+            if seat.is_reachable()
+                && let (Some(member), None) = (&mut seat.member, &seat.farewell)
+            {
+                member.transmit(&view, index, |packet| self.outbox.push_back((index, packet)));
+            }
+        }
+        self.outbox.drain(..self.outbox.len().saturating_sub(MAX_OUTBOX));
+    }
+
+    /// The next packet to send, and the seat that it is for.
+    pub fn poll_packet(&mut self) -> Option<(usize, Vec<u8>)> {
+        self.outbox.pop_front()
+    }
+
+    /// Makes the last confirmed tick the match's last. Keep updating until
+    /// [`is_closed`](Self::is_closed), so that everyone gets there.
+    pub fn finish(&mut self) {
+        self.log.last_tick = Some(self.log.confirmed);
+        if self.origin.is_none() && self.outcome.is_none() {
+            let reason = "the relay was stopped before the match began";
+            self.end(Outcome::Finished, Farewell::Dropped(reason.into()));
+        }
+    }
+
+    /// The rules of the match.
+    pub fn options(&self) -> &MatchOptions {
+        &self.options
+    }
+
+    /// The last tick whose inputs are final.
+    pub fn confirmed_tick(&self) -> u64 {
+        self.log.confirmed
+    }
+
+    /// The last tick at which everyone's checksums are known to be equal.
+    pub fn agreed_tick(&self) -> u64 {
+        self.agreed
+    }
+
+    /// The checksum of the agreed tick, once the game is known.
+    pub fn checksum(&self) -> Option<Checksum> {
+        self.agreed_digest.map(from_digest)
+    }
+
+    /// The number of ticks for which the relay has had to stand in for a player.
+    pub fn filled_inputs(&self, seat: usize) -> u64 {
+        self.log.filled(seat)
+    }
+
+    /// How the match ended, once it has.
+    pub fn outcome(&self) -> Option<&Outcome> {
+        self.outcome.as_ref()
+    }
+
+    /// Whether the match has ended and every peer has been told, or has stopped answering.
+    pub fn is_closed(&self) -> bool {
+        self.closes_at.is_some_and(|time| self.time.now >= time || self.members().next().is_none())
+    }
+
+    fn members(&self) -> impl Iterator<Item = (usize, &Member)> {
+        let seats = self.seats.iter().enumerate();
+        seats.filter_map(|(index, seat)| Some((index, seat.member.as_ref()?)))
+    }
+
+    fn members_mut(&mut self) -> impl Iterator<Item = &mut Member> {
+        self.seats.iter_mut().filter_map(|seat| seat.member.as_mut())
+    }
+
+    fn players(&self) -> impl Iterator<Item = (usize, &Member)> {
+        self.members().filter(|&(seat, _)| seat < self.options.players)
+    }
+
+    fn end_if_done(&mut self) {
+        if self.outcome.is_some() {
+            return;
+        }
+        if Some(self.agreed) == self.log.last_tick && self.members().all(|(_, m)| m.has_state()) {
+            self.end(Outcome::Finished, Farewell::Finished);
+        } else if self.players().next().is_none() {
+            self.end(Outcome::Abandoned, Farewell::Dropped("every player has left".into()));
+        }
+    }
+
+    fn end(&mut self, outcome: Outcome, farewell: Farewell) {
+        info!(tick = self.agreed, ?outcome, "the match is over");
+        self.outcome = Some(outcome);
+        self.closes_at = Some(self.time.now + TIMEOUT);
+        let seats: Vec<usize> = self.members().map(|(seat, _)| seat).collect();
+        for seat in seats {
+            self.bid_farewell(seat, farewell.clone());
+        }
+    }
+
+    /// Frees a seat. Its player leaves the game at the next tick to be confirmed.
+    fn remove(&mut self, seat: usize) {
+        self.seats[seat].member = None;
+        self.log.vacate(seat);
+    }
+
+    fn expel(&mut self, seat: usize, reason: &str) {
+        warn!(seat, tick = self.log.confirmed, "dropped: {reason}");
+        self.remove(seat);
+        self.bid_farewell(seat, Farewell::Dropped(reason.to_owned()));
+    }
+
+    fn bid_farewell(&mut self, seat: usize, farewell: Farewell) {
+        self.seats[seat].farewell = Some(farewell.clone());
+        if self.seats[seat].is_reachable() {
+            self.reply(seat, farewell);
+        }
+    }
+
+    fn reply(&mut self, seat: usize, farewell: Farewell) {
+        if self.outbox.len() < MAX_OUTBOX {
+            self.outbox.push_back((seat, encode(&ToPeer::Closed(farewell))));
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Passes saves between peers: to a late joiner, and to everyone after a desync.
+
+use std::sync::Arc;
+
+use tracing::{error, info};
+
+use super::agreement::{Side, suspects};
+use super::{Outcome, Relay};
+use crate::protocol::{Command, Digest, Micros, SECOND, encode};
+
+/// How long one peer has to deliver a save before another is asked as well.
+const DONOR_TIMEOUT: Micros = 3 * SECOND;
+/// How long the saves of a bad tick may take to come in, and again to go out.
+const EVIDENCE_TIMEOUT: Micros = 30 * SECOND;
+
+/// A desync whose saves are being collected.
+pub(super) struct Inquiry {
+    pub tick: u64,
+    halt: Command,
+    /// One player of each side, with that side's checksum.
+    witnesses: Vec<(usize, Digest)>,
+    deadline: Micros,
+}
+
+impl Relay {
+    pub(super) fn serve_joiners(&mut self) {
+        for seat in 0..self.seats.len() {
+            // A save must not overtake the welcome, which is on the other stream.
+            let member = self.seats[seat].member.as_ref().filter(|it| it.welcomed);
+            let joining = member.and_then(|it| it.joining.as_ref());
+            let Some(tried) = joining.filter(|it| it.wants_state).map(|it| it.tried) else {
+                continue;
+            };
+            let untried = |donor: usize| tried & (1 << donor) == 0;
+            match self.states.keys().copied().find(|&donor| untried(donor)) {
+                Some(donor) => self.forward_state(donor, seat),
+                None => self.find_donor(seat, untried),
+            }
+        }
+    }
+
+    fn forward_state(&mut self, donor: usize, seat: usize) {
+        if let (Some(member), Some(digest)) = (&mut self.seats[seat].member, self.agreed_digest)
+            && let Some(joining) = &mut member.joining
+        {
+            let save = self.states[&donor].clone();
+            info!(seat, donor, tick = self.agreed, bytes = save.len(), "sending a save");
+            joining.wants_state = false;
+            joining.tried |= 1 << donor;
+            member.channel.bulk.send(encode(&Command::Load { digest, save }).into());
+        }
+    }
+
+    fn find_donor(&mut self, joiner: usize, untried: impl Fn(usize) -> bool) {
+        let (now, tick) = (self.time.now, self.agreed);
+        let donors: Vec<(usize, Option<Micros>)> = (self.members())
+            .filter(|&(seat, member)| member.has_state() && untried(seat))
+            .map(|(seat, member)| (seat, member.asked.filter(|it| it.0 == tick).map(|it| it.1)))
+            .collect();
+        if donors.is_empty() {
+            let reason = "no peer could supply a save that matches the agreed checksum \
+                          and compresses to 4 MiB";
+            return self.expel(joiner, reason);
+        }
+        let expecting = donors.iter().filter_map(|it| it.1).any(|at| now - at < DONOR_TIMEOUT);
+        if !expecting
+            && let Some(&(seat, _)) = donors.iter().find(|(_, asked)| asked.is_none())
+            && let Some(member) = &mut self.seats[seat].member
+        {
+            member.ask_for_state(tick, now);
+        }
+    }
+
+    /// Stops the match, and asks each side what it has at the bad tick.
+    pub(super) fn halt(&mut self, tick: u64, sides: &[Side]) {
+        let (now, players) = (self.time.now, suspects(sides));
+        error!(tick, ?players, "desync");
+        let halt = Command::Halt {
+            tick: tick as u32,
+            players: players.iter().map(|&seat| seat as u8).collect(),
+        };
+        self.members_mut().for_each(|member| member.command(&halt));
+        let witnesses: Vec<_> = sides.iter().map(|(digest, seats)| (seats[0], *digest)).collect();
+        for &(seat, _) in &witnesses {
+            if let Some(member) = &mut self.seats[seat].member {
+                member.ask_for_state(tick, now);
+            }
+        }
+        self.states.clear();
+        self.inquiry = Some(Inquiry { tick, halt, witnesses, deadline: now + EVIDENCE_TIMEOUT });
+        self.outcome = Some(Outcome::Desync { tick, players });
+    }
+
+    pub(super) fn hand_out_evidence(&mut self) {
+        let answered = |&(seat, _): &(usize, Digest)| {
+            self.states.contains_key(&seat) || self.seats[seat].member.is_none()
+        };
+        let ready =
+            |it: &mut Inquiry| self.time.now >= it.deadline || it.witnesses.iter().all(answered);
+        let Some(inquiry) = self.inquiry.take_if(ready) else { return };
+        let evidence = inquiry.witnesses.into_iter().filter_map(|(seat, digest)| {
+            Some(Command::Evidence { player: seat as u8, digest, save: self.states.remove(&seat)? })
+        });
+        // The halt goes again, because this stream may overtake the one that it first took.
+        let commands = [inquiry.halt].into_iter().chain(evidence).chain([Command::EndOfEvidence]);
+        let messages: Vec<Arc<[u8]>> = commands.map(|it| encode(&it).into()).collect();
+        for member in self.members_mut() {
+            messages.iter().for_each(|message| member.channel.bulk.send(message.clone()));
+        }
+        self.closes_at = Some(self.time.now + EVIDENCE_TIMEOUT);
+    }
+}

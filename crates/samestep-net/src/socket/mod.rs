@@ -1,0 +1,19 @@
+//! The relay and the peer on real sockets, with the system's clock.
+
+mod client;
+mod netcode;
+mod server;
+mod udp_door;
+mod udp_link;
+mod websocket_door;
+
+pub use client::Client;
+pub use server::{Addresses, Server};
+pub(crate) use udp_link::UdpLink;
+
+/// What a door reports to the server.
+enum Arrival<'a> {
+    /// Someone has proven that they hold this seat's invite.
+    Connection(usize),
+    Packet(usize, &'a [u8]),
+}

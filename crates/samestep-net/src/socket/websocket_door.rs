@@ -1,0 +1,206 @@
+//! The relay's door for browsers. The first message is a ticket; each later one is a packet.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::io::{self, ErrorKind, Read, Write};
+use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::time::Duration;
+
+use subtle::ConstantTimeEq;
+use tracing::debug;
+use tungstenite::handshake::server::{NoCallback, ServerHandshake};
+use tungstenite::handshake::{HandshakeError, MidHandshake};
+use tungstenite::protocol::WebSocketConfig;
+use tungstenite::{Message, WebSocket};
+
+use super::Arrival;
+use crate::invite::Key;
+use crate::protocol::{Farewell, MAX_PACKET, ToPeer, encode};
+
+/// Connections that have yet to show a ticket. One more displaces the oldest.
+const MAX_CALLERS: usize = 64;
+const TICKET_TIMEOUT: Duration = Duration::from_secs(5);
+/// Bytes read from one connection in one update, so that none can keep the relay from its clock.
+const READ_BUDGET: usize = 32 << 10;
+/// Bytes that may wait for a slow reader. Further packets are dropped, as UDP would drop them.
+const WRITE_BUFFER: usize = 128 << 10;
+
+type Socket = WebSocket<Metered>;
+type Handshake = ServerHandshake<Metered, NoCallback>;
+
+enum Caller {
+    Upgrading(MidHandshake<Handshake>),
+    Open(Socket),
+}
+
+pub(super) struct WebSocketDoor {
+    listener: TcpListener,
+    keys: Vec<Key>,
+    /// With the time by which each must show its ticket.
+    callers: VecDeque<(Duration, Caller)>,
+    seated: BTreeMap<usize, Socket>,
+}
+
+impl WebSocketDoor {
+    pub fn bind(address: SocketAddr, keys: &[Key]) -> io::Result<Self> {
+        let listener = TcpListener::bind(address)?;
+        listener.set_nonblocking(true)?;
+        Ok(Self {
+            listener,
+            keys: keys.to_vec(),
+            callers: VecDeque::new(),
+            seated: BTreeMap::new(),
+        })
+    }
+
+    pub fn address(&self) -> io::Result<SocketAddr> {
+        self.listener.local_addr()
+    }
+
+    /// `farewell` goes to a connection that a newer one replaces.
+    pub fn receive(&mut self, now: Duration, farewell: &[u8], mut report: impl FnMut(Arrival<'_>)) {
+        for stream in self.listener.incoming().take(MAX_CALLERS).map_while(Result::ok) {
+            self.callers.extend(Caller::new(stream).map(|caller| (now + TICKET_TIMEOUT, caller)));
+        }
+        self.callers.drain(..self.callers.len().saturating_sub(MAX_CALLERS));
+
+        for (deadline, caller) in std::mem::take(&mut self.callers) {
+            let waiting = match caller {
+                _ if now > deadline => None,
+                Caller::Upgrading(mut handshake) => {
+                    handshake.get_mut().get_mut().budget = READ_BUDGET;
+                    Caller::after(handshake.handshake())
+                }
+                Caller::Open(socket) => self.check_ticket(socket, farewell, &mut report),
+            };
+            self.callers.extend(waiting.map(|caller| (deadline, caller)));
+        }
+
+        self.seated.retain(|&seat, socket| {
+            socket.get_mut().budget = READ_BUDGET;
+            loop {
+                match read(socket) {
+                    Ok(Some(packet)) => report(Arrival::Packet(seat, &packet)),
+                    Ok(None) => return true,
+                    Err(Broken) => return false,
+                }
+            }
+        });
+    }
+
+    /// Gives the caller back if its ticket has not come yet.
+    fn check_ticket(
+        &mut self,
+        mut socket: Socket,
+        farewell: &[u8],
+        report: &mut impl FnMut(Arrival<'_>),
+    ) -> Option<Caller> {
+        socket.get_mut().budget = READ_BUDGET;
+        let Some(ticket) = read(&mut socket).ok()? else { return Some(Caller::Open(socket)) };
+        let claim = ticket.split_first().map(|(&seat, key)| (usize::from(seat), key));
+        let holds = |&(seat, key): &(usize, &[u8])| {
+            self.keys.get(seat).is_some_and(|ours| ours.ct_eq(key).into())
+        };
+        if let Some((seat, _)) = claim.filter(holds) {
+            debug!(seat, "connected over a WebSocket");
+            self.close(seat, farewell);
+            self.seated.insert(seat, socket);
+            report(Arrival::Connection(seat));
+        } else {
+            let reason = "its invite is not from this run of the relay";
+            hang_up(socket, &encode(&ToPeer::Closed(Farewell::Refused(reason.into()))));
+        }
+        None
+    }
+
+    /// Does nothing unless the seat is connected through this door.
+    pub fn send(&mut self, seat: usize, packet: &[u8]) {
+        if let Some(socket) = self.seated.get_mut(&seat) {
+            // A broken connection shows when it is next read.
+            socket.write(Message::binary(packet.to_vec())).ok();
+        }
+    }
+
+    pub fn flush(&mut self) {
+        for socket in self.seated.values_mut() {
+            socket.flush().ok();
+        }
+    }
+
+    pub fn close(&mut self, seat: usize, farewell: &[u8]) {
+        if let Some(socket) = self.seated.remove(&seat) {
+            hang_up(socket, farewell);
+        }
+    }
+}
+
+/// Says why, as far as the connection still allows.
+fn hang_up(mut socket: Socket, farewell: &[u8]) {
+    socket.write(Message::binary(farewell.to_vec())).ok();
+    socket.close(None).ok();
+}
+
+impl Caller {
+    fn new(stream: TcpStream) -> Option<Self> {
+        stream.set_nonblocking(true).and_then(|()| stream.set_nodelay(true)).ok()?;
+        let config = WebSocketConfig::default()
+            .max_message_size(Some(MAX_PACKET))
+            .max_frame_size(Some(MAX_PACKET))
+            .read_buffer_size(4 * MAX_PACKET)
+            .write_buffer_size(4 * MAX_PACKET)
+            .max_write_buffer_size(WRITE_BUFFER);
+        let stream = Metered { stream, budget: READ_BUDGET };
+        Self::after(tungstenite::accept_with_config(stream, Some(config)))
+    }
+
+    fn after(handshake: Result<Socket, HandshakeError<Handshake>>) -> Option<Self> {
+        match handshake {
+            Ok(socket) => Some(Self::Open(socket)),
+            Err(HandshakeError::Interrupted(handshake)) => Some(Self::Upgrading(handshake)),
+            Err(HandshakeError::Failure(_)) => None,
+        }
+    }
+}
+
+/// The connection is closed, or has sent what no peer would.
+struct Broken;
+
+fn read(socket: &mut Socket) -> Result<Option<tungstenite::Bytes>, Broken> {
+    loop {
+        match socket.read() {
+            Ok(Message::Binary(bytes)) => return Ok(Some(bytes)),
+            // Reading on sends the answers to these.
+            Ok(Message::Ping(_) | Message::Pong(_) | Message::Close(_)) => {}
+            Err(tungstenite::Error::Io(error)) if error.kind() == ErrorKind::WouldBlock => {
+                return Ok(None);
+            }
+            Ok(_) | Err(_) => return Err(Broken),
+        }
+    }
+}
+
+/// A stream that seems to run dry once its budget of bytes has been read.
+struct Metered {
+    stream: TcpStream,
+    budget: usize,
+}
+
+impl Read for Metered {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.budget == 0 {
+            return Err(ErrorKind::WouldBlock.into());
+        }
+        let length = self.stream.read(buffer)?;
+        self.budget = self.budget.saturating_sub(length);
+        Ok(length)
+    }
+}
+
+impl Write for Metered {
+    fn write(&mut self, buffer: &[u8]) -> io::Result<usize> {
+        self.stream.write(buffer)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.stream.flush()
+    }
+}

@@ -1,0 +1,49 @@
+use samestep_net::Invite;
+
+const KEY: &str = "000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f";
+
+fn text() -> String {
+    format!("samestep://[::1]:7000/seat=3,players=3,seed=9,key={KEY},ws=wss://play.example/a,b")
+}
+
+#[test]
+fn an_invite_reads_back_as_it_was_written() {
+    let invite: Invite = text().parse().unwrap();
+    assert_eq!(invite.to_string(), text());
+    assert_eq!((invite.address(), invite.seat(), invite.seed()), ("[::1]:7000", 3, 9));
+    assert_eq!(invite.websocket_url(), Some("wss://play.example/a,b"));
+    assert!(invite.is_spectator());
+    assert_eq!(invite.ticket(), [3].into_iter().chain(0..32).collect::<Vec<u8>>());
+    assert!(!format!("{invite:?}").contains("key"));
+}
+
+#[test]
+fn an_invite_survives_editors_and_mail() {
+    let whole = text();
+    let (head, tail) = whole.split_at(70);
+    for mangled in
+        [format!("\u{feff}{whole}\r\n"), format!("{head}\n  {tail}"), format!("\"{whole}\"")]
+    {
+        assert_eq!(mangled.parse::<Invite>(), whole.parse(), "{mangled:?}");
+    }
+}
+
+#[test]
+fn a_damaged_invite_is_refused_without_quoting_its_secret() {
+    let cases = [
+        (text().replace("samestep", "http"), "does not start with samestep://"),
+        (text().replace(":7000", ":70000"), "address is not host:port"),
+        (text().replace("players=3", "players=9"), "players is not a number from 2 to 8"),
+        (text().replace("seat=3,", ""), "has no seat"),
+        (text().replace("1e1f", "1é"), "key is not 64 hex digits"),
+        (text().replace("wss:", "javascript:"), "ws is not a ws:// or wss:// URL"),
+        (text().repeat(2), "more than one"),
+        (text().repeat(100), "over 4096 bytes"),
+    ];
+    for (text, reason) in cases {
+        let message = text.parse::<Invite>().unwrap_err().to_string();
+        assert!(message.contains(reason) && !message.contains("0a0b0c"), "{message}");
+    }
+    let key_ends = text().find(",ws").unwrap();
+    assert!((0..key_ends).all(|length| text()[..length].parse::<Invite>().is_err()));
+}

@@ -1,0 +1,14 @@
+//! Whole matches, through the public API.
+
+mod bad_input;
+mod desync;
+mod door;
+mod invites;
+mod joining;
+mod pacing;
+mod presentation;
+mod pucks;
+mod seeded;
+#[cfg(feature = "sockets")]
+mod sockets;
+mod table;
