@@ -4,6 +4,7 @@ mod commands;
 mod console;
 mod execution;
 mod exit;
+mod multiplayer;
 mod output_file;
 mod record;
 mod scene;

@@ -2,6 +2,9 @@
 
 mod replay;
 mod doctor;
+mod join;
+mod local_match;
+mod relay;
 mod run;
 
 use anyhow::Result;
@@ -16,6 +19,12 @@ pub enum Command {
     Replay(replay::Args),
     /// Run a scene and explain what looks wrong
     Doctor(doctor::Args),
+    /// Play a match between bots in one process, and compare their checksums
+    Match(local_match::Args),
+    /// Serve one match, and write an invite for each seat
+    Relay(relay::Args),
+    /// Take a seat in a relay's match, as a bot
+    Join(join::Args),
 }
 
 impl Command {
@@ -24,6 +33,9 @@ impl Command {
             Self::Run(args) => run::execute(args),
             Self::Replay(args) => replay::execute(args),
             Self::Doctor(args) => doctor::execute(args),
+            Self::Match(args) => local_match::execute(args),
+            Self::Relay(args) => relay::execute(args),
+            Self::Join(args) => join::execute(args),
         }
     }
 }

@@ -3,6 +3,7 @@
 mod determinism;
 mod doctor;
 mod gltf;
+mod multiplayer;
 mod output;
 mod program;
 mod replay;

@@ -1,0 +1,105 @@
+//! `samestep join`: one bot player of sumo, or a spectator.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use samestep_demos::sumo::{Bot, Sumo};
+use samestep_net::{Client, Error, Invite, Peer, Status};
+use serde::Serialize;
+
+use crate::console;
+use crate::exit::Outcome;
+use crate::multiplayer::{DesyncReport, Interrupt, PeerReport, ReplayFile, ReportArgs};
+use crate::output_file::check_distinct;
+
+const FRAME: Duration = Duration::from_micros(16_667);
+/// Bytes read from an invite's file: more than any invite, also in UTF-16.
+const MAX_FILE: u64 = 16 << 10;
+
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Args {
+    /// A file that the relay wrote, or the line in it
+    invite: PathBuf,
+    /// Build the scene from this seed [default: the invite's]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Write a replay
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    #[command(flatten)]
+    report: ReportArgs,
+}
+
+#[derive(Serialize)]
+struct Report {
+    #[serde(flatten)]
+    peer: PeerReport,
+    in_sync: bool,
+    desync: Option<DesyncReport>,
+}
+
+pub fn execute(args: Args) -> Result<Outcome> {
+    let invite = read_invite(&args.invite)?;
+    check_distinct(&[("the invite", Some(&args.invite)), ("--record", args.record.as_deref())])?;
+    let seed = args.seed.unwrap_or(invite.seed());
+    let mut peer = Peer::new(Sumo::start(invite.players(), seed)?)?;
+    if let Some(path) = &args.record {
+        peer.record(ReplayFile::new(path)?)?;
+    }
+    let interrupt = Interrupt::catch()?;
+    let mut client = Client::connect(&invite, peer)?;
+    let desync = match play(&mut client, Bot::new(seed, invite.seat()), &interrupt) {
+        Ok(()) => None,
+        Err(Error::Desync(desync)) => Some(DesyncReport::new(&desync, &args.report)),
+        Err(error) => return Err(error).context(format!("the match at {}", invite.address())),
+    };
+
+    let peer = PeerReport::new(invite.seat(), client.peer());
+    let report = Report { peer, in_sync: desync.is_none(), desync };
+    if args.report.json {
+        console::print_json(&report)?;
+    } else {
+        console::print(&report.peer)?;
+        report.desync.iter().try_for_each(console::print)?;
+    }
+    Ok(if report.in_sync { Outcome::Success } else { Outcome::CheckFailed })
+}
+
+fn play(client: &mut Client<Sumo>, bot: Bot, interrupt: &Interrupt) -> Result<(), Error> {
+    let (mut shown, mut next_frame) = (Status::Connecting, Instant::now());
+    while !interrupt.is_raised() {
+        let status = client.update(|simulation| bot.steer(simulation))?;
+        match status {
+            Status::Finished => return Ok(()),
+            _ if status == shown => {}
+            Status::Waiting => console::note("waiting for the match to start"),
+            Status::Loading => console::note("joining a match in progress"),
+            _ => {
+                console::note(format_args!("playing from tick {}", client.peer().confirmed_tick()))
+            }
+        }
+        shown = status;
+        next_frame = Instant::now().max(next_frame + FRAME);
+        std::thread::sleep(next_frame.saturating_duration_since(Instant::now()));
+    }
+    client.leave()
+}
+
+fn read_invite(argument: &Path) -> Result<Invite> {
+    // A damaged line must not be taken for a path, which an error would print with its secret.
+    if let Some(text) = argument.to_str().filter(|it| it.contains("://") || it.contains("key=")) {
+        return Ok(text.parse()?);
+    }
+    let mut bytes = Vec::new();
+    File::open(argument)
+        .and_then(|file| file.take(MAX_FILE).read_to_end(&mut bytes))
+        .with_context(|| format!("cannot read the invite {}", argument.display()))?;
+    // An invite is ASCII, so this reads any Unicode encoding, with or without its mark.
+    let text: String =
+        bytes.into_iter().filter(|byte| (1..128).contains(byte)).map(char::from).collect();
+    text.parse().with_context(|| argument.display().to_string())
+}

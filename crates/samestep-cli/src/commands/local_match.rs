@@ -1,0 +1,198 @@
+//! `samestep match`: a relay and bot players of sumo in one process.
+
+use std::hash::{BuildHasher, RandomState};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail, ensure};
+use samestep::{BodyKind, World};
+use samestep_demos::sumo::{Bot, Sumo};
+use samestep_net::{Conditions, Error, LocalMatch, Peer, Relay};
+use serde::Serialize;
+
+use crate::console;
+use crate::exit::Outcome;
+use crate::multiplayer::{DesyncReport, PeerReport, ReplayFile, ReportArgs, RulesArgs};
+
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Args {
+    #[command(flatten)]
+    rules: RulesArgs,
+    /// The length of the match
+    #[arg(long, value_name = "N", default_value_t = 600)]
+    ticks: u64,
+    /// A simulated network and clock, or real sockets on loopback in real time
+    #[arg(long, value_enum, default_value_t = Transport::Sim)]
+    transport: Transport,
+    /// One way, between each player and the relay
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    latency_ms: u64,
+    /// The most that a packet takes on top of the latency
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    jitter_ms: u64,
+    /// Packets lost in each direction
+    #[arg(long, value_name = "PERCENT", default_value_t = 0.0)]
+    loss: f32,
+    /// The last player joins at this tick
+    #[arg(long, value_name = "TICK")]
+    late_join: Option<u64>,
+    /// The last player goes silent at this tick
+    #[arg(long, value_name = "TICK")]
+    leave: Option<u64>,
+    /// The last player adds an unseeded push in the step that produces this tick
+    #[arg(long, value_name = "TICK")]
+    inject_desync: Option<u64>,
+    /// Write player 0's replay
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    #[command(flatten)]
+    report: ReportArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Transport {
+    Sim,
+    Udp,
+}
+
+#[derive(Serialize)]
+struct Report {
+    tick: u64,
+    in_sync: bool,
+    peers: Vec<PeerReport>,
+    desync: Option<DesyncReport>,
+}
+
+pub fn execute(args: Args) -> Result<Outcome> {
+    let mut options = args.rules.options(Some(args.ticks));
+    options.start_with = args.late_join.map(|_| options.players.saturating_sub(1));
+    let relay = Relay::new(options)?;
+    args.check()?;
+    let mut game = match args.transport {
+        Transport::Sim => LocalMatch::new(relay, args.rules.seed),
+        Transport::Udp => LocalMatch::over_udp(relay, args.rules.seed)?,
+    };
+    let leaver = play(&args, &mut game)?;
+
+    let report = report(&args, &game, leaver.as_ref())?;
+    if args.report.json {
+        console::print_json(&report)?;
+    } else {
+        report.peers.iter().try_for_each(console::print)?;
+        match &report.desync {
+            Some(desync) => console::print(desync)?,
+            None => console::print(format_args!("in sync at each of {} ticks", report.tick))?,
+        }
+    }
+    Ok(if report.in_sync { Outcome::Success } else { Outcome::CheckFailed })
+}
+
+impl Args {
+    fn check(&self) -> Result<()> {
+        let loss = self.loss;
+        ensure!((0.0..=100.0).contains(&loss), "--loss is {loss}; it must be from 0 to 100");
+        let joins = self.late_join.unwrap_or(0);
+        let moments = [
+            ("--late-join", self.late_join, 0, self.ticks - 1),
+            ("--leave", self.leave, joins, self.ticks),
+            ("--inject-desync", self.inject_desync, joins + 1, self.leave.unwrap_or(self.ticks)),
+        ];
+        for (flag, tick, first, last) in moments {
+            if let Some(tick) = tick.filter(|tick| !(first..=last).contains(tick)) {
+                bail!("{flag} is {tick}; in this match it must be from {first} to {last}");
+            }
+        }
+        Ok(())
+    }
+
+    fn join(&self, game: &mut LocalMatch<Sumo>, seat: usize) -> Result<()> {
+        let mut peer = Peer::new(Sumo::start(self.rules.players, self.rules.seed)?)?;
+        if let (0, Some(path)) = (seat, &self.record) {
+            peer.record(ReplayFile::new(path)?)?;
+        }
+        if let Some(tick) = self.inject_desync.filter(|_| seat + 1 == self.rules.players) {
+            peer.inject_fault(move |world| {
+                if world.tick() == tick {
+                    push_at_random(world, &format!("ball{seat}"));
+                }
+            });
+        }
+        let mut conditions = Conditions::default();
+        conditions.latency = Duration::from_millis(self.latency_ms);
+        conditions.jitter = Duration::from_millis(self.jitter_ms);
+        conditions.loss = self.loss / 100.0;
+        Ok(game.join(seat, peer, conditions)?)
+    }
+}
+
+/// Runs the match to its end, and returns the player that went silent.
+fn play(args: &Args, game: &mut LocalMatch<Sumo>) -> Result<Option<Peer<Sumo>>> {
+    let last = args.rules.players - 1;
+    for seat in 0..=last - usize::from(args.late_join.is_some()) {
+        args.join(game, seat)?;
+    }
+    let bots: Vec<Bot> = (0..=last).map(|seat| Bot::new(args.rules.seed, seat)).collect();
+    let (mut late_join, mut leaver) = (args.late_join, None);
+    let (bar, started) = (console::progress(args.ticks), Instant::now());
+    while !game.is_over() {
+        game.step(|seat, simulation| bots[seat].steer(simulation), |_, _| {});
+        let tick = game.relay().confirmed_tick();
+        bar.set_position(tick);
+        if late_join.take_if(|at| tick >= *at).is_some() {
+            args.join(game, last)?;
+        }
+        let reached = game.peer(last).map(|peer| peer.simulation().tick());
+        if args.leave.is_some_and(|at| tick > 0 && reached >= Some(at)) {
+            leaver = game.remove(last);
+        }
+        // The others would wait for ever for a player who never got in.
+        if tick == 0 && (0..=last).any(|seat| matches!(game.status(seat), Some(Err(_)))) {
+            break;
+        }
+        if args.transport == Transport::Udp {
+            std::thread::sleep(game.now().saturating_sub(started.elapsed()));
+        }
+    }
+    Ok(leaver)
+}
+
+/// Pushes the named body, or any other dynamic one while it is out of play.
+fn push_at_random(world: &mut World, name: &str) {
+    let in_play =
+        world.bodies().filter(|it| it.kind() == BodyKind::Dynamic && !it.is_out_of_bounds());
+    let chosen = in_play.map(|body| body.id()).min_by_key(|&id| Some(id) != world.find(name));
+    // The standard library keys each hasher from the operating system's randomness.
+    let random = (RandomState::new().hash_one(()) % 1_000_000) as f32 * 1e-6;
+    if let Some(mut body) = chosen.and_then(|id| world.body_mut(id).ok()) {
+        body.apply_impulse([0.5 + random, 0.0, 0.0]).ok();
+    }
+}
+
+fn report(args: &Args, game: &LocalMatch<Sumo>, leaver: Option<&Peer<Sumo>>) -> Result<Report> {
+    let (mut peers, mut desync, mut failures) = (Vec::new(), None, Vec::new());
+    for seat in 0..args.rules.players {
+        match game.status(seat) {
+            Some(Err(Error::Desync(found))) => _ = desync.get_or_insert(found),
+            Some(Err(error @ Error::Game(_))) => bail!("{error}"),
+            Some(Err(error)) => failures.push(format!("player {seat}: {error}")),
+            _ => {}
+        }
+        // Only the last player can be missing: gone silent, or yet to join.
+        if let Some(peer) = game.peer(seat).or(leaver) {
+            let mut report = PeerReport::new(seat, peer);
+            report.filled_inputs = game.relay().filled_inputs(seat);
+            peers.push(report);
+        }
+    }
+    let tick = game.relay().agreed_tick();
+    if desync.is_none() && tick < args.ticks {
+        let advice = "lower --loss, --latency-ms or --jitter-ms";
+        return Err(anyhow::anyhow!(failures.join("; ")))
+            .with_context(|| format!("the match broke off at tick {tick} ({advice})"));
+    }
+    failures.into_iter().for_each(console::warn);
+    let desync = desync.map(|desync| DesyncReport::new(desync, &args.report));
+    let tick = desync.as_ref().map_or(tick, |desync| desync.tick);
+    Ok(Report { tick, in_sync: desync.is_none(), peers, desync })
+}

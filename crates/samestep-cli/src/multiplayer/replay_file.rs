@@ -1,0 +1,39 @@
+//! Where a peer records.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::output_file::OutputFile;
+
+/// A file that is created by the first write, so that a peer which never gets into its match
+/// leaves an older replay as it was.
+pub struct ReplayFile {
+    path: PathBuf,
+    file: Option<File>,
+}
+
+impl ReplayFile {
+    pub fn new(path: &Path) -> Result<Self> {
+        // Trying a pipe would tell its reader that the replay is over.
+        if path.is_file() || path.is_dir() || !path.exists() {
+            OutputFile::create(path)?;
+        }
+        Ok(Self { path: path.to_owned(), file: None })
+    }
+}
+
+impl Write for ReplayFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let file = self.file.take().map_or_else(|| File::create(&self.path), Ok);
+        file.and_then(|file| self.file.insert(file).write(bytes)).map_err(|error| {
+            io::Error::new(error.kind(), format!("{}: {error}", self.path.display()))
+        })
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

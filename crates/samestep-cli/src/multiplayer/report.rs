@@ -1,0 +1,122 @@
+//! How a match went, for people and for scripts.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use samestep_demos::sumo::Sumo;
+use samestep_net::{Desync, Peer};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::console;
+use crate::output_file::OutputFile;
+
+#[derive(clap::Args)]
+pub struct ReportArgs {
+    /// Where a desync's reports go, one replay for each side
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    reports: PathBuf,
+    /// Print the result as JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Serialize)]
+pub struct PeerReport {
+    player: usize,
+    tick: u64,
+    checksum: String,
+    rollbacks: u64,
+    stalled_frames: u64,
+    pub filled_inputs: u64,
+    bytes_sent: u64,
+    frames: u64,
+    input_delay: u32,
+}
+
+impl PeerReport {
+    pub fn new(player: usize, peer: &Peer<Sumo>) -> Self {
+        let stats = peer.stats();
+        Self {
+            player,
+            tick: peer.confirmed_tick(),
+            checksum: peer.checksum().to_string(),
+            rollbacks: stats.rollbacks,
+            stalled_frames: stats.stalled_frames,
+            filled_inputs: stats.filled_inputs,
+            bytes_sent: stats.bytes_sent,
+            frames: stats.frames,
+            input_delay: stats.input_delay,
+        }
+    }
+}
+
+impl fmt::Display for PeerReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { player, tick, checksum, rollbacks, stalled_frames, filled_inputs, .. } = self;
+        write!(
+            f,
+            "seat {player}: tick {tick}, checksum {checksum}, {rollbacks} rollbacks, \
+             {stalled_frames} stalled frames, {filled_inputs} filled inputs, {} bytes sent",
+            self.bytes_sent
+        )
+    }
+}
+
+#[derive(Serialize)]
+pub struct DesyncReport {
+    pub tick: u64,
+    players: Vec<usize>,
+    differences: Vec<Value>,
+    reports: Vec<String>,
+    #[serde(skip)]
+    summary: String,
+}
+
+impl DesyncReport {
+    /// Also writes the report files. If that fails the desync is still the news, so it only warns.
+    pub fn new(desync: &Desync, args: &ReportArgs) -> Self {
+        let mut reports = Vec::new();
+        for (player, replay) in &desync.reports {
+            let path =
+                args.reports.join(format!("desync-tick{}-player{player}.replay", desync.tick));
+            match write(&args.reports, &path, replay) {
+                Ok(()) => reports.push(path.display().to_string()),
+                Err(error) => console::warn(format_args!("{error:#}")),
+            }
+        }
+        let differences = desync.differences.iter().map(|difference| {
+            let parse = |text: &String| serde_json::from_str(text).unwrap_or_else(|_| json!(text));
+            let values: Vec<Value> = difference.values.iter().map(parse).collect();
+            json!({ "body": difference.body, "field": difference.field, "values": values })
+        });
+        Self {
+            tick: desync.tick,
+            players: desync.players.clone(),
+            differences: differences.collect(),
+            reports,
+            summary: desync.to_string(),
+        }
+    }
+}
+
+fn write(folder: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
+    std::fs::create_dir_all(folder)
+        .with_context(|| format!("cannot create {}", folder.display()))?;
+    let mut file = OutputFile::create(path)?;
+    file.write(bytes)?;
+    file.commit()
+}
+
+impl fmt::Display for DesyncReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.summary)?;
+        match &self.reports[..] {
+            [first, second, ..] => {
+                write!(f, "\nfor all of it: samestep replay diff {first} {second}")
+            }
+            _ => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! `match`, and `relay` with `join` as separate processes on loopback.
+
+use std::io::{BufRead, BufReader, Read};
+use std::process::{Child, ChildStderr, Stdio};
+use std::thread::sleep;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use crate::program::Folder;
+
+/// Far longer than any process here needs on a busy machine.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// A running program, which does not outlive its test.
+struct Process(Child, BufReader<ChildStderr>);
+
+impl Process {
+    fn start(folder: &Folder, arguments: &str) -> Self {
+        let mut command = folder.command(arguments);
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let stderr = BufReader::new(child.stderr.take().unwrap());
+        Self(child, stderr)
+    }
+
+    /// A relay whose invites are written.
+    fn relay(folder: &Folder, players: usize, arguments: &str) -> Self {
+        let mut relay =
+            Self::start(folder, &format!("relay --players {players} --json {arguments}"));
+        relay.await_line(&format!("seat{}.invite", players - 1));
+        relay
+    }
+
+    fn join(folder: &Folder, seat: usize, arguments: &str) -> Self {
+        Self::start(folder, &format!("join invites/seat{seat}.invite --json {arguments}"))
+    }
+
+    #[track_caller]
+    fn await_line(&mut self, text: &str) {
+        assert!((&mut self.1).lines().any(|line| line.unwrap().contains(text)), "no {text:?}");
+    }
+
+    /// Waits for this exit code, and returns standard output and the rest of standard error.
+    #[track_caller]
+    fn exits(&mut self, code: i32) -> (Value, String) {
+        let started = Instant::now();
+        while self.0.try_wait().unwrap().is_none() {
+            assert!(started.elapsed() < PATIENCE);
+            sleep(Duration::from_millis(20));
+        }
+        let (mut stdout, mut stderr) = (String::new(), String::new());
+        self.0.stdout.take().unwrap().read_to_string(&mut stdout).unwrap();
+        self.1.read_to_string(&mut stderr).unwrap();
+        assert_eq!(self.0.wait().unwrap().code(), Some(code), "{stderr}");
+        (serde_json::from_str(&stdout).unwrap_or_default(), stderr)
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
+#[track_caller]
+fn assert_agree(report: &Value, players: usize, tick: u64) {
+    assert_eq!((&report["tick"], &report["in_sync"]), (&json!(tick), &json!(true)));
+    assert_eq!(report["desync"], Value::Null);
+    for peer in &report["peers"].as_array().unwrap()[..players] {
+        assert_eq!(
+            (&peer["tick"], &peer["checksum"]),
+            (&json!(tick), &report["peers"][0]["checksum"])
+        );
+    }
+}
+
+#[test]
+fn a_match_agrees_repeats_and_records_a_replay_that_verifies() {
+    let folder = Folder::new();
+    let report = folder.json("match --record m.replay");
+    assert_agree(&report, 2, 600);
+    assert_eq!(report, folder.json("match"));
+    assert_eq!(folder.json("replay verify m.replay")["checksum"], report["peers"][0]["checksum"]);
+}
+
+#[test]
+fn a_match_takes_a_late_joiner_and_a_silent_leaver_on_a_bad_line() {
+    let folder = Folder::new();
+    let bad =
+        "match --players 3 --ticks 240 --mode rollback --latency-ms 80 --jitter-ms 30 --loss 10";
+    let report = folder.json(&format!("{bad} --late-join 60"));
+    assert_agree(&report, 3, 240);
+    assert!(report["peers"][0]["rollbacks"].as_u64() > Some(0));
+    let report = folder.json(&format!("{bad} --leave 100"));
+    assert_agree(&report, 2, 240);
+    assert!(report["peers"][2]["filled_inputs"].as_u64() > Some(120));
+}
+
+#[test]
+fn a_match_runs_over_udp() {
+    assert_agree(&Folder::new().json("match --transport udp --ticks 60 --late-join 20"), 2, 60);
+}
+
+#[test]
+fn an_injected_desync_is_named_and_its_reports_can_be_compared() {
+    let folder = Folder::new();
+    let output = folder
+        .exits(1, "match --players 3 --mode rollback --latency-ms 50 --inject-desync 90 --json");
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let desync = &report["desync"];
+    assert_eq!(
+        (&report["in_sync"], &desync["tick"], &desync["players"]),
+        (&json!(false), &json!(90), &json!([2]))
+    );
+    let pushed = |it: &&Value| it["body"] == "ball2" && it["field"] == "linear_velocity";
+    let values = &desync["differences"].as_array().unwrap().iter().find(pushed).unwrap()["values"];
+    assert!(values[1][0].as_f64() > values[0][0].as_f64(), "{values}");
+
+    let diff =
+        folder.exits(1, "replay diff desync-tick90-player0.replay desync-tick90-player2.replay");
+    let diff = String::from_utf8(diff.stdout).unwrap();
+    assert!(diff.contains("90") && diff.contains("ball2"), "{diff}");
+}
+
+#[test]
+fn bad_usage_is_refused_and_touches_no_file() {
+    let folder = Folder::new();
+    std::fs::write(folder.path("old.replay"), "precious").unwrap();
+    for (arguments, reason) in [
+        ("match --players 9", "player count is 9; it must be from 2 to 8"),
+        ("match --players 0 --late-join 5", "player count is 0"),
+        ("match --loss 101", "--loss is 101"),
+        ("match --inject-desync 601", "it must be from 1 to 600"),
+        ("match --loss 100 --record old.replay", "broke off at tick 0"),
+        ("match --record nowhere/m.replay", "cannot write nowhere/m.replay"),
+        ("relay --listen 0.0.0.0:0", "the public address is missing"),
+        ("join missing.invite", "cannot read the invite missing.invite"),
+        ("join old.replay", "old.replay: not a valid invite"),
+    ] {
+        let message = folder.refusal(arguments);
+        assert!(message.contains(reason), "{arguments}: {message}");
+    }
+    assert_eq!(std::fs::read(folder.path("old.replay")).unwrap(), b"precious");
+    assert_eq!(folder.file_count(), 1);
+}
+
+#[test]
+fn three_processes_agree_after_one_is_killed_and_comes_back() {
+    let folder = Folder::new();
+    let mut relay = Process::relay(&folder, 3, "--mode rollback --ticks 300");
+    let (_, refusal) = Process::join(&folder, 0, "--seed 2").exits(2);
+    assert!(refusal.contains("refused this peer: its scene's checksum is"), "{refusal}");
+
+    let mut players = [0, 1, 2].map(|seat| Process::join(&folder, seat, ""));
+    players[2].await_line("playing");
+    sleep(Duration::from_secs(1));
+    players[2].0.kill().unwrap();
+    players[2] = Process::join(&folder, 2, "--record back.replay");
+    players[2].await_line("joining a match in progress");
+
+    let (result, _) = relay.exits(0);
+    for player in &mut players {
+        let (report, _) = player.exits(0);
+        assert_eq!((&report["tick"], &report["checksum"]), (&json!(300), &result["checksum"]));
+    }
+    assert_eq!(folder.json("replay verify back.replay")["checksum"], result["checksum"]);
+}
+
+#[test]
+fn players_of_a_killed_relay_get_an_error_and_a_valid_replay() {
+    let folder = Folder::new();
+    let relay = Process::relay(&folder, 2, "--start-with 1");
+    let mut player = Process::join(&folder, 0, "--record m.replay");
+    player.await_line("playing");
+    sleep(Duration::from_millis(500));
+    drop(relay);
+    let (_, error) = player.exits(2);
+    let ticks = &folder.json("replay verify m.replay")["ticks"];
+    assert!(error.contains(&format!("lost the relay at tick {ticks}:")), "{error}");
+    assert_eq!(folder.json("replay info m.replay")["complete"], true);
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_ends_the_match_at_one_tick_for_everyone_and_invites_are_private() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = Folder::new();
+    let mut relay = Process::relay(&folder, 2, "--spectators 1 --start-with 1 --mode rollback");
+    relay.await_line("seat2.invite");
+    let invite = std::fs::metadata(folder.path("invites/seat0.invite")).unwrap();
+    assert_eq!(invite.permissions().mode() & 0o777, 0o600);
+    let mut peers = [0, 2].map(|seat| Process::join(&folder, seat, ""));
+    peers.iter_mut().for_each(|peer| peer.await_line("playing"));
+    sleep(Duration::from_millis(300));
+    let interrupt = format!("kill -INT {}", relay.0.id());
+    assert!(std::process::Command::new("sh").args(["-c", &interrupt]).status().unwrap().success());
+
+    let (result, _) = relay.exits(0);
+    for peer in &mut peers {
+        let (report, _) = peer.exits(0);
+        assert_eq!((&report["tick"], &report["checksum"]), (&result["tick"], &result["checksum"]));
+    }
+}
