@@ -42,7 +42,7 @@ pub enum Error {
         tick: u64,
     },
     /// The relay broke the protocol.
-    #[error("the relay sent a message that makes no sense; check that it is a Samestep relay")]
+    #[error("the relay does not keep to the protocol; check that it is a Samestep relay")]
     BadRelay,
     /// Peers computed different states from the same inputs.
     #[error("{0}")]

@@ -27,8 +27,8 @@ pub struct MatchOptions {
     pub mode: Mode,
     /// The most ticks that a peer predicts under rollback, 1 to 60. The default is 8.
     pub window: u32,
-    /// The least input delay in ticks, 0 to 60. The default is 1. Each peer adds what its own
-    /// connection needs.
+    /// The least input delay in ticks, 0 to 60, of which at most a second counts. The default is
+    /// 1. Each peer adds what its own connection needs.
     pub input_delay: u32,
     /// The length of the match; `None` plays until [`Relay::finish`](crate::Relay::finish).
     pub ticks: Option<u64>,

@@ -5,6 +5,7 @@ mod doctor;
 mod join;
 mod local_match;
 mod relay;
+mod replay;
 mod run;
 
 use anyhow::Result;

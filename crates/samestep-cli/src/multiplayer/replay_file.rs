@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::output_file::OutputFile;
 
@@ -17,6 +17,8 @@ pub struct ReplayFile {
 
 impl ReplayFile {
     pub fn new(path: &Path) -> Result<Self> {
+        let json = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
+        ensure!(!json, "--record {}: record a .replay, then use `replay convert`", path.display());
         // Trying a pipe would tell its reader that the replay is over.
         if path.is_file() || path.is_dir() || !path.exists() {
             OutputFile::create(path)?;

@@ -5,7 +5,7 @@ use samestep_game::{Game, Simulation};
 use super::pacing::{Allowances, Clocks};
 use super::session::Session;
 use super::{Peer, Status};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::protocol::{MAX_CHECKSUMS, Micros, Report, SECOND, to_digest};
 
 /// The most game time that one frame simulates besides a rollback. It bounds a frame's cost while
@@ -15,6 +15,10 @@ const LONGEST_ADVANCE: Micros = SECOND / 4;
 const REPORT_INTERVAL: Micros = SECOND / 8;
 /// The most game time for which inputs are kept unconfirmed, beyond which they are of no use.
 const LONGEST_LEAD: Micros = 8 * SECOND;
+/// The limit on the least input delay. At a low tick rate, 60 ticks would be behind the timeout.
+const LONGEST_DELAY: Micros = SECOND;
+/// The most game time for which history is kept. A relay agrees or drops well within it.
+const LONGEST_HISTORY: Micros = 120 * SECOND;
 
 impl<G: Game> Peer<G> {
     pub(super) fn play(
@@ -43,7 +47,7 @@ impl<G: Game> Peer<G> {
         let allowances = Allowances {
             loss: [self.link.loss, self.link.channel.loss()],
             window: self.schedule.duration_of(window),
-            least_delay: self.schedule.duration_of(welcome.input_delay.into()),
+            least_delay: self.schedule.duration_of(welcome.input_delay.into()).min(LONGEST_DELAY),
         };
         let clocks = self.link.pacing.advance(now, self.link.origin, &allowances);
         if self.status != Status::Playing {
@@ -113,6 +117,9 @@ impl<G: Game> Peer<G> {
                     .report(&Report::Checksums { first: first as u32, digests: digests.into() });
                 first += digests.len() as u64;
             }
+        }
+        if self.timeline.confirmed > self.link.agreed + self.schedule.ticks_in(LONGEST_HISTORY) {
+            return Err(Error::BadRelay);
         }
         self.timeline.forget_before(self.link.agreed)
     }

@@ -8,6 +8,8 @@ use super::{MAX_STATE, MILLISECOND, Micros};
 
 /// Bytes. One rides along with the inputs in a packet.
 const CONTROL_SEGMENT: usize = 272;
+/// The most control segments with a packet to themselves in one round of sending.
+const CONTROL_BURST: usize = 32;
 /// Bytes. Each has a packet to itself.
 const BULK_SEGMENT: usize = 1080;
 /// Bytes of a bulk message besides its save.
@@ -31,6 +33,7 @@ pub(crate) struct Packet<Body> {
 #[derive(Serialize, Deserialize)]
 enum Content<Body> {
     Body(Body, Option<Segment>),
+    Control(Segment),
     Bulk(Segment),
 }
 
@@ -78,6 +81,12 @@ impl Channel {
             let control = self.control.next_segment(now, round_trip);
             send(self.packet(Content::Body(body, control)));
         }
+        // At high tick rates and low frame rates, checksums outrun the packets with a body.
+        for _ in 0..self.control.backlog().min(CONTROL_BURST) {
+            if let Some(segment) = self.control.next_segment(now, round_trip) {
+                send(self.packet(Content::Control(segment)));
+            }
+        }
         self.bulk_paid_until = self.bulk_paid_until.max(now - BULK_BURST * BULK_INTERVAL);
         while self.bulk_paid_until < now
             && let Some(segment) = self.bulk.next_segment(now, round_trip)
@@ -107,6 +116,7 @@ impl Channel {
                     self.control.receive(segment, &mut delivery.messages)?;
                 }
             }
+            Content::Control(segment) => self.control.receive(segment, &mut delivery.messages)?,
             Content::Bulk(segment) => self.bulk.receive(segment, &mut delivery.messages)?,
         }
         Ok(delivery)

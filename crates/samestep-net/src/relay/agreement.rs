@@ -13,6 +13,8 @@ use crate::protocol::{Digest, Micros, SECOND, TIMEOUT};
 const JOIN_TIMEOUT: Micros = 30 * SECOND;
 /// A joiner this close to the present is held to the same limit as everyone else.
 const CAUGHT_UP: Micros = 2 * SECOND;
+/// Commands that may wait behind a full window. An honest peer never has any.
+const MAX_COMMANDS: usize = 64;
 
 impl Relay {
     pub(super) fn drop_laggards(&mut self) {
@@ -29,6 +31,8 @@ impl Relay {
             }
             if now - member.heard_at > TIMEOUT {
                 self.expel(seat, "it was silent for 5 s");
+            } else if member.channel.control.backlog() > MAX_COMMANDS {
+                self.expel(seat, "it does not acknowledge messages");
             } else if member.joining.is_none() && behind > TIMEOUT {
                 self.expel(seat, "it fell more than 5 s behind");
             } else if behind > JOIN_TIMEOUT {

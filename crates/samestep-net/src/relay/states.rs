@@ -25,8 +25,10 @@ pub(super) struct Inquiry {
 impl Relay {
     pub(super) fn serve_joiners(&mut self) {
         for seat in 0..self.seats.len() {
-            // A save must not overtake the welcome, which is on the other stream.
+            // A save must not overtake the welcome, which is on the other stream, nor queue
+            // behind another.
             let member = self.seats[seat].member.as_ref().filter(|it| it.welcomed);
+            let member = member.filter(|it| it.channel.bulk.backlog() == 0);
             let joining = member.and_then(|it| it.joining.as_ref());
             let Some(tried) = joining.filter(|it| it.wants_state).map(|it| it.tried) else {
                 continue;

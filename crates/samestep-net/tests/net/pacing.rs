@@ -1,7 +1,9 @@
 //! Speed, stalls, filled inputs and bandwidth, by the simulated clock.
 
-use samestep_net::{Mode, Stats};
+use samestep::{Settings, World};
+use samestep_net::{Mode, Peer, Stats};
 
+use crate::pucks::Pucks;
 use crate::table::{Table, line, options};
 
 #[track_caller]
@@ -75,6 +77,26 @@ fn any_frame_rate_keeps_up() {
     table.run();
     table.agreed(0..4);
     (0..4).for_each(|seat| assert_smooth(table.peer(seat).stats(), 600));
+}
+
+#[test]
+fn any_tick_rate_keeps_up() {
+    for (tick_rate, input_delay) in [(1, 1), (5, 60), (30, 0), (1000, 1)] {
+        let ticks = 8 * u64::from(tick_rate);
+        let mut options = options(2, Mode::Lockstep, ticks);
+        options.input_delay = input_delay;
+        let mut table = Table::empty(options, 11);
+        for (seat, frame_rate) in [20.0, 60.0].into_iter().enumerate() {
+            let (mut settings, mut conditions) = (Settings::default(), line(40, 10, 0.05));
+            (settings.tick_rate, conditions.frame_rate) = (tick_rate, frame_rate);
+            let start = Pucks::with(2, World::new(settings).unwrap());
+            table.game.join(seat, Peer::new(start).unwrap(), conditions).unwrap();
+        }
+        table.run();
+        table.agreed(0..2);
+        (0..2).for_each(|seat| assert_smooth(table.peer(seat).stats(), ticks));
+        assert!(table.game.now().as_secs() < 12, "{:?} at {tick_rate} Hz", table.game.now());
+    }
 }
 
 #[test]
