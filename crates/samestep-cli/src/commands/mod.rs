@@ -1,6 +1,5 @@
 //! The subcommands, one file each.
 
-mod replay;
 mod doctor;
 mod join;
 mod local_match;
