@@ -39,7 +39,7 @@ pub(crate) fn watch(
     }
 }
 
-fn is_drowsy(motion: &Motion, settings: &Settings) -> bool {
+pub(crate) fn is_drowsy(motion: &Motion, settings: &Settings) -> bool {
     let time = f32::from(motion.still_ticks) / settings.tick_rate as f32;
     time >= STILL_TIME && motion.creep.length() <= CREEP_SPEED * time
 }

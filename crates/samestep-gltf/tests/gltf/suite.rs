@@ -4,7 +4,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use samestep::{BodyKind, Event, Quat, Settings, Vec3};
+use samestep::{BodyKind, Doctor, Event, Quat, Settings, Vec3};
 use samestep_gltf::Scene;
 
 use crate::support::{body, close, near, run, turned};
@@ -183,6 +183,20 @@ fn blender_samples_run() {
     assert_eq!(joints.world.joints().count(), 11);
     assert!(joints.world.bodies().all(|body| body.position().length() < 20.0));
     assert_eq!(body(&shapes, 14).colliders().len(), 7);
+}
+
+#[test]
+fn the_doctor_finds_nothing_in_the_blender_samples() {
+    let Some(suite) = Suite::find() else { return };
+    for name in SAMPLES {
+        let (mut scene, mut doctor) = (suite.sample(name), Doctor::new());
+        doctor.observe(&scene.world);
+        for _ in 0..600 {
+            run(&mut scene, 1);
+            doctor.observe(&scene.world);
+        }
+        assert_eq!(doctor.findings(), [], "{name}");
+    }
 }
 
 #[test]

@@ -10,6 +10,7 @@ use super::finding::{FindingKind, Findings, length, mention};
 use super::{in_play, is_jointed, named, ticks};
 use crate::def::{BodyId, BodyKind};
 use crate::math::{Aabb, Pose, Vec3, max, min};
+use crate::sleep;
 use crate::state::ContactRow;
 use crate::world::{Body, World};
 
@@ -159,10 +160,16 @@ impl Watch {
 
     /// The bodies that have a reason to be awake, or are linked to one that has.
     fn excused(&self, world: &World, links: &Links) -> BTreeSet<BodyId> {
+        // After a slow slide, sleep waits for the average speed to fall, which can take seconds.
+        let is_settling = |body: &Body| {
+            let motion = &world.scene.state.motions[body.slot];
+            u64::from(motion.still_ticks) >= ticks(world, WINDOW)
+                && !sleep::is_drowsy(motion, world.settings())
+        };
         let has_reason = |body: &Body| {
             let conveys = body.colliders().iter().any(|c| c.surface_velocity != Vec3::ZERO);
             let moves = match self.tracks.get(&body.id()) {
-                Some(track) => track.still <= PATIENCE || !body.can_sleep(),
+                Some(track) => track.still <= PATIENCE || !body.can_sleep() || is_settling(body),
                 None => body.kind() == BodyKind::Kinematic && !body.is_asleep(),
             };
             conveys || moves

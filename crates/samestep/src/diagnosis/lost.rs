@@ -1,13 +1,14 @@
-//! Bodies that left the world, or are bound to: the fall to its default bounds takes 45 s.
+//! Bodies that left the world, or that nothing ever caught: the fall to its default bounds takes
+//! 45 s. Going over the level's edge is ordinary play, and is not reported ahead of time.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::finding::{FindingKind, Findings, length};
-use super::{gravity_on, in_play};
-use crate::def::BodyKind;
+use super::{gravity_on, in_play, named};
+use crate::def::{BodyId, BodyKind};
 use crate::geometry::Shape;
 use crate::math::{Pose, Vec3, max};
-use crate::world::{Body, World};
+use crate::world::{Body, Contact, World};
 
 /// In metres: how far under its start and under the whole level a body must be to count as lost.
 const ABYSS: f32 = 20.0;
@@ -18,9 +19,19 @@ const LEVEL: f32 = 1e-4;
 pub(super) struct Watch {
     /// Where the body in each slot was first seen.
     starts: BTreeMap<u32, Vec3>,
+    /// The bodies that have touched the level, or a body that has.
+    landed: BTreeSet<BodyId>,
 }
 
 impl Watch {
+    pub fn note_landings(&mut self, world: &World, contacts: &[Contact]) {
+        for [a, b] in contacts.iter().map(|contact| [contact.a.body, contact.b.body]) {
+            if [a, b].iter().any(|&id| self.landed.contains(&id) || is_level(named(world, id))) {
+                self.landed.extend([a, b]);
+            }
+        }
+    }
+
     pub fn observe(&mut self, world: &World, newcomers: &[Body], findings: &mut Findings) {
         self.starts.extend(newcomers.iter().map(|body| (body.slot, body.position())));
         for body in world.bodies().filter(|body| body.is_out_of_bounds()) {
@@ -39,30 +50,34 @@ impl Watch {
             let fallen = (body.position() - self.starts[&body.slot]).dot(down);
             let falling =
                 body.linear_velocity().dot(down) > 0.0 && gravity_on(body).dot(down) > 0.0;
-            if fallen < ABYSS || !falling || findings.has(FindingKind::OutOfBounds, body) {
+            let landed = self.landed.contains(&body.id());
+            if fallen < ABYSS || !falling || landed || findings.has(FindingKind::OutOfBounds, body)
+            {
                 continue;
             }
             let bottom = *bottom.get_or_insert_with(|| bottom_of_level(world, down));
             let top = body.position().dot(down) - world.scene.bodies[body.slot].extent;
             if top > bottom + ABYSS && !is_tethered(world, body) {
                 let cause = format_args!(
-                    "It has fallen {} and there is nothing below it. It went over an edge, or what \
+                    "It has fallen {} and there is nothing below it. It missed the level, or what \
                      should hold it has no collider or is filtered out.",
                     length(fallen)
                 );
-                let remedy = "Give the floor a collider whose filter meets this body's, add walls, \
-                              or remove bodies that fall off.";
+                let remedy = "Start it over a floor, and give that a collider whose filter meets \
+                              this body's.";
                 findings.add(FindingKind::OutOfBounds, body, cause, remedy);
             }
         }
     }
 }
 
+fn is_level(body: Body) -> bool {
+    body.kind() != BodyKind::Dynamic || body.mass().is_infinite()
+}
+
 /// How far along `down` the lowest solid, immovable thing lies. For a floor plane, that is its surface.
 fn bottom_of_level(world: &World, down: Vec3) -> f32 {
-    let level =
-        world.bodies().filter(|body| body.kind() != BodyKind::Dynamic || body.mass().is_infinite());
-    let solids = level.flat_map(|body| {
+    let solids = world.bodies().filter(|&body| is_level(body)).flat_map(|body| {
         let solids = body.colliders().iter().filter(|collider| !collider.sensor);
         solids.map(move |collider| (&collider.shape, body.pose() * collider.pose))
     });

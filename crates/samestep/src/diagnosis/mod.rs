@@ -81,6 +81,7 @@ impl Doctor {
         self.penetration.observe(world, &contacts, findings);
         self.jitter.observe(world, findings);
         self.mass_ratio.observe(world, &contacts, findings);
+        self.lost.note_landings(world, &contacts);
     }
 
     /// What was found, by kind, tick and body. A body has at most one finding of each kind.

@@ -179,6 +179,31 @@ fn bodies_that_leave_the_world_or_fall_off_it_are_found() {
 }
 
 #[test]
+fn a_body_that_goes_over_the_edge_is_found_only_past_the_bounds() {
+    for (bounds, expected) in [(1e4, &[][..]), (100.0, &[(OutOfBounds, "roller", "bounds of")])] {
+        let roller = body("roller", [19.0, 0.5], ball(0.5)).linear_velocity([3.0, 0.0, 0.0]);
+        let (mut world, _) = scene([roller]);
+        change_settings(&mut world, |settings| settings.bounds = bounds);
+        assert_found(&watch(world, |_| {}), expected);
+    }
+}
+
+#[test]
+fn a_body_that_has_crept_to_a_stop_is_given_time_to_fall_asleep() {
+    let belt = BodyDef::fixed().position([0.0, 1.0, 0.0]);
+    let (world, [belt, _]) = scene([
+        belt.collider(cube(2.0).surface_velocity([0.045, 0.0, 0.0])),
+        body("parcel", [0.0, 2.25], cube(0.5)),
+    ]);
+    let stop = |world: &mut World| {
+        if world.tick() == 237 {
+            world.body_mut(belt).unwrap().set_collider(0, cube(2.0)).unwrap();
+        }
+    };
+    assert_found(&watch(world, stop), &[]);
+}
+
+#[test]
 fn findings_come_by_kind_before_time() {
     let bodies = [
         body("faller", [30.0, 1.0], cube(1.0)),
