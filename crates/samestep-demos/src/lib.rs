@@ -6,3 +6,12 @@ mod scenes;
 pub mod sumo;
 
 pub use scenes::{Arena, Bowling, Chains, Kick, Pile, Pyramids, Scene, SceneError};
+
+/// Makes a test of each sample in the manual.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/diagnosis.md")]
+#[doc = include_str!("../../../docs/gltf.md")]
+#[doc = include_str!("../../../docs/joints.md")]
+#[doc = include_str!("../../../docs/queries.md")]
+#[doc = include_str!("../../../docs/simulation.md")]
+struct Manual;
