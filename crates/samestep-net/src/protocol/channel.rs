@@ -81,8 +81,9 @@ impl Channel {
             let control = self.control.next_segment(now, round_trip);
             send(self.packet(Content::Body(body, control)));
         }
-        // At high tick rates and low frame rates, checksums outrun the packets with a body.
-        for _ in 0..self.control.backlog().min(CONTROL_BURST) {
+        // At high tick rates and low frame rates, checksums outrun the packets with a body. One
+        // message that a resend has displaced can wait for the next, which saves a header.
+        for _ in 0..self.control.backlog().saturating_sub(1).min(CONTROL_BURST) {
             if let Some(segment) = self.control.next_segment(now, round_trip) {
                 send(self.packet(Content::Control(segment)));
             }

@@ -173,6 +173,7 @@ fn a_joiner_that_rejects_a_save_is_sent_another_peers_until_none_is_left() {
         bench.wait(MILLISECOND);
         bench.report(donor, &Report::State { tick: 5, save: vec![1] });
         assert!(bench.relay.states.contains_key(&donor));
+        bench.wait(RELAY_HEARTBEAT);
         bench.report(2, &Report::Loaded { valid: false });
     }
     assert!(bench.farewell(2).unwrap().starts_with("no peer could supply a save"));

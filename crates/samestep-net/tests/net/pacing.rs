@@ -176,8 +176,9 @@ fn each_of_8_players_sends_at_most_8_kb_a_second() {
             |table: &Table| [0, 1, 2, 3, 4, 5, 6, 7].map(|it| table.peer(it).stats().bytes_sent);
         let before = sent(&table);
         table.run_for(5.0);
-        for (before, after) in before.into_iter().zip(sent(&table)) {
-            assert!((after - before) / 5 <= 8000, "{} B/s", (after - before) / 5);
-        }
+        let rates = before.into_iter().zip(sent(&table)).map(|(from, to)| (to - from) / 5);
+        let most = rates.max().unwrap();
+        println!("{most} B/s with {conditions:?}");
+        assert!(most <= 8000, "{most} B/s");
     }
 }
