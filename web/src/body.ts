@@ -171,10 +171,13 @@ export class Body {
     return this.#get("isOutOfBounds") as boolean;
   }
 
-  /** Copies of its colliders. */
+  /** Copies of its colliders. When they are replaced, an index that remains keeps its contacts. */
   get colliders(): Collider[] {
     const colliders = this.#get("colliders") as (Omit<Collider, "shape"> & { shape: wasm.Shape })[];
     return colliders.map((collider) => ({ ...collider, shape: new Shape(collider.shape) }));
+  }
+  set colliders(value: readonly ColliderDef[]) {
+    this.#set("colliders", value);
   }
 
   /** Where to draw it, between the last tick but one (0) and the last (1). */

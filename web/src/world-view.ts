@@ -64,9 +64,9 @@ export class WorldView extends Handle {
     return nativeWorld(this).events() as WorldEvent[];
   }
 
-  /** The points of every pair that touched in its last step, asleep or not. */
-  contacts(): Contact[] {
-    return nativeWorld(this).contacts() as Contact[];
+  /** The points of every pair that touched in its last step, asleep or not, or of these bodies'. */
+  contacts(bodies?: readonly BodyId[]): Contact[] {
+    return nativeWorld(this).contacts(bodies) as Contact[];
   }
 
   /** The first collider along a ray. The direction may have any length but zero. */
@@ -97,6 +97,14 @@ export class WorldView extends Handle {
     options?: CastOptions,
   ): Hit[] {
     return nativeWorld(this).cast_shape(shape, pose, direction, options, true) as Hit[];
+  }
+
+  /**
+   * The nearest point of every collider, or triangle of a mesh, within `maxDistance` of a convex
+   * shape, nearest first. A hit's distance is the gap, or minus the depth of an overlap.
+   */
+  nearby(shape: Shape | ShapeDef, pose: PoseLike, options?: CastOptions): Hit[] {
+    return nativeWorld(this).nearby(shape, pose, options) as Hit[];
   }
 
   /** The colliders that a convex shape reaches into. */

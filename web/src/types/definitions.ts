@@ -54,8 +54,9 @@ export type ShapeDef =
     }
   | { type: "plane" };
 
-/** How two colliders' values become one. When their rules differ, the one listed first wins. */
-export type Combine = "average" | "minimum" | "maximum" | "multiply" | "unspecified";
+/** How two colliders' values become one. The higher priority wins, then the rule listed first. */
+export type Combine =
+  "average" | "minimum" | "maximum" | "multiply" | "geometricMean" | "unspecified";
 
 /** Two colliders meet when each one's groups share a bit with the other's mask. */
 export interface FilterDef {
@@ -76,6 +77,10 @@ export interface ColliderDef extends PoseLike, FilterDef {
   restitution?: number;
   frictionCombine?: Combine;
   restitutionCombine?: Combine;
+  /** Of `frictionCombine`, from 0, the default, to 15. */
+  frictionPriority?: number;
+  /** Of `restitutionCombine`, likewise. */
+  restitutionPriority?: number;
   /** In kg/m³. The default is 1,000. */
   density?: number;
   /** A sensor reports what enters and leaves it. It stops nothing and weighs nothing. */

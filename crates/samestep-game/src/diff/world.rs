@@ -146,6 +146,8 @@ fn collider(collider: &Collider) -> Fields {
         ("restitution", float(material.restitution)),
         ("friction_combine", described(&material.friction_combine)),
         ("restitution_combine", described(&material.restitution_combine)),
+        ("friction_priority", described(&material.friction_priority)),
+        ("restitution_priority", described(&material.restitution_priority)),
         ("density", float(collider.density)),
         ("filter", described(&collider.filter)),
         ("sensor", collider.sensor.to_string()),

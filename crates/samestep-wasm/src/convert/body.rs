@@ -138,6 +138,8 @@ impl FromJs for Collider {
             fields.update("restitution", &mut material.restitution)?;
             fields.update("frictionCombine", &mut material.friction_combine)?;
             fields.update("restitutionCombine", &mut material.restitution_combine)?;
+            fields.update("frictionPriority", &mut material.friction_priority)?;
+            fields.update("restitutionPriority", &mut material.restitution_priority)?;
             fields.update("density", &mut collider.density)?;
             fields.update("sensor", &mut collider.sensor)?;
             fields.update("surfaceVelocity", &mut collider.surface_velocity)?;
@@ -160,6 +162,8 @@ impl ToJs for Collider {
             "restitution": self.material.restitution,
             "frictionCombine": self.material.friction_combine,
             "restitutionCombine": self.material.restitution_combine,
+            "frictionPriority": u32::from(self.material.friction_priority),
+            "restitutionPriority": u32::from(self.material.restitution_priority),
             "density": self.density,
             "sensor": self.sensor,
             "surfaceVelocity": self.surface_velocity,

@@ -26,6 +26,13 @@ impl FromJs for f32 {
     }
 }
 
+impl FromJs for u8 {
+    fn from_js(value: &JsValue, what: &str) -> Result<Self> {
+        let number = whole(value, u8::MAX.into()).map(|number| number as u8);
+        number.ok_or_else(|| invalid(what, value, "a whole number from 0 to 255"))
+    }
+}
+
 impl FromJs for u32 {
     fn from_js(value: &JsValue, what: &str) -> Result<Self> {
         let number = whole(value, u32::MAX.into()).map(|number| number as u32);

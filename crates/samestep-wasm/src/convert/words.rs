@@ -35,6 +35,7 @@ words!(Combine {
     "minimum" => Self::Minimum,
     "maximum" => Self::Maximum,
     "multiply" => Self::Multiply,
+    "geometricMean" => Self::GeometricMean,
     "unspecified" => Self::Unspecified,
 });
 words!([bool; 3] {

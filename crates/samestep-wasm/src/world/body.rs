@@ -101,6 +101,7 @@ impl World {
                 Property::MaxSpin => body.set_max_spin(read(value, what)?),
                 Property::CanSleep => body.set_can_sleep(read(value, what)?),
                 Property::UserData => body.set_user_data(read(value, what)?),
+                Property::Colliders => body.set_colliders(read::<Vec<Collider>>(value, what)?),
                 _ => return Err(JsError::new(&format!("{what} is read-only"))),
             }?)
         })

@@ -8,7 +8,7 @@ mod query;
 use std::cell::{Ref, RefCell, RefMut};
 use std::rc::Rc;
 
-use samestep::{Body, Joint, Pose};
+use samestep::{Body, BodyId, Joint, Pose};
 use wasm_bindgen::prelude::*;
 
 use crate::Result;
@@ -135,7 +135,14 @@ impl World {
         Ok(array(self.view()?.events()))
     }
 
-    pub fn contacts(&self) -> Result<JsValue> {
-        Ok(array(self.view()?.contacts()))
+    pub fn contacts(&self, bodies: &JsValue) -> Result<JsValue> {
+        let bodies: Option<Vec<BodyId>> = read(bodies, "bodies")?;
+        let mut contacts = self.view()?.contacts();
+        if let Some(mut bodies) = bodies {
+            bodies.sort();
+            let is_wanted = |id| bodies.binary_search(&id).is_ok();
+            contacts.retain(|contact| is_wanted(contact.a.body) || is_wanted(contact.b.body));
+        }
+        Ok(array(contacts))
     }
 }

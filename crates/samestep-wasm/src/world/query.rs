@@ -84,6 +84,12 @@ impl World {
         })
     }
 
+    pub fn nearby(&self, shape: &JsValue, pose: &JsValue, options: &JsValue) -> Result<JsValue> {
+        let (shape, pose): (Shape, Pose) = (read(shape, "shape")?, read(pose, "pose")?);
+        let (sight, reach) = Sight::of_cast(options)?;
+        sight.ask(|filter| Ok(self.view()?.nearby(&shape, pose, reach, filter)?.to_js()))
+    }
+
     pub fn overlap_shape(
         &self,
         shape: &JsValue,

@@ -1,8 +1,12 @@
+use std::cmp::Reverse;
+
 use super::check;
 use crate::error::Result;
 use crate::math::{max, min};
 
-/// How two colliders' values become one. When their rules differ, the one listed first wins.
+/// How two colliders' values become one.
+///
+/// When their rules differ, that of higher priority wins, and then the one listed first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Combine {
@@ -17,6 +21,8 @@ pub enum Combine {
     /// The other collider's rule, or the mean if it has none either.
     #[default]
     Unspecified,
+    /// The square root of the product.
+    GeometricMean,
 }
 
 impl Combine {
@@ -26,7 +32,15 @@ impl Combine {
             Self::Minimum => min(a, b),
             Self::Maximum => max(a, b),
             Self::Multiply => a * b,
+            Self::GeometricMean => (a * b).sqrt(),
         }
+    }
+
+    /// The rule that holds between two, each with its priority.
+    fn winner(a: (Self, u8), b: (Self, u8)) -> (Self, u8) {
+        let rank =
+            |&(rule, priority): &(Self, u8)| (rule == Self::Unspecified, Reverse(priority), rule);
+        std::cmp::min_by_key(a, b, rank)
     }
 }
 
@@ -44,10 +58,16 @@ pub struct Material {
     pub friction_combine: Combine,
     /// The rule for restitution.
     pub restitution_combine: Combine,
+    /// The priority of the rule for friction, from 0 (the default) to 15.
+    pub friction_priority: u8,
+    /// The priority of the rule for restitution, likewise.
+    pub restitution_priority: u8,
 }
 
 /// Far above rubber's, for those who mean "never slip".
 const MAX_FRICTION: f32 = 1e6;
+/// In saves and checksums a priority is the upper half of its rule's byte.
+const MAX_PRIORITY: usize = 15;
 
 impl Default for Material {
     fn default() -> Self {
@@ -57,6 +77,8 @@ impl Default for Material {
             restitution: 0.0,
             friction_combine: Combine::Unspecified,
             restitution_combine: Combine::Unspecified,
+            friction_priority: 0,
+            restitution_priority: 0,
         }
     }
 }
@@ -66,20 +88,29 @@ impl Material {
         check::range("static friction", self.static_friction, 0.0, MAX_FRICTION)?;
         check::range("dynamic friction", self.dynamic_friction, 0.0, MAX_FRICTION)?;
         check::range("restitution", self.restitution, 0.0, 1.0)?;
-        Ok(())
+        check::count("friction priority", self.friction_priority.into(), MAX_PRIORITY)?;
+        check::count("restitution priority", self.restitution_priority.into(), MAX_PRIORITY)
     }
 
     /// The material of a contact between the two.
     #[inline]
     pub(crate) fn combined(&self, other: &Self) -> Self {
-        let friction = self.friction_combine.min(other.friction_combine);
-        let restitution = self.restitution_combine.min(other.restitution_combine);
+        let (friction, friction_priority) = Combine::winner(
+            (self.friction_combine, self.friction_priority),
+            (other.friction_combine, other.friction_priority),
+        );
+        let (restitution, restitution_priority) = Combine::winner(
+            (self.restitution_combine, self.restitution_priority),
+            (other.restitution_combine, other.restitution_priority),
+        );
         Self {
             static_friction: friction.apply(self.static_friction, other.static_friction),
             dynamic_friction: friction.apply(self.dynamic_friction, other.dynamic_friction),
             restitution: restitution.apply(self.restitution, other.restitution),
             friction_combine: friction,
             restitution_combine: restitution,
+            friction_priority,
+            restitution_priority,
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::convex::PLANE_REACH;
 use super::distance::separation;
+use super::manifold::{Collector, collide};
 use super::vec64::{Frame, Vec64};
 use super::{Convex, LocalHit, Separation, Shape};
 use crate::math::{Pose, Vec3, max, min};
@@ -40,6 +41,45 @@ impl<'a> Probe<'a> {
             found = found || meets(Convex::triangle(corners));
         });
         found
+    }
+
+    /// Reports each piece of the target within `reach` of the probe, in the target's frame.
+    pub fn gaps(&self, target: &Shape, pose: Pose, reach: f32, mut found: impl FnMut(LocalHit)) {
+        let (frame, mut overlaps) = (Frame::new(pose), false);
+        let mut measure = |piece: Convex, triangle| {
+            let Separation { distance, normal, point_a: point, .. } =
+                separation(&piece, &self.convex, &frame);
+            overlaps |= distance <= 0.0;
+            if 0.0 < distance && distance <= reach {
+                found(LocalHit { distance, point, normal, triangle });
+            }
+        };
+        if let Some(mesh) = target.as_mesh() {
+            let region = self.shape.bounds(pose).padded(reach);
+            mesh.for_each_triangle(&region, |index, corners| {
+                measure(Convex::triangle(corners), Some(index))
+            });
+        } else if let Some(convex) = target.convex() {
+            measure(convex, None);
+        }
+        if !overlaps {
+            return;
+        }
+        // Only the contact tests know how deep an overlap is.
+        let mut collector = Collector::default();
+        collide(target, Pose::IDENTITY, self.shape, pose, GRAZE, &mut collector);
+        for manifold in collector.manifolds() {
+            let points = manifold.points().iter();
+            let Some(deepest) = points.min_by(|a, b| a.separation.total_cmp(&b.separation)) else {
+                continue;
+            };
+            found(LocalHit {
+                distance: min(deepest.separation, 0.0),
+                point: deepest.position - manifold.normal * (0.5 * deepest.separation),
+                normal: manifold.normal,
+                triangle: target.as_mesh().map(|_| manifold.triangle),
+            });
+        }
     }
 
     /// Where the probe first touches the target on its way along a unit `direction`. Everything is

@@ -156,22 +156,17 @@ impl<'a> Cast<'a> {
         }
     }
 
-    fn test(&self, Candidate { id, shape, pose, .. }: Candidate, limit: f32) -> Option<Hit> {
+    fn test(&self, near: Candidate, limit: f32) -> Option<Hit> {
+        let Candidate { shape, pose, .. } = near;
         let direction = pose.rotation.inverse() * self.direction;
         let hit = match &self.probe {
             Some(probe) => probe.cast(shape, pose.relative(self.pose), direction, limit),
             None => shape.cast_ray(pose.to_local(self.pose.position), direction, limit),
-        }?;
-        Some(Hit {
-            collider: id,
-            distance: hit.distance,
-            point: pose * hit.point,
-            normal: pose.rotation * hit.normal,
-            triangle: hit.triangle,
-        })
+        };
+        hit.map(|hit| near.hit(hit))
     }
 }
 
-fn order(a: &Hit, b: &Hit) -> Ordering {
+pub(super) fn order(a: &Hit, b: &Hit) -> Ordering {
     a.distance.total_cmp(&b.distance).then(a.collider.cmp(&b.collider))
 }

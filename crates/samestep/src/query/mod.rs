@@ -5,6 +5,7 @@
 
 mod cast;
 mod filter;
+mod nearby;
 mod overlap;
 
 pub use cast::Hit;
@@ -12,7 +13,7 @@ pub use filter::QueryFilter;
 
 use crate::def::{ColliderId, check};
 use crate::error::{Error, Result};
-use crate::geometry::{Probe, Shape};
+use crate::geometry::{LocalHit, Probe, Shape};
 use crate::math::{Aabb, Pose};
 use crate::scene::Scene;
 
@@ -24,6 +25,14 @@ pub(crate) struct Candidate<'a> {
     pub shape: &'a Shape,
     /// In the world.
     pub pose: Pose,
+}
+
+impl Candidate<'_> {
+    /// From the collider's frame to the world's.
+    fn hit(&self, LocalHit { distance, point, normal, triangle }: LocalHit) -> Hit {
+        let (point, normal) = (self.pose * point, self.pose.rotation * normal);
+        Hit { collider: self.id, distance, point, normal, triangle }
+    }
 }
 
 impl Scene {

@@ -23,6 +23,7 @@ const RULES: &[Combine] = &[
     Combine::Minimum,
     Combine::Maximum,
     Combine::Multiply,
+    Combine::GeometricMean,
 ];
 
 /// Of a squared length from 1. Steps keep rotations far closer, and loading must not change a bit.
@@ -149,6 +150,8 @@ fn put_collider(out: &mut Writer, collider: &Collider, shapes: &Numbers) {
                 restitution,
                 friction_combine,
                 restitution_combine,
+                friction_priority,
+                restitution_priority,
             },
         density,
         filter: Filter { groups, mask },
@@ -159,8 +162,8 @@ fn put_collider(out: &mut Writer, collider: &Collider, shapes: &Numbers) {
     out.put(shapes[&shape.content_hash()]);
     out.put(pose);
     out.put([static_friction, dynamic_friction, restitution]);
-    put_choice(out, friction_combine, RULES);
-    put_choice(out, restitution_combine, RULES);
+    put_rule(out, friction_combine, friction_priority);
+    put_rule(out, restitution_combine, restitution_priority);
     out.put(density);
     out.put([groups, mask]);
     out.put(u8::from(sensor));
@@ -173,17 +176,38 @@ fn get_collider(reader: &mut Reader, shapes: &[Shape]) -> Result<Collider> {
     Ok(Collider {
         shape: shape.ok_or_else(|| Error::DamagedSave("a collider's shape is missing".into()))?,
         pose: reader.get()?,
-        material: Material {
-            static_friction: reader.get()?,
-            dynamic_friction: reader.get()?,
-            restitution: reader.get()?,
-            friction_combine: get_choice(reader, RULES)?,
-            restitution_combine: get_choice(reader, RULES)?,
-        },
+        material: get_material(reader)?,
         density: reader.get()?,
         filter: Filter::new(reader.get()?, reader.get()?),
         sensor: get_flag(reader)?,
         surface_velocity: reader.get()?,
         user_data: reader.get()?,
     })
+}
+
+fn get_material(reader: &mut Reader) -> Result<Material> {
+    let [static_friction, dynamic_friction, restitution] = reader.get::<[f32; 3]>()?;
+    let (friction_combine, friction_priority) = get_rule(reader)?;
+    let (restitution_combine, restitution_priority) = get_rule(reader)?;
+    Ok(Material {
+        static_friction,
+        dynamic_friction,
+        restitution,
+        friction_combine,
+        restitution_combine,
+        friction_priority,
+        restitution_priority,
+    })
+}
+
+fn put_rule(out: &mut Writer, rule: Combine, priority: u8) {
+    let place = RULES.iter().position(|&listed| listed == rule);
+    out.put(place.expect("every variant is listed") as u8 | priority << 4);
+}
+
+fn get_rule(reader: &mut Reader) -> Result<(Combine, u8)> {
+    let byte = reader.get::<u8>()?;
+    let rule = RULES.get(usize::from(byte & 15));
+    let rule = rule.ok_or_else(|| Error::DamagedSave("a combine rule is unknown".into()))?;
+    Ok((*rule, byte >> 4))
 }

@@ -95,11 +95,17 @@ fn put_collider(out: &mut Writer, collider: &Collider) {
         restitution,
         friction_combine,
         restitution_combine,
+        friction_priority,
+        restitution_priority,
     } = material;
     out.put(shape.content_hash());
     out.put(pose);
     out.put([static_friction, dynamic_friction, restitution, density]);
-    out.put([friction_combine as u8, restitution_combine as u8, sensor.into()]);
+    out.put([
+        friction_combine as u8 | friction_priority << 4,
+        restitution_combine as u8 | restitution_priority << 4,
+        sensor.into(),
+    ]);
     out.put([filter.groups, filter.mask, user_data]);
     out.put(surface_velocity);
 }

@@ -257,6 +257,12 @@ impl BodyMut<'_> {
         self.rebuild(usize::MAX, |row| row.colliders[index] = collider.into())
     }
 
+    /// Replaces all colliders at once. An index that remains keeps its contacts.
+    pub fn set_colliders(&mut self, colliders: impl IntoIterator<Item = Collider>) -> Result<()> {
+        let colliders = Vec::from_iter(colliders);
+        self.rebuild(colliders.len(), |row| row.colliders = colliders)
+    }
+
     /// Removes a collider. Those after it move down one index, and their contacts begin anew.
     pub fn remove_collider(&mut self, index: u32) -> Result<()> {
         let index = self.collider_index(index)?;

@@ -137,6 +137,36 @@ fn static_friction_holds_what_dynamic_friction_cannot_stop() {
 }
 
 #[test]
+fn a_combine_rule_of_higher_priority_wins_also_after_a_save() {
+    let friction = |rule, priority| {
+        let mut world = space();
+        let mut settings = *world.settings();
+        settings.gravity = Vec3::new(0.0, -10.0, 0.0);
+        world.set_settings(settings).unwrap();
+        let mut floor = Collider::new(Shape::plane()).friction(0.2);
+        floor.material.friction_combine = Combine::Minimum;
+        world.add_body(BodyDef::fixed().collider(floor)).unwrap();
+        let mut slab = Collider::new(Shape::cuboid([0.5, 0.1, 0.5]).unwrap()).friction(0.8);
+        (slab.material.friction_combine, slab.material.friction_priority) = (rule, priority);
+        let def = BodyDef::dynamic().position([0.0, 0.1, 0.0]).linear_velocity([10.0, 0.0, 0.0]);
+        let id = world.add_body(def).unwrap();
+        world.body_mut(id).unwrap().set_colliders([slab]).unwrap();
+        let mut world = World::load(&world.save()).unwrap();
+        run(&mut world, 60);
+        1.0 - 0.1 * world.body(id).unwrap().linear_velocity().x
+    };
+    let outcomes = [
+        (Combine::Maximum, 0, 0.2),
+        (Combine::Maximum, 15, 0.8),
+        (Combine::GeometricMean, 1, 0.4),
+        (Combine::Unspecified, 1, 0.2),
+    ];
+    for (rule, priority, expected) in outcomes {
+        assert!((friction(rule, priority) - expected).abs() < 0.01, "{rule:?} at {priority}");
+    }
+}
+
+#[test]
 fn a_landing_reports_its_point_normal_and_impulse_once() {
     let mut world = earth();
     let def =

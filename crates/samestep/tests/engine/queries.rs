@@ -210,3 +210,21 @@ fn bad_queries_are_refused_by_name() {
         assert!(error.unwrap().to_string().starts_with(start), "{start}");
     }
 }
+
+#[test]
+fn nearby_gives_gaps_and_depths_nearest_first() {
+    let mut world = world();
+    put(&mut world, BodyDef::fixed(), 3.0, cube());
+    put(&mut world, BodyDef::fixed(), -0.75, cube());
+    let corners = [[-5.0, -1.0, -5.0], [0.0, -1.0, 5.0], [5.0, -1.0, -5.0]].map(Vec3::from);
+    put(&mut world, BodyDef::fixed(), 0.0, Shape::mesh(&corners, &[[0, 1, 2]]).unwrap());
+    let ball = Shape::sphere(0.5).unwrap();
+    let within = |reach| world.nearby(&ball, Vec3::ZERO, reach, SOLID).unwrap();
+    assert_eq!([0.0, 1.0, f32::INFINITY].map(|reach| within(reach).len()), [1, 2, 3]);
+    let hits = within(2.5);
+    assert_hit(Some(hits[0]), -0.25, [-0.25, 0.0, 0.0], [1.0, 0.0, 0.0]);
+    assert_hit(Some(hits[1]), 0.5, [0.0, -1.0, 0.0], [0.0, 1.0, 0.0]);
+    assert_hit(Some(hits[2]), 2.0, [2.5, 0.0, 0.0], [-1.0, 0.0, 0.0]);
+    assert_eq!((hits[0].triangle, hits[1].triangle), (None, Some(0)));
+    assert!(world.nearby(&ball, Vec3::ZERO, f32::NAN, SOLID).is_err());
+}
