@@ -1,0 +1,209 @@
+import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
+import { Observable } from "@babylonjs/core/Misc/observable.js";
+import {
+  type IBasePhysicsCollisionEvent,
+  type IPhysicsCollisionEvent,
+  type PhysicsMassProperties,
+  PhysicsMotionType,
+} from "@babylonjs/core/Physics/v2/IPhysicsEnginePlugin.js";
+import type { PhysicsBody } from "@babylonjs/core/Physics/v2/physicsBody.js";
+
+import type { Body } from "../../body.js";
+import type { BodyId, BodyKind } from "../../types/definitions.js";
+import type { World } from "../../world.js";
+import { invalid } from "../check.js";
+import { Pose, turnBetween } from "../pose.js";
+import { colliderOf, type Form, type Leaf } from "../shape/form.js";
+import { Link } from "./link.js";
+import { copyOf, type Mass, massDefOf, type Scales } from "./mass.js";
+import type { Mount } from "./mount.js";
+
+/** Havok's default, per second. */
+const ANGULAR_DAMPING = 0.1;
+/** The user data of a dormant body. It is in the world, so that a rollback restores it. */
+const DORMANT = 1n;
+
+/** What decides a body's kind, colliders and mass in the engine. */
+interface Setup {
+  motionType: PhysicsMotionType;
+  form?: Form;
+  mass: PhysicsMassProperties;
+  /** Whether it is always inactive. */
+  isFrozen?: boolean;
+}
+
+function kindOf({ motionType, mass, isFrozen }: Setup): BodyKind {
+  if (motionType === PhysicsMotionType.STATIC) return "fixed";
+  // In Havok nothing moves a body of no mass but the velocity that it is given.
+  const yields = motionType === PhysicsMotionType.DYNAMIC && mass.mass !== 0 && !isFrozen;
+  return yields ? "dynamic" : "kinematic";
+}
+
+/** One body of the engine: a `PhysicsBody`, or one of its thin instances. */
+export class Part {
+  readonly native: Body;
+  readonly link: Link;
+  readonly onCollision = new Observable<IPhysicsCollisionEvent>();
+  readonly onCollisionEnded = new Observable<IBasePhysicsCollisionEvent>();
+  eventMask = 0;
+  /** What each of its colliders came from. */
+  leaves: Leaf[] = [];
+  isRemoved = false;
+  /** The gravity factor that it gets when it is roused, if it has ever been dormant. */
+  heldGravityFactor: number | undefined;
+  readonly #world: World;
+  readonly #scales: Scales;
+  #setup: Setup;
+  #weighed: Mass | undefined;
+  #forms = new Set<Form>();
+
+  constructor(
+    { world, scales }: { world: World; scales: Scales },
+    readonly body: PhysicsBody,
+    readonly index: number,
+    motionType: PhysicsMotionType,
+    mount: Mount,
+    pose: Pose,
+  ) {
+    this.#world = world;
+    this.#scales = scales;
+    this.#setup = { motionType, mass: {} };
+    const { position, rotation } = pose;
+    const def = { kind: this.kind, position, rotation, angularDamping: ANGULAR_DAMPING };
+    this.native = world.body(world.addBody(def));
+    this.link = new Link(this, mount, pose);
+    if (body.startAsleep && this.kind === "dynamic") this.lull();
+  }
+
+  get setup(): Readonly<Setup> {
+    return this.#setup;
+  }
+
+  get kind(): BodyKind {
+    return kindOf(this.#setup);
+  }
+
+  /** Babylon's character controller asks for the id by this name. */
+  get hpBodyId(): [BodyId] {
+    return [this.native.id];
+  }
+
+  /** The mass properties that follow from its shape. */
+  get weighed(): Mass {
+    return (this.#weighed ??= this.#scales.weigh(this.#setup.form));
+  }
+
+  get mass(): Mass {
+    return copyOf({ ...this.weighed, ...this.#setup.mass }) as Mass;
+  }
+
+  change(changes: Partial<Setup>): void {
+    const setup = { ...this.#setup, ...changes };
+    const [kind, oldKind, { form, mass }] = [kindOf(setup), this.kind, setup];
+    const isReshaped = "form" in changes || (kind === "dynamic") !== (oldKind === "dynamic");
+    const leaves =
+      isReshaped && ((kind === "dynamic" ? form?.solidLeaves() : form?.leaves()) ?? []);
+    let weighed = "form" in changes ? undefined : this.#weighed;
+    this.native.massDef =
+      kind === "dynamic"
+        ? massDefOf({ ...(weighed ??= this.#scales.weigh(form)), ...mass })
+        : { centerOfMass: mass.centerOfMass };
+    // In this order a mesh is never on a dynamic body.
+    if (kind !== oldKind && kind !== "dynamic") this.native.kind = kind;
+    if (leaves) this.native.colliders = leaves.map(colliderOf);
+    if (kind !== oldKind && kind === "dynamic") this.native.kind = kind;
+    [this.#setup, this.#weighed, this.leaves] = [setup, weighed, leaves || this.leaves];
+    if ("form" in changes) this.#use(form);
+  }
+
+  refreshShape(): void {
+    this.change({ form: this.#setup.form });
+  }
+
+  setVelocity(which: "linearVelocity" | "angularVelocity", velocity: Vector3): void {
+    if (this.kind === "fixed" || this.#setup.isFrozen) return;
+    this.native[which] = velocity;
+    if (velocity.lengthSquared() > 0) this.rouse();
+  }
+
+  /** Gives it what it takes to be at a pose after the next step. */
+  driveTo(target: Pose): void {
+    if (this.kind === "fixed" || this.#setup.isFrozen) return;
+    if (this.kind === "kinematic") {
+      this.native.driveTo(target);
+      return;
+    }
+    const start = Pose.of(this.native.pose);
+    const [{ centerOfMass }, { tickRate }] = [this.mass, this.#world.settings];
+    const shift = target.place(centerOfMass).subtract(start.place(centerOfMass));
+    const turn = turnBetween(start.rotation, target.rotation);
+    this.setVelocity("linearVelocity", shift.scale(tickRate));
+    this.setVelocity("angularVelocity", turn.scale(tickRate));
+  }
+
+  freeze(isFrozen: boolean): void {
+    if (isFrozen === (this.#setup.isFrozen ?? false)) return;
+    this.setVelocity("linearVelocity", Vector3.Zero());
+    this.setVelocity("angularVelocity", Vector3.Zero());
+    this.change({ isFrozen });
+    if (this.kind === "dynamic") this.lull();
+  }
+
+  get gravityFactor(): number {
+    return this.#isDormant ? (this.heldGravityFactor ?? 1) : this.native.gravityFactor;
+  }
+
+  set gravityFactor(factor: number) {
+    const isDormant = this.#isDormant;
+    this.native.gravityFactor = factor;
+    if (this.heldGravityFactor !== undefined) this.heldGravityFactor = factor;
+    if (isDormant) this.native.gravityFactor = 0;
+  }
+
+  /**
+   * Makes it dormant, which stands in for putting it to sleep: the engine lets only what has been
+   * at rest sleep. A dormant body is weightless until it is disturbed, so it soon does.
+   */
+  lull(): void {
+    this.heldGravityFactor = this.gravityFactor;
+    this.native.gravityFactor = 0;
+    this.native.userData = DORMANT;
+  }
+
+  rouse(): void {
+    if (!this.#isDormant) return;
+    this.native.gravityFactor = this.gravityFactor;
+    this.native.userData = 0;
+  }
+
+  remove(): void {
+    this.#world.removeBody(this.native.id);
+    this.#use(undefined);
+    this.isRemoved = true;
+  }
+
+  get #isDormant(): boolean {
+    return this.heldGravityFactor !== undefined && this.native.userData === DORMANT;
+  }
+
+  #use(form: Form | undefined): void {
+    for (const { users } of this.#forms) users.delete(this);
+    this.#forms = form?.family() ?? new Set();
+    for (const { users } of this.#forms) users.add(this);
+  }
+}
+
+/** One instance of a body, or else all that it has. */
+export function partsOf(body: PhysicsBody, instanceIndex?: number): Part[] {
+  if (body.numInstances === 0 || instanceIndex !== undefined) return [partOf(body, instanceIndex)];
+  return body._pluginDataInstances as Part[];
+}
+
+/** A body without instances answers to any index, as with Havok. */
+export function partOf(body: PhysicsBody, instanceIndex = 0): Part {
+  const { numInstances: count } = body;
+  const part: unknown = count > 0 ? body._pluginDataInstances[instanceIndex] : body._pluginData;
+  if (part instanceof Part) return part;
+  if (count > 0) throw invalid("the instance index", instanceIndex, `below ${count}`);
+  throw new Error("the body has been disposed, or is another plugin's; make a new one");
+}

@@ -1,0 +1,159 @@
+// The engine's events and contacts, as Babylon's collision and trigger events.
+
+import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
+import { Observable } from "@babylonjs/core/Misc/observable.js";
+import {
+  type IBasePhysicsCollisionEvent,
+  type IPhysicsCollisionEvent,
+  PhysicsEventType as Type,
+} from "@babylonjs/core/Physics/v2/IPhysicsEnginePlugin.js";
+
+import type { BodyId, ColliderId } from "../types/definitions.js";
+import type { Contact, WorldEvent } from "../types/reports.js";
+import type { World } from "../world.js";
+import type { Part } from "./body/part.js";
+
+/** The bits of a body's event mask, which are Havok's. */
+export const EventBit = { Started: 1, Continued: 2, Finished: 4, All: 7 } as const;
+
+/** Two shapes that meet. The triangles of a moving mesh count as one shape. */
+interface Pair {
+  key: string;
+  a: Part;
+  b: Part;
+  hasManyColliders: boolean;
+}
+
+/** The normal points from the pair's first body to its second. */
+type Touch = Pick<Contact, "point" | "normal" | "separation" | "impulse">;
+
+export interface Report {
+  type: Type;
+  pair: Pair;
+  touch?: Touch;
+}
+
+export class Collisions {
+  readonly onCollision = new Observable<IPhysicsCollisionEvent>();
+  readonly onCollisionEnded = new Observable<IBasePhysicsCollisionEvent>();
+  readonly onTrigger = new Observable<IBasePhysicsCollisionEvent>();
+  readonly #parts: ReadonlyMap<BodyId, Part>;
+  /** How many colliders touch, for the pairs that have many. */
+  readonly #counts = new Map<string, number>();
+
+  constructor(parts: ReadonlyMap<BodyId, Part>) {
+    this.#parts = parts;
+  }
+
+  /** What the last step has to tell, given the bodies whose event mask is not empty. */
+  gather(world: World, events: WorldEvent[], listeners: Part[]): Report[] {
+    const touches = this.#touches(world, listeners);
+    const reports: Report[] = [];
+    for (const event of events) {
+      if ("sensor" in event) {
+        const pair = this.#pair(event.visitor, event.sensor);
+        const entered = event.type === "sensorEntered";
+        if (!pair || !this.#isNews(pair, entered)) continue;
+        reports.push({ type: entered ? Type.TRIGGER_ENTERED : Type.TRIGGER_EXITED, pair });
+      } else if ("a" in event) {
+        const pair = this.#pair(event.a, event.b);
+        if (!pair || !this.#isNews(pair, event.type === "contactBegan")) continue;
+        if (event.type === "contactBegan" && wants(pair, EventBit.Started)) {
+          const touch = { ...event, separation: touches.get(pair.key)?.touch.separation ?? 0 };
+          reports.push({ type: Type.COLLISION_STARTED, pair, touch });
+        } else if (event.type === "contactEnded" && wants(pair, EventBit.Finished)) {
+          reports.push({ type: Type.COLLISION_FINISHED, pair });
+        }
+        touches.delete(pair.key);
+      }
+    }
+    for (const { pair, touch } of touches.values()) {
+      if (!wants(pair, EventBit.Continued) || !(pair.a.link.isAwake || pair.b.link.isAwake))
+        continue;
+      reports.push({ type: Type.COLLISION_CONTINUED, pair, touch });
+    }
+    return reports;
+  }
+
+  /** Tells the plugin's observers, and then each body's. Any of them may dispose a body. */
+  notify({ type, pair: { a, b }, touch }: Report): void {
+    // As in Havok, the collider is the one that moves more freely.
+    const [first, second] = b.setup.motionType > a.setup.motionType ? [b, a] : [a, b];
+    const tell = <T>(observable: Observable<T>, event: () => T) => {
+      if (observable.hasObservers() && !a.isRemoved && !b.isRemoved) {
+        observable.notifyObservers(event());
+      }
+    };
+    const base = (own: Part) => {
+      const other = own === a ? b : a;
+      return {
+        type,
+        collider: own.body,
+        colliderIndex: own.index,
+        collidedAgainst: other.body,
+        collidedAgainstIndex: other.index,
+      };
+    };
+    if (touch) {
+      const full = (own: Part) => ({
+        ...base(own),
+        point: Vector3.FromArray(touch.point),
+        normal: Vector3.FromArray(touch.normal).scaleInPlace(own === a ? 1 : -1),
+        distance: touch.separation,
+        impulse: touch.impulse,
+      });
+      tell(this.onCollision, () => full(first));
+      for (const own of [first, second]) tell(own.onCollision, () => full(own));
+    } else if (type === Type.COLLISION_FINISHED) {
+      tell(this.onCollisionEnded, () => base(first));
+      for (const own of [first, second]) tell(own.onCollisionEnded, () => base(own));
+    } else {
+      tell(this.onTrigger, () => base(first));
+    }
+  }
+
+  /** For each pair, its deepest point with the impulse of all its points. */
+  #touches(world: World, listeners: Part[]) {
+    const touches = new Map<string, { pair: Pair; touch: Touch }>();
+    if (listeners.length === 0) return touches;
+    // Whatever touches a body that is awake is awake too, or else it cannot be pushed.
+    const stirred = listeners.filter((part) => part.link.isAwake || part.kind !== "dynamic");
+    for (const contact of world.contacts(stirred.map((part) => part.native.id))) {
+      const pair = this.#pair(contact.a, contact.b);
+      if (!pair) continue;
+      const known = touches.get(pair.key)?.touch;
+      const deepest = known && known.separation <= contact.separation ? known : contact;
+      const impulse = contact.impulse + (known?.impulse ?? 0);
+      touches.set(pair.key, { pair, touch: { ...deepest, impulse } });
+    }
+    return touches;
+  }
+
+  #pair(first: ColliderId, second: ColliderId): Pair | undefined {
+    const [a, b] = [this.#parts.get(first.body), this.#parts.get(second.body)];
+    const name = (part: Part | undefined, { body, index }: ColliderId) =>
+      part?.leaves[index]?.triangle === undefined ? `${body} ${index}` : `${body} mesh`;
+    const key = `${name(a, first)}, ${name(b, second)}`;
+    return a && b && { key, a, b, hasManyColliders: key.includes("mesh") };
+  }
+
+  /** Whether this is the first of a pair's colliders to touch, or the last to part. */
+  #isNews({ key, hasManyColliders }: Pair, touches: boolean): boolean {
+    if (!hasManyColliders) return true;
+    const count = (this.#counts.get(key) ?? 0) + (touches ? 1 : -1);
+    if (count > 0) this.#counts.set(key, count);
+    else this.#counts.delete(key);
+    return count === (touches ? 1 : 0);
+  }
+
+  /** Forgets a body that has been removed. */
+  forget({ native: { id } }: Part): void {
+    for (const key of this.#counts.keys()) {
+      if (key.startsWith(`${id} `) || key.includes(`, ${id} `)) this.#counts.delete(key);
+    }
+  }
+}
+
+function wants({ a, b }: Pair, bit: number): boolean {
+  return ((a.eventMask | b.eventMask) & bit) !== 0;
+}

@@ -1,0 +1,132 @@
+import type {
+  ConstrainedBodyPair,
+  PhysicsConstraintAxis as Axis,
+  PhysicsConstraintAxisLimitMode as Mode,
+  PhysicsConstraintMotorType as Motor,
+} from "@babylonjs/core/Physics/v2/IPhysicsEnginePlugin.js";
+import type { PhysicsBody } from "@babylonjs/core/Physics/v2/physicsBody.js";
+import type { PhysicsConstraint } from "@babylonjs/core/Physics/v2/physicsConstraint.js";
+
+import { type Part, partOf } from "../body/part.js";
+import { invalid } from "../check.js";
+import { Bond } from "../constraint/bond.js";
+import { EventMethods } from "./events.js";
+
+/** The methods that `PhysicsConstraint` calls. */
+export abstract class ConstraintMethods extends EventMethods {
+  initConstraint(
+    constraint: PhysicsConstraint,
+    body: PhysicsBody,
+    childBody: PhysicsBody,
+    instanceIndex?: number,
+    childInstanceIndex?: number,
+  ): void {
+    this.#bond(constraint).join(joined(body, instanceIndex), joined(childBody, childInstanceIndex));
+  }
+
+  addConstraint(
+    body: PhysicsBody,
+    childBody: PhysicsBody,
+    constraint: PhysicsConstraint,
+    instanceIndex?: number,
+    childInstanceIndex?: number,
+  ): void {
+    this.initConstraint(constraint, body, childBody, instanceIndex, childInstanceIndex);
+  }
+
+  disposeConstraint(constraint: PhysicsConstraint): void {
+    if (constraint._pluginData instanceof Bond) constraint._pluginData.change({ isEnabled: false });
+    constraint._pluginData = undefined;
+  }
+
+  getBodiesUsingConstraint(constraint: PhysicsConstraint): ConstrainedBodyPair[] {
+    return this.#bond(constraint).pairs.map(({ parent, child }) => ({
+      parentBody: parent.body,
+      parentBodyIndex: parent.index,
+      childBody: child.body,
+      childBodyIndex: child.index,
+    }));
+  }
+
+  setEnabled(constraint: PhysicsConstraint, isEnabled: boolean): void {
+    this.#bond(constraint).change({ isEnabled });
+  }
+
+  getEnabled(constraint: PhysicsConstraint): boolean {
+    const { state, pairs } = this.#bond(constraint);
+    return state.isEnabled && pairs.length > 0;
+  }
+
+  setCollisionsEnabled(constraint: PhysicsConstraint, collide: boolean): void {
+    this.#bond(constraint).change({ collide });
+  }
+
+  getCollisionsEnabled(constraint: PhysicsConstraint): boolean {
+    return this.#bond(constraint).state.collide;
+  }
+
+  setAxisFriction(constraint: PhysicsConstraint, axis: Axis, friction: number): void {
+    this.#bond(constraint).changeAxis(axis, { friction });
+  }
+
+  getAxisFriction(constraint: PhysicsConstraint, axis: Axis): number {
+    return this.#bond(constraint).axis(axis).friction;
+  }
+
+  setAxisMode(constraint: PhysicsConstraint, axis: Axis, mode: Mode): void {
+    this.#bond(constraint).changeAxis(axis, { mode });
+  }
+
+  getAxisMode(constraint: PhysicsConstraint, axis: Axis): Mode {
+    return this.#bond(constraint).axis(axis).mode;
+  }
+
+  setAxisMinLimit(constraint: PhysicsConstraint, axis: Axis, minLimit: number): void {
+    this.#bond(constraint).changeAxis(axis, { minLimit });
+  }
+
+  getAxisMinLimit(constraint: PhysicsConstraint, axis: Axis): number {
+    return this.#bond(constraint).axis(axis).minLimit;
+  }
+
+  setAxisMaxLimit(constraint: PhysicsConstraint, axis: Axis, maxLimit: number): void {
+    this.#bond(constraint).changeAxis(axis, { maxLimit });
+  }
+
+  getAxisMaxLimit(constraint: PhysicsConstraint, axis: Axis): number {
+    return this.#bond(constraint).axis(axis).maxLimit;
+  }
+
+  setAxisMotorType(constraint: PhysicsConstraint, axis: Axis, motorType: Motor): void {
+    this.#bond(constraint).changeAxis(axis, { motorType });
+  }
+
+  getAxisMotorType(constraint: PhysicsConstraint, axis: Axis): Motor {
+    return this.#bond(constraint).axis(axis).motorType;
+  }
+
+  setAxisMotorTarget(constraint: PhysicsConstraint, axis: Axis, motorTarget: number): void {
+    this.#bond(constraint).changeAxis(axis, { motorTarget });
+  }
+
+  getAxisMotorTarget(constraint: PhysicsConstraint, axis: Axis): number {
+    return this.#bond(constraint).axis(axis).motorTarget;
+  }
+
+  setAxisMotorMaxForce(constraint: PhysicsConstraint, axis: Axis, motorMaxForce: number): void {
+    this.#bond(constraint).changeAxis(axis, { motorMaxForce });
+  }
+
+  getAxisMotorMaxForce(constraint: PhysicsConstraint, axis: Axis): number {
+    return this.#bond(constraint).axis(axis).motorMaxForce;
+  }
+
+  #bond(constraint: PhysicsConstraint): Bond {
+    return (constraint._pluginData ??= new Bond(this.simulation.world, constraint)) as Bond;
+  }
+}
+
+function joined(body: PhysicsBody, instanceIndex: number | undefined): Part {
+  if (body.numInstances === 0 || instanceIndex !== undefined) return partOf(body, instanceIndex);
+  throw invalid("the instance index", instanceIndex, "given to join a body that has instances");
+}

@@ -1,0 +1,139 @@
+import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
+import type { Observable } from "@babylonjs/core/Misc/observable.js";
+import type { IPhysicsEnginePluginV2 } from "@babylonjs/core/Physics/v2/IPhysicsEnginePlugin.js";
+
+import type { Clock, Frame } from "../clock.js";
+import type { World } from "../world.js";
+import { invalid } from "./check.js";
+import { QueryMethods } from "./methods/queries.js";
+
+/**
+ * The share of a tick that a new clock has already run. The world then runs up to a tick ahead of
+ * the display, and meshes are drawn where they are at the frame's time, as with Havok.
+ */
+const HEAD_START = 0.9999;
+/** The engine's highest caps, in m/s and rad/s. */
+const [MAX_SPEED, MAX_SPIN] = [1e6, 1500];
+
+/**
+ * Samestep as Babylon's physics engine, in place of `HavokPlugin`:
+ *
+ * ```ts
+ * scene.enablePhysics(gravity, new SamestepPlugin(await loadEngine()));
+ * ```
+ */
+export class SamestepPlugin extends QueryMethods implements IPhysicsEnginePluginV2 {
+  readonly name = "SamestepPlugin";
+  /** For checksums, checkpoints and saves. Add and change bodies through Babylon's classes. */
+  readonly world: World = this.simulation.world;
+  /**
+   * Fires before each tick, with its number, while every node is exactly at its body. A game that
+   * acts only here and in collision observers runs the same at any frame rate.
+   */
+  readonly onTickObservable: Observable<number> = this.simulation.onTick;
+  #tickRate = this.world.settings.tickRate;
+  #maxSteps: number | undefined;
+  #clock = this.#createClock(this.getMaxSteps(), HEAD_START);
+  #lastFrame: Frame = { ticks: 0, droppedTicks: 0, alpha: 1 };
+
+  /** How many ticks the last frame ran and dropped, and where it drew the meshes between them. */
+  get lastFrame(): Readonly<Frame> {
+    return this.#lastFrame;
+  }
+
+  getPluginVersion(): number {
+    return 2;
+  }
+
+  isSupported(): boolean {
+    return true;
+  }
+
+  setGravity(gravity: Vector3): void {
+    this.world.setSettings({ gravity });
+  }
+
+  getGravity(): Vector3 {
+    return Vector3.FromArray(this.world.settings.gravity);
+  }
+
+  setVelocityLimits(maxLinearVelocity: number, maxAngularVelocity: number): void {
+    this.world.setSettings({
+      maxSpeed: Math.min(maxLinearVelocity, MAX_SPEED),
+      maxSpin: Math.min(maxAngularVelocity, MAX_SPIN),
+    });
+  }
+
+  getMaxLinearVelocity(): number {
+    return this.world.settings.maxSpeed;
+  }
+
+  getMaxAngularVelocity(): number {
+    return this.world.settings.maxSpin;
+  }
+
+  /** Sets the seconds of a tick, which are rounded to give a whole number of ticks a second. */
+  setTimeStep(timeStep: number): void {
+    const tickRate = Math.round(1 / timeStep);
+    if (!(tickRate >= 1 && tickRate <= 1000)) {
+      const requirement = "from 0.001 to 1 second. To pause, set scene.physicsEnabled to false";
+      throw invalid("the time step", timeStep, requirement);
+    }
+    if (tickRate === this.#tickRate) return;
+    this.world.setSettings({ tickRate });
+    this.#tickRate = tickRate;
+    this.#replaceClock(this.getMaxSteps());
+  }
+
+  getTimeStep(): number {
+    return 1 / this.#tickRate;
+  }
+
+  /** Caps the ticks of one frame. Those past the cap are dropped, so the game slows down. */
+  setMaxSteps(maxSteps: number): void {
+    this.#replaceClock(maxSteps);
+    this.#maxSteps = maxSteps;
+  }
+
+  /** By default it is enough for 0.1 s, which is the longest frame that Babylon passes on. */
+  getMaxSteps(): number {
+    return this.#maxSteps ?? Math.ceil(this.#tickRate / 10);
+  }
+
+  /** Babylon calls this once a frame, with its seconds. */
+  executeStep(delta: number): void {
+    this.simulation.beginFrame();
+    const frame = this.#clock.advance(1000 * delta);
+    const length = delta * this.#tickRate;
+    this.#run(frame, (ticksLeft) => Math.max(0, 1 - (frame.alpha + ticksLeft) / length));
+  }
+
+  /** Runs one tick now, and moves the meshes to it. It is for a game with its own clock. */
+  step(): void {
+    this.simulation.beginFrame();
+    this.#run({ ticks: 1, droppedTicks: 0, alpha: 1 }, () => 1);
+  }
+
+  dispose(): void {
+    this.simulation.dispose();
+    this.#clock.dispose();
+  }
+
+  #run(frame: Frame, shareOfFrame: (ticksLeft: number) => number): void {
+    this.#lastFrame = frame;
+    for (let left = frame.ticks - 1; left >= 0; left--) this.simulation.tick(shareOfFrame(left));
+    this.simulation.endFrame(frame.alpha);
+  }
+
+  #createClock(maxSteps: number, alpha: number): Clock {
+    const clock = this.simulation.engine.createClock({ tickRate: this.#tickRate, maxSteps });
+    clock.advance((1000 * Math.min(alpha, HEAD_START)) / this.#tickRate);
+    return clock;
+  }
+
+  #replaceClock(maxSteps: number): void {
+    const old = this.#clock;
+    this.#clock = this.#createClock(maxSteps, old.alpha);
+    old.dispose();
+  }
+}

@@ -1,0 +1,136 @@
+// Rays, casts and proximity, where Havok's answers differ from the engine's own.
+
+import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
+import type { CastingResult } from "@babylonjs/core/Physics/castingResult.js";
+import type { IPhysicsPointProximityQuery } from "@babylonjs/core/Physics/physicsPointProximityQuery.js";
+import type { IRaycastQuery } from "@babylonjs/core/Physics/physicsRaycastResult.js";
+
+import type { BodyId } from "../types/definitions.js";
+import type { Hit, QueryFilter } from "../types/reports.js";
+import type { World } from "../world.js";
+import { type Part, partsOf } from "./body/part.js";
+import { finite, inRange } from "./check.js";
+import type { Pose } from "./pose.js";
+import { filterOf, type Form, type Leaf } from "./shape/form.js";
+import { givenTriangle } from "./shape/mesh.js";
+
+/** In metres. A ray that starts no deeper than this starts on the surface. */
+const SKIN = 1e-4;
+/** In metres. No two points of a world lie further apart. */
+const FURTHEST = 4e6;
+/** The engine asks with shapes, so a ball stands in for a point, and its radius is added back. */
+const POINT = { type: "sphere", radius: 0.01 } as const;
+
+/** A hit by one piece of the shape that asked. */
+export interface ShapeHit extends Hit {
+  own: Leaf;
+}
+
+/** Which bodies and triggers a query sees. */
+export function sightOf({ ignoreBody, shouldHitTriggers }: IRaycastQuery): QueryFilter {
+  const parts = ignoreBody && !ignoreBody.isDisposed ? partsOf(ignoreBody) : [];
+  const ignore = parts.map((part) => part.native.id);
+  return { ignore, colliders: shouldHitTriggers ? "all" : "solids" };
+}
+
+/** Up to `count` hits, nearest first. A ray passes out of what it starts in. */
+export function rayHits(
+  world: World,
+  from: Vector3,
+  to: Vector3,
+  query: IRaycastQuery,
+  count: number,
+) {
+  const path = finite("the ray's end", to).subtract(finite("the ray's start", from));
+  const maxDistance = path.length();
+  if (maxDistance === 0) return [];
+  const filter = { ...sightOf(query), ...filterOf(query.membership, query.collideWith) };
+  const options = { ...filter, maxDistance };
+  if (count === 1) {
+    const hit = world.castRay(from, path, options);
+    if (!hit || hit.distance > 0) return hit ? [hit] : [];
+  }
+  let hits = world.castRayAll(from, path, options);
+  if (hits[0]?.distance === 0) {
+    const behind = from.subtract(path.scale(SKIN / maxDistance));
+    hits = world
+      .castRayAll(behind, path, { ...filter, maxDistance: maxDistance + SKIN })
+      .filter((hit) => hit.distance > 0)
+      .map((hit) => ({ ...hit, distance: Math.max(hit.distance - SKIN, 0) }));
+  }
+  return hits.slice(0, count);
+}
+
+export function pointGaps(world: World, query: IPhysicsPointProximityQuery, reach: number): Hit[] {
+  const { membership, collideWith } = (query.collisionFilter as IRaycastQuery | undefined) ?? {};
+  const options = { ...sightOf(query), ...filterOf(membership, collideWith), maxDistance: reach };
+  return world
+    .nearby(POINT, { position: query.position }, options)
+    .map((hit) => ({ ...hit, distance: hit.distance + POINT.radius }))
+    .filter((hit) => hit.distance <= reach);
+}
+
+/** Asks with each piece of a shape, under that piece's filter. The nearest hit comes first. */
+function askPieces(
+  form: Form,
+  pose: Pose,
+  sight: QueryFilter,
+  ask: (own: Leaf, pose: Pose, filter: QueryFilter) => Hit[],
+): ShapeHit[] {
+  const hits = form.solidLeaves().flatMap((own) => {
+    const filter = { ...sight, ...filterOf(own.form.membershipMask, own.form.collideMask) };
+    return ask(own, pose.compose(own.pose), filter).map((hit) => ({ ...hit, own }));
+  });
+  return hits.sort((a, b) => a.distance - b.distance);
+}
+
+export function shapeGaps(world: World, form: Form, pose: Pose, sight: QueryFilter, reach: number) {
+  return askPieces(form, pose, sight, ({ shape }, at, filter) =>
+    world.nearby(shape, at, { ...filter, maxDistance: reach }),
+  );
+}
+
+/** What a shape starts in stops it only if it moves further in. */
+export function shapeHits(world: World, form: Form, pose: Pose, sight: QueryFilter, path: Vector3) {
+  const maxDistance = finite("the cast's path", path).length();
+  if (maxDistance === 0) return [];
+  return askPieces(form, pose, sight, ({ shape }, at, filter) => {
+    const hits = world.castShapeAll(shape, at, path, { ...filter, maxDistance });
+    if (hits[0]?.distance !== 0) return hits;
+    const blocking = world
+      .nearby(shape, at, { ...filter, maxDistance: SKIN })
+      .filter((hit) => Vector3.FromArray(hit.normal).dot(path) < 0)
+      .map((hit) => ({ ...hit, distance: 0 }));
+    return [...blocking, ...hits.filter((hit) => hit.distance > 0)];
+  });
+}
+
+/** The first hit within a reach that grows, because a long one takes in many triangles. */
+export function nearest<T>(maxDistance: number, within: (reach: number) => T[]): T | undefined {
+  const limit = Math.min(inRange("maxDistance", maxDistance, 0, Infinity), FURTHEST);
+  for (let reach = 0.5; ; reach *= 2) {
+    const [hit] = within(Math.min(reach, limit));
+    if (hit || reach >= limit) return hit;
+  }
+}
+
+/** Fills in what was hit. */
+export function describeHit(parts: ReadonlyMap<BodyId, Part>, hit: Hit, result: CastingResult) {
+  const part = parts.get(hit.collider.body);
+  const leaf = part?.leaves[hit.collider.index];
+  const triangle = leaf && givenTriangle(leaf, hit.triangle);
+  result.setHitData(Vector3.FromArray(hit.normal), Vector3.FromArray(hit.point), triangle);
+  [result.body, result.bodyIndex, result.shape] = [part?.body, part?.index, leaf?.form.shape];
+}
+
+/** Fills in the point on the shape that asked, in its own frame, when it lies `gap` from the hit. */
+export function describeOwn(hit: ShapeHit, pose: Pose, gap: number, result: CastingResult) {
+  const [normal, back] = [Vector3.FromArray(hit.normal), pose.rotation.conjugate()];
+  const point = Vector3.FromArray(hit.point).add(normal.scale(gap)).subtract(pose.position);
+  result.setHitData(
+    normal.negate().applyRotationQuaternion(back),
+    point.applyRotationQuaternion(back),
+    hit.own.triangle,
+  );
+  result.shape = hit.own.form.shape;
+}

@@ -1,0 +1,47 @@
+import {
+  type PhysicsMaterial,
+  PhysicsMaterialCombineMode as Mode,
+} from "@babylonjs/core/Physics/v2/physicsMaterial.js";
+
+import type { ColliderDef } from "../../types/definitions.js";
+import { choice, inRange, notNegative } from "../check.js";
+
+export type Material = Required<PhysicsMaterial>;
+
+const MAX_FRICTION = 1e6;
+/** In the order of Babylon's enum, which is also that of their priorities. */
+const RULES = ["geometricMean", "minimum", "maximum", "average", "multiply"] as const;
+
+/** Havok's, for a shape that was never given a material. It yields to any other's rules. */
+export const BARE: Material = {
+  friction: 0.5,
+  staticFriction: 0.5,
+  restitution: 0,
+  frictionCombine: Mode.GEOMETRIC_MEAN,
+  restitutionCombine: Mode.GEOMETRIC_MEAN,
+};
+
+/** Checks a material, and fills it in as HavokPlugin does. */
+export function completed(material: PhysicsMaterial): Material {
+  const { friction = 0.5, staticFriction = friction, restitution = 0 } = material;
+  const { frictionCombine = Mode.MINIMUM, restitutionCombine = Mode.MAXIMUM } = material;
+  return {
+    friction: inRange("friction", friction, 0, MAX_FRICTION),
+    staticFriction: inRange("static friction", staticFriction, 0, MAX_FRICTION),
+    restitution: notNegative("restitution", restitution),
+    frictionCombine: choice("frictionCombine", frictionCombine, Mode.MULTIPLY),
+    restitutionCombine: choice("restitutionCombine", restitutionCombine, Mode.MULTIPLY),
+  };
+}
+
+export function surfaceOf(material: Material): Omit<ColliderDef, "shape"> {
+  return {
+    staticFriction: material.staticFriction,
+    dynamicFriction: material.friction,
+    restitution: Math.min(material.restitution, 1),
+    frictionCombine: RULES[material.frictionCombine],
+    frictionPriority: material.frictionCombine,
+    restitutionCombine: RULES[material.restitutionCombine],
+    restitutionPriority: material.restitutionCombine,
+  };
+}

@@ -1,0 +1,140 @@
+// The engine's shapes for Babylon's, and what becomes of them when a container scales them.
+
+import { Matrix, Quaternion, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
+import {
+  type PhysicsShapeParameters,
+  PhysicsShapeType,
+} from "@babylonjs/core/Physics/v2/IPhysicsEnginePlugin.js";
+
+import type { Engine } from "../../engine.js";
+import type { Shape } from "../../shape.js";
+import type { ShapeDef } from "../../types/definitions.js";
+import type { Vec3 } from "../../types/math.js";
+import type { Triangles } from "../../types/reports.js";
+import { finite, invalid, notNegative } from "../check.js";
+import { Pose } from "../pose.js";
+import { ofHeightField, ofMesh, transformed } from "./triangles.js";
+
+/** In metres. Babylon's grounds and planes have no thickness, but a solid needs some. */
+const THIN = 1e-3;
+/** Scales that differ by less than this share differ only by rounding. */
+const SAME_SCALE = 1e-5;
+
+/** One of the engine's shapes, and where it lies. */
+export interface Piece {
+  shape: Shape;
+  pose: Pose;
+  /** For a mesh, its triangles as they were given. */
+  mesh?: Triangles;
+  /** For a piece that stands in for one triangle of a mesh, that triangle's index. */
+  triangle?: number;
+}
+
+export function buildPiece(
+  engine: Engine,
+  type: PhysicsShapeType,
+  parameters: PhysicsShapeParameters,
+): Piece {
+  const { center = Vector3.Zero(), rotation = Quaternion.Identity() } = parameters;
+  const place = (def: ShapeDef, position: Vector3, turn = Quaternion.Identity()): Piece => ({
+    shape: engine.createShape(def),
+    pose: new Pose(
+      finite("the shape's centre", position).clone(),
+      finite("the shape's rotation", turn).normalizeToNew(),
+    ),
+  });
+  switch (type) {
+    case PhysicsShapeType.SPHERE:
+      return place({ type: "sphere", radius: size("radius", parameters.radius ?? 1) }, center);
+    case PhysicsShapeType.BOX: {
+      const { x, y, z } = parameters.extents ?? Vector3.One();
+      const half = (extent: number) => size("a box's extent", extent) / 2;
+      return place({ type: "cuboid", halfExtents: [half(x), half(y), half(z)] }, center, rotation);
+    }
+    case PhysicsShapeType.CAPSULE:
+    case PhysicsShapeType.CYLINDER: {
+      const { pointA = Vector3.Zero(), pointB = Vector3.Up() } = parameters;
+      const axis = finite("pointB", pointB).subtract(finite("pointA", pointA));
+      const [radius, height] = [size("radius", parameters.radius ?? 0), axis.length()];
+      const def: ShapeDef =
+        type === PhysicsShapeType.CAPSULE
+          ? { type: "capsule", radius, height }
+          : { type: "cylinder", radius, height: size("height", height) };
+      return place(def, Vector3.Center(pointA, pointB), upAlong(axis));
+    }
+    case PhysicsShapeType.CONVEX_HULL:
+      return hullPiece(engine, ofMesh(parameters).vertices);
+    case PhysicsShapeType.MESH:
+      return meshPiece(engine, ofMesh(parameters));
+    case PhysicsShapeType.HEIGHTFIELD:
+      return meshPiece(engine, ofHeightField(parameters));
+    default:
+      throw invalid("the shape type", type, "a PhysicsShapeType");
+  }
+}
+
+function size(what: string, value: number): number {
+  return notNegative(what, value) < THIN / 10 ? THIN : value;
+}
+
+/** The least rotation that lays the y axis along a line. */
+function upAlong(line: Vector3): Quaternion {
+  if (line.x === 0 && line.z === 0) return Quaternion.Identity();
+  const { x, y, z } = line.scale(line.y < 0 ? -1 : 1);
+  return new Quaternion(z, 0, -x, y + line.length());
+}
+
+export function hullPiece(engine: Engine, vertices: ArrayLike<number>): Piece {
+  try {
+    return { shape: engine.createShape({ type: "hull", vertices }), pose: new Pose() };
+  } catch {
+    // The points may be flat, so spread each along every axis. Any other fault throws again.
+    const spread = new Float32Array(6 * vertices.length).map((_, index) => {
+      const [copy, source] = [Math.floor(index / vertices.length), index % vertices.length];
+      const offset = source % 3 === copy % 3 ? (copy < 3 ? THIN : -THIN) / 2 : 0;
+      return (vertices[source] ?? NaN) + offset;
+    });
+    return { shape: engine.createShape({ type: "hull", vertices: spread }), pose: new Pose() };
+  }
+}
+
+function meshPiece(engine: Engine, mesh: Triangles): Piece {
+  return { shape: engine.createShape({ type: "mesh", ...mesh }), pose: new Pose(), mesh };
+}
+
+export function matrixOf({ position, rotation }: Pose, scale = Vector3.One()): Matrix {
+  return Matrix.Compose(scale, rotation, position);
+}
+
+/** A piece as it lies in a container. One that is stretched out of its kind becomes a hull. */
+export function placePiece(engine: Engine, piece: Piece, pose: Pose, scale: Vector3): Piece {
+  if (scale.equalsWithEpsilon(Vector3.One(), SAME_SCALE)) {
+    return { ...piece, pose: pose.compose(piece.pose) };
+  }
+  const matrix = matrixOf(piece.pose).multiply(matrixOf(pose, scale));
+  if (piece.mesh) return meshPiece(engine, transformed(piece.mesh, matrix));
+  const [placed, own] = [new Pose(), new Vector3()];
+  matrix.decompose(own, placed.rotation, placed.position);
+  const def = isSkewed(matrix) ? undefined : scaled(piece.shape.geometry, own);
+  if (def) return { shape: engine.createShape(def), pose: placed };
+  return hullPiece(engine, transformed(piece.shape.triangles(), matrix).vertices);
+}
+
+function isSkewed({ m }: Matrix): boolean {
+  const axis = (index: number) => Vector3.FromArray(m, 4 * (index % 3)).normalize();
+  return [0, 1, 2].some((index) => Math.abs(axis(index).dot(axis(index + 1))) > SAME_SCALE);
+}
+
+function scaled(def: ShapeDef, scale: Vector3): ShapeDef | undefined {
+  // A mirror is all in y, and changes none of these shapes.
+  const [x, y, z] = [scale.x, Math.abs(scale.y), scale.z];
+  const isLikeX = (other: number) => Math.abs(other - x) <= SAME_SCALE * x;
+  if (def.type === "cuboid") {
+    const halfExtents = Vector3.FromArray(def.halfExtents as Vec3).multiplyByFloats(x, y, z);
+    return { ...def, halfExtents };
+  }
+  if (!isLikeX(z) || !(isLikeX(y) || def.type === "cylinder")) return undefined;
+  if (def.type === "sphere") return { ...def, radius: def.radius * x };
+  if (def.type !== "capsule" && def.type !== "cylinder") return undefined;
+  return { ...def, radius: def.radius * x, height: def.height * y };
+}
