@@ -4,6 +4,9 @@ use fearless_simd::{Level, Simd};
 
 use crate::error::{Error, Result};
 
+/// WebAssembly with SIMD runs one lane on the four-wide kernels, since code there is a download.
+pub(crate) const HAS_SCALAR_KERNELS: bool = !cfg!(target_feature = "simd128");
+
 /// The width, and what it runs on.
 #[derive(Clone, Copy)]
 pub(crate) enum Isa {
@@ -61,7 +64,7 @@ impl Isa {
         match self {
             #[cfg(target_arch = "x86_64")]
             Self::Avx2(_) => "avx2",
-            Self::One => "scalar",
+            Self::One if HAS_SCALAR_KERNELS => "scalar",
             _ if Level::baseline().is_fallback() => "scalar",
             _ if cfg!(target_arch = "aarch64") => "neon",
             _ if cfg!(target_arch = "wasm32") => "simd128",
@@ -86,11 +89,13 @@ pub(crate) fn apart(kernel: impl FnOnce()) {
 macro_rules! wide {
     ($isa:expr, $lanes:ident => $kernel:expr) => {
         match $isa {
-            $crate::lanes::Isa::One => $crate::lanes::apart(|| {
-                let $lanes = $crate::lanes::One(0);
-                $kernel
-            }),
-            $crate::lanes::Isa::Four | $crate::lanes::Isa::TwiceFour => {
+            $crate::lanes::Isa::One if $crate::lanes::HAS_SCALAR_KERNELS => {
+                $crate::lanes::apart(|| {
+                    let $lanes = $crate::lanes::One(0);
+                    $kernel
+                })
+            }
+            $crate::lanes::Isa::One | $crate::lanes::Isa::Four | $crate::lanes::Isa::TwiceFour => {
                 $crate::lanes::apart(|| {
                     let $lanes = $crate::lanes::Four($crate::lanes::baseline(), false);
                     $kernel

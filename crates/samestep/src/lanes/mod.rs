@@ -19,7 +19,7 @@ pub(crate) use algebra::{Q, S3, V3, atan2};
 #[cfg(target_arch = "x86_64")]
 pub(crate) use avx2::Eight;
 pub(crate) use backend::{Four, One};
-pub(crate) use isa::{Isa, apart, baseline, wide};
+pub(crate) use isa::{HAS_SCALAR_KERNELS, Isa, apart, baseline, wide};
 
 use crate::math::Vec3;
 
