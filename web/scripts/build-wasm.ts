@@ -1,20 +1,26 @@
-// Compiles crates/samestep-wasm into wasm/: the WebAssembly file and its JavaScript glue.
-
+// Compiles crates/samestep-wasm into wasm/: the WebAssembly files and their JavaScript glue.
 import { existsSync, rmSync } from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { cargoBuild, run, web } from "./run.js";
 
 const TARGET = "wasm32-unknown-unknown";
 
-const library = run("rustc", ["--print", "target-libdir", "--target", TARGET], { capture: true });
-if (!existsSync(library.trim())) {
-  console.error(`Rust lacks the WebAssembly target; add it with: rustup target add ${TARGET}`);
-  process.exit(1);
+/** The PATH of a Rust that has the target, which is installed if need be. */
+async function rustPath(): Promise<string | undefined> {
+  const where = ["--print", "target-libdir", "--target", TARGET];
+  if (existsSync((await run("rustc", where, { capture: true })).trim())) return process.env.PATH;
+  console.error(`Rust lacks the WebAssembly target; trying: rustup target add ${TARGET}`);
+  const script = `. ../scripts/toolchain.sh && require_rust_targets ${TARGET} && printf %s "$PATH"`;
+  return run("bash", ["-c", script], { capture: true });
 }
 
-const bindgen = cargoBuild(["--manifest-path", "bindgen/Cargo.toml"]);
-const wasm = cargoBuild(["--package", "samestep-wasm", "--target", TARGET, "--profile", "wasm"], {
-  RUSTFLAGS: "-C target-feature=+simd128",
-});
+// The package must not carry the builder's home folder in its panic messages.
+const flags = ["-Ctarget-feature=+simd128", `--remap-path-prefix=${homedir()}=~`];
+const env = { PATH: await rustPath(), CARGO_ENCODED_RUSTFLAGS: flags.join("\x1f") };
+const [bindgen, wasm] = await Promise.all([
+  cargoBuild(["--manifest-path", "bindgen/Cargo.toml"]),
+  cargoBuild(["--package", "samestep-wasm", "--target", TARGET, "--profile", "wasm"], env),
+]);
 rmSync(join(web, "wasm"), { recursive: true, force: true });
-run(bindgen, [wasm, "wasm"]);
+await run(bindgen, [wasm, "wasm"]);

@@ -1,6 +1,5 @@
 import * as wasm from "../wasm/samestep.js";
 import { Clock, type ClockDef } from "./clock.js";
-import { Doctor } from "./doctor.js";
 import { Replay } from "./replay.js";
 import {
   type BowlingOptions,
@@ -53,10 +52,5 @@ export class Engine {
   /** A fixed-step clock. */
   createClock(def?: ClockDef): Clock {
     return new Clock(wasm.Clock.create(def));
-  }
-
-  /** A doctor that has seen nothing yet. */
-  createDoctor(): Doctor {
-    return new Doctor(wasm.Doctor.create());
   }
 }

@@ -4,7 +4,6 @@ export { bodyIndex, POSE_STRIDE, PoseState } from "./poses.js";
 // Only the engine makes these, so they are exported as types.
 export type { Body, BodyView } from "./body.js";
 export type { Clock, ClockDef, Frame } from "./clock.js";
-export type { Doctor } from "./doctor.js";
 export type { Engine } from "./engine.js";
 export type { Replay, ReplayInfo } from "./replay.js";
 export type { BowlingOptions, GltfOptions, Scene, SceneName, SceneOptions } from "./scene.js";

@@ -8,6 +8,8 @@ export interface ReplayInfo {
   game: string;
   firstTick: number;
   lastTick: number;
+  /** The ticks whose whole state is stored, in order. Seeking to one simulates nothing. */
+  keyframes: readonly number[];
   /** False if the recording was cut short. It plays as far as it goes. */
   isComplete: boolean;
   /** False under another simulation or game version. It is then exact only at its keyframes. */

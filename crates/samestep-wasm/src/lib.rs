@@ -4,11 +4,10 @@
 
 mod clock;
 mod convert;
-mod doctor;
+mod playground;
 mod replay;
 mod scene;
 mod shape;
-mod sumo;
 mod world;
 
 use wasm_bindgen::prelude::*;

@@ -5,7 +5,7 @@ use samestep_game::Playback;
 use wasm_bindgen::prelude::*;
 
 use crate::Result;
-use crate::convert::{object, read};
+use crate::convert::{array, object, read};
 use crate::world::{Owner, World};
 
 impl Owner for Playback {
@@ -21,9 +21,9 @@ pub struct Replay(Rc<RefCell<Playback>>);
 impl Replay {
     pub fn load(bytes: &JsValue) -> Result<Replay> {
         let bytes: Box<[u8]> = read(bytes, "the replay")?;
-        let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        let replay = match text.trim_ascii_start().first() {
-            Some(b'{') => samestep_game::Replay::from_json(&bytes),
+        // Byte order marks, and the zeros of UTF-16, may come before the first brace or comment.
+        let replay = match bytes.iter().find(|byte| byte.is_ascii_graphic()) {
+            Some(b'{' | b'/') => samestep_game::Replay::from_json(&bytes),
             _ => samestep_game::Replay::from_bytes(&bytes),
         };
         Ok(Self(Rc::new(RefCell::new(samestep_demos::replay::open(replay?)?))))
@@ -40,6 +40,7 @@ impl Replay {
             "game": replay.game(),
             "firstTick": replay.first_tick() as f64,
             "lastTick": replay.last_tick() as f64,
+            "keyframes": array(replay.keyframes().map(|tick| tick as f64)),
             "isComplete": replay.is_complete(),
             "isExact": playback.is_exact(),
         }

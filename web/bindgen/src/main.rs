@@ -1,22 +1,47 @@
-//! Writes the JavaScript glue for a WebAssembly file: `samestep-bindgen INPUT.wasm DIRECTORY`.
+//! Turns the compiled bindings into what JavaScript loads: `samestep-bindgen INPUT.wasm DIRECTORY`.
+//!
+//! It writes the glue, and two modules that the glue can drive: `playground.wasm` with everything,
+//! and `samestep_bg.wasm` for the package, without what only the playground calls.
+
+mod reorder;
 
 use std::error::Error;
+use std::fs;
+use std::path::PathBuf;
 
 use wasm_bindgen_cli_support::Bindgen;
 
+use self::reorder::group_similar_functions;
+
+/// The classes of `crates/samestep-wasm/src/playground`, as they appear in the names of exports.
+const PLAYGROUND_CLASSES: [&str; 3] = ["doctor", "match", "practice"];
+
 fn main() -> Result<(), Box<dyn Error>> {
-    let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+    let arguments: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();
     let [input, directory] = arguments.as_slice() else {
         return Err("usage: samestep-bindgen INPUT.wasm DIRECTORY".into());
     };
-    Bindgen::new()
+    let mut output = Bindgen::new()
         .input_path(input)
         .out_name("samestep")
         .web(true)?
         .typescript(true)
         .omit_default_module_path(true)
-        .remove_name_section(true)
-        .remove_producers_section(true)
-        .generate(directory)?;
-    Ok(())
+        .generate_output()?;
+    output.emit(directory)?;
+    let package = directory.join("samestep_bg.wasm");
+    fs::rename(&package, directory.join("playground.wasm"))?;
+
+    let module = output.wasm_mut();
+    let exports = module.exports.iter().filter(|export| is_for_playground(&export.name));
+    for id in exports.map(|export| export.id()).collect::<Vec<_>>() {
+        module.exports.delete(id);
+    }
+    walrus::passes::gc::run(module);
+    Ok(fs::write(package, group_similar_functions(&module.emit_wasm())?)?)
+}
+
+fn is_for_playground(export: &str) -> bool {
+    let class = export.trim_start_matches("__wbg_").split('_').next();
+    class.is_some_and(|class| PLAYGROUND_CLASSES.contains(&class))
 }

@@ -69,17 +69,6 @@ export interface Hit {
   triangle?: number;
 }
 
-/** One fault of one body, from a {@link Doctor}. */
-export interface Finding {
-  /** Later releases may add kinds. */
-  kind: "penetration" | "jitter" | "floating" | "mass_ratio" | "scale" | "out_of_bounds";
-  body: BodyId;
-  name: string;
-  tick: number;
-  cause: string;
-  remedy: string;
-}
-
 /** Triangles to draw. */
 export interface Triangles {
   /** x, y, z, x, … */

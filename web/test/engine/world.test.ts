@@ -238,14 +238,3 @@ test("the clock drops or carries the ticks past its cap", () => {
   const clock = engine.createClock({ tickRate: 100, maxSteps: 2, overrun: "carry" });
   assert.deepEqual([clock.advance(55).ticks, clock.backlog, clock.droppedTicks], [2, 3, 0]);
 });
-
-test("the doctor names a body that starts inside another", () => {
-  const [world, doctor] = [engine.createWorld(), engine.createDoctor()];
-  world.addBody(ground);
-  world.addBody({ ...ball, name: "sunk", position: [0, 0, 0] });
-  doctor.observe(world);
-  assert.deepEqual(
-    doctor.findings().map(({ kind, name }) => [kind, name]),
-    [["penetration", "sunk"]],
-  );
-});

@@ -1,5 +1,3 @@
-//! The demo game, for the playground alone.
-
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -7,6 +5,7 @@ use samestep_demos::sumo::{Bot, Steer, Sumo};
 use samestep_game::Simulation;
 use wasm_bindgen::prelude::*;
 
+use super::scores;
 use crate::Result;
 use crate::world::{Owner, World};
 
@@ -14,10 +13,6 @@ impl Owner for Simulation<Sumo> {
     fn world(&self) -> &samestep::World {
         self.world()
     }
-}
-
-pub(crate) fn scores(game: &Sumo, players: usize) -> Vec<f32> {
-    (0..players).map(|player| game.score(player).to_f32()).collect()
 }
 
 /// The first player against bots.

@@ -1,0 +1,159 @@
+import type { Engine, SceneName } from "../src/index.js";
+import { element, hideError, input, on, showError } from "./dom.js";
+import { openFiles, watchFiles } from "./files.js";
+import { watchKeyboard } from "./keyboard.js";
+import { BALL_SLIDERS, setUpBowling, Throws } from "./panels/bowling.js";
+import { showPanels, showReadings } from "./panels/readings.js";
+import { type Pacing, Player } from "./player.js";
+import { MatchSession } from "./sessions/match.js";
+import { PracticeSession } from "./sessions/practice.js";
+import { SceneSession } from "./sessions/scene.js";
+import type { Session } from "./sessions/session.js";
+import { Stage } from "./view/stage.js";
+
+/** Connects the page's controls to a player and the stage. */
+export class App {
+  readonly #stage = new Stage(element("canvas", HTMLCanvasElement), () => (this.#isStale = true));
+  readonly #throws = new Throws();
+  #player: Player;
+  #isStale = true;
+
+  constructor(private readonly engine: Engine) {
+    this.#player = this.#present(this.#create("bowling"), "bowling");
+  }
+
+  run(): void {
+    this.#connectScenes();
+    this.#connectBowling();
+    this.#connectPlayback();
+    let before = performance.now();
+    const frame = () => {
+      const now = performance.now();
+      this.#attempt(() => this.#frame(now - before));
+      before = now;
+      requestAnimationFrame(frame);
+    };
+    // A hidden tab gets no frames, which is a pause and not dropped time.
+    document.addEventListener("visibilitychange", () => (before = performance.now()));
+    frame();
+  }
+
+  #frame(elapsedMs: number): void {
+    const player = this.#player;
+    try {
+      this.#isStale = player.update(elapsedMs) || this.#isStale;
+    } catch (error) {
+      this.#isStale = player.paused = true;
+      showError(error);
+    }
+    if (!this.#isStale) return;
+    this.#isStale = false;
+    const show = { tint: input("tint").checked, contacts: input("contacts").checked };
+    this.#stage.draw(player.session, player.alpha, show);
+    this.#throws.watch(player.session, pacing(player.session.kind));
+    showReadings(player);
+  }
+
+  #connectScenes(): void {
+    const join = (invite: string) => new MatchSession(invite);
+    for (const button of document.querySelectorAll<HTMLElement>("[data-scene]")) {
+      button.addEventListener("click", () => {
+        this.#attempt(() => this.#choose(button.dataset.scene as SceneName | "sumo"));
+      });
+    }
+    this.#on("bots", "change", () => this.#choose("sumo"));
+    this.#on("join", "submit", (event) => {
+      event.preventDefault();
+      this.#switchTo(join(input("invite").value), "sumo");
+      input("invite").blur();
+    });
+    watchKeyboard(() => ["sumo", "match"].includes(this.#player.session.kind));
+    watchFiles((files) => {
+      openFiles(this.engine, files, join)
+        .then((session) => session && this.#switchTo(session))
+        .catch(showError);
+    });
+    this.#on("dismiss", "click", hideError);
+  }
+
+  #connectBowling(): void {
+    for (const slider of BALL_SLIDERS) {
+      this.#on(slider, "input", () => {
+        this.#throws.clear();
+        this.#choose("bowling");
+      });
+    }
+    this.#on("per-frame", "change", () => this.#choose("bowling"));
+    this.#on("throw", "click", () => {
+      this.#choose("bowling");
+      this.#player.paused = false;
+    });
+  }
+
+  #connectPlayback(): void {
+    const repace = () => {
+      const wanted = pacing(this.#player.session.kind);
+      // Stepping per frame, the frame rate is the world's tick rate.
+      if (wanted.perFrame) this.#choose("bowling");
+      else this.#player.setPacing(wanted);
+    };
+    this.#on("fps", "input", repace);
+    this.#on("cap", "input", repace);
+    this.#on("play", "click", () => this.#player.togglePause());
+    this.#on("step", "click", () => this.#player.stepOnce());
+    this.#on("timeline", "input", () => this.#player.scrub(input("timeline").valueAsNumber));
+    this.#on("doctor", "change", () => this.#player.setDoctor(input("doctor").checked));
+    for (const layer of ["tint", "contacts"]) on(layer, "change", () => (this.#isStale = true));
+  }
+
+  #create(name: SceneName | "sumo"): Session {
+    if (name === "bowling") return setUpBowling(this.engine, pacing(name));
+    if (name === "sumo") return new PracticeSession(input("bots").valueAsNumber);
+    return new SceneSession("scene", this.engine.createScene(name), { name });
+  }
+
+  #choose(name: SceneName | "sumo"): void {
+    this.#switchTo(this.#create(name), name);
+  }
+
+  /** The new session is made first, so a file that fails leaves the old one as it was. */
+  #switchTo(session: Session, sceneName?: string): void {
+    const old = this.#player;
+    this.#player = this.#present(session, sceneName);
+    old.dispose();
+  }
+
+  #present(session: Session, sceneName: string | undefined): Player {
+    const player = new Player(this.engine, session, pacing(session.kind));
+    player.paused = session.kind === "bowling";
+    player.setDoctor(input("doctor").checked);
+    this.#stage.show(session);
+    showPanels(session, sceneName);
+    hideError();
+    this.#isStale = true;
+    return player;
+  }
+
+  #on(id: string, type: string, action: (event: Event) => void): void {
+    on(id, type, (event) => {
+      this.#attempt(() => action(event));
+      this.#isStale = true;
+    });
+  }
+
+  #attempt(action: () => void): void {
+    try {
+      action();
+    } catch (error) {
+      showError(error);
+    }
+  }
+}
+
+function pacing(kind: Session["kind"]): Pacing {
+  return {
+    fps: input("fps").valueAsNumber,
+    maxSteps: input("cap").valueAsNumber,
+    perFrame: kind === "bowling" && input("per-frame").checked,
+  };
+}

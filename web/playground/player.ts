@@ -1,0 +1,146 @@
+import type { Clock, Engine } from "../src/index.js";
+import { Doctor } from "./doctor.js";
+import type { Session } from "./sessions/session.js";
+
+/** A real frame longer than this means that the machine cannot imitate the chosen display. */
+const SLOW_FRAME_MS = 100;
+/** Seeking gives way to drawing after half a frame, within these limits. */
+const SEEK_BUDGET_MS = { least: 40, most: 500 };
+
+/** The display that is imitated, and how it is stepped. */
+export interface Pacing {
+  fps: number;
+  maxSteps: number;
+  /** One step in each frame, with no clock. */
+  perFrame: boolean;
+}
+
+/** Runs a session: its clock, pausing and seeking. */
+export class Player {
+  paused = false;
+  /** Where to draw between the last two ticks. */
+  alpha = 1;
+  /** The steps in each of the frames of the last second or so. */
+  readonly recentSteps: number[] = [];
+  droppedSeconds = 0;
+  doctor: Doctor | undefined;
+  /** The tick being sought. */
+  target: number | undefined;
+
+  #clock: Clock;
+  #unshownMs = 0;
+  #mustApproach = false;
+
+  constructor(
+    private readonly engine: Engine,
+    readonly session: Session,
+    private pacing: Pacing,
+  ) {
+    this.#clock = this.#newClock();
+  }
+
+  setPacing(pacing: Pacing): void {
+    this.pacing = pacing;
+    this.#clock.dispose();
+    this.#clock = this.#newClock();
+    this.recentSteps.length = 0;
+  }
+
+  get isRunning(): boolean {
+    return !this.paused && !this.session.ended;
+  }
+
+  togglePause(): void {
+    const { ended, timeline } = this.session;
+    this.paused = this.isRunning;
+    if (ended && timeline) this.#seek(timeline.first);
+  }
+
+  stepOnce(): void {
+    this.paused = true;
+    this.alpha = 1;
+    this.#step();
+  }
+
+  scrub(tick: number): void {
+    this.paused = true;
+    this.#seek(tick);
+  }
+
+  /** The doctor must see the run from its start, so the ticks so far are repeated. */
+  setDoctor(wanted: boolean): void {
+    const { timeline, world } = this.session;
+    this.doctor?.dispose();
+    this.doctor = wanted ? new Doctor() : undefined;
+    if (!this.doctor) return;
+    if (timeline) this.target ??= world.tick;
+    timeline?.approach(timeline.first);
+    this.doctor.observe(world);
+  }
+
+  /** Accounts for a real frame, and says whether there is anything new to draw. */
+  update(elapsedMs: number): boolean {
+    if (this.target !== undefined) return this.#pursue(this.target, elapsedMs);
+    if (!this.isRunning) return false;
+    if (this.session.kind === "match") return this.#step();
+
+    const frameMs = 1000 / this.pacing.fps;
+    this.#unshownMs += elapsedMs;
+    // Rounding, since a real display's frames are only about as long as the imitated ones.
+    const frames = Math.round(this.#unshownMs / frameMs);
+    if (frames <= 0) return false;
+    this.#unshownMs -= frames * frameMs;
+    if (elapsedMs > SLOW_FRAME_MS) this.#runFrame(frames * frameMs);
+    else for (let frame = 0; frame < frames; frame++) this.#runFrame(frameMs);
+    return true;
+  }
+
+  dispose(): void {
+    this.doctor?.dispose();
+    this.#clock.dispose();
+    this.session.dispose();
+  }
+
+  #newClock(): Clock {
+    const { tickRate } = this.session.world.settings;
+    return this.engine.createClock({ tickRate, maxSteps: this.pacing.maxSteps });
+  }
+
+  #runFrame(milliseconds: number): void {
+    const { ticks, droppedTicks, alpha } = this.pacing.perFrame
+      ? { ticks: 1, droppedTicks: 0, alpha: 1 }
+      : this.#clock.advance(milliseconds);
+    for (let tick = 0; tick < ticks; tick++) this.#step();
+    this.alpha = this.session.ended ? 1 : alpha;
+    this.droppedSeconds += droppedTicks / this.session.world.settings.tickRate;
+    if (this.recentSteps.push(ticks) > this.pacing.fps) this.recentSteps.shift();
+  }
+
+  #step(): boolean {
+    if (this.session.ended) return false;
+    this.session.step();
+    this.doctor?.observe(this.session.world);
+    return true;
+  }
+
+  #seek(tick: number): void {
+    this.target = tick;
+    this.#mustApproach = true;
+  }
+
+  #pursue(target: number, frameMs: number): boolean {
+    const { timeline, world } = this.session;
+    const budget = Math.min(Math.max(frameMs / 2, SEEK_BUDGET_MS.least), SEEK_BUDGET_MS.most);
+    const deadline = performance.now() + budget;
+    this.target = undefined;
+    this.alpha = 1;
+    if (this.#mustApproach) timeline?.approach(target);
+    this.#mustApproach = false;
+    while (world.tick < target && this.#step()) {
+      if (performance.now() < deadline) continue;
+      this.target = target;
+      break;
+    }
+    return true;
+  }
+}

@@ -1,0 +1,36 @@
+import { WorldView } from "../../src/world-view.js";
+import * as wasm from "../../wasm/samestep.js";
+import { stick } from "../keyboard.js";
+import type { Score, Session } from "./session.js";
+
+/** Sumo against bots. */
+export class PracticeSession implements Session {
+  readonly kind = "sumo";
+  readonly world: WorldView;
+  readonly #game: wasm.Practice;
+
+  constructor(bots: number) {
+    this.#game = wasm.Practice.create(bots + 1, Date.now());
+    this.world = new WorldView(this.#game.world());
+  }
+
+  step(): void {
+    this.#game.advance(...stick());
+  }
+
+  checksum(): string {
+    return this.#game.checksum();
+  }
+
+  scores(): Score[] {
+    return Array.from(this.#game.scores(), (points, player) => ({
+      name: player === 0 ? "You" : `Bot ${player}`,
+      points,
+    }));
+  }
+
+  dispose(): void {
+    this.world.dispose();
+    this.#game.free();
+  }
+}

@@ -1,0 +1,34 @@
+import type { WorldView } from "../../src/index.js";
+
+/** Whatever the page is showing: a scene, a replay or a game. */
+export interface Session {
+  /** Chooses the panels and the camera. */
+  readonly kind: "bowling" | "scene" | "replay" | "sumo" | "match";
+  readonly world: WorldView;
+  readonly timeline?: Timeline;
+  /** The tick that the checksum is of, if that is not the world's. */
+  readonly tick?: number;
+  /** No step can follow. */
+  readonly ended?: boolean;
+  readonly warnings?: readonly string[];
+  /** Advances by one tick. A match keeps its own time, and runs whatever is due. */
+  step(): void;
+  checksum(): string;
+  /** A line for the user. */
+  status?(): string;
+  scores?(): Score[];
+  dispose(): void;
+}
+
+/** The ticks that can be gone to. */
+export interface Timeline {
+  readonly first: number;
+  readonly last: number;
+  /** Goes to a tick, or as near before it as it can without stepping. */
+  approach(tick: number): void;
+}
+
+export interface Score {
+  name: string;
+  points: number;
+}

@@ -1,0 +1,162 @@
+import {
+  Box3,
+  type BufferGeometry,
+  Color,
+  DoubleSide,
+  Group,
+  InstancedMesh,
+  Matrix4,
+  MeshPhongMaterial,
+  Quaternion,
+  Vector3,
+} from "three";
+import {
+  type BodyId,
+  type BodyView,
+  bodyIndex,
+  POSE_STRIDE,
+  PoseState,
+  type WorldView,
+} from "../../src/index.js";
+import { ASLEEP, colliderColor } from "./colors.js";
+import { buildGeometry, geometryKey } from "./geometry.js";
+
+/** Above this many bodies, round shapes are coarser and names are not watched. */
+const CROWD = 200;
+const UNIT = new Vector3(1, 1, 1);
+const SLEEP_TINT = new Color(ASLEEP);
+
+/** One collider, as it is drawn. */
+interface Part {
+  key: string;
+  row: number;
+  local: Matrix4;
+  awake: Color;
+  asleep: Color;
+  sensor: boolean;
+  isPlane: boolean;
+}
+
+/** Draws a world's colliders, with one instanced mesh for each distinct shape. */
+export class Bodies {
+  readonly group = new Group();
+  readonly #geometries = new Map<string, BufferGeometry>();
+  #parts = new Map<string, Part[]>();
+  #batches: { mesh: InstancedMesh<BufferGeometry, MeshPhongMaterial>; parts: Part[] }[] = [];
+  #roster = "";
+  #poses: Float32Array | undefined;
+
+  constructor(private readonly world: WorldView) {}
+
+  update(alpha: number, tint: boolean): void {
+    this.#followRoster();
+    const poses = (this.#poses = this.world.poses(alpha, this.#poses));
+    const [position, rotation, matrix] = [new Vector3(), new Quaternion(), new Matrix4()];
+    for (const { mesh, parts } of this.#batches) {
+      parts.forEach(({ row, local, awake, asleep }, instance) => {
+        matrix.compose(position.fromArray(poses, row), rotation.fromArray(poses, row + 3), UNIT);
+        mesh.setMatrixAt(instance, matrix.multiply(local));
+        mesh.setColorAt(instance, tint && poses[row + 7] === PoseState.Asleep ? asleep : awake);
+      });
+      mesh.instanceMatrix.needsUpdate = true;
+      if (mesh.instanceColor) mesh.instanceColor.needsUpdate = true;
+    }
+  }
+
+  /** The box around what moves, or around everything finite if nothing does. */
+  bounds(): Box3 {
+    const [moving, all, box, matrix] = [new Box3(), new Box3(), new Box3(), new Matrix4()];
+    for (const { mesh, parts } of this.#batches) {
+      mesh.geometry.computeBoundingBox();
+      parts.forEach(({ row, isPlane }, instance) => {
+        if (isPlane || !mesh.geometry.boundingBox) return;
+        mesh.getMatrixAt(instance, matrix);
+        all.union(box.copy(mesh.geometry.boundingBox).applyMatrix4(matrix));
+        if (this.#poses?.[row + 7] !== PoseState.Fixed) moving.union(box);
+      });
+    }
+    return moving.isEmpty() ? all : moving;
+  }
+
+  dispose(): void {
+    this.#clearBatches();
+    for (const geometry of this.#geometries.values()) geometry.dispose();
+    this.group.removeFromParent();
+  }
+
+  /** Batches anew when bodies come or go. After a rollback an id may name another, hence names. */
+  #followRoster(): void {
+    const ids = this.world.bodyIds();
+    const isCrowded = ids.length > CROWD;
+    const label = (id: BodyId) => (isCrowded ? String(id) : `${id} ${this.world.body(id).name}`);
+    const roster = (isCrowded ? ids : ids.map(label)).join();
+    if (roster === this.#roster) return;
+    this.#roster = roster;
+    const parts = (id: BodyId) =>
+      this.#parts.get(label(id)) ?? this.#readParts(this.world.body(id), isCrowded);
+    this.#parts = new Map(ids.map((id) => [label(id), parts(id)]));
+    this.#batch();
+  }
+
+  #readParts(body: BodyView, isCrowded: boolean): Part[] {
+    return body.colliders.map(({ shape, position, rotation, sensor }) => {
+      const def = shape.geometry;
+      const key = `${geometryKey(def)} ${String(sensor)}`;
+      if (!this.#geometries.has(key))
+        this.#geometries.set(key, buildGeometry(shape, def, isCrowded));
+      shape.dispose();
+      const local = new Matrix4().compose(
+        new Vector3(...position),
+        new Quaternion(...rotation),
+        UNIT,
+      );
+      const awake = new Color(colliderColor(body, sensor));
+      const asleep = awake.clone().lerp(SLEEP_TINT, 0.85);
+      const row = bodyIndex(body.id) * POSE_STRIDE;
+      return { key, row, local, awake, asleep, sensor, isPlane: def.type === "plane" };
+    });
+  }
+
+  #batch(): void {
+    this.#clearBatches();
+    const groups = new Map([...this.#geometries.keys()].map((key) => [key, [] as Part[]]));
+    for (const part of [...this.#parts.values()].flat()) groups.get(part.key)?.push(part);
+    for (const [key, geometry] of this.#geometries) {
+      const parts = groups.get(key) ?? [];
+      if (!parts[0]) {
+        geometry.dispose();
+        this.#geometries.delete(key);
+        continue;
+      }
+      const { sensor } = parts[0];
+      const mesh = new InstancedMesh(geometry, material(geometry, sensor), parts.length);
+      mesh.castShadow = mesh.receiveShadow = !sensor;
+      mesh.frustumCulled = false;
+      this.group.add(mesh);
+      this.#batches.push({ mesh, parts });
+    }
+  }
+
+  #clearBatches(): void {
+    for (const { mesh } of this.#batches) mesh.dispose();
+    this.#batches = [];
+    this.group.clear();
+  }
+}
+
+/** Kept for the page's life, since compiling a shader takes several frames. */
+const MATERIALS = {
+  smooth: new MeshPhongMaterial({ shininess: 60, specular: "#444" }),
+  flat: new MeshPhongMaterial({ specular: "#000", flatShading: true, side: DoubleSide }),
+  sensor: new MeshPhongMaterial({
+    flatShading: true,
+    transparent: true,
+    opacity: 0.25,
+    depthWrite: false,
+  }),
+};
+
+function material(geometry: BufferGeometry, sensor: boolean): MeshPhongMaterial {
+  if (sensor) return MATERIALS.sensor;
+  return geometry.hasAttribute("normal") ? MATERIALS.smooth : MATERIALS.flat;
+}

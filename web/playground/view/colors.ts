@@ -1,0 +1,39 @@
+import type { BodyView } from "../../src/index.js";
+
+export const BACKGROUND = "#12161f";
+export const ASLEEP = "#5d86c9";
+export const CONTACT = "#ff3b5c";
+const FIXED = "#4f5b75";
+const KINEMATIC = "#b48cf2";
+const SENSOR = "#3ddc97";
+
+const PLAYERS = [
+  "#ff9447",
+  "#4fc3f7",
+  "#7ddf82",
+  "#f472b6",
+  "#ffd84d",
+  "#b48cf2",
+  "#f2f2f2",
+  "#ef5350",
+];
+/** Warm, so that the cold tint of sleep stands out. */
+const DYNAMIC = ["#ff9447", "#ffb661", "#f7d38a", "#f2785c", "#f4e6c8"];
+/** The built-in scenes' bodies, by their names less the number. */
+const NAMED = new Map([
+  ["pin", "#fbf7ee"],
+  ["lane", "#c99a62"],
+  ["crate", "#a98457"],
+]);
+
+export function playerColor(player: number): string {
+  return PLAYERS[player % PLAYERS.length] ?? FIXED;
+}
+
+export function colliderColor({ id, kind, name }: BodyView, sensor: boolean): string {
+  if (sensor) return SENSOR;
+  const [, stem = "", number] = /^([a-z]+)(\d{0,9})$/.exec(name) ?? [];
+  if (stem === "ball") return playerColor(Number(number));
+  const byKind = { fixed: FIXED, kinematic: KINEMATIC, dynamic: DYNAMIC[id % DYNAMIC.length] };
+  return NAMED.get(stem) ?? byKind[kind] ?? FIXED;
+}

@@ -1,0 +1,123 @@
+import {
+  Color,
+  DirectionalLight,
+  Fog,
+  HemisphereLight,
+  PerspectiveCamera,
+  Scene,
+  Sphere,
+  Vector3,
+  WebGLRenderer,
+} from "three";
+import { OrbitControls } from "three/addons/controls/OrbitControls.js";
+import type { Session } from "../sessions/session.js";
+import { Bodies } from "./bodies.js";
+import { BACKGROUND } from "./colors.js";
+import { Contacts } from "./contacts.js";
+
+/** What the camera looks at, and from where. */
+interface Shot {
+  focus: Sphere;
+  eye: Vector3;
+}
+
+const RING: Shot = { focus: new Sphere(new Vector3(0, -1, 0), 10), eye: new Vector3(0, 17, 21) };
+const LANE: Shot = {
+  focus: new Sphere(new Vector3(0.25, 0, 1.6), 3.5),
+  eye: new Vector3(0.4, 1.15, 6),
+};
+const FIELD_OF_VIEW = 38;
+const TOWARDS_SUN = new Vector3(0.22, 1, 0.75).normalize();
+
+/** The 3D view. */
+export class Stage {
+  readonly #renderer: WebGLRenderer;
+  readonly #scene = new Scene();
+  readonly #camera = new PerspectiveCamera(FIELD_OF_VIEW);
+  readonly #controls: OrbitControls;
+  readonly #sun = new DirectionalLight("#fff4e2", 2.3);
+  readonly #contacts = new Contacts();
+  #bodies: Bodies | undefined;
+  #kind: Session["kind"] | undefined;
+
+  /** Calls `onChange` when the camera or the canvas changes. */
+  constructor(canvas: HTMLCanvasElement, onChange: () => void) {
+    const isFast = hasGraphicsCard();
+    this.#renderer = new WebGLRenderer({ canvas, antialias: isFast });
+    this.#renderer.shadowMap.enabled = true;
+    this.#controls = new OrbitControls(this.#camera, canvas);
+    this.#controls.addEventListener("change", onChange);
+    this.#sun.castShadow = true;
+    this.#sun.shadow.mapSize.setScalar(isFast ? 2048 : 1024);
+    this.#sun.shadow.bias = -0.001;
+    this.#scene.background = new Color(BACKGROUND);
+    const sky = new HemisphereLight("#dfe8ff", "#6b6258", 1.5);
+    this.#scene.add(sky, this.#sun, this.#sun.target, this.#contacts.group);
+    new ResizeObserver(() => {
+      this.#renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
+      this.#renderer.setSize(canvas.clientWidth, canvas.clientHeight, false);
+      this.#camera.aspect = canvas.clientWidth / canvas.clientHeight;
+      this.#camera.updateProjectionMatrix();
+      onChange();
+    }).observe(canvas);
+  }
+
+  show({ kind, world }: Session): void {
+    this.#bodies?.dispose();
+    this.#bodies = new Bodies(world);
+    this.#bodies.update(1, false);
+    this.#scene.add(this.#bodies.group);
+    // Another throw keeps the view that the user chose.
+    if (kind === "bowling" && this.#kind === kind) return;
+    this.#kind = kind;
+    const isFixed = (name: string) => {
+      const id = world.find(name);
+      return id !== undefined && world.body(id).kind === "fixed";
+    };
+    const preset = isFixed("foul board") ? LANE : isFixed("ring") && RING;
+    this.#aim(preset || frame(this.#bodies));
+  }
+
+  draw({ world }: Session, alpha: number, show: { tint: boolean; contacts: boolean }): void {
+    const distance = this.#controls.getDistance();
+    this.#bodies?.update(alpha, show.tint);
+    this.#contacts.update(show.contacts ? world.contacts() : [], distance / 60);
+    this.#camera.near = distance / 50;
+    this.#camera.far = distance * 200;
+    this.#camera.updateProjectionMatrix();
+    this.#renderer.render(this.#scene, this.#camera);
+  }
+
+  #aim({ focus: { center, radius }, eye }: Shot): void {
+    this.#camera.position.copy(eye);
+    this.#controls.target.copy(center);
+    this.#controls.maxDistance = 8 * radius;
+    this.#controls.update();
+    this.#scene.fog = new Fog(BACKGROUND, 4 * radius, 14 * radius);
+
+    const reach = 1.3 * radius;
+    const { shadow, position, target } = this.#sun;
+    position.copy(center).addScaledVector(TOWARDS_SUN, 2 * reach);
+    target.position.copy(center);
+    shadow.normalBias = reach / 400;
+    const [left, right, top, bottom] = [-reach, reach, reach, -reach];
+    Object.assign(shadow.camera, { left, right, top, bottom, near: 0, far: 5 * reach });
+    shadow.camera.updateProjectionMatrix();
+  }
+}
+
+/** Without one, the browser draws in software, and smooth edges would halve the frame rate. */
+function hasGraphicsCard(): boolean {
+  const context = document.createElement("canvas").getContext("webgl2");
+  const info = context?.getExtension("WEBGL_debug_renderer_info");
+  const renderer: unknown = info && context?.getParameter(info.UNMASKED_RENDERER_WEBGL);
+  return !/swiftshader|llvmpipe|basic render/i.test(String(renderer));
+}
+
+function frame(bodies: Bodies): Shot {
+  const bounds = bodies.bounds();
+  const focus = bounds.isEmpty() ? new Sphere() : bounds.getBoundingSphere(new Sphere());
+  focus.radius = Math.max(focus.radius, 3);
+  const eye = new Vector3(0.45, 0.5, 1).setLength(2.9 * focus.radius).add(focus.center);
+  return { focus, eye };
+}

@@ -1,0 +1,68 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { test } from "node:test";
+import { setTimeout } from "node:timers/promises";
+import { loadEngine } from "../../src/index.js";
+import { report, scratch } from "../support/native.js";
+import { drop, shows, withPlayground } from "./page.js";
+
+/** Starts a native relay for two. Gives its report to come, and the line of each invite. */
+async function startRelay(name: string, ...args: string[]) {
+  const ended = report("relay", `--invites=${name}`, ...args);
+  const paths = [0, 1].map((seat) => join(scratch, name, `seat${seat}.invite`));
+  while (!paths.every((path) => existsSync(path))) await Promise.race([setTimeout(50), ended]);
+  const [first = "", second = ""] = await Promise.all(paths.map((path) => readFile(path, "utf8")));
+  return { ended, first, second };
+}
+
+test("against bots, a held key drives the player off the ring", () =>
+  withPlayground(async (page) => {
+    await page.click("[data-scene=sumo]");
+    await page.keyboard.down("ArrowRight");
+    await shows(page, "#scores", /You-\d.*Bot 1.*Bot 3/);
+  }));
+
+for (const mode of ["rollback", "lockstep"]) {
+  test(`the page and a native player stay in sync for 600 ticks of ${mode}`, () =>
+    withPlayground(async (page) => {
+      const relay = await startRelay(mode, `--mode=${mode}`, "--ticks=600");
+      if (mode === "rollback") {
+        await page.click("[data-scene=sumo]");
+        await page.fill("#invite", relay.first.trim());
+        await page.press("#invite", "Enter");
+      } else {
+        await drop(page, { "seat0.invite": relay.first });
+      }
+      await shows(page, "#status", /^Waiting/);
+      await page.keyboard.down("KeyW");
+
+      const native = await report("join", relay.second, `--record=${mode}.replay`);
+      await shows(page, "#status", "The match is over. It was in sync up to tick 600");
+      const checksum = await page.textContent("#checksum");
+      assert.deepEqual([native.tick, native.checksum, native.in_sync], [600, checksum, true]);
+      assert.deepEqual(await relay.ended, { tick: 600, checksum, in_sync: true, desync: null });
+
+      // The native player saw the key push the page's ball away from the camera.
+      const file = await readFile(join(scratch, `${mode}.replay`));
+      const replay = (await loadEngine()).loadReplay(file);
+      let furthest = 0;
+      for (let tick = 1; tick <= 600; tick++) {
+        replay.seek(tick);
+        const ball = replay.world.find("ball0");
+        if (ball !== undefined) furthest = Math.min(furthest, replay.world.body(ball).position[2]);
+      }
+      assert.ok(furthest < -6, `it only reached z = ${furthest}`);
+    }));
+}
+
+test("an invite with the wrong key is refused, and the right one still works", () =>
+  withPlayground(async (page) => {
+    const relay = await startRelay("refusing", "--start-with=1", "--ticks=30");
+    await drop(page, { "old.invite": relay.first.replace(/key=\w+/, `key=${"0".repeat(64)}`) });
+    await shows(page, "#error-text", /refused this peer: its invite is not from this run/);
+    await drop(page, { "seat0.invite": relay.first });
+    await shows(page, "#status", /in sync up to tick 30$/);
+    assert.equal((await relay.ended).checksum, await page.textContent("#checksum"));
+  }));
