@@ -64,9 +64,9 @@ export class WorldView extends Handle {
     return nativeWorld(this).events() as WorldEvent[];
   }
 
-  /** The points of every pair that touched in its last step, asleep or not, or of these bodies'. */
-  contacts(bodies?: readonly BodyId[]): Contact[] {
-    return nativeWorld(this).contacts(bodies) as Contact[];
+  /** The points of every pair that touched in its last step, asleep or not. */
+  contacts(): Contact[] {
+    return nativeWorld(this).contacts() as Contact[];
   }
 
   /** The first collider along a ray. The direction may have any length but zero. */

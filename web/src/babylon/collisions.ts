@@ -11,10 +11,14 @@ import {
 import type { BodyId, ColliderId } from "../types/definitions.js";
 import type { Contact, WorldEvent } from "../types/reports.js";
 import type { World } from "../world.js";
+import { nativeWorld } from "../world-view.js";
 import type { Part } from "./body/part.js";
 
 /** The bits of a body's event mask, which are Havok's. */
 export const EventBit = { Started: 1, Continued: 2, Finished: 4, All: 7 } as const;
+
+/** The numbers in a row of the engine's touches. */
+const TOUCH_STRIDE = 12;
 
 /** Two shapes that meet. The triangles of a moving mesh count as one shape. */
 interface Pair {
@@ -112,19 +116,24 @@ export class Collisions {
     }
   }
 
-  /** For each pair, its deepest point with the impulse of all its points. */
+  /** For each pair, one point with the impulse of all its points. */
   #touches(world: World, listeners: Part[]) {
     const touches = new Map<string, { pair: Pair; touch: Touch }>();
     if (listeners.length === 0) return touches;
     // Whatever touches a body that is awake is awake too, or else it cannot be pushed.
     const stirred = listeners.filter((part) => part.link.isAwake || part.kind !== "dynamic");
-    for (const contact of world.contacts(stirred.map((part) => part.native.id))) {
-      const pair = this.#pair(contact.a, contact.b);
+    const rows = nativeWorld(world).touches(stirred.map((part) => part.native.id));
+    for (let row = 0; row < rows.length; row += TOUCH_STRIDE) {
+      const at = (offset: number) => rows[row + offset] ?? 0;
+      const pair = this.#pair({ body: at(0), index: at(1) }, { body: at(2), index: at(3) });
       if (!pair) continue;
-      const known = touches.get(pair.key)?.touch;
-      const deepest = known && known.separation <= contact.separation ? known : contact;
-      const impulse = contact.impulse + (known?.impulse ?? 0);
-      touches.set(pair.key, { pair, touch: { ...deepest, impulse } });
+      const touch: Touch = {
+        point: [at(4), at(5), at(6)],
+        normal: [at(7), at(8), at(9)],
+        separation: at(10),
+        impulse: at(11) + (touches.get(pair.key)?.touch.impulse ?? 0),
+      };
+      touches.set(pair.key, { pair, touch });
     }
     return touches;
   }

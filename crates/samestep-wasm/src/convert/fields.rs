@@ -1,7 +1,7 @@
 use js_sys::{Array, Object, Reflect};
 use wasm_bindgen::prelude::*;
 
-use super::{FromJs, invalid, read};
+use super::{FromJs, invalid, js_key, read};
 use crate::Result;
 
 /// An object being read. It notes the keys that are asked for, so that it can refuse a misspelt one.
@@ -63,7 +63,7 @@ impl<'a> Fields<'a> {
         if self.object.is_undefined() {
             return Ok(JsValue::UNDEFINED);
         }
-        let value = Reflect::get(self.object, &JsValue::from_str(key))
+        let value = Reflect::get(self.object, &js_key(key))
             .map_err(|_| JsError::new(&format!("reading {} threw", self.path(key))))?;
         self.found += u32::from(!value.is_undefined());
         Ok(value)

@@ -2,7 +2,7 @@ use js_sys::{Array, Float64Array, Reflect};
 use samestep::{Pose, Quat, Vec3};
 use wasm_bindgen::prelude::*;
 
-use super::{Fields, FromJs, ToJs, array, invalid, object};
+use super::{Fields, FromJs, ToJs, array, invalid, js_key, object};
 use crate::Result;
 
 /// Four million triangles, which with their tree is about what fits WebAssembly's memory.
@@ -11,7 +11,7 @@ const MAX_NUMBERS: f64 = (3 << 22) as f64;
 fn length(value: &JsValue) -> Option<f64> {
     match value.dyn_ref::<Array>() {
         Some(array) => Some(array.length().into()),
-        None if value.is_object() => Reflect::get(value, &"length".into()).ok()?.as_f64(),
+        None if value.is_object() => Reflect::get(value, &js_key("length")).ok()?.as_f64(),
         None => None,
     }
 }
@@ -24,7 +24,7 @@ fn components<const N: usize>(value: &JsValue) -> Option<[f32; N]> {
         let item = match length {
             Some(length) if length != N as f64 => return None,
             Some(_) => Reflect::get_u32(value, index),
-            None => Reflect::get(value, &key.into()),
+            None => Reflect::get(value, &js_key(key)),
         };
         *component = item.ok()?.as_f64()? as f32;
     }

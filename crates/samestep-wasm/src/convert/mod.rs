@@ -11,6 +11,8 @@ mod primitives;
 mod reports;
 mod words;
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use js_sys::{Array, Object, Reflect};
@@ -60,13 +62,21 @@ extern "C" {
     fn stringify(value: &JsValue) -> String;
 }
 
+/// A field's name in JavaScript. It is made once, since decoding it costs more than using it.
+fn js_key(key: &'static str) -> JsValue {
+    thread_local! {
+        static KEYS: RefCell<BTreeMap<&'static str, JsValue>> = RefCell::default();
+    }
+    KEYS.with_borrow_mut(|keys| keys.entry(key).or_insert_with(|| key.into()).clone())
+}
+
 /// Makes a plain object, without the fields that are `undefined`.
-pub(crate) fn build_object(fields: &[(&str, &dyn ToJs)]) -> JsValue {
+pub(crate) fn build_object(fields: &[(&'static str, &dyn ToJs)]) -> JsValue {
     let object = Object::new();
     for (key, value) in fields {
         let value = value.to_js();
         if !value.is_undefined() {
-            Reflect::set(&object, &JsValue::from_str(key), &value).unwrap_throw();
+            Reflect::set(&object, &js_key(key), &value).unwrap_throw();
         }
     }
     object.into()

@@ -4,11 +4,12 @@ mod body;
 mod history;
 mod poses;
 mod query;
+mod touches;
 
 use std::cell::{Ref, RefCell, RefMut};
 use std::rc::Rc;
 
-use samestep::{Body, BodyId, Joint, Pose};
+use samestep::{Body, Joint, Pose};
 use wasm_bindgen::prelude::*;
 
 use crate::Result;
@@ -135,14 +136,7 @@ impl World {
         Ok(array(self.view()?.events()))
     }
 
-    pub fn contacts(&self, bodies: &JsValue) -> Result<JsValue> {
-        let bodies: Option<Vec<BodyId>> = read(bodies, "bodies")?;
-        let mut contacts = self.view()?.contacts();
-        if let Some(mut bodies) = bodies {
-            bodies.sort();
-            let is_wanted = |id| bodies.binary_search(&id).is_ok();
-            contacts.retain(|contact| is_wanted(contact.a.body) || is_wanted(contact.b.body));
-        }
-        Ok(array(contacts))
+    pub fn contacts(&self) -> Result<JsValue> {
+        Ok(array(self.view()?.contacts()))
     }
 }

@@ -1,0 +1,34 @@
+//! What some bodies touch, in one array, whose layout `web/src/babylon/collisions.ts` repeats.
+
+use samestep::{BodyId, Contact};
+use wasm_bindgen::prelude::*;
+
+use super::World;
+use crate::Result;
+use crate::convert::{ToJs, read};
+
+#[wasm_bindgen]
+impl World {
+    /// A row for each pair of colliders: their ids, their deepest point, and their whole impulse.
+    pub fn touches(&self, bodies: &JsValue) -> Result<Vec<f64>> {
+        let mut bodies: Vec<BodyId> = read(bodies, "bodies")?;
+        bodies.sort();
+        let mut contacts = self.view()?.contacts();
+        contacts.retain(|&Contact { a, b, .. }| {
+            [a, b].iter().any(|id| bodies.binary_search(&id.body).is_ok())
+        });
+        let mut rows = Vec::new();
+        for pair in contacts.chunk_by(|one, next| (one.a, one.b) == (next.a, next.b)) {
+            let deepest = pair.iter().min_by(|a, b| a.separation.total_cmp(&b.separation));
+            let &Contact { a, b, point, normal, separation, .. } = deepest.unwrap_or(&pair[0]);
+            let impulse = pair.iter().map(|contact| contact.impulse).sum();
+            for id in [a, b] {
+                rows.extend([id.body.to_js().unchecked_into_f64(), id.index.into()]);
+            }
+            let numbers =
+                [&point.to_array()[..], &normal.to_array(), &[separation, impulse]].concat();
+            rows.extend(numbers.into_iter().map(f64::from));
+        }
+        Ok(rows)
+    }
+}
