@@ -1,5 +1,4 @@
 //! A 3D rigid-body physics engine for networked games that gives the same bits on every machine.
-#![allow(dead_code, unused_imports)]
 
 mod broad_phase;
 mod clock;

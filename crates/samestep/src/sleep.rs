@@ -28,8 +28,10 @@ pub(crate) fn watch(
     constrained: bool,
     tick_rate: u32,
 ) {
+    // A body that has just landed, or is being pushed out of another, moves without a velocity.
+    let pace = max(motion.linear.length_squared(), (shift * tick_rate as f32).length_squared());
     // The floor lets a body without colliders be seen to spin.
-    let speed = motion.linear.length() + motion.angular.length() * max(body.extent, 0.01);
+    let speed = pace.sqrt() + motion.angular.length() * max(body.extent, 0.01);
     if speed >= if constrained { STILL_SPEED } else { ADRIFT_SPEED } {
         (motion.still_ticks, motion.creep) = (0, Vec3::ZERO);
     } else if u32::from(motion.still_ticks) < CREEP_TIME * tick_rate {
@@ -57,7 +59,7 @@ impl Sleep {
         let is_ready = |slot: u32| {
             let motion = &scene.state.motions[slot];
             if scene.bodies[slot].is_dynamic() {
-                is_drowsy(motion, settings) && settings.sleep && scene.state.bodies[slot].can_sleep
+                settings.sleep && is_drowsy(motion, settings) && scene.state.bodies[slot].can_sleep
             } else {
                 motion.linear == Vec3::ZERO && motion.angular == Vec3::ZERO
             }

@@ -75,7 +75,7 @@ impl BroadPhase {
     }
 
     /// Sets a proxy's swept box, and keeps the padded one around it. `travel` is a hint.
-    #[inline]
+    #[inline(always)]
     pub fn sweep(&mut self, id: u32, swept: Aabb, travel: Vec3) {
         let proxy = self.proxy_mut(id);
         proxy.swept = swept;
@@ -85,6 +85,7 @@ impl BroadPhase {
         }
     }
 
+    #[inline(never)]
     fn refit(&mut self, id: u32, travel: Vec3) {
         let proxy = self.proxy_mut(id);
         proxy.padded = padded(proxy, travel);

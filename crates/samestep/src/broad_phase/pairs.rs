@@ -14,6 +14,8 @@ pub(crate) struct Pair {
     pub proxies: [u32; 2],
     /// The slot of its first contact row.
     pub first_row: u32,
+    /// The narrow phase skips it until its bodies' odometers add up to this.
+    pub leave: f64,
     /// Its place in [`Pairs::active`].
     active_at: u32,
     /// The neighbours in each proxy's list, as ends: twice a pair's id, plus the proxy's side.
@@ -74,8 +76,15 @@ impl Pairs {
             bodies.reverse();
         }
         let next = proxies.map(|proxy| self.lists[proxy as usize].first);
-        let pair =
-            Pair { bodies, proxies, first_row: NONE, active_at: NONE, next, previous: [NONE; 2] };
+        let pair = Pair {
+            bodies,
+            proxies,
+            first_row: NONE,
+            leave: 0.0,
+            active_at: NONE,
+            next,
+            previous: [NONE; 2],
+        };
         let id = self.free.pop().unwrap_or(self.pairs.len() as u32);
         match self.pairs.get_mut(id as usize) {
             Some(place) => *place = pair,
@@ -178,6 +187,11 @@ impl Pairs {
         present(self.rows.get(row as usize)?.pair)
     }
 
+    #[inline]
+    pub fn set_leave(&mut self, pair: u32, end: f64) {
+        self.pairs[pair as usize].leave = end;
+    }
+
     /// Hangs a row on a pair, after those for which `precedes` holds.
     pub fn link(&mut self, pair: u32, row: u32, precedes: impl Fn(u32) -> bool) {
         self.rows.resize(self.rows.len().max(row as usize + 1), UNLINKED);
@@ -195,6 +209,7 @@ impl Pairs {
     }
 
     fn link_after(&mut self, pair: u32, row: Option<u32>) -> &mut u32 {
+        self.set_leave(pair, 0.0);
         match row {
             Some(row) => &mut self.rows[row as usize].next,
             None => &mut self.pairs[pair as usize].first_row,

@@ -1,6 +1,6 @@
-use crate::def::{BodyKind, Collider, Filter};
+use crate::def::{BodyKind, Collider, Filter, Material};
 use crate::geometry::Shape;
-use crate::math::{Aabb, Pose, max, min};
+use crate::math::{Aabb, Pose, Vec3, max, min};
 
 /// The widest gap, in metres, across which slow colliders get a contact.
 const MAX_MARGIN: f32 = 0.02;
@@ -24,6 +24,10 @@ pub(crate) struct Proxy {
     pub shape: Shape,
     /// In the body's frame, but from its centre of mass.
     pub from_center: Pose,
+    /// That pose is the identity, as it is for most.
+    centered: bool,
+    pub material: Material,
+    pub surface_velocity: Vec3,
     pub filter: Filter,
     pub tight: Aabb,
     /// The box in the tree, which contains `swept`.
@@ -43,9 +47,8 @@ impl Proxy {
         let shape = collider.shape.clone();
         let thickness = if shape.is_solid() { shape.inner_radius() } else { f32::INFINITY };
         let margin = min(MAX_MARGIN, max(0.5 * thickness, MIN_MARGIN));
-        let tight = shape.bounds(center * from_center);
-        Self {
-            swept: tight.padded(margin),
+        let mut proxy = Self {
+            swept: Aabb::EMPTY,
             margin,
             thickness,
             body,
@@ -54,11 +57,23 @@ impl Proxy {
             sensor: collider.sensor,
             shape,
             from_center,
+            centered: from_center == Pose::IDENTITY,
+            material: collider.material,
+            surface_velocity: collider.surface_velocity,
             filter: collider.filter,
-            tight,
+            tight: Aabb::EMPTY,
             padded: Aabb::EMPTY,
             moved: false,
-        }
+        };
+        proxy.tight = proxy.shape.bounds(proxy.pose(center));
+        proxy.swept = proxy.tight.padded(margin);
+        proxy
+    }
+
+    /// Where the collider is while its body's centre of mass is at `center`.
+    #[inline(always)]
+    pub fn pose(&self, center: Pose) -> Pose {
+        if self.centered { center } else { center * self.from_center }
     }
 
     /// Whether the two could ever have a contact or a sensor overlap.

@@ -3,9 +3,9 @@
 use super::SLOPS_PER_MARGIN;
 use crate::broad_phase::{Pair, Proxy};
 use crate::geometry::manifold::Manifold;
-use crate::math::{Pose, Vec3, max, min};
+use crate::math::{Pose, Vec3, both, max, min};
 use crate::scene::{BodyCache, Scene};
-use crate::state::{ContactPoint, ContactRow};
+use crate::state::{ContactPoint, ContactRow, PairKey};
 use crate::sweep::Leg;
 
 /// The cosine of the widest angle at which a new manifold takes over an old one's impulses.
@@ -30,23 +30,24 @@ pub(super) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
+    #[inline(always)]
     pub fn new(scene: &'a Scene, pair: &'a Pair, rows: &'a mut Vec<ContactRow>) -> Self {
-        let (bodies, proxies) = (pair.bodies.map(|body| &scene.bodies[body]), scene.proxies(pair));
+        let (bodies, proxies) =
+            (both(|side| &scene.bodies[pair.bodies[side]]), scene.proxies(pair));
         let (margin, dt) = (min(proxies[0].margin, proxies[1].margin), scene.state.settings().dt());
         Self { scene, pair, bodies, proxies, margin, dt, first: rows.len(), rows }
     }
 
     /// Adds a manifold that was found with the centres of mass at `centers`.
     pub fn add(&mut self, manifold: &Manifold, centers: [Pose; 2], flags: u8) -> &mut ContactRow {
-        let key = self.scene.key(self.pair);
-        let [a, b] = [0, 1].map(|side| {
-            &self.scene.state.bodies[key.bodies[side]].colliders[usize::from(key.colliders[side])]
-        });
+        let [a, b] = self.proxies;
+        let key = PairKey { bodies: self.pair.bodies, colliders: [a.collider, b.collider] };
         let material = a.material.combined(&b.material);
-        let rotations = self.bodies.map(|body| body.center.rotation);
-        let mut row = ContactRow {
+        let rotations = both(|side| self.bodies[side].center.rotation);
+        let index = self.rows.len();
+        self.rows.push(ContactRow {
             key,
-            ordinal: (self.rows.len() - self.first) as u8,
+            ordinal: (index - self.first) as u8,
             count: manifold.count,
             flags,
             rotations,
@@ -58,7 +59,8 @@ impl<'a> Builder<'a> {
             slop: self.margin / SLOPS_PER_MARGIN,
             triangle: manifold.triangle,
             ..ContactRow::default()
-        };
+        });
+        let row = &mut self.rows[index];
         if a.surface_velocity != Vec3::ZERO || b.surface_velocity != Vec3::ZERO {
             row.surface_velocity =
                 rotations[1] * b.surface_velocity - rotations[0] * a.surface_velocity;
@@ -70,9 +72,7 @@ impl<'a> Builder<'a> {
             };
             row.features[index] = point.id;
         }
-        let index = self.rows.len();
-        self.rows.push(row);
-        &mut self.rows[index]
+        row
     }
 
     /// Adds a manifold that was found a fraction `time` into the step. Its gaps are traced back
@@ -82,11 +82,10 @@ impl<'a> Builder<'a> {
         if touching.any(|row| row.normal.dot(manifold.normal) > SAME_PLANE) {
             return;
         }
-        let then = legs.map(|leg| leg.at(time));
+        let then = both(|side| legs[side].at(time));
         let mut traced = Manifold { count: 0, ..*manifold };
         for mut point in manifold.points().iter().copied() {
-            let [a, b] =
-                [0, 1].map(|side| legs[side].turn.cross(point.position - then[side].position));
+            let [a, b] = both(|side| legs[side].turn.cross(point.position - then[side].position));
             // The solver itself accounts for the centres, from the row's offset.
             point.separation += time * manifold.normal.dot(a - b);
             let first_gap =

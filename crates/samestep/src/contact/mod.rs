@@ -33,6 +33,8 @@ struct Findings {
     /// Each pair whose rows change, and how many it now has.
     changes: Vec<(u32, usize)>,
     rows: Vec<ContactRow>,
+    /// Pairs that can be skipped for a while, and until when.
+    leaves: Vec<(u32, f64)>,
     recycled: usize,
 }
 
@@ -77,15 +79,19 @@ impl NarrowPhase {
 
     fn commit(&mut self, scene: &mut Scene, piece: usize, counters: &mut Counters) {
         let findings = &mut self.pieces[piece].0;
+        findings.leaves.drain(..).for_each(|(id, end)| scene.broad_phase.pairs.set_leave(id, end));
         let mut rest = &findings.rows[..];
         for (id, count) in findings.changes.drain(..) {
+            scene.broad_phase.pairs.set_leave(id, 0.0);
             let (rows, pair) = (&rest[..count], scene.broad_phase.pairs[id]);
             rest = &rest[count..];
             self.slots.clear();
             self.slots.extend(scene.broad_phase.pairs.rows(&pair));
             for (&slot, row) in self.slots.iter().zip(rows) {
-                let color = scene.state.contacts[slot].color;
-                scene.state.contacts.set(slot, ContactRow { color, ..*row });
+                let old = scene.state.contacts.edit(slot);
+                let color = old.color;
+                *old = *row;
+                old.color = color;
             }
             self.slots.iter().skip(count).for_each(|&slot| scene.remove_contact(slot));
             for row in rows.iter().skip(self.slots.len()) {

@@ -8,50 +8,69 @@
 use super::build::{Builder, lowest};
 use super::{Drift, Findings, SLOPS_PER_MARGIN};
 use crate::broad_phase::{NONE, Proxy};
-use crate::geometry::manifold::{Collector, Manifold};
-use crate::math::{Pose, Vec3, max, min};
-use crate::scene::{BodyCache, Scene};
+use crate::geometry::manifold::{self, Collector, Manifold, ManifoldPoint, Margin};
+use crate::math::{Pose, both, max, min};
+use crate::scene::{BodyCache, ROUNDING, Scene};
 use crate::state::ContactRow;
-use crate::sweep::{Leg, Sweep, Target};
+use crate::sweep::{Leg, Sweep, Target, gap_between};
 
 /// A pair is quick when it can move this share of its margin in a step.
 const QUICK: f32 = 0.75;
 /// A contact is reused until the pair has moved this share of its margin.
 const RECYCLE: f32 = 0.25;
+/// Bodies that move less than this share of their margin in a step are likely to stay put.
+const CALM: f32 = 0.1;
 /// Up to this turn in a step, in radians, a contact's linear gap tells whether it will close.
 const SMALL_TURN: f32 = 0.25;
 /// An approach of this many m/s has the solver watch for an impact.
 const CLOSING_SPEED: f32 = 0.8;
 
+#[inline(always)]
 pub(super) fn update(scene: &Scene, id: u32, findings: &mut Findings, collector: &mut Collector) {
     let pair = &scene.broad_phase.pairs[id];
+    if scene.odometers.is_on_leave(pair) {
+        findings.recycled += usize::from(pair.first_row != NONE);
+    } else if let Some(slack) = examine(scene, id, findings, collector) {
+        findings.leaves.extend(scene.odometers.leave(pair, slack).map(|end| (id, end)));
+    }
+}
+
+/// If the pair stays as it is, may also return how far it can move before that changes.
+#[inline(never)]
+fn examine(
+    scene: &Scene,
+    id: u32,
+    findings: &mut Findings,
+    collector: &mut Collector,
+) -> Option<f32> {
+    let pair = &scene.broad_phase.pairs[id];
     let [a, b] = [&scene.bodies[pair.bodies[0]], &scene.bodies[pair.bodies[1]]];
-    let had_rows = pair.first_row != NONE;
-    let joined = || !a.joints.is_empty() && scene.are_joined(pair.bodies);
+    let (had_rows, pace) = (pair.first_row != NONE, pace(a, b));
+    let joined = !a.joints.is_empty() && scene.are_joined(pair.bodies);
     if had_rows {
         let row = &scene.state.contacts[pair.first_row];
         if row.is(ContactRow::SENSOR) {
-            return;
-        }
-        if can_recycle(row, a, b) && !joined() {
+            return None;
+        } else if !joined && let Some(slack) = recycling_slack(row, a, b, pace) {
             findings.recycled += 1;
-            return;
+            return Some(slack);
         }
     }
-    let proxies = scene.proxies(pair);
-    let first = findings.rows.len();
-    if proxies[0].swept.overlaps(&proxies[1].swept)
-        && !proxies[0].sensor
-        && !proxies[1].sensor
-        && !joined()
-    {
+    let (proxies, first) = (scene.proxies(pair), findings.rows.len());
+    let barred = joined || proxies[0].sensor || proxies[1].sensor;
+    if !barred && proxies[0].swept.overlaps(&proxies[1].swept) {
         let mut builder = Builder::new(scene, pair, &mut findings.rows);
-        collide(&mut builder, collector, had_rows);
+        collide(&mut builder, collector, had_rows, pace);
         builder.finish();
     }
     let count = findings.rows.len() - first;
     if had_rows || count > 0 {
         findings.changes.push((id, count));
+        None
+    } else if barred {
+        Some(f32::MAX)
+    } else {
+        clearance(proxies, a, b)
     }
 }
 
@@ -61,29 +80,46 @@ fn pace(a: &BodyCache, b: &BodyCache) -> f32 {
     (b.travel - a.travel).length() + a.swing + b.swing
 }
 
+/// If a contact can be reused, a lower bound on how much further its bodies may move.
 #[inline]
-fn can_recycle(row: &ContactRow, a: &BodyCache, b: &BodyCache) -> bool {
+fn recycling_slack(row: &ContactRow, a: &BodyCache, b: &BodyCache, pace: f32) -> Option<f32> {
     let margin = row.slop * SLOPS_PER_MARGIN;
-    if row.is(ContactRow::STALE) || pace(a, b) > QUICK * margin {
-        return false;
+    if row.is(ContactRow::STALE) || pace > QUICK * margin {
+        return None;
     }
     let Drift { shift, turns } = Drift::since(row, [a.center, b.center]);
     let moved = shift.length() + turns[0].length() * a.extent + turns[1].length() * b.extent;
-    moved <= RECYCLE * margin
+    let slack = RECYCLE * margin - moved;
+    (slack >= 0.0).then(|| slack - ROUNDING * (row.offset.taxicab_length() + margin))
 }
 
-fn collide(builder: &mut Builder, collector: &mut Collector, had_rows: bool) {
+/// A lower bound on how far a pair can move before it is within its margin. It is only worked out
+/// for slow pairs, since others would not be skipped for long enough to repay it.
+#[inline]
+fn clearance(proxies: [&Proxy; 2], a: &BodyCache, b: &BodyCache) -> Option<f32> {
+    let margin = min(proxies[0].margin, proxies[1].margin);
+    if a.travel.taxicab_length() + b.travel.taxicab_length() + a.swing + b.swing > CALM * margin {
+        return None;
+    }
+    let (gap, _) = gap_between(proxies, [a.center, b.center])?;
+    let size = (b.center.position - a.center.position).taxicab_length() + a.extent + b.extent;
+    // A manifold may understate a gap by the tolerances with which it is clipped.
+    Some(gap - 1.25 * margin - 1e-4 - ROUNDING * size)
+}
+
+#[inline(always)]
+fn collide(builder: &mut Builder, collector: &mut Collector, had_rows: bool, pace: f32) {
     let ([a, b], proxies) = (builder.bodies, builder.proxies);
     let (margin, slop) = (builder.margin, builder.margin / SLOPS_PER_MARGIN);
-    let (pace, fall) = (pace(a, b), (b.fall - a.fall).length());
-    let legs = [a, b].map(|body| Leg {
-        start: Pose { position: body.center.position - a.center.position, ..body.center },
-        travel: body.travel + body.fall,
-        turn: body.turn,
+    let fall = (b.fall - a.fall).length();
+    let legs = both(|side| {
+        let body = builder.bodies[side];
+        let start = Pose { position: body.center.position - a.center.position, ..body.center };
+        Leg { start, travel: body.travel + body.fall, turn: body.turn }
     });
-    let now = legs.map(|leg| leg.start);
+    let now = both(|side| legs[side].start);
     if pace <= QUICK * margin {
-        for manifold in manifolds(proxies, now, margin + fall, collector) {
+        for manifold in manifolds(proxies, now, (margin + fall).into(), collector) {
             builder.add(manifold, now, 0);
         }
         return;
@@ -93,68 +129,117 @@ fn collide(builder: &mut Builder, collector: &mut Collector, had_rows: bool) {
     let on_mesh = proxies.iter().any(|proxy| proxy.shape.as_mesh().is_some());
     // A mesh is only searched so far around, and a sweep looks further.
     let brisk = reach <= 0.5 * thickness;
-    let look = if on_mesh && !brisk { min(reach, margin) } else { reach };
     let touch = if had_rows { 2.0 * slop } else { slop };
-    let found = manifolds(proxies, now, margin + look, collector);
+    let look = if on_mesh && !brisk {
+        (margin + min(reach, margin)).into()
+    } else {
+        Margin { gap: margin + a.swing + b.swing, travel: legs[1].travel - legs[0].travel }
+    };
+    let found = manifolds(proxies, now, look, collector);
     let touching = found.iter().any(|manifold| lowest(manifold) <= touch);
     let threshold = CLOSING_SPEED * builder.dt;
-    let mut may_close = false;
+    let (mut may_close, mut due) = (false, 1.0);
     for manifold in found {
-        let (gap, approach) = outlook(manifold, &legs);
-        may_close |= gap <= touch;
-        if lowest(manifold) <= touch || (touching && manifold.on_face && gap <= touch) {
-            let closing = if approach > threshold { ContactRow::CLOSING } else { 0 };
+        let outlook = Outlook::of(manifold, &legs);
+        (may_close, due) = (may_close || outlook.gap <= touch, min(outlook.due, due));
+        if lowest(manifold) <= touch || (touching && manifold.on_face && outlook.gap <= touch) {
+            let closing = if outlook.approach > threshold { ContactRow::CLOSING } else { 0 };
             builder.add(manifold, now, closing | ContactRow::STALE);
         }
     }
-    let bends =
-        max(a.turn.length() * a.spin_reach / a.extent, b.turn.length() * b.spin_reach / b.extent)
-            > SMALL_TURN;
-    let unsure = (on_mesh && !brisk) || (!touching && !found.is_empty() && (may_close || bends));
-    if unsure {
+    if on_mesh && !brisk {
+        return sweep(builder, collector, legs, reach);
+    } else if touching || found.is_empty() {
+        return;
+    }
+    let bends = max(a.swing / a.extent, b.swing / b.extent) > SMALL_TURN;
+    // A pair that moves this little cannot have met much earlier than its gaps say. If it really
+    // touches at that time, no sweep is needed.
+    let confirmed =
+        brisk && !bends && may_close && meet(builder, collector, legs, reach, due, true);
+    if !confirmed && (may_close || bends) {
         sweep(builder, collector, legs, reach);
     }
 }
 
 /// Adds the contact of the pair's first real hit in this step, if it has one.
+#[inline(never)]
 fn sweep(builder: &mut Builder, collector: &mut Collector, legs: [Leg; 2], reach: f32) {
-    let (proxies, slop) = (builder.proxies, builder.margin / SLOPS_PER_MARGIN);
-    let target = Target::Gap(0.5 * slop);
-    let hit = Sweep::new(proxies, builder.bodies, legs)
+    let target = Target::Gap(0.5 * builder.margin / SLOPS_PER_MARGIN);
+    let hit = Sweep::new(builder.proxies, builder.bodies, legs)
         .first(target, |triangle| !builder.covers(triangle));
-    let Some(time) = hit else { return };
-    let then = legs.map(|leg| leg.at(time));
+    if let Some(time) = hit {
+        meet(builder, collector, legs, reach, time, false);
+    }
+}
+
+/// Adds the contact that the pair has a fraction `time` into the step. If that time is `guessed`,
+/// it does so only if they just touch then, and tells whether they do.
+#[inline(never)]
+fn meet(
+    builder: &mut Builder,
+    collector: &mut Collector,
+    legs: [Leg; 2],
+    reach: f32,
+    time: f32,
+    guessed: bool,
+) -> bool {
+    let (proxies, slop) = (builder.proxies, builder.margin / SLOPS_PER_MARGIN);
     let on_mesh = proxies.iter().any(|proxy| proxy.shape.as_mesh().is_some());
     // The corners that land just after the first are wanted too.
     let later = min(reach * (1.0 - time), min(builder.bodies[0].extent, builder.bodies[1].extent));
-    for manifold in
-        manifolds(proxies, then, builder.margin + if on_mesh { 0.0 } else { later }, collector)
-    {
+    let margin = builder.margin + if on_mesh { 0.0 } else { later };
+    let found = manifolds(proxies, both(|side| legs[side].at(time)), margin.into(), collector);
+    let gap = found.iter().map(lowest).fold(f32::MAX, min);
+    if guessed && !(-4.0 * slop..=0.5 * slop).contains(&gap) {
+        return false;
+    }
+    for manifold in found {
         if !on_mesh || manifold.on_face || lowest(manifold) <= 2.0 * slop {
             builder.add_swept(manifold, &legs, time);
         }
     }
+    true
 }
 
+#[inline(always)]
 fn manifolds<'a>(
     [a, b]: [&Proxy; 2],
     centers: [Pose; 2],
-    margin: f32,
+    margin: Margin,
     collector: &'a mut Collector,
 ) -> &'a [Manifold] {
-    let poses = [centers[0] * a.from_center, centers[1] * b.from_center];
-    crate::geometry::manifold::collide(&a.shape, poses[0], &b.shape, poses[1], margin, collector);
+    let (pose_a, pose_b) = (a.pose(centers[0]), b.pose(centers[1]));
+    manifold::collide(&a.shape, pose_a, &b.shape, pose_b, margin, collector);
     collector.manifolds()
 }
 
-/// The least gap at the end of the step, and the furthest that any point approaches during it.
-fn outlook(manifold: &Manifold, legs: &[Leg; 2]) -> (f32, f32) {
-    manifold.points().iter().fold((f32::MAX, 0.0), |(gap, most), point| {
-        let [a, b]: [Vec3; 2] =
-            legs.map(|leg| leg.travel + leg.turn.cross(point.position - leg.start.position));
-        let approach = manifold.normal.dot(a - b);
-        (min(gap, point.separation - approach), max(most, approach))
-    })
+/// What becomes of a manifold's gaps if they change at their present rates.
+struct Outlook {
+    /// The least at the end of the step.
+    gap: f32,
+    /// The most by which any shrinks.
+    approach: f32,
+    /// The fraction of the step after which the first has closed, or 1.
+    due: f32,
+}
+
+impl Outlook {
+    #[inline(always)]
+    fn of(manifold: &Manifold, [a, b]: &[Leg; 2]) -> Self {
+        let normal = manifold.normal;
+        let (by_a, by_b) = (normal.cross(a.turn), normal.cross(b.turn));
+        let closing = normal.dot(a.travel - b.travel);
+        let mut outlook = Self { gap: f32::MAX, approach: 0.0, due: 1.0 };
+        for &ManifoldPoint { position, separation, .. } in manifold.points() {
+            let approach = closing + by_a.dot(position - a.start.position)
+                - by_b.dot(position - b.start.position);
+            outlook.gap = min(outlook.gap, separation - approach);
+            outlook.approach = max(outlook.approach, approach);
+            outlook.due = min(max(separation, 0.0) / max(approach, 1e-9), outlook.due);
+        }
+        outlook
+    }
 }
 
 /// Whether a contact's colliders are within their margin, with the bodies' centres at two poses.

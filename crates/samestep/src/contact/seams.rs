@@ -6,7 +6,7 @@
 
 use crate::broad_phase::{Pair, Proxy};
 use crate::geometry::{Convex, Kind};
-use crate::math::{Pose, Vec3};
+use crate::math::{Pose, Vec3, both};
 use crate::scene::Scene;
 use crate::state::ContactRow;
 
@@ -26,7 +26,7 @@ pub(super) struct Seams {
 
 impl Seams {
     pub fn note(&mut self, scene: &Scene, pair: &Pair) {
-        match pair.bodies.map(|body| scene.bodies[body].is_dynamic()) {
+        match both(|side| scene.bodies[pair.bodies[side]].is_dynamic()) {
             [true, false] => self.proxies.push(pair.proxies[0]),
             [false, true] => self.proxies.push(pair.proxies[1]),
             _ => {}
@@ -48,6 +48,9 @@ impl Seams {
                     .filter(with_level)
                     .flat_map(|pair| pairs.rows(pair)),
             );
+            if self.slots.len() < 2 {
+                continue;
+            }
             self.slots.retain(|&slot| !scene.state.contacts[slot].is(ContactRow::SENSOR));
             self.slots.sort_unstable_by_key(|&slot| scene.state.contacts[slot].order());
             for &support in &self.slots {
@@ -73,6 +76,7 @@ fn smooth(scene: &mut Scene, mover: u32, support: u32, slot: u32) {
     }
     let flat = matches!(mover.shape.kind(), Kind::Cuboid { .. } | Kind::Hull(_));
     let turn = flat && normal.dot(row.normal) > NEARLY && !row.is(ContactRow::SWEPT);
+    scene.odometers.recall(mover.body);
     let row = scene.state.contacts.edit(slot);
     row.flags |= ContactRow::STALE;
     if turn {
@@ -95,7 +99,7 @@ impl<'a> Ground<'a> {
     fn new(scene: &'a Scene, row: &ContactRow, mover: &Proxy) -> Self {
         let side = usize::from(row.key.bodies[0] == mover.body);
         let proxy = scene.broad_phase.proxy(scene.proxies_of(row.key)[side]);
-        let mut pose = scene.bodies[proxy.body].center * proxy.from_center;
+        let mut pose = proxy.pose(scene.bodies[proxy.body].center);
         pose.position -= scene.bodies[mover.body].center.position;
         let triangle =
             proxy.shape.as_mesh().filter(|mesh| (row.triangle as usize) < mesh.triangles.len());

@@ -9,8 +9,23 @@ const PLANE_DEPTH: f32 = 1e6;
 
 impl Shape {
     /// The box around the shape at `pose`. It is tight, except for a turned mesh.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn bounds(&self, pose: Pose) -> Aabb {
+        let axes = Mat3::from(pose.rotation);
+        let half_extents = match *self.kind() {
+            Kind::Sphere { radius } => Vec3::splat(radius),
+            Kind::Capsule { radius, half_height } => {
+                axes.0[1].abs() * half_height + Vec3::splat(radius)
+            }
+            Kind::Cuboid { half_extents } => axes.abs() * half_extents,
+            _ => return self.lopsided_bounds(pose),
+        };
+        Aabb::around(pose.position, half_extents)
+    }
+
+    /// The same for the shapes whose origin need not be in the middle.
+    #[inline(never)]
+    fn lopsided_bounds(&self, pose: Pose) -> Aabb {
         let axes = || Mat3::from(pose.rotation);
         let ends = |taper: Taper, spread: Vec3| {
             let up = axes().0[1] * taper.half_height;
@@ -18,13 +33,7 @@ impl Shape {
                 .union(Aabb::around(pose.position + up, spread * taper.top_radius))
         };
         match *self.kind() {
-            Kind::Sphere { radius } => Aabb::around(pose.position, Vec3::splat(radius)),
-            Kind::Capsule { radius, half_height } => {
-                Aabb::around(pose.position, axes().0[1].abs() * half_height + Vec3::splat(radius))
-            }
-            Kind::Cuboid { half_extents } => {
-                Aabb::around(pose.position, axes().abs() * half_extents)
-            }
+            Kind::Sphere { .. } | Kind::Capsule { .. } | Kind::Cuboid { .. } => self.bounds(pose),
             Kind::Cylinder(taper) => {
                 let [x, _, z] = axes().0;
                 ends(taper, (x.scale(x) + z.scale(z)).map(f32::sqrt))

@@ -29,3 +29,9 @@ pub(crate) fn max<T: PartialOrd>(a: T, b: T) -> T {
 pub(crate) fn clamp<T: PartialOrd>(value: T, low: T, high: T) -> T {
     min(max(value, low), high)
 }
+
+/// One value for each side of a pair. Unlike `array::map`, it is sure to be inlined.
+#[inline(always)]
+pub(crate) fn both<T>(mut side: impl FnMut(usize) -> T) -> [T; 2] {
+    [side(0), side(1)]
+}

@@ -134,6 +134,12 @@ impl Vec3 {
         max(self.x, max(self.y, self.z))
     }
 
+    /// An upper bound on the length that needs no root.
+    #[inline]
+    pub(crate) fn taxicab_length(self) -> f32 {
+        self.x.abs() + self.y.abs() + self.z.abs()
+    }
+
     /// The vector, shortened to `length` if it is longer.
     #[inline]
     pub(crate) fn capped(self, length: f32) -> Self {

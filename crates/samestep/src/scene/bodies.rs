@@ -50,8 +50,11 @@ impl BodyCache {
         self.kind == BodyKind::Dynamic
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn center_at(&self, origin: Pose) -> Pose {
+        if self.mass.center == Vec3::ZERO {
+            return origin;
+        }
         Pose::new(origin * self.mass.center, origin.rotation)
     }
 

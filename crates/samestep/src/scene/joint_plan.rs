@@ -2,8 +2,9 @@
 
 use std::f32::consts::PI;
 
+use crate::broad_phase::NONE;
 use crate::def::{JointDef, Limit};
-use crate::math::{Vec3, max, min};
+use crate::math::{Pose, Vec3, max, min};
 
 /// Stands in for a missing bound, in metres, so that no arithmetic meets an infinity.
 const UNBOUNDED: f32 = 1e9;
@@ -60,8 +61,16 @@ pub(crate) struct RowPlan {
 
 #[derive(Clone, Default)]
 pub(crate) struct JointPlan {
-    /// If all three offsets are locked, their values. They are then solved as one block.
-    pub pivot: Option<Vec3>,
+    /// Body slots. The first is `NONE` for the world.
+    pub bodies: [u32; 2],
+    /// In the bodies' frames. The first is moved to the pivot.
+    pub frames: [Pose; 2],
+    pub collide: bool,
+    pub breakable: bool,
+    /// It has a motor, which keeps its island awake.
+    pub powered: bool,
+    /// All three offsets are locked. They are then solved as one block.
+    pub has_pivot: bool,
     /// Locks come first, and hard ranges last, so that they have the last word.
     pub rows: Vec<RowPlan>,
     /// Equal for joints that can share a bundle: seven bits for each of at most 17 rows.
@@ -113,7 +122,19 @@ impl JointPlan {
         let start = 2 + u128::from(pivot.is_some());
         let signature =
             rows.iter().fold(start, |signature, row| signature << 7 | u128::from(row.code()));
-        Self { pivot, rows, signature }
+        Self {
+            bodies: [def.body_a.map_or(NONE, |id| id.index), def.body_b.index],
+            frames: [
+                Pose { position: def.frame_a * pivot.unwrap_or_default(), ..def.frame_a },
+                def.frame_b,
+            ],
+            collide: def.collide,
+            breakable: min(def.break_force, def.break_torque).is_finite(),
+            powered: def.drives.iter().any(|drive| drive.velocity * drive.damping != 0.0),
+            has_pivot: pivot.is_some(),
+            rows,
+            signature,
+        }
     }
 }
 

@@ -3,15 +3,17 @@
 mod bodies;
 mod edit;
 mod joint_plan;
+mod odometers;
 mod predict;
 mod restore;
 mod wake;
 
 pub(crate) use bodies::{Bodies, BodyCache};
 pub(crate) use joint_plan::{JointPlan, Measure, Mode};
+pub(crate) use odometers::ROUNDING;
 
-use crate::broad_phase::{BroadPhase, Pair, Proxy};
-use crate::math::Pose;
+use crate::broad_phase::{BroadPhase, NONE, Pair, Proxy};
+use crate::math::{Pose, both};
 use crate::state::{ContactRow, Ending, Motion, PairKey, State};
 
 #[derive(Default)]
@@ -19,6 +21,7 @@ pub(crate) struct Scene {
     pub state: State,
     pub bodies: Bodies,
     pub broad_phase: BroadPhase,
+    pub odometers: odometers::Odometers,
     /// By joint slot.
     joint_plans: Vec<JointPlan>,
     /// Bodies whose neighbours have yet to be woken.
@@ -44,6 +47,7 @@ impl Scene {
     fn attach_body(&mut self, slot: u32) {
         let (row, motion) = (&self.state.bodies[slot], &self.state.motions[slot]);
         let cache = self.bodies.derive(slot, row, motion);
+        self.odometers.make_room(slot);
         if !motion.is(Motion::OUT) {
             for (collider, index) in row.colliders.iter().zip(0..=u16::MAX) {
                 let local = collider.pose;
@@ -66,7 +70,10 @@ impl Scene {
     }
 
     fn attach_joint(&mut self, slot: u32) {
-        self.state.joints[slot].bodies().for_each(|body| self.bodies[body].joints.push(slot));
+        for body in self.state.joints[slot].bodies() {
+            self.bodies[body].joints.push(slot);
+            self.odometers.recall(body);
+        }
         self.joint_plans.resize_with(self.state.joints.slots(), JointPlan::default);
         self.joint_plans[slot as usize] = JointPlan::new(&self.state.joints[slot]);
     }
@@ -79,6 +86,7 @@ impl Scene {
     fn detach_joint(&mut self, slot: u32) {
         for body in self.state.joints[slot].bodies() {
             self.bodies[body].joints.retain(|&joint| joint != slot);
+            self.odometers.recall(body);
         }
     }
 
@@ -111,20 +119,33 @@ impl Scene {
     }
 
     /// Brings a body's centre and boxes up to its pose in the state.
-    #[inline]
     pub fn place(&mut self, slot: u32) {
-        let cache = &mut self.bodies[slot];
-        cache.center = cache.center_at(self.state.motions[slot].pose);
+        self.place_center(slot);
+        self.fit_boxes(slot);
+    }
+
+    #[inline(always)]
+    pub fn place_center(&mut self, slot: u32) {
+        let (cache, pose) = (&mut self.bodies[slot], self.state.motions[slot].pose);
+        let center = cache.center_at(pose);
+        self.odometers.count(slot, cache.center, center, cache.extent);
+        cache.center = center;
+    }
+
+    #[inline(always)]
+    pub fn fit_boxes(&mut self, slot: u32) {
+        let cache = &self.bodies[slot];
         for &id in &cache.proxies {
             let proxy = self.broad_phase.proxy_mut(id);
-            proxy.tight = proxy.shape.bounds(cache.center * proxy.from_center);
-            let swept = proxy.tight.padded(proxy.margin);
+            let tight = proxy.shape.bounds(proxy.pose(cache.center));
+            proxy.tight = tight;
+            let swept = tight.padded(proxy.margin);
             self.broad_phase.sweep(id, swept, cache.travel);
         }
     }
 
     pub fn proxies_of(&self, key: PairKey) -> [u32; 2] {
-        [0, 1].map(|side| self.bodies[key.bodies[side]].proxies[key.colliders[side] as usize])
+        both(|side| self.bodies[key.bodies[side]].proxies[key.colliders[side] as usize])
     }
 
     #[inline]
@@ -154,7 +175,11 @@ impl Scene {
     #[inline]
     pub fn joint_holds(&self, joint: u32) -> bool {
         self.state.joint_rows[joint].broken == 0
-            && self.state.joints[joint].bodies().all(|body| !self.bodies[body].out)
+            && self
+                .joint_plan(joint)
+                .bodies
+                .iter()
+                .all(|&body| body == NONE || !self.bodies[body].out)
     }
 
     /// Whether a joint between two bodies forbids them to collide.
@@ -163,9 +188,9 @@ impl Scene {
         let (on_a, on_b) = (&self.bodies[a].joints, &self.bodies[b].joints);
         let (fewer, other) = if on_a.len() < on_b.len() { (on_a, b) } else { (on_b, a) };
         fewer.iter().any(|&joint| {
-            let def = &self.state.joints[joint];
-            !def.collide
-                && def.bodies().any(|body| body == other)
+            let plan = self.joint_plan(joint);
+            !plan.collide
+                && plan.bodies.contains(&other)
                 && self.state.joint_rows[joint].broken == 0
         })
     }

@@ -11,24 +11,30 @@ impl Scene {
         let dt = settings.dt();
         // Semi-implicit Euler falls a little further than ½at².
         let fall_time = 0.5 * dt * dt * (1.0 + 1.0 / settings.substeps() as f32);
+        // Here and in other stages, several short loops beat one long one: the processor overlaps
+        // their rounds, and no round waits for what it has only just stored.
         for place in 0..self.bodies.awake.len() {
             let slot = self.bodies.awake[place];
             let mut fall = Vec3::ZERO;
-            match self.bodies[slot].kind {
-                BodyKind::Fixed => {}
+            let (linear, angular) = match self.bodies[slot].kind {
+                BodyKind::Fixed => (Vec3::ZERO, Vec3::ZERO),
                 BodyKind::Kinematic => self.steer(slot, dt),
                 BodyKind::Dynamic => {
-                    self.restrain(slot);
                     fall = (self.acceleration(slot) * fall_time).capped(settings.max_speed * dt);
+                    self.restrain(slot)
                 }
-            }
-            let (motion, body) = (&self.state.motions[slot], &mut self.bodies[slot]);
-            (body.travel, body.turn, body.fall) = (motion.linear * dt, motion.angular * dt, fall);
-            body.swing = min(body.turn.length(), 2.0) * body.spin_reach;
+            };
+            let (body, turn) = (&mut self.bodies[slot], angular * dt);
+            (body.travel, body.turn, body.fall) = (linear * dt, turn, fall);
+            body.swing = min(turn.length(), 2.0) * body.spin_reach;
+        }
+        for &slot in &self.bodies.awake {
+            let body = &self.bodies[slot];
+            self.odometers.look_ahead(slot, body);
             for &id in &body.proxies {
                 let proxy = self.broad_phase.proxy(id);
-                let swept = proxy.tight.swept(body.travel + fall).padded(body.swing + proxy.margin);
-                self.broad_phase.sweep(id, swept, body.travel);
+                let swept = proxy.tight.swept(body.travel + body.fall);
+                self.broad_phase.sweep(id, swept.padded(body.swing + proxy.margin), body.travel);
             }
         }
         self.broad_phase.find_pairs();
@@ -38,7 +44,7 @@ impl Scene {
     }
 
     /// What gravity and forces do to a dynamic body. Nothing moves an infinite mass.
-    #[inline]
+    #[inline(always)]
     pub fn acceleration(&self, slot: u32) -> Vec3 {
         let (row, mass) = (&self.state.bodies[slot], self.bodies[slot].mass.mass);
         let mut acceleration = self.state.settings().gravity * row.gravity_factor;
@@ -49,7 +55,7 @@ impl Scene {
     }
 
     /// Gives a kinematic body the velocity that takes it to its target.
-    fn steer(&mut self, slot: u32, dt: f32) {
+    fn steer(&mut self, slot: u32, dt: f32) -> (Vec3, Vec3) {
         let (body, motion) = (&self.bodies[slot], self.state.motions.edit(slot));
         if let Some(&target) = self.state.targets.get(slot) {
             motion.linear = (body.center_at(target).position - body.center.position) / dt;
@@ -60,17 +66,20 @@ impl Scene {
             (motion.linear, motion.angular) = (Vec3::ZERO, Vec3::ZERO);
             motion.flags &= !Motion::DRIVEN;
         }
+        (motion.linear, motion.angular)
     }
 
     /// Applies a dynamic body's locks and caps to whatever velocity it was given.
     #[inline]
-    fn restrain(&mut self, slot: u32) {
+    fn restrain(&mut self, slot: u32) -> (Vec3, Vec3) {
         let (row, settings) = (&self.state.bodies[slot], self.state.settings[0]);
         let motion = self.state.motions.edit(slot);
-        motion.linear = unlocked(motion.linear, row.locks.translation)
+        let linear = unlocked(motion.linear, row.locks.translation)
             .capped(min(row.max_speed, settings.max_speed));
-        motion.angular = unlocked(motion.angular, row.locks.rotation)
+        let angular = unlocked(motion.angular, row.locks.rotation)
             .capped(min(row.max_spin, settings.max_spin));
+        (motion.linear, motion.angular) = (linear, angular);
+        (linear, angular)
     }
 }
 

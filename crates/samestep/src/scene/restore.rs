@@ -66,6 +66,7 @@ impl Scene {
                 self.mirror_awake(slot, motion.is(Motion::AWAKE));
                 self.bodies[slot].previous = None;
                 self.place(slot);
+                self.odometers.recall(slot);
             }
         }
         for &slot in &changes.joints {

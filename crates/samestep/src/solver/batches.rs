@@ -8,6 +8,7 @@ use super::gather::Ends;
 use super::graph::{CLASSES, Graph, Link};
 use super::joint::JointBundle;
 use crate::lanes::BUNDLE;
+use crate::math::both;
 use crate::scene::Scene;
 use crate::state::{COLORS, OVERFLOW};
 
@@ -31,12 +32,8 @@ pub(super) struct Batches {
     contacts: Vec<ContactBundle>,
     joints: Vec<JointBundle>,
     counts: [usize; 2],
-    sorted: Vec<Link>,
-    joint_order: Vec<(u16, u128, u32)>,
-}
-
-fn is_serial(batch: usize) -> bool {
-    batch / EFFORTS.len() == usize::from(OVERFLOW)
+    sorted_contacts: Sorted<CLASSES>,
+    sorted_joints: Sorted<1>,
 }
 
 impl Batches {
@@ -47,89 +44,80 @@ impl Batches {
     pub fn deal(&mut self, graph: &Graph, efforts: &Efforts, scene: &Scene) {
         let batch_of =
             |link: &Link| usize::from(link.color) * EFFORTS.len() + efforts.level(graph, link);
-        let ends = self.sort_contacts(graph, batch_of);
-        self.joint_order.clear();
-        self.joint_order.extend(graph.joints.iter().zip(0..).map(|(link, index)| {
-            let batch = batch_of(link);
-            let signature = if is_serial(batch) {
-                link.slot.into()
-            } else {
-                scene.joint_plan(link.slot).signature
-            };
-            (batch as u16, signature, index)
-        }));
-        self.joint_order.sort_unstable();
-
+        self.sorted_contacts.sort(&graph.contacts, batch_of);
+        self.sorted_joints.sort(&graph.joints, batch_of);
         self.batches.clear();
         self.counts = [0; 2];
-        let (mut next_contact, mut next_joint) = (0, 0);
         for batch in 0..BATCHES {
-            let contacts = next_contact..ends[(batch + 1) * CLASSES - 1] as usize;
-            let length = self.joint_order[next_joint..]
-                .iter()
-                .take_while(|key| usize::from(key.0) == batch)
-                .count();
-            let joints = next_joint..next_joint + length;
-            (next_contact, next_joint) = (contacts.end, joints.end);
-            if !contacts.is_empty() || !joints.is_empty() {
-                let serial = is_serial(batch);
-                if serial {
-                    self.sorted[contacts.clone()]
-                        .sort_unstable_by_key(|link| scene.state.contacts[link.slot].order());
-                }
-                let contacts = self.deal_contacts(contacts, if serial { 1 } else { BUNDLE });
-                let joints = self.deal_joints(joints, graph);
-                self.batches.push(Batch {
-                    contacts,
-                    joints,
-                    effort: batch % EFFORTS.len(),
-                    serial,
-                });
+            let (contacts, joints) =
+                (self.sorted_contacts.batch(batch), self.sorted_joints.batch(batch));
+            if contacts.is_empty() && joints.is_empty() {
+                continue;
             }
+            let serial = batch / EFFORTS.len() == usize::from(OVERFLOW);
+            let signature =
+                |index: &u32| scene.joint_plan(graph.joints[*index as usize].slot).signature;
+            if serial {
+                let order = |index: &u32| {
+                    scene.state.contacts[graph.contacts[*index as usize].slot].order()
+                };
+                contacts.sort_unstable_by_key(order);
+                joints.sort_unstable_by_key(|&index| graph.joints[index as usize].slot);
+            } else {
+                joints.sort_unstable_by_key(signature);
+            }
+
+            let (first, width) = (self.counts, if serial { 1 } else { BUNDLE });
+            for members in contacts.chunks(width) {
+                let bundle = next(&mut self.contacts, &mut self.counts[0]);
+                bundle.lanes = fill(&graph.contacts, members, &mut bundle.ends, &mut bundle.rows);
+            }
+            let alike = joints.chunk_by(|a, b| signature(a) == signature(b));
+            for members in alike.flat_map(|alike| alike.chunks(width)) {
+                let bundle = next(&mut self.joints, &mut self.counts[1]);
+                bundle.lanes = fill(&graph.joints, members, &mut bundle.ends, &mut bundle.joints);
+            }
+            let [contacts, joints] = both(|kind| first[kind]..self.counts[kind]);
+            self.batches.push(Batch { contacts, joints, effort: batch % EFFORTS.len(), serial });
         }
     }
+}
 
-    /// A counting sort by batch and class. Returns where each bucket ends.
-    fn sort_contacts(
-        &mut self,
-        graph: &Graph,
-        batch_of: impl Fn(&Link) -> usize,
-    ) -> [u32; BATCHES * CLASSES] {
-        let bucket = |link: &Link| batch_of(link) * CLASSES + usize::from(link.class);
-        let mut next = [0; BATCHES * CLASSES];
-        graph.contacts.iter().for_each(|link| next[bucket(link)] += 1);
+/// The indices of links, by batch and then by class.
+#[derive(Default)]
+struct Sorted<const CLASSES: usize> {
+    indices: Vec<u32>,
+    /// For each link.
+    buckets: Vec<u16>,
+    /// For each bucket.
+    ends: Vec<u32>,
+}
+
+impl<const CLASSES: usize> Sorted<CLASSES> {
+    /// A counting sort.
+    fn sort(&mut self, links: &[Link], batch_of: impl Fn(&Link) -> usize) {
+        let bucket = |link: &Link| (batch_of(link) * CLASSES + usize::from(link.class)) as u16;
+        self.buckets.clear();
+        self.buckets.extend(links.iter().map(bucket));
+        self.ends.clear();
+        self.ends.resize(BATCHES * CLASSES, 0);
+        self.buckets.iter().for_each(|&bucket| self.ends[usize::from(bucket)] += 1);
         let mut start = 0;
-        for count in &mut next {
+        for count in &mut self.ends {
             start += std::mem::replace(count, start);
         }
-        self.sorted.clone_from(&graph.contacts);
-        for link in &graph.contacts {
-            self.sorted[next[bucket(link)] as usize] = *link;
-            next[bucket(link)] += 1;
+        self.indices.resize(links.len(), 0);
+        for (&bucket, index) in self.buckets.iter().zip(0..) {
+            let end = &mut self.ends[usize::from(bucket)];
+            self.indices[*end as usize] = index;
+            *end += 1;
         }
-        next
     }
 
-    fn deal_contacts(&mut self, links: Range<usize>, width: usize) -> Range<usize> {
-        let first = self.counts[0];
-        for links in self.sorted[links].chunks(width) {
-            let bundle = next(&mut self.contacts, &mut self.counts[0]);
-            (bundle.ends, bundle.rows, bundle.lanes) = fill(links.iter());
-        }
-        first..self.counts[0]
-    }
-
-    fn deal_joints(&mut self, keys: Range<usize>, graph: &Graph) -> Range<usize> {
-        let first = self.counts[1];
-        for keys in self.joint_order[keys]
-            .chunk_by(|a, b| a.1 == b.1)
-            .flat_map(|alike| alike.chunks(BUNDLE))
-        {
-            let bundle = next(&mut self.joints, &mut self.counts[1]);
-            (bundle.ends, bundle.joints, bundle.lanes) =
-                fill(keys.iter().map(|key| &graph.joints[key.2 as usize]));
-        }
-        first..self.counts[1]
+    #[inline]
+    fn batch(&mut self, batch: usize) -> &mut [u32] {
+        let start = batch.checked_sub(1).map_or(0, |last| self.ends[(last + 1) * CLASSES - 1]);
+        &mut self.indices[start as usize..self.ends[(batch + 1) * CLASSES - 1] as usize]
     }
 }
 
@@ -141,13 +129,14 @@ fn next<'a, T: Default>(bundles: &'a mut Vec<T>, count: &mut usize) -> &'a mut T
     &mut bundles[*count - 1]
 }
 
+/// Gives each member a lane, and returns how many there are.
 #[inline]
-fn fill<'a>(links: impl ExactSizeIterator<Item = &'a Link>) -> ([Ends; 2], [u32; BUNDLE], usize) {
-    let (mut ends, mut slots, lanes) = ([Ends::default(); 2], [0; BUNDLE], links.len());
-    for (lane, link) in (0..BUNDLE).zip(links) {
+fn fill(links: &[Link], members: &[u32], ends: &mut [Ends; 2], slots: &mut [u32; BUNDLE]) -> usize {
+    (*ends, *slots) = Default::default();
+    for (lane, link) in (0..BUNDLE).zip(members.iter().map(|&index| &links[index as usize])) {
         slots[lane] = link.slot;
         [ends[0].index[lane], ends[1].index[lane]] = link.ends;
         [ends[0].dynamic[lane], ends[1].dynamic[lane]] = link.dynamic;
     }
-    (ends, slots, lanes)
+    members.len()
 }

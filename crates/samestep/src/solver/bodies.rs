@@ -5,6 +5,7 @@ use crate::def::{BodyKind, Locks, Settings};
 use crate::lanes::{BUNDLE, Quad, quad};
 use crate::math::{Pose, Quat, Symmetric, Vec3, clamp, min};
 use crate::scene::{BodyCache, Scene};
+use crate::state::Mass;
 
 /// The most that a substep can turn a body, in radians: just under a revolution.
 const MAX_TURN: f32 = 6.27;
@@ -113,18 +114,18 @@ impl SolverBodies {
         let h = settings.dt() / settings.substeps() as f32;
         let length = (scene.bodies.awake.len() + 1).next_multiple_of(BUNDLE);
         self.velocities.clear();
-        self.inertials.clear();
         self.travels.clear();
         self.velocities.push(Velocity::default());
-        self.inertials.push(Inertial { struck_at: -1.0, ..Inertial::default() });
-        for &slot in &scene.bodies.awake {
+        self.inertials.resize(length, Inertial::default());
+        self.inertials[0] = Inertial { struck_at: -1.0, ..Inertial::default() };
+        self.inertials[scene.bodies.awake.len() + 1..].fill(Inertial::default());
+        for (&slot, inertial) in scene.bodies.awake.iter().zip(&mut self.inertials[1..]) {
             let motion = &scene.state.motions[slot];
             let (linear, angular) = (motion.linear + Vec3::ZERO, motion.angular + Vec3::ZERO);
             self.velocities.push(Velocity { linear, angular, ..Velocity::default() });
-            self.inertials.push(inertial(scene, slot, settings, h));
+            load_inertial(inertial, scene, slot, settings, h);
         }
         self.velocities.resize(length, Velocity::default());
-        self.inertials.resize(length, Inertial::default());
         self.travels.resize(length, Travel::default());
         self.waypoints.resize(length * settings.substeps(), Waypoint::default());
     }
@@ -141,6 +142,7 @@ impl SolverBodies {
     }
 
     /// Where each substep left a body.
+    #[inline]
     pub fn waypoints_of(&self, index: u32) -> impl Iterator<Item = &Waypoint> {
         self.waypoints[index as usize..].iter().step_by(self.velocities.len())
     }
@@ -151,18 +153,23 @@ impl Waypoint {
         Self { shift: quad(shift, 0.0), rotation: rotation.to_array() }
     }
 
+    #[inline]
+    pub fn shift(&self) -> Vec3 {
+        let [x, y, z, _] = self.shift;
+        Vec3::new(x, y, z)
+    }
+
     /// The body's centre of mass at this point.
     pub fn center(&self, body: &BodyCache) -> Pose {
-        let [x, y, z, _] = self.shift;
-        Pose::new(body.center.position + Vec3::new(x, y, z), self.rotation)
+        Pose::new(body.center.position + self.shift(), self.rotation)
     }
 }
 
 #[inline]
-fn inertial(scene: &Scene, slot: u32, settings: &Settings, h: f32) -> Inertial {
+fn load_inertial(body: &mut Inertial, scene: &Scene, slot: u32, settings: &Settings, h: f32) {
     let (cache, row) = (&scene.bodies[slot], &scene.state.bodies[slot]);
     let rotation = cache.center.rotation;
-    let mut body = Inertial {
+    *body = Inertial {
         rotation,
         max_speed: f32::MAX,
         max_spin: MAX_TURN / h,
@@ -172,7 +179,7 @@ fn inertial(scene: &Scene, slot: u32, settings: &Settings, h: f32) -> Inertial {
         ..Inertial::default()
     };
     if !cache.is_dynamic() {
-        return body;
+        return;
     }
     let (inverse_mass, inverse_inertia) = cache.mass.inverse(rotation, row.locks);
     body.inverse_mass = inverse_mass;
@@ -187,16 +194,8 @@ fn inertial(scene: &Scene, slot: u32, settings: &Settings, h: f32) -> Inertial {
     body.linear_keep = 1.0 / (1.0 + h * row.linear_damping);
     body.angular_keep = 1.0 / (1.0 + h * row.angular_damping);
     if !cache.mass.is_isotropic() && row.locks.rotation == Locks::default().rotation {
-        let moments = cache.mass.moments;
-        body.axes = cache.mass.axes;
-        body.inverse_moments = moments.map(|moment| 1.0 / moment);
-        body.anisotropy = min(moments.max_element() / moments.min_element() - 1.0, 1e6);
-        if moments.is_finite() {
-            let Vec3 { x, y, z } = moments;
-            let euler = Vec3::new(y - z, z - x, x - y).scale(body.inverse_moments);
-            // Only moments that no real body has can pass ±1.
-            (body.euler, body.tumbles) = (euler.map(|k| clamp(k, -1.0, 1.0)), 1.0);
-        }
+        let Mass { axes, inverse_moments, anisotropy, euler, .. } = cache.mass;
+        (body.axes, body.inverse_moments, body.anisotropy) = (axes, inverse_moments, anisotropy);
+        (body.euler, body.tumbles) = euler.map_or((Vec3::ZERO, 0.0), |euler| (euler, 1.0));
     }
-    body
 }

@@ -6,7 +6,7 @@
 
 use super::bodies::SolverBodies;
 use super::graph::{Graph, Link};
-use crate::math::{max, min};
+use crate::math::{both, max, min};
 
 pub(super) struct Effort {
     /// How often each substep solves and relaxes.
@@ -70,13 +70,13 @@ impl Efforts {
         for (links, jointed) in [(&graph.contacts, false), (&graph.joints, true)] {
             for link in links {
                 let island = &mut self.islands[graph.island(link.dynamic_end())];
-                let [a, b] = link.dynamic.map(|end| self.inverse_masses[end as usize]);
+                let [a, b] = both(|side| self.inverse_masses[link.dynamic[side] as usize]);
                 let (heavy, light) = (min(a, b), max(a, b));
                 if heavy > 0.0 && light >= EFFORTS[1].mass_ratio * heavy {
                     island.mass_ratio = max(island.mass_ratio, light / heavy);
                 }
                 island.constraints += 1;
-                island.footholds += u32::from(link.dynamic.contains(&0));
+                island.footholds += u32::from(!link.is_free());
                 island.jointed |= jointed;
                 island.unsettled |= link.unsettled;
             }

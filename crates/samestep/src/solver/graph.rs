@@ -2,8 +2,8 @@
 
 use super::bodies::{SolverBodies, index_of};
 use crate::broad_phase::NONE;
-use crate::math::Vec3;
-use crate::scene::Scene;
+use crate::math::{Vec3, both};
+use crate::scene::{JointPlan, Scene};
 use crate::state::{COLORS, ContactRow, OVERFLOW, PairKey, UNCOLORED};
 
 /// A contact or a joint.
@@ -44,13 +44,6 @@ impl Graph {
     }
 
     fn collect(&mut self, scene: &Scene) {
-        let link = |slot, bodies: [Option<u32>; 2], color| {
-            let bodies = bodies.map(|body| body.map(|slot| &scene.bodies[slot]));
-            let ends = bodies.map(|body| body.map_or(0, index_of));
-            let dynamic =
-                bodies.map(|body| body.filter(|body| body.is_dynamic()).map_or(0, index_of));
-            Link { slot, ends, dynamic, color, class: 0, powered: false, unsettled: false }
-        };
         self.contacts.clear();
         let pairs = &scene.broad_phase.pairs;
         for pair in pairs.active.iter().map(|&id| &pairs[id]).filter(|pair| pair.first_row != NONE)
@@ -66,7 +59,7 @@ impl Graph {
                         class,
                         powered,
                         unsettled,
-                        ..link(slot, pair.bodies.map(Some), row.color)
+                        ..Link::new(scene, slot, pair.bodies, row.color)
                     });
                 }
             }
@@ -74,14 +67,11 @@ impl Graph {
         self.joints.clear();
         for &body in scene.bodies.awake.iter().filter(|&&body| scene.bodies[body].is_dynamic()) {
             for &slot in &scene.bodies[body].joints {
-                let def = &scene.state.joints[slot];
-                let (a, b) = (def.body_a.map(|id| id.index), def.body_b.index);
+                let &JointPlan { bodies: bodies @ [_, b], powered, .. } = scene.joint_plan(slot);
                 if (b == body || !scene.bodies[b].is_dynamic()) && scene.joint_holds(slot) {
-                    let powered =
-                        def.drives.iter().any(|drive| drive.velocity * drive.damping != 0.0);
                     self.joints.push(Link {
                         powered,
-                        ..link(slot, [a, Some(b)], scene.state.joint_rows[slot].color)
+                        ..Link::new(scene, slot, bodies, scene.state.joint_rows[slot].color)
                     });
                 }
             }
@@ -131,10 +121,8 @@ impl Graph {
     fn join_islands(&mut self) {
         self.parents.clear();
         self.parents.extend(0..self.colors.len() as u32);
-        for link in
-            self.contacts.iter().chain(&self.joints).filter(|link| !link.dynamic.contains(&0))
-        {
-            let [a, b] = link.dynamic.map(|end| root(&mut self.parents, end));
+        for link in self.contacts.iter().chain(&self.joints).filter(|link| link.is_free()) {
+            let [a, b] = both(|side| root(&mut self.parents, link.dynamic[side]));
             self.parents[a.max(b)] = a.min(b) as u32;
         }
         // A parent comes before its children, so one pass takes each straight to its root.
@@ -151,7 +139,25 @@ impl Graph {
 }
 
 impl Link {
+    #[inline(always)]
+    fn new(scene: &Scene, slot: u32, bodies: [u32; 2], color: u8) -> Self {
+        let (mut ends, mut dynamic) = ([0; 2], [0; 2]);
+        for side in (0..2).filter(|&side| bodies[side] != NONE) {
+            let body = &scene.bodies[bodies[side]];
+            ends[side] = index_of(body);
+            dynamic[side] = if body.is_dynamic() { ends[side] } else { 0 };
+        }
+        Self { slot, ends, dynamic, color, class: 0, powered: false, unsettled: false }
+    }
+
+    /// Whether both of its bodies are dynamic.
+    #[inline]
+    pub fn is_free(&self) -> bool {
+        (self.dynamic[0] != 0) & (self.dynamic[1] != 0)
+    }
+
     /// One of its dynamic bodies.
+    #[inline]
     pub fn dynamic_end(&self) -> u32 {
         self.dynamic[0].max(self.dynamic[1])
     }
@@ -177,7 +183,7 @@ fn claim(colors: &mut [u32], link: &Link) -> bool {
 /// What holds a body against the level takes the last colours, and so has the last word.
 fn choose(colors: &mut [u32], link: &mut Link) -> u8 {
     let taken = link.taken(colors);
-    link.color = match (taken, link.dynamic.contains(&0)) {
+    link.color = match (taken, !link.is_free()) {
         (u32::MAX, _) => OVERFLOW,
         (_, true) => (COLORS as u32 - 1 - taken.leading_ones()) as u8,
         (_, false) => taken.trailing_ones() as u8,
@@ -186,6 +192,7 @@ fn choose(colors: &mut [u32], link: &mut Link) -> u8 {
     link.color
 }
 
+#[inline]
 fn root(parents: &mut [u32], index: u32) -> usize {
     let mut index = index as usize;
     while parents[index] as usize != index {

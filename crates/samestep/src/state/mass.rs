@@ -1,7 +1,7 @@
 //! A body's mass properties, from what its owner gave and from its colliders.
 
 use crate::def::{BodyRow, INERTIA_RANGE, Locks, MASS_RANGE};
-use crate::math::{Quat, Symmetric, Vec3, clamp, max};
+use crate::math::{Quat, Symmetric, Vec3, clamp, max, min};
 
 /// Moments closer than this ratio are made equal, so that rounding gives a cube no wobble.
 const ISOTROPIC: f32 = 1.0001;
@@ -19,6 +19,12 @@ pub(crate) struct Mass {
     pub moments: Vec3,
     /// Turns the axes of `moments` into the body's frame.
     pub axes: Quat,
+    pub inverse_mass: f32,
+    pub inverse_moments: Vec3,
+    /// The greatest moment over the least, less one.
+    pub anisotropy: f32,
+    /// The coefficients of Euler's equations, if all moments are finite.
+    pub euler: Option<Vec3>,
 }
 
 impl Mass {
@@ -35,23 +41,35 @@ impl Mass {
                 (spread.map(|s| clamp(s * scale, INERTIA_RANGE[0], INERTIA_RANGE[1])), axes)
             }
         };
-        Self { mass, center: given.center.unwrap_or(centroid), moments, axes }
+        let (inverse_moments, Vec3 { x, y, z }) = (moments.map(|moment| 1.0 / moment), moments);
+        let euler = Vec3::new(y - z, z - x, x - y).scale(inverse_moments);
+        Self {
+            mass,
+            center: given.center.unwrap_or(centroid),
+            moments,
+            axes,
+            inverse_mass: 1.0 / mass,
+            inverse_moments,
+            anisotropy: min(moments.max_element() / moments.min_element() - 1.0, 1e6),
+            // Only moments that no real body has can pass ±1.
+            euler: moments.is_finite().then(|| euler.map(|k| clamp(k, -1.0, 1.0))),
+        }
     }
 
     /// The inverse mass along each world axis, and the inverse inertia in world axes.
-    #[inline]
+    #[inline(always)]
     pub fn inverse(&self, rotation: Quat, locks: Locks) -> (Vec3, Symmetric) {
-        let linear = locks.translation.map(|locked| if locked { 0.0 } else { 1.0 / self.mass });
-        let inverse = self.moments.map(|moment| 1.0 / moment);
+        let along = |axis: usize| if locks.translation[axis] { 0.0 } else { self.inverse_mass };
+        let inverse = self.inverse_moments;
         let mut angular = if self.is_isotropic() {
             isotropic(inverse.x)
         } else {
             Symmetric::from_principal(inverse, rotation * self.axes)
         };
-        for axis in (0..3).filter(|&axis| locks.rotation[axis]) {
-            angular = lock(angular, axis);
+        if locks.rotation != [false; 3] {
+            angular = (0..3).filter(|&axis| locks.rotation[axis]).fold(angular, lock);
         }
-        (linear.into(), angular)
+        (Vec3::new(along(0), along(1), along(2)), angular)
     }
 
     /// Whether it is as easy to turn about one axis as about any other.
@@ -62,6 +80,7 @@ impl Mass {
 }
 
 /// The inverse inertia that is left when a constraint holds one axis still: a Schur complement.
+#[cold]
 fn lock(inverse: Symmetric, axis: usize) -> Symmetric {
     let column = inverse * Vec3::AXES[axis];
     let mut left = inverse;

@@ -5,9 +5,11 @@
 //! and a body that sinks into something is stopped there, with its velocity. It loses the rest of
 //! that step, and meets the obstacle properly in the next.
 
+use super::gap::{gap_along, gap_between};
 use super::{Paths, Target};
+use crate::broad_phase::NONE;
 use crate::def::BodyKind;
-use crate::math::{Aabb, Vec3, max, min};
+use crate::math::{Aabb, Vec3, both, max, min};
 use crate::scene::{BodyCache, Scene};
 use crate::solver::{Solver, index_of};
 use crate::state::PairKey;
@@ -15,6 +17,8 @@ use crate::state::PairKey;
 /// A body is fast when its surface has moved this share of its inner radius. Two that are not
 /// cannot pass each other, and the next step's contact pushes them back the way they came.
 const FAST: f32 = 0.5;
+/// An overlap of this share of the inner radius is less than a sweep would count as sinking in.
+const HARMLESS: f32 = 0.18;
 /// A stopped body may be hit by a follower, which is stopped in the next round. After this many,
 /// bodies go back to where they started, which is always safe.
 const ROUNDS: usize = 8;
@@ -24,8 +28,39 @@ const ROUNDS: usize = 8;
 struct Suspect {
     key: PairKey,
     proxies: [u32; 2],
+    /// That of their contact, if they have one.
+    normal: Option<Vec3>,
     /// How often each body's path had been changed when the two were last known to be clear.
     cleared: Option<[u32; 2]>,
+}
+
+impl Suspect {
+    /// Whether it is plain without a sweep that the two did not sink in on the solver's paths.
+    fn is_innocent(&self, scene: &Scene, solver: &Solver) -> bool {
+        let proxies = both(|side| scene.broad_phase.proxy(self.proxies[side]));
+        let [a, b] = both(|side| &scene.bodies[self.key.bodies[side]]);
+        let (bodies, ends) = (&solver.bodies, [index_of(a), index_of(b)]);
+        let thickness = min(proxies[0].thickness, proxies[1].thickness);
+        let mut stray = swing(solver, a) + swing(solver, b);
+        if ends.iter().any(|&end| bodies.inertials[end as usize].struck_at >= 0.0) {
+            stray += ends.iter().map(|&end| bodies.travels[end as usize].distance).sum::<f32>();
+        }
+        let shifts = || {
+            let waypoints = bodies.waypoints_of(ends[0]).zip(bodies.waypoints_of(ends[1]));
+            waypoints.map(|(a, b)| b.shift() - a.shift())
+        };
+        if shifts().map(Vec3::length_squared).fold(0.0, max).sqrt() + stray <= FAST * thickness {
+            return true;
+        }
+        let slab = match self.normal {
+            Some(normal) => gap_along(proxies, [a.center, b.center], normal).zip(Some(normal)),
+            None => gap_between(proxies, [a.center, b.center]),
+        };
+        slab.is_some_and(|(gap, normal)| {
+            let closed = shifts().map(|shift| normal.dot(shift)).fold(0.0, min);
+            gap + closed - stray > -HARMLESS * thickness
+        })
+    }
 }
 
 /// What has been done to a body's path.
@@ -51,12 +86,19 @@ pub(crate) struct Guard {
 }
 
 /// How far a body's centre can have strayed from a straight line, plus how far spin moved its surface.
+#[inline]
 fn stray(solver: &Solver, body: &BodyCache) -> f32 {
     let travel = &solver.bodies.travels[index_of(body) as usize];
     let detour = travel.distance * travel.distance - travel.shift.length_squared();
-    0.5 * max(detour, 0.0).sqrt() + min(travel.angle, 2.0) * body.spin_reach
+    0.5 * max(detour, 0.0).sqrt() + swing(solver, body)
 }
 
+#[inline]
+fn swing(solver: &Solver, body: &BodyCache) -> f32 {
+    min(solver.bodies.travels[index_of(body) as usize].angle, 2.0) * body.spin_reach
+}
+
+#[inline]
 fn shift(solver: &Solver, body: &BodyCache) -> Vec3 {
     solver.bodies.travels[index_of(body) as usize].shift
 }
@@ -106,11 +148,11 @@ impl Guard {
                     && !b.sensor
                     && !scene.are_joined(pair.bodies)
                 {
-                    self.suspects.push(Suspect {
-                        key: scene.key(pair),
-                        proxies: pair.proxies,
-                        cleared: None,
-                    });
+                    let (key, proxies) = (scene.key(pair), pair.proxies);
+                    let row =
+                        (pair.first_row != NONE).then(|| &scene.state.contacts[pair.first_row]);
+                    let normal = row.map(|row| row.normal);
+                    self.suspects.push(Suspect { key, proxies, normal, cleared: None });
                 }
             }
         }
@@ -119,23 +161,20 @@ impl Guard {
     }
 
     fn changes(&self, scene: &Scene, key: PairKey) -> [u32; 2] {
-        key.bodies.map(|slot| self.verdicts[index_of(&scene.bodies[slot]) as usize].changes)
+        both(|side| self.verdicts[index_of(&scene.bodies[key.bodies[side]]) as usize].changes)
     }
 
     fn find_hits(&mut self, scene: &Scene, solver: &Solver) {
         self.hits.clear();
         for index in 0..self.suspects.len() {
-            let Suspect { key, proxies, cleared } = self.suspects[index];
+            let suspect @ Suspect { key, proxies, cleared, .. } = self.suspects[index];
             let changes = self.changes(scene, key);
             self.suspects[index].cleared = Some(changes);
-            let [a, b] = key.bodies.map(|slot| &scene.bodies[slot]);
-            let relative = (shift(solver, b) - shift(solver, a)).length()
-                + stray(solver, a)
-                + stray(solver, b);
-            let [first, second] = proxies.map(|id| scene.broad_phase.proxy(id).thickness);
+            let [a, b] = both(|side| &scene.bodies[key.bodies[side]]);
             if cleared == Some(changes)
-                || (changes == [0; 2] && relative <= FAST * min(first, second))
-                || !relative.is_finite()
+                || !(shift(solver, a) + shift(solver, b)).is_finite()
+                || !(stray(solver, a) + stray(solver, b)).is_finite()
+                || (changes == [0; 2] && suspect.is_innocent(scene, solver))
             {
                 continue;
             }

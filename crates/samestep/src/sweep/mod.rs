@@ -3,17 +3,19 @@
 //! The narrow phase sweeps the motion that it expects, to make contacts in time. The [`Guard`]
 //! sweeps the motion that really happened, to catch what those contacts did not.
 
+mod gap;
 mod guard;
 mod mover;
 mod paths;
 
+pub(crate) use gap::gap_between;
 pub(crate) use guard::Guard;
 pub(crate) use mover::Leg;
 pub(crate) use paths::Paths;
 
 use crate::broad_phase::Proxy;
 use crate::geometry::{Convex, Mesh};
-use crate::math::{Aabb, Pose, Vec3, max, min};
+use crate::math::{Aabb, Pose, Vec3, both, max, min};
 use crate::scene::BodyCache;
 use mover::{ARRIVED, Mover, advance, closing, separation};
 
@@ -48,7 +50,7 @@ impl<'a> Sweep<'a> {
         let apart = (legs[1].start.position - legs[0].start.position).length()
             + (legs[1].travel - legs[0].travel).length();
         // Only the part of a large body that the other can reach matters.
-        let movers = [0, 1].map(|side| {
+        let movers = both(|side| {
             Mover::new(
                 proxies[side],
                 legs[side],

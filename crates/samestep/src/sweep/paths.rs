@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Leg, Sweep, Target};
-use crate::math::{Pose, Vec3, max, min};
+use crate::math::{Pose, Vec3, both, max, min};
 use crate::scene::Scene;
 use crate::solver::{Solver, index_of};
 
@@ -89,13 +89,13 @@ impl Paths {
 
     /// When two colliders, whose bodies have been traced, first hit.
     pub fn first_hit(&self, scene: &Scene, proxies: [u32; 2], target: Target) -> Option<f32> {
-        let proxies = proxies.map(|id| scene.broad_phase.proxy(id));
-        let slots = proxies.map(|proxy| proxy.body);
+        let proxies = both(|side| scene.broad_phase.proxy(proxies[side]));
+        let slots = both(|side| proxies[side].body);
         let mut start = 0.0;
         while start < 1.0 {
             let end = slots.into_iter().fold(1.0, |end, slot| self.leg(scene, slot, start, end).1);
-            let legs = slots.map(|slot| self.leg(scene, slot, start, end).0);
-            let sweep = Sweep::new(proxies, slots.map(|slot| &scene.bodies[slot]), legs);
+            let legs = both(|side| self.leg(scene, slots[side], start, end).0);
+            let sweep = Sweep::new(proxies, both(|side| &scene.bodies[slots[side]]), legs);
             if let Some(time) = sweep.first(target, |_| true) {
                 return Some(start + time * (end - start));
             }

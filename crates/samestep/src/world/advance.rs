@@ -29,8 +29,11 @@ pub(super) fn move_bodies(
         let (before, shift) = (motion.pose, solver.bodies.travels[index].shift);
         let (rotation, velocity) =
             (solver.bodies.inertials[index].rotation, &solver.bodies.velocities[index]);
-        let swing = before.rotation * body.mass.center - rotation * body.mass.center;
-        let mut pose = Pose { position: before.position + (shift + swing), rotation };
+        let mut pose = Pose { position: before.position + shift, rotation };
+        if body.mass.center != Vec3::ZERO {
+            let swing = before.rotation * body.mass.center - rotation * body.mass.center;
+            pose.position = before.position + (shift + swing);
+        }
         let check = pose.position.length_squared()
             + rotation.w
             + velocity.linear.length_squared()
@@ -49,24 +52,33 @@ pub(super) fn move_bodies(
         if check.is_finite() {
             motion.pose = pose;
             body.previous = Some((tick, before));
-            scene.place(slot);
         }
         if !check.is_finite() || pose.position.abs().max_element() > bounds {
             scene.state.motions.edit(slot).still_ticks = 0;
             lost.push(slot);
         }
     }
+    let awake = std::mem::take(&mut scene.bodies.awake);
+    awake.iter().for_each(|&slot| scene.place_center(slot));
+    awake.iter().for_each(|&slot| scene.fit_boxes(slot));
+    scene.bodies.awake = awake;
 }
 
 pub(super) fn break_joints(scene: &mut Scene, graph: &Graph, events: &mut Events) {
     for slot in graph.joints.iter().map(|link| link.slot) {
+        if !scene.joint_plan(slot).breakable {
+            continue;
+        }
         let (def, row) = (&scene.state.joints[slot], &scene.state.joint_rows[slot]);
         let passes = |load: Vec3, limit: f32| load.length_squared() > limit * limit;
         if passes(row.force, def.break_force) || passes(row.torque, def.break_torque) {
             let row = scene.state.joint_rows.edit(slot);
             (row.broken, row.color) = (1, UNCOLORED);
             events.push(Phase::During, Event::JointBroke { joint: scene.state.joint_id(slot) });
-            scene.state.joints[slot].bodies().for_each(|body| scene.wake_dynamic(body));
+            for body in scene.state.joints[slot].bodies() {
+                scene.wake_dynamic(body);
+                scene.odometers.recall(body);
+            }
         }
     }
 }

@@ -117,22 +117,41 @@ impl Slop {
     }
 }
 
-/// Replaces the contents of `out` with the contacts of two shapes that are at most `margin` apart.
+/// How near two shapes must come to get a contact.
+#[derive(Clone, Copy)]
+pub(crate) struct Margin {
+    /// In any direction, in metres.
+    pub gap: f32,
+    /// The second shape may also move this far relative to the first. Against a mesh only what
+    /// brings it nearer counts, so that sliding and rising are cheap. Elsewhere all of it does.
+    pub travel: Vec3,
+}
+
+impl From<f32> for Margin {
+    #[inline]
+    fn from(gap: f32) -> Self {
+        Self { gap, travel: Vec3::ZERO }
+    }
+}
+
+/// Replaces the contents of `out` with the contacts of two shapes that are within a margin.
 ///
 /// Two convex shapes give one manifold. A mesh gives one for each direction it pushes in.
+#[inline(always)]
 pub(crate) fn collide(
     a: &Shape,
     pose_a: Pose,
     b: &Shape,
     pose_b: Pose,
-    margin: f32,
+    margin: impl Into<Margin>,
     out: &mut Collector,
 ) {
+    let margin = margin.into();
     out.manifolds.clear();
     if rank(a) >= rank(b) {
         return collide_ranked(a, pose_a, b, pose_b, margin, out);
     }
-    collide_ranked(b, pose_b, a, pose_a, margin, out);
+    collide_ranked(b, pose_b, a, pose_a, Margin { travel: -margin.travel, ..margin }, out);
     for manifold in &mut out.manifolds {
         manifold.normal = -manifold.normal;
     }
@@ -157,18 +176,18 @@ fn collide_ranked(
     pose_a: Pose,
     b: &Shape,
     pose_b: Pose,
-    margin: f32,
+    margin: Margin,
     out: &mut Collector,
 ) {
     use Kind::{Capsule, Cuboid, Mesh, Plane, Sphere};
 
+    if let Mesh(mesh) = a.kind() {
+        return mesh::collide(mesh, pose_a, b, pose_b, margin, out);
+    }
+    let margin = margin.gap + margin.travel.length();
     let found = &mut out.manifolds;
     let done = match (a.kind(), b.kind()) {
         (_, Mesh(_) | Plane) => true,
-        (Mesh(mesh), _) => {
-            mesh::collide(mesh, pose_a, b, pose_b, margin, out);
-            true
-        }
         (&Sphere { radius: ra }, &Sphere { radius: rb }) => {
             round::spheres(pose_a.position, ra, pose_b.position, rb, margin, found);
             true

@@ -2,7 +2,7 @@
 
 use super::{ContactBundle, FAR};
 use crate::lanes::{BUNDLE, Float, Lanes, Q, V3, quad};
-use crate::math::{Pose, Vec3};
+use crate::math::{Pose, Vec3, both};
 use crate::scene::Scene;
 use crate::solver::gather::BodyRows;
 use crate::state::ContactRow;
@@ -32,7 +32,7 @@ impl<'a> Source<'a> {
             let row = &scene.state.contacts[slot];
             rows[lane] = row;
             [centers[0][lane], centers[1][lane]] =
-                row.key.bodies.map(|body| &scene.bodies[body].center);
+                both(|side| &scene.bodies[row.key.bodies[side]].center);
             bundle.count = bundle.count.max(row.count.into());
             bundle.eventful |= row.is_eventful();
         }

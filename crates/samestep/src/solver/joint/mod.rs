@@ -12,8 +12,9 @@ pub(super) use solve::{relax, solve, warm_start};
 
 use super::gather::{Ends, WideYielding};
 use super::store::tidy;
+use crate::broad_phase::NONE;
 use crate::lanes::{BUNDLE, Wide, Wide3};
-use crate::math::{Pose, Vec3};
+use crate::math::{Vec3, both};
 use crate::scene::{JointPlan, Measure, Mode, Scene};
 use crate::state::JointRow;
 
@@ -81,10 +82,12 @@ pub(super) struct JointBundle {
     rows: Vec<Row>,
 }
 
+#[inline(always)]
 fn put(wide: &mut Wide3, lane: usize, value: Vec3) {
     [wide[0].0[lane], wide[1].0[lane], wide[2].0[lane]] = value.to_array();
 }
 
+#[inline(always)]
 fn take(wide: &Wide3, lane: usize) -> Vec3 {
     Vec3::new(wide[0].0[lane], wide[1].0[lane], wide[2].0[lane])
 }
@@ -93,40 +96,38 @@ impl JointBundle {
     /// Fills the bundle from the state. Empty lanes keep stale numbers, which nothing reads.
     pub fn load(&mut self, scene: &Scene) {
         let plan = scene.joint_plan(self.joints[0]);
-        self.has_pivot = plan.pivot.is_some();
+        self.has_pivot = plan.has_pivot;
         self.rows.resize(plan.rows.len(), Row::default());
         self.totals = Default::default();
-        for lane in 0..self.lanes {
-            let slot = self.joints[lane];
-            self.load_frames(scene, lane);
-            self.load_rows(scene.joint_plan(slot), &scene.state.joint_rows[slot], lane);
+        for lane in 0..self.lanes.min(BUNDLE) {
+            let (slot, plan) = (self.joints[lane], scene.joint_plan(self.joints[lane]));
+            let offset = self.load_end(scene, plan, 1, lane) - self.load_end(scene, plan, 0, lane);
+            put(&mut self.offset, lane, offset);
+            self.load_rows(plan, &scene.state.joint_rows[slot], lane);
         }
     }
 
-    fn load_frames(&mut self, scene: &Scene, lane: usize) {
-        let (def, plan) =
-            (&scene.state.joints[self.joints[lane]], scene.joint_plan(self.joints[lane]));
-        let frame_a =
-            Pose { position: def.frame_a * plan.pivot.unwrap_or_default(), ..def.frame_a };
-        let ends = [(def.body_a, frame_a), (Some(def.body_b), def.frame_b)];
-        let mut centers = [Vec3::ZERO; 2];
-        for (side, (body, mut frame)) in ends.into_iter().enumerate() {
-            if self.ends[side].index[lane] == 0 {
-                // The stand-in for all still bodies is unturned, and may as well lie at the joint.
-                let pose =
-                    body.map_or(Pose::IDENTITY, |id| scene.state.motions[id.index].pose) * frame;
-                (centers[side], frame) = (pose.position, Pose::new(Vec3::ZERO, pose.rotation));
-            } else if let Some(id) = body {
-                centers[side] = scene.bodies[id.index].center.position;
-                frame.position -= scene.bodies[id.index].mass.center;
-            }
-            put(&mut self.anchors[side], lane, frame.position);
+    /// Returns where that end's centre of mass is.
+    #[inline(always)]
+    fn load_end(&mut self, scene: &Scene, plan: &JointPlan, side: usize, lane: usize) -> Vec3 {
+        let (body, mut frame) = (plan.bodies[side], plan.frames[side]);
+        let center = if self.ends[side].index[lane] == 0 {
+            // The stand-in for all still bodies is unturned, and may as well lie at the joint.
+            frame = if body == NONE { frame } else { scene.state.motions[body].pose * frame };
+            std::mem::take(&mut frame.position)
+        } else {
+            frame.position -= scene.bodies[body].mass.center;
+            scene.bodies[body].center.position
+        };
+        put(&mut self.anchors[side], lane, frame.position);
+        if !self.rows.is_empty() {
             put(&mut self.frames[side].0, lane, frame.rotation.vector());
             self.frames[side].1.0[lane] = frame.rotation.w;
         }
-        put(&mut self.offset, lane, centers[1] - centers[0]);
+        center
     }
 
+    #[inline(always)]
     fn load_rows(&mut self, plan: &JointPlan, state: &JointRow, lane: usize) {
         let [x, y, z, ..] = state.impulses;
         put(&mut self.pivot.impulse, lane, Vec3::new(x, y, z));
@@ -147,6 +148,7 @@ impl JointBundle {
     }
 
     /// Writes one joint's impulses back, with its force and torque over a step of `dt` seconds.
+    #[inline]
     pub fn store(&self, lane: usize, state: &mut JointRow, dt: f32) {
         state.impulses[..FIRST_ROW]
             .copy_from_slice(&take(&self.pivot.impulse, lane).map(tidy).to_array());
@@ -154,6 +156,6 @@ impl JointBundle {
             *impulse = tidy(row.impulse.0[lane]);
         }
         [state.force, state.torque] =
-            [0, 1].map(|kind| (take(&self.totals[kind], lane) / dt).map(tidy));
+            both(|kind| (take(&self.totals[kind], lane) * (1.0 / dt)).map(tidy));
     }
 }

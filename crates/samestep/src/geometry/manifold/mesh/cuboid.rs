@@ -14,7 +14,7 @@ use crate::math::{Vec3, max, min};
 
 /// Returns whether the box came near without this triangle being able to tell the normal.
 pub(super) fn collide(facet: &Facet, half: Vec3, scratch: &mut Scratch, hits: &mut Hits) -> bool {
-    let (margin, slop) = (facet.view.margin, facet.view.slop);
+    let (margin, slop) = (facet.margin, facet.view.slop);
     let [a, b, c] = facet.corners;
     if (a.min(b).min(c) - half).max(-half - a.max(b).max(c)).max_element() > margin {
         return false;
@@ -53,30 +53,39 @@ impl Ground<'_> {
     #[inline]
     fn add_corners(&mut self, hits: &mut Hits) {
         let Self { facet, face, up, least } = self;
-        let (margin, slop) = (facet.view.margin, facet.view.slop);
+        let (margin, slop) = (facet.margin, facet.view.slop);
 
+        // The four corners are tested side by side, without branches.
         let middle = up.z * face.half.z - facet.offset;
+        let xs = [-face.half.x, face.half.x, face.half.x, -face.half.x];
+        let ys = [-face.half.y, -face.half.y, face.half.y, face.half.y];
+        let (mut separations, mut excess) = ([0.0; 4], [0.0; 4]);
+        for at in 0..4 {
+            separations[at] = middle + up.x * xs[at] + up.y * ys[at];
+            excess[at] = separations[at] - margin;
+        }
+        for edge in 0..3 {
+            let outward = facet.outward(edge);
+            let (seen, length_squared) = (face.vector_in(outward), outward.length_squared());
+            let offset = seen.z * face.half.z - outward.dot(facet.corners[edge]);
+            for at in 0..4 {
+                // The prisms on both sides of a ridge leave a wedge between them.
+                let pad = slop.0 + max(separations[at], 0.0) * facet.spread;
+                let beyond = offset + seen.x * xs[at] + seen.y * ys[at];
+                excess[at] = max(beyond * beyond.abs() - pad * pad * length_squared, excess[at]);
+            }
+        }
+        let mut within = (0..4).fold(0, |bits, at| bits | u32::from(excess[at] <= 0.0) << at);
         let (mut points, mut count) = ([ManifoldPoint::default(); 4], 0);
-        for (x, y) in CORNERS {
-            let corner = face.corner_point(x, y);
-            let separation = middle + up.x * corner.x + up.y * corner.y;
-            if separation > margin {
-                continue;
-            }
-            let corner = face.point_out(corner);
-            // The prisms on both sides of a ridge leave a wedge between them.
-            let pad = slop.0 + max(separation, 0.0) * facet.spread;
-            let is_beyond = |edge: usize| {
-                let outward = facet.outward(edge);
-                let excess = outward.dot(corner - facet.corners[edge]);
-                excess > 0.0 && excess * excess > pad * pad * outward.length_squared()
-            };
-            if !(is_beyond(0) || is_beyond(1) || is_beyond(2)) {
-                let position = corner - facet.normal * (0.5 * separation);
-                let id = Part::FACE.meets(Part::corner(face.corner(x, y)));
-                points[count] = ManifoldPoint { position, separation, id };
-                (count, *least) = (count + 1, min(*least, separation));
-            }
+        while within != 0 {
+            let at = within.trailing_zeros() as usize % 4;
+            within &= within - 1;
+            let (corner, separation) =
+                (face.point_out(Vec3::new(xs[at], ys[at], 0.0)), separations[at]);
+            let position = corner - facet.normal * (0.5 * separation);
+            let id = Part::FACE.meets(Part::corner(face.corner(CORNERS[at].0, CORNERS[at].1)));
+            points[count] = ManifoldPoint { position, separation, id };
+            (count, *least) = (count + 1, min(*least, separation));
         }
         if count > 0 {
             let role = if *least <= facet.gap + slop.depth() { Role::Face } else { Role::Spare };
@@ -132,7 +141,7 @@ impl Ground<'_> {
     fn is_far(&mut self, point: Vec3) -> bool {
         let separation = -point.z * self.up.z;
         self.least = min(self.least, separation);
-        separation > self.facet.view.margin
+        separation > self.facet.margin
     }
 
     /// Adds a point of the mesh, with its own normal if the box comes no nearer anywhere else.
@@ -140,7 +149,7 @@ impl Ground<'_> {
     fn add(&self, point: Vec3, normal: Option<Vec3>, id: u32, hits: &mut Hits) {
         let role = if normal.is_some() { Role::Edge } else { Role::Follower };
         let normal = normal.unwrap_or(self.up);
-        let separation = min(-point.z * normal.z, self.facet.view.margin);
+        let separation = min(-point.z * normal.z, self.facet.margin);
         let position = self.face.point_out(Vec3 { z: 0.0, ..point } - normal * (0.5 * separation));
         let point = ManifoldPoint { position, separation, id };
         hits.add(self.facet, role, self.face.vector_out(normal), [point]);

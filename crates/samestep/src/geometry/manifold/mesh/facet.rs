@@ -3,7 +3,7 @@
 use super::View;
 use crate::geometry::manifold::feature::furthest;
 use crate::geometry::{EdgeKind, Facing};
-use crate::math::{Mat3, Vec3};
+use crate::math::{Mat3, Vec3, clamp};
 
 /// A slope that counts as level: 0.06°, or 1 mm over a metre.
 pub(super) const LEVEL: f32 = 1e-3;
@@ -31,6 +31,8 @@ pub(super) struct Facet<'a> {
     pub spread: f32,
     /// The height of the convex shape's lowest point over the plane.
     pub gap: f32,
+    /// The widest gap that counts, given how fast the shape can approach this part of the mesh.
+    pub margin: f32,
 }
 
 impl<'a> Facet<'a> {
@@ -40,16 +42,20 @@ impl<'a> Facet<'a> {
         // The plane is found before turning, which would round a large triangle's corners.
         let Facing { normal: front, spread } = view.mesh.facing(index);
         let offset = front.dot(a - view.origin);
+        let rise = front.dot(view.margin.travel);
         let front = view.vector_in(front);
         let is_front = front.dot(view.center) >= offset;
         let (normal, offset) = if is_front { (front, offset) } else { (-front, -offset) };
         let gap = -view.extent(-normal) - offset;
-        if gap > view.margin {
+        let approach = spread * view.pace - if is_front { rise } else { -rise };
+        let margin = view.margin.gap + clamp(approach, 0.0, view.pace);
+        let margin = if spread <= GENTLE { margin } else { view.margin.gap + view.pace };
+        if gap > margin {
             return None;
         }
         let corner = |corner: Vec3| view.vector_in(corner - view.origin);
         let corners = [corner(a), corner(b), corner(c)];
-        Some(Self { view, index, corners, normal, offset, front, is_front, spread, gap })
+        Some(Self { view, index, corners, normal, offset, front, is_front, spread, gap, margin })
     }
 
     /// Whether every triangle around it is nearly in its plane.

@@ -12,7 +12,7 @@ mod solid;
 
 pub(super) use self::cluster::Hits;
 use self::facet::Facet;
-use super::{Collector, Slop};
+use super::{Collector, Margin, Slop};
 use crate::geometry::{Convex, Core, Mesh, Shape};
 use crate::math::{Mat3, Pose, Quat, Vec3};
 
@@ -27,7 +27,10 @@ struct View<'a> {
     is_turned: bool,
     /// The point of the convex shape that decides which side of a triangle it is on.
     center: Vec3,
-    margin: f32,
+    /// Its travel is in the mesh's frame.
+    margin: Margin,
+    /// The length of that travel.
+    pace: f32,
     slop: Slop,
 }
 
@@ -54,12 +57,13 @@ pub(super) fn collide(
     mesh_pose: Pose,
     shape: &Shape,
     pose: Pose,
-    margin: f32,
+    margin: Margin,
     out: &mut Collector,
 ) {
     let Some(mut convex) = shape.convex() else { return };
     let (mut pose, mut in_mesh) = (pose, mesh_pose.relative(pose));
-    let region = shape.bounds(in_mesh).padded(margin);
+    let margin = Margin { travel: mesh_pose.rotation.inverse() * margin.travel, ..margin };
+    let region = shape.bounds(in_mesh).swept(margin.travel).padded(margin.gap);
     // It is cheaper to turn a sphere or a capsule than the triangles.
     let is_turned = !matches!(convex.core, Core::Point(_) | Core::Segment(_));
     if let Core::Segment(ends) = &mut convex.core {
@@ -77,6 +81,7 @@ pub(super) fn collide(
         is_turned,
         center: shape.inner_center(),
         margin,
+        pace: margin.travel.length(),
         slop: Slop::new(shape.inner_radius()),
     };
     let Collector { manifolds, scratch, hits } = out;

@@ -65,7 +65,7 @@ impl Borders {
 fn ball(facet: &Facet, borders: &Borders, center: Vec3, id: u32, hits: &mut Hits) {
     let distance = facet.normal.dot(center) - facet.offset;
     let excess = borders.excess(center);
-    if distance - facet.view.convex.radius <= facet.view.margin
+    if distance - facet.view.convex.radius <= facet.margin
         && !borders.is_too_far(facet, excess, distance)
     {
         ball_near(facet, Touch { center, normal: facet.normal, distance, id }, excess, hits);
@@ -95,7 +95,7 @@ fn ball_near(facet: &Facet, on_face: Touch, excess: Vec3, hits: &mut Hits) {
         return;
     }
     let distance = squared.sqrt();
-    if distance - radius > facet.view.margin {
+    if distance - radius > facet.margin {
         return;
     }
     let normal = offset * (1.0 / distance);
@@ -172,7 +172,7 @@ pub(super) fn capsule(
 }
 
 fn side_on_corner(facet: &Facet, corner: usize, start: Vec3, axis: Vec3, hits: &mut Hits) {
-    let reach = facet.view.convex.radius + facet.view.margin;
+    let reach = facet.view.convex.radius + facet.margin;
     let (from, along) = facet.edge(corner);
     let t = (from - start).dot(axis) / axis.length_squared();
     let center = start + axis * t;
@@ -207,7 +207,7 @@ fn side_on_edge(facet: &Facet, edge: usize, start: Vec3, axis: Vec3, hits: &mut 
     if !is_along && 0.0 < t && t < 1.0 && 0.0 < s && s < 1.0 {
         let normal = across * (1.0 / squared.sqrt()).copysign(across.dot(start - from));
         let distance = normal.dot(start - from);
-        if distance - facet.view.convex.radius <= facet.view.margin
+        if distance - facet.view.convex.radius <= facet.margin
             && !rises(-facet.outward(edge), normal, LEVEL)
             && facet.edge_allows(edge, normal, LEVEL)
         {

@@ -22,7 +22,7 @@ const NEARLY_ALLOWED: f32 = 0.5;
 /// Clips along the triangle's normal, and turns to the exact test where that cannot be trusted.
 /// Returns whether the shape came near without this triangle being able to tell the normal.
 pub(super) fn quick(facet: &Facet, scratch: &mut Scratch, hits: &mut Hits) -> bool {
-    let (convex, margin, slop) = (&facet.view.convex, facet.view.margin, facet.view.slop);
+    let (convex, margin, slop) = (&facet.view.convex, facet.margin, facet.view.slop);
     let lowest = convex.support(-facet.normal);
     // Where the way from the lowest point to the centre comes up through the plane.
     let rise = facet.view.center - lowest;
@@ -94,7 +94,7 @@ fn is_sharp(facet: &Facet, edge: usize) -> bool {
 pub(super) fn exact(facet: &Facet, scratch: &mut Scratch, hits: &mut Hits) {
     let view = facet.view;
     let pair = Pair::new(Convex::triangle(facet.corners), view.convex, Pose::IDENTITY, view.slop);
-    let Some(patch) = pair.touch(view.margin, scratch) else { return };
+    let Some(patch) = pair.touch(facet.margin, scratch) else { return };
     let normal = patch.normal;
     if normal.cross(facet.normal).length_squared() <= LEVEL * LEVEL {
         if normal.dot(facet.normal) > 0.0 {
@@ -139,6 +139,6 @@ fn add_clipped(facet: &Facet, role: Role, normal: Vec3, clipper: &Clipper, hits:
         id: if is_second_corner(point.id) { point.id } else { salted(point.id, facet.index) },
         ..point
     };
-    let near = clipper.points.iter().filter(|point| point.separation <= facet.view.margin);
+    let near = clipper.points.iter().filter(|point| point.separation <= facet.margin);
     hits.add(facet, role, normal, near.map(named));
 }
