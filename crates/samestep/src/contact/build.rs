@@ -13,10 +13,6 @@ const SAME_CONTACT: f32 = 0.95;
 /// The cosine of the angle under which a swept manifold adds nothing to one that touches.
 const SAME_PLANE: f32 = 0.9995;
 
-pub(super) fn lowest(manifold: &Manifold) -> f32 {
-    manifold.points().iter().fold(f32::MAX, |lowest, point| min(lowest, point.separation))
-}
-
 /// Builds one pair's rows. Positions are from where A's centre of mass is now.
 pub(super) struct Builder<'a> {
     scene: &'a Scene,

@@ -5,7 +5,7 @@
 //! would deflect a quick body that only passes by. So a quick pair that is apart gets one only if
 //! a sweep finds a real hit, and it is built from the geometry at that instant.
 
-use super::build::{Builder, lowest};
+use super::build::Builder;
 use super::{Drift, Findings, SLOPS_PER_MARGIN};
 use crate::broad_phase::{NONE, Proxy};
 use crate::geometry::manifold::{self, Collector, Manifold, ManifoldPoint, Margin};
@@ -136,13 +136,13 @@ fn collide(builder: &mut Builder, collector: &mut Collector, had_rows: bool, pac
         Margin { gap: margin + a.swing + b.swing, travel: legs[1].travel - legs[0].travel }
     };
     let found = manifolds(proxies, now, look, collector);
-    let touching = found.iter().any(|manifold| lowest(manifold) <= touch);
+    let touching = found.iter().any(|manifold| manifold.lowest() <= touch);
     let threshold = CLOSING_SPEED * builder.dt;
     let (mut may_close, mut due) = (false, 1.0);
     for manifold in found {
         let outlook = Outlook::of(manifold, &legs);
         (may_close, due) = (may_close || outlook.gap <= touch, min(outlook.due, due));
-        if lowest(manifold) <= touch || (touching && manifold.on_face && outlook.gap <= touch) {
+        if manifold.lowest() <= touch || (touching && manifold.on_face && outlook.gap <= touch) {
             let closing = if outlook.approach > threshold { ContactRow::CLOSING } else { 0 };
             builder.add(manifold, now, closing | ContactRow::STALE);
         }
@@ -190,12 +190,12 @@ fn meet(
     let later = min(reach * (1.0 - time), min(builder.bodies[0].extent, builder.bodies[1].extent));
     let margin = builder.margin + if on_mesh { 0.0 } else { later };
     let found = manifolds(proxies, both(|side| legs[side].at(time)), margin.into(), collector);
-    let gap = found.iter().map(lowest).fold(f32::MAX, min);
+    let gap = found.iter().map(Manifold::lowest).fold(f32::MAX, min);
     if guessed && !(-4.0 * slop..=0.5 * slop).contains(&gap) {
         return false;
     }
     for manifold in found {
-        if !on_mesh || manifold.on_face || lowest(manifold) <= 2.0 * slop {
+        if !on_mesh || manifold.on_face || manifold.lowest() <= 2.0 * slop {
             builder.add_swept(manifold, &legs, time);
         }
     }

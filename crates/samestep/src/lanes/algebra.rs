@@ -24,11 +24,6 @@ impl<F: Float> V3<F> {
     }
 
     #[inline(always)]
-    pub fn get(self, axis: usize) -> F {
-        [self.x, self.y, self.z][axis]
-    }
-
-    #[inline(always)]
     pub fn dot(self, other: Self) -> F {
         self.x * other.x + self.y * other.y + self.z * other.z
     }

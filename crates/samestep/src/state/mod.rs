@@ -12,7 +12,6 @@ mod table;
 
 pub use checksum::Checksum;
 pub use history::Checkpoint;
-pub(crate) use history::Marks;
 pub(crate) use mass::Mass;
 pub(crate) use rows::*;
 pub(crate) use table::Table;

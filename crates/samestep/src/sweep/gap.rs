@@ -1,12 +1,13 @@
-//! Lower bounds on the distance between two convex colliders. Each takes where their bodies'
-//! centres of mass are, and gives `None` for a mesh.
+//! Lower bounds on the distance between two colliders, given where their bodies' centres of mass
+//! are. There is none for a mesh.
 
 use crate::broad_phase::Proxy;
 use crate::geometry::distance;
 use crate::math::{Pose, Vec3, both};
 
+/// Where the colliders are, from the first body's centre.
 #[inline]
-fn poses(proxies: [&Proxy; 2], centers: [Pose; 2]) -> [Pose; 2] {
+pub(super) fn poses(proxies: [&Proxy; 2], centers: [Pose; 2]) -> [Pose; 2] {
     let position = |side: usize| centers[side].position - centers[0].position;
     both(|side| proxies[side].pose(Pose { position: position(side), ..centers[side] }))
 }

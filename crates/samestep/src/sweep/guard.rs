@@ -5,63 +5,18 @@
 //! and a body that sinks into something is stopped there, with its velocity. It loses the rest of
 //! that step, and meets the obstacle properly in the next.
 
-use super::gap::{gap_along, gap_between};
+use super::paths::Detour;
+use super::suspect::{FAST, Suspect, swing};
 use super::{Paths, Target};
-use crate::broad_phase::NONE;
-use crate::def::BodyKind;
-use crate::math::{Aabb, Vec3, both, max, min};
+use crate::geometry::manifold::Collector;
+use crate::math::{Aabb, Vec3, both, max};
 use crate::scene::{BodyCache, Scene};
 use crate::solver::{Solver, index_of};
 use crate::state::PairKey;
 
-/// A body is fast when its surface has moved this share of its inner radius. Two that are not
-/// cannot pass each other, and the next step's contact pushes them back the way they came.
-const FAST: f32 = 0.5;
-/// An overlap of this share of the inner radius is less than a sweep would count as sinking in.
-const HARMLESS: f32 = 0.18;
 /// A stopped body may be hit by a follower, which is stopped in the next round. After this many,
 /// bodies go back to where they started, which is always safe.
 const ROUNDS: usize = 8;
-
-/// Two colliders whose paths cross each other's boxes.
-#[derive(Clone, Copy)]
-struct Suspect {
-    key: PairKey,
-    proxies: [u32; 2],
-    /// That of their contact, if they have one.
-    normal: Option<Vec3>,
-    /// How often each body's path had been changed when the two were last known to be clear.
-    cleared: Option<[u32; 2]>,
-}
-
-impl Suspect {
-    /// Whether it is plain without a sweep that the two did not sink in on the solver's paths.
-    fn is_innocent(&self, scene: &Scene, solver: &Solver) -> bool {
-        let proxies = both(|side| scene.broad_phase.proxy(self.proxies[side]));
-        let [a, b] = both(|side| &scene.bodies[self.key.bodies[side]]);
-        let (bodies, ends) = (&solver.bodies, [index_of(a), index_of(b)]);
-        let thickness = min(proxies[0].thickness, proxies[1].thickness);
-        let mut stray = swing(solver, a) + swing(solver, b);
-        if ends.iter().any(|&end| bodies.inertials[end as usize].struck_at >= 0.0) {
-            stray += ends.iter().map(|&end| bodies.travels[end as usize].distance).sum::<f32>();
-        }
-        let shifts = || {
-            let waypoints = bodies.waypoints_of(ends[0]).zip(bodies.waypoints_of(ends[1]));
-            waypoints.map(|(a, b)| b.shift() - a.shift())
-        };
-        if shifts().map(Vec3::length_squared).fold(0.0, max).sqrt() + stray <= FAST * thickness {
-            return true;
-        }
-        let slab = match self.normal {
-            Some(normal) => gap_along(proxies, [a.center, b.center], normal).zip(Some(normal)),
-            None => gap_between(proxies, [a.center, b.center]),
-        };
-        slab.is_some_and(|(gap, normal)| {
-            let closed = shifts().map(|shift| normal.dot(shift)).fold(0.0, min);
-            gap + closed - stray > -HARMLESS * thickness
-        })
-    }
-}
 
 /// What has been done to a body's path.
 #[derive(Clone, Copy, Default)]
@@ -83,6 +38,7 @@ pub(crate) struct Guard {
     /// Slots of the bodies whose pairs have yet to be gathered.
     fast: Vec<u32>,
     diverted: Vec<u32>,
+    collector: Collector,
 }
 
 /// How far a body's centre can have strayed from a straight line, plus how far spin moved its surface.
@@ -91,11 +47,6 @@ fn stray(solver: &Solver, body: &BodyCache) -> f32 {
     let travel = &solver.bodies.travels[index_of(body) as usize];
     let detour = travel.distance * travel.distance - travel.shift.length_squared();
     0.5 * max(detour, 0.0).sqrt() + swing(solver, body)
-}
-
-#[inline]
-fn swing(solver: &Solver, body: &BodyCache) -> f32 {
-    min(solver.bodies.travels[index_of(body) as usize].angle, 2.0) * body.spin_reach
 }
 
 #[inline]
@@ -148,11 +99,7 @@ impl Guard {
                     && !b.sensor
                     && !scene.are_joined(pair.bodies)
                 {
-                    let (key, proxies) = (scene.key(pair), pair.proxies);
-                    let row =
-                        (pair.first_row != NONE).then(|| &scene.state.contacts[pair.first_row]);
-                    let normal = row.map(|row| row.normal);
-                    self.suspects.push(Suspect { key, proxies, normal, cleared: None });
+                    self.suspects.push(Suspect::new(scene, pair));
                 }
             }
         }
@@ -187,41 +134,57 @@ impl Guard {
     }
 
     /// Acts on a hit, unless an earlier one has changed either path: then it is swept again.
-    fn judge(&mut self, scene: &mut Scene, (time, suspect): (f32, usize), round: usize) {
-        let key = self.suspects[suspect].key;
-        let indices = key.bodies.map(|slot| index_of(&scene.bodies[slot]) as usize);
+    fn judge(&mut self, scene: &mut Scene, (time, index): (f32, usize), round: usize) {
+        let suspect @ Suspect { key: PairKey { bodies: slots, .. }, .. } = self.suspects[index];
+        let bodies = both(|side| &scene.bodies[slots[side]]);
+        let indices = both(|side| index_of(bodies[side]) as usize);
         if indices.iter().any(|&index| self.verdicts[index].round == round) {
             return;
         }
-        for side in 0..2 {
-            let (slot, other, verdict) =
-                (key.bodies[side], key.bodies[1 - side], &mut self.verdicts[indices[side]]);
-            // Nothing stops a kinematic body, so it takes along what it hits.
-            let pushes = scene.bodies[other].kind == BodyKind::Kinematic && indices[1 - side] != 0;
-            let (time, carrier) =
-                if round > ROUNDS { (0.0, None) } else { (time, pushes.then_some(other)) };
-            let moving = verdict.still_from.is_none_or(|still| time < still);
-            if indices[side] == 0
-                || !scene.bodies[slot].is_dynamic()
-                || !(moving || carrier.is_some())
-            {
-                continue;
+        let free = both(|side| indices[side] != 0 && bodies[side].is_dynamic());
+        if round > ROUNDS {
+            for side in (0..2).filter(|&side| free[side]) {
+                self.divert(scene, slots[side], round, Detour::stop(0.0));
             }
-            if verdict.changes == 0 {
-                self.diverted.push(slot);
-            }
-            *verdict = Verdict {
-                changes: verdict.changes + 1,
-                round,
-                still_from: carrier.is_none().then_some(time),
-            };
-            self.paths.divert(scene, slot, time, carrier);
-            if carrier.is_some() {
-                self.cover_ride(scene, slot);
-            }
+            return;
         }
-        if round <= ROUNDS {
-            self.suspects[suspect].cleared = Some(self.changes(scene, key));
+
+        // The smaller body gives way. It is also lifted out, or it would sink deeper at each stop.
+        let small = usize::from(!free[0] || (free[1] && bodies[1].extent < bodies[0].extent));
+        let (large, mut detour) = (1 - small, Detour::stop(time));
+        let undisturbed = indices.iter().all(|&index| self.verdicts[index].changes == 0);
+        if undisturbed {
+            let centers = both(|side| self.paths.center_at(scene, slots[side], time));
+            let way_out = suspect.way_out(scene, centers, &mut self.collector);
+            detour.lift = if small == 1 { way_out } else { -way_out };
+        }
+        // Nothing stops a kinematic body, so it takes along what it hits. Two that slide on each
+        // other go on together too, since they would be stopped again in every step.
+        if indices[large] != 0 && (!free[large] || (undisturbed && suspect.touched)) {
+            detour.carrier = Some(slots[large]);
+        } else if free[large] {
+            self.divert(scene, slots[large], round, Detour::stop(time));
+        }
+        if free[small] {
+            self.divert(scene, slots[small], round, detour);
+        }
+        self.suspects[index].cleared = Some(self.changes(scene, suspect.key));
+    }
+
+    fn divert(&mut self, scene: &mut Scene, slot: u32, round: usize, detour: Detour) {
+        let verdict = &mut self.verdicts[index_of(&scene.bodies[slot]) as usize];
+        let stops = detour.carrier.is_none() && detour.lift == Vec3::ZERO;
+        if stops && verdict.still_from.is_some_and(|still| still <= detour.time) {
+            return;
+        }
+        if verdict.changes == 0 {
+            self.diverted.push(slot);
+        }
+        let still_from = stops.then_some(detour.time);
+        *verdict = Verdict { changes: verdict.changes + 1, round, still_from };
+        self.paths.divert(scene, slot, detour);
+        if !stops {
+            self.cover_ride(scene, slot);
         }
     }
 

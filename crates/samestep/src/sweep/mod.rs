@@ -7,6 +7,7 @@ mod gap;
 mod guard;
 mod mover;
 mod paths;
+mod suspect;
 
 pub(crate) use gap::gap_between;
 pub(crate) use guard::Guard;

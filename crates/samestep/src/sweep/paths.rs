@@ -16,6 +16,23 @@ struct Key {
     leg: Leg,
 }
 
+/// What a body does instead of the rest of its path.
+#[derive(Clone, Copy)]
+pub(super) struct Detour {
+    /// When it leaves the path.
+    pub time: f32,
+    /// The slot of a body with which it moves on, as if glued to it.
+    pub carrier: Option<u32>,
+    /// It also moves by this much.
+    pub lift: Vec3,
+}
+
+impl Detour {
+    pub fn stop(time: f32) -> Self {
+        Self { time, carrier: None, lift: Vec3::ZERO }
+    }
+}
+
 /// Paths are traced only for the few bodies that need one.
 #[derive(Default)]
 pub(crate) struct Paths {
@@ -104,14 +121,16 @@ impl Paths {
         None
     }
 
-    /// Cuts a traced path short. From `time` on, the body moves with `carrier`, as if glued to it.
-    pub(super) fn divert(&mut self, scene: &Scene, slot: u32, time: f32, carrier: Option<u32>) {
+    /// Replaces the rest of a traced path.
+    pub(super) fn divert(&mut self, scene: &Scene, slot: u32, detour: Detour) {
+        let Detour { time, carrier, lift } = detour;
         let index = index_of(&scene.bodies[slot]) as usize;
         let (old, first) = (self.ranges[index].clone(), self.keys.len());
         let there = self.center_at(scene, slot, time);
         let kept = self.keys[old.clone()].iter().skip(1).take_while(|key| key.time < time).count();
         self.keys.extend_from_within(old.start..=old.start + kept);
         self.extend(time, there);
+        let there = Pose { position: there.position + lift, ..there };
         if let Some(carrier) = carrier {
             let held = self.center_at(scene, carrier, time).relative(there);
             for key in self.ranges[index_of(&scene.bodies[carrier]) as usize].clone() {

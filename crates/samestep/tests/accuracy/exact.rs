@@ -132,3 +132,12 @@ fn a_tumbling_box_keeps_its_angular_momentum() {
     let drift = most(world.watch(id, 600, |body| (angular_momentum(body) - start).length()));
     at_most("angular momentum, drift in %", 100.0 * drift / start.length(), 1.0);
 }
+
+#[test]
+fn a_box_that_lands_flat_bounces_straight_back() {
+    let mut world = earth();
+    world.fix(slab().restitution(1.0));
+    let id = world.add(body(block([1.0, 0.5, 0.7]).restitution(1.0), [0.0, 1.25, 0.0]));
+    let heights = world.watch(id, 240, |body| body.position().y - 0.25);
+    within("fourth peak of an elastic box, m", most(heights[190..].iter().copied()), 0.975..=1.001);
+}

@@ -86,6 +86,32 @@ fn no_shape_passes_a_wall_from_any_angle() {
     });
 }
 
+/// The plate is set spinning, and the shape then slides along it at speed.
+#[test]
+fn no_thin_shape_works_its_way_through_a_free_plate() {
+    check("thin shapes through free plates", 3 * CASES, |random| {
+        let size = random.log_range(0.05, 1.0);
+        let shape = random.shape(0.005, size);
+        let shot = Shot::new(3.0 + reach(&shape), random);
+        let mut world = space();
+        let plate = body(block([4.0, random.log_range(0.005, 0.05), 4.0]), random.vector() * 0.5);
+        let plate = world.add(plate.mass(20.0).rotation(random.rotation()));
+        let def =
+            shot.def(solid(shape.clone()), random.rotation()).mass(random.log_range(0.1, 20.0));
+        let id = world.add(def.angular_velocity(random.direction() * random.range(0.0, 100.0)));
+        let seen = |world: &World| world.get(plate).pose().inverse() * center(world.get(id));
+        let is_over = |at: Vec3| most([at.x.abs(), at.z.abs()]) < 1.5 && at.y.abs() < 0.5;
+        (0..shot.ticks() + 40).find_map(|tick| {
+            let (before, spin) = (seen(&world), world.get(plate).angular_velocity().length());
+            world.step();
+            let after = seen(&world);
+            let spin = most([spin, world.get(plate).angular_velocity().length()]);
+            (is_over(before) && is_over(after) && before.y * after.y < 0.0 && spin * DT < 1.0)
+                .then(|| format!("{shape:?} at {} m/s, tick {tick}", shot.speed))
+        })
+    });
+}
+
 /// Two free bodies whose centres of mass meet.
 fn collision(random: &mut Random) -> (World, [BodyId; 2], Shot, String) {
     let shapes = [any_shape(random), any_shape(random)];

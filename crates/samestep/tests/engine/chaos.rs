@@ -64,7 +64,7 @@ fn joint(random: &mut Random, a: Option<Body>, b: Body) -> JointDef {
 /// A closed room around `origin`, with a bumpy floor, a paddle, and bodies in slots from `first`.
 pub fn add_playground(world: &mut World, seed: u64, origin: Vec3, first: u32) {
     let mut random = Random(seed);
-    let height = |i: u32| if i % 3 == 0 { 0.2 } else { 0.0 };
+    let height = |i: u32| if i.is_multiple_of(3) { 0.2 } else { 0.0 };
     let vertices: Vec<_> = (0..121)
         .map(|i| Vec3::new((i % 11) as f32 - 5.0, height(i), (i / 11) as f32 - 5.0))
         .collect();

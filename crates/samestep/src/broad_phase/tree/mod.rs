@@ -69,6 +69,7 @@ impl Tree {
     }
 
     /// The box of an id that is in the tree.
+    #[cfg(test)]
     pub fn bounds(&self, id: u32) -> Aabb {
         let place = self.leaves[id as usize];
         self.node(place.node()).bounds(place.lane())

@@ -55,6 +55,12 @@ impl Manifold {
         &self.points[..usize::from(self.count)]
     }
 
+    /// The least separation.
+    #[inline]
+    pub fn lowest(&self) -> f32 {
+        self.points().iter().fold(f32::MAX, |lowest, point| min(lowest, point.separation))
+    }
+
     #[inline]
     fn push(&mut self, point: ManifoldPoint) {
         self.points[usize::from(self.count)] = point;

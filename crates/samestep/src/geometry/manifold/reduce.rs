@@ -5,8 +5,8 @@ use crate::math::{Vec3, clamp, max, min};
 
 /// Orders points that are equally deep. No edge of an ordinary shape is perpendicular to it.
 const SKEW: Vec3 = Vec3::new(0.831, 0.479, 0.283);
-/// A point this many slops higher than the deepest counts a quarter as much: points that carry load
-/// matter more than distant ones that do not.
+/// A point this many slops further from touching than the nearest counts a quarter as much: points
+/// that carry load matter more than distant ones that do not. All that overlap count in full.
 const NEAR: f32 = 4.0;
 /// How much a later point must beat an earlier one by, so that noise does not settle ties.
 const TIE: f32 = 1.02;
@@ -34,7 +34,7 @@ fn choose_widest(points: &[ManifoldPoint], slop: Slop, manifold: &mut Manifold) 
     manifold.push(*first);
 
     let base = NEAR * slop.0;
-    let choice = Choice { points, base, level: base - least };
+    let choice = Choice { points, base, level: base - max(least, 0.0) };
     let normal = manifold.normal;
     let from_first = |point: Vec3| {
         let offset = point - first.position;
@@ -51,6 +51,8 @@ fn choose_widest(points: &[ManifoldPoint], slop: Slop, manifold: &mut Manifold) 
     let c = from_first(c);
     let up = if b.cross(c).dot(normal) < 0.0 { -normal } else { normal };
     let outward = [b, c - b, -c].map(|edge| edge.cross(up));
+    // The last is the one that a tipping body would land on, so its height counts for less.
+    let choice = Choice { base: 4.0 * base, level: choice.level + 3.0 * base, points };
     choice.add(manifold, apart * b.length(), |p| {
         let p = from_first(p);
         max(max(outward[0].dot(p), outward[1].dot(p - b)), outward[2].dot(p))

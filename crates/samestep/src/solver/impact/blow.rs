@@ -13,6 +13,8 @@ const CONVERGED: f32 = 5e-4;
 pub(super) struct Blow {
     points: [Line; 4],
     count: usize,
+    /// The same at their centre.
+    middle: Line,
     /// Two tangents and the twist.
     grip: [Line; 3],
     /// The points' mean distance from their centre.
@@ -55,12 +57,34 @@ impl Blow {
         let twist = Line::new(parties, sides, Vec3::ZERO, [row.normal; 2]);
         let grip = [line(tangent, center), line(row.normal.cross(tangent), center), twist];
         let (restitution, belt) = (row.restitution, row.surface_velocity);
-        Self { points, count: anchors.len(), grip, radius, friction, restitution, belt, rest }
+        let middle = line(row.normal, center);
+        Self {
+            points,
+            count: anchors.len(),
+            middle,
+            grip,
+            radius,
+            friction,
+            restitution,
+            belt,
+            rest,
+        }
     }
 
     /// The impulse along the normal so far.
     pub fn pressure(&self) -> f32 {
         self.points.iter().fold(0.0, |sum, point| sum + point.impulse)
+    }
+
+    /// Stops the approach at the centre, with equal impulses. Where that is the whole answer, as
+    /// for a box that lands flat, solving the points in turn would leave a slight spin.
+    fn press_evenly(&mut self, parties: &mut [Party]) -> f32 {
+        let speed = self.middle.speed(parties) - self.rest;
+        let impulse = max(-speed * self.middle.inverse_mass.reciprocal(), 0.0);
+        self.points[..self.count]
+            .iter_mut()
+            .for_each(|it| it.impulse = impulse / self.count as f32);
+        self.middle.apply(parties, impulse, speed)
     }
 
     /// Changes each point's impulse by what `change` makes of the point and its speed. Returns the
@@ -102,6 +126,9 @@ impl Blow {
 /// share of that impulse (Poisson's rule), but never more than its share of the energy lost.
 pub(super) fn deal(blows: &mut [Blow], parties: &mut [Party]) {
     let mut lost = 0.0;
+    if let [blow] = blows {
+        lost -= blow.press_evenly(parties);
+    }
     for _ in 0..MAX_ITERATIONS {
         let (mut largest, mut pressure) = (0.0, 0.0);
         for blow in blows.iter_mut() {
