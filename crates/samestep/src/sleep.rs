@@ -4,11 +4,15 @@ use crate::def::Settings;
 use crate::event::{Event, Events, Phase};
 use crate::math::{Vec3, max};
 use crate::scene::{BodyCache, Scene};
-use crate::solver::{Graph, index_of};
+use crate::solver::{Graph, Travel, node_of};
 use crate::state::Motion;
 
-/// A body is still while no point of it moves faster than this, in m/s.
+/// A body is still while its centre moves slower than this, in m/s...
 const STILL_SPEED: f32 = 0.05;
+/// ...and it turns neither faster than this at its surface, in m/s, nor further, in metres. So a box
+/// on uneven ground may rock a little, as a table with a short leg does.
+const ROCKING_SPEED: f32 = 0.15;
+const ROCKING_REACH: f32 = 0.015;
 /// A body that touches nothing is coasting, not resting, above this speed in m/s.
 const ADRIFT_SPEED: f32 = 1e-4;
 /// An island sleeps when all its bodies have been still for this many seconds...
@@ -19,21 +23,28 @@ const CREEP_SPEED: f32 = 0.005;
 /// The longest time over which creep is averaged, in seconds.
 const CREEP_TIME: u32 = 2;
 
-/// Counts a tick of stillness for a body that has moved by `shift`, or starts the count again.
-#[inline]
+/// Counts a tick of stillness for a body that has just travelled, or starts the count again.
+#[inline(always)]
 pub(crate) fn watch(
     motion: &mut Motion,
     body: &BodyCache,
-    shift: Vec3,
+    &Travel { shift, turn, .. }: &Travel,
     constrained: bool,
     tick_rate: u32,
 ) {
-    // A body that has just landed, or is being pushed out of another, moves without a velocity.
-    let pace = max(motion.linear.length_squared(), (shift * tick_rate as f32).length_squared());
+    let passes = |v: Vec3, limit: f32| v.length_squared() >= limit * limit;
+    let (speed, rocking) =
+        if constrained { (STILL_SPEED, ROCKING_SPEED) } else { (ADRIFT_SPEED, ADRIFT_SPEED) };
     // The floor lets a body without colliders be seen to spin.
-    let speed = pace.sqrt() + motion.angular.length() * max(body.extent, 0.01);
-    if speed >= if constrained { STILL_SPEED } else { ADRIFT_SPEED } {
-        (motion.still_ticks, motion.creep) = (0, Vec3::ZERO);
+    let extent = max(body.extent, 0.01);
+    motion.lean += turn;
+    // A body that has just landed, or is being pushed out of another, moves without a velocity.
+    if passes(motion.linear, speed)
+        || passes(shift * tick_rate as f32, speed)
+        || passes(motion.angular * extent, rocking)
+        || passes(motion.lean * extent, ROCKING_REACH)
+    {
+        motion.stir();
     } else if u32::from(motion.still_ticks) < CREEP_TIME * tick_rate {
         (motion.still_ticks, motion.creep) = (motion.still_ticks + 1, motion.creep + shift);
     } else {
@@ -73,7 +84,7 @@ impl Sleep {
         self.restless.clear();
         self.restless.resize(awake.len() + 1, false);
         for (&slot, index) in awake.iter().zip(1..).filter(|&(&slot, _)| !is_ready(slot)) {
-            debug_assert_eq!(index, index_of(&scene.bodies[slot]));
+            debug_assert_eq!(index, node_of(&scene.bodies[slot]));
             self.restless[graph.island(index)] = true;
         }
         // A moving kinematic body is an island of its own, and keeps awake those that it touches.
@@ -84,10 +95,10 @@ impl Sleep {
                 self.restless[graph.island(link.dynamic_end())] = true;
             }
         }
-        self.dozing.retain(|&slot| !self.restless[graph.island(index_of(&scene.bodies[slot]))]);
+        self.dozing.retain(|&slot| !self.restless[graph.island(node_of(&scene.bodies[slot]))]);
     }
 
-    /// Must run while bodies still have the solver indices that `graph` was built with.
+    /// Must run while bodies still have the places in the awake list that `graph` was built with.
     pub fn update(&mut self, scene: &mut Scene, graph: &Graph, events: &mut Events) {
         self.choose(scene, graph);
         for slot in self.dozing.drain(..) {

@@ -10,10 +10,10 @@ use crate::math::Vec3;
 use crate::state::{ContactRow, Ending, JointRow, Motion, State};
 
 pub(super) fn write(state: &State, out: &mut Writer) {
-    for (_, &Motion { pose: _, linear: _, angular: _, creep, still_ticks, flags }) in
+    for (_, &Motion { pose: _, linear: _, angular: _, creep, lean, still_ticks, flags }) in
         state.motions.iter()
     {
-        out.put(creep);
+        out.put([creep, lean]);
         out.put([still_ticks, flags]);
     }
     state.joint_rows.iter().for_each(|(_, &row)| out.put(row));
@@ -57,12 +57,12 @@ pub(super) fn read(reader: &mut Reader, state: &mut State) -> Result<()> {
 
 fn read_sleep(reader: &mut Reader, motion: &mut Motion) -> Result<()> {
     const VISIBLE: u16 = Motion::OUT | Motion::DRIVEN;
-    let creep: Vec3 = reader.get()?;
+    let [creep, lean]: [Vec3; 2] = reader.get()?;
     let [still_ticks, flags] = reader.get::<[u16; 2]>()?;
     let agrees = flags & VISIBLE == motion.flags & VISIBLE;
-    *motion = Motion { creep, still_ticks, flags, ..*motion };
+    *motion = Motion { creep, lean, still_ticks, flags, ..*motion };
     let possible = !(motion.is(Motion::OUT) && motion.is(Motion::AWAKE));
-    require(agrees && possible && creep.is_finite(), "a body's sleep state is not valid")
+    require(agrees && possible && (creep + lean).is_finite(), "a body's sleep state is not valid")
 }
 
 fn check_order(previous: Option<&ContactRow>, row: &ContactRow) -> Result<()> {

@@ -15,6 +15,8 @@ pub(crate) struct BodyCache {
     pub center: Pose,
     /// Its place in [`Bodies::awake`], or `NONE`.
     pub awake_at: u32,
+    /// Its row in the solver's arrays during a step. It is 0 for any body that does not move.
+    pub solver_index: u32,
     /// How far its velocity would carry it in this step. Zero unless it began the step awake.
     pub travel: Vec3,
     /// Likewise, a bound on how far its spin would move its surface.
@@ -60,6 +62,7 @@ impl BodyCache {
 
     fn stand_still(&mut self) {
         (self.travel, self.turn, self.fall, self.swing) = (Vec3::ZERO, Vec3::ZERO, Vec3::ZERO, 0.0);
+        self.solver_index = 0;
     }
 }
 

@@ -3,7 +3,6 @@
 //! The invariant is that no sleeping dynamic body has a contact or joint with an awake body.
 
 use super::Scene;
-use crate::math::Vec3;
 use crate::state::{ContactRow, Motion};
 
 impl Scene {
@@ -12,8 +11,7 @@ impl Scene {
         if self.bodies[slot].out {
             return;
         }
-        let motion = self.state.motions.edit(slot);
-        (motion.still_ticks, motion.creep) = (0, Vec3::ZERO);
+        self.state.motions.edit(slot).stir();
         let mut waking = std::mem::take(&mut self.waking);
         waking.push(slot);
         while let Some(body) = waking.pop() {

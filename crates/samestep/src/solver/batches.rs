@@ -1,11 +1,11 @@
-//! Deals the graph's constraints into bundles, and the bundles into batches of one colour.
+//! Deals a shard's constraints into bundles, and the bundles into batches of one colour.
 
 use std::ops::Range;
 
 use super::contact::ContactBundle;
-use super::effort::{EFFORTS, Efforts};
+use super::effort::EFFORTS;
 use super::gather::Ends;
-use super::graph::{CLASSES, Graph, Link};
+use super::graph::{CLASSES, Link};
 use super::joint::JointBundle;
 use crate::lanes::BUNDLE;
 use crate::math::both;
@@ -41,11 +41,11 @@ impl Batches {
         (&mut self.contacts[..self.counts[0]], &mut self.joints[..self.counts[1]])
     }
 
-    pub fn deal(&mut self, graph: &Graph, efforts: &Efforts, scene: &Scene) {
+    pub fn deal(&mut self, contact_links: &[Link], joint_links: &[Link], scene: &Scene) {
         let batch_of =
-            |link: &Link| usize::from(link.color) * EFFORTS.len() + efforts.level(graph, link);
-        self.sorted_contacts.sort(&graph.contacts, batch_of);
-        self.sorted_joints.sort(&graph.joints, batch_of);
+            |link: &Link| usize::from(link.color) * EFFORTS.len() + usize::from(link.effort);
+        self.sorted_contacts.sort(contact_links, batch_of);
+        self.sorted_joints.sort(joint_links, batch_of);
         self.batches.clear();
         self.counts = [0; 2];
         for batch in 0..BATCHES {
@@ -56,13 +56,12 @@ impl Batches {
             }
             let serial = batch / EFFORTS.len() == usize::from(OVERFLOW);
             let signature =
-                |index: &u32| scene.joint_plan(graph.joints[*index as usize].slot).signature;
+                |index: &u32| scene.joint_plan(joint_links[*index as usize].slot).signature;
             if serial {
-                let order = |index: &u32| {
-                    scene.state.contacts[graph.contacts[*index as usize].slot].order()
-                };
+                let order =
+                    |index: &u32| scene.state.contacts[contact_links[*index as usize].slot].order();
                 contacts.sort_unstable_by_key(order);
-                joints.sort_unstable_by_key(|&index| graph.joints[index as usize].slot);
+                joints.sort_unstable_by_key(|&index| joint_links[index as usize].slot);
             } else {
                 joints.sort_unstable_by_key(signature);
             }
@@ -70,12 +69,12 @@ impl Batches {
             let (first, width) = (self.counts, if serial { 1 } else { BUNDLE });
             for members in contacts.chunks(width) {
                 let bundle = next(&mut self.contacts, &mut self.counts[0]);
-                bundle.lanes = fill(&graph.contacts, members, &mut bundle.ends, &mut bundle.rows);
+                bundle.lanes = fill(contact_links, members, &mut bundle.ends, &mut bundle.rows);
             }
             let alike = joints.chunk_by(|a, b| signature(a) == signature(b));
             for members in alike.flat_map(|alike| alike.chunks(width)) {
                 let bundle = next(&mut self.joints, &mut self.counts[1]);
-                bundle.lanes = fill(&graph.joints, members, &mut bundle.ends, &mut bundle.joints);
+                bundle.lanes = fill(joint_links, members, &mut bundle.ends, &mut bundle.joints);
             }
             let [contacts, joints] = both(|kind| first[kind]..self.counts[kind]);
             self.batches.push(Batch { contacts, joints, effort: batch % EFFORTS.len(), serial });
@@ -123,6 +122,10 @@ impl<const CLASSES: usize> Sorted<CLASSES> {
 
 fn next<'a, T: Default>(bundles: &'a mut Vec<T>, count: &mut usize) -> &'a mut T {
     if *count == bundles.len() {
+        // Bundles are most of a world's memory, so they get little room to spare.
+        if bundles.len() == bundles.capacity() {
+            bundles.reserve_exact(bundles.len() / 4 + 4);
+        }
         bundles.push(T::default());
     }
     *count += 1;

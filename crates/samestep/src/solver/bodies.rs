@@ -1,9 +1,11 @@
-//! The awake bodies as the solver holds them. Index 0 stands for all that do not move.
+//! The awake bodies as the solver holds them.
 
+use super::integrate::BodyBundle;
+use crate::broad_phase::NONE;
 use crate::def::check::MAX_RATE;
-use crate::def::{BodyKind, Locks, Settings};
+use crate::def::{Locks, Settings};
 use crate::lanes::{BUNDLE, Quad, quad};
-use crate::math::{Pose, Quat, Symmetric, Vec3, clamp, min};
+use crate::math::{Pose, Quat, Symmetric, Vec3, clamp, max, min};
 use crate::scene::{BodyCache, Scene};
 use crate::state::Mass;
 
@@ -92,47 +94,39 @@ pub(crate) struct Waypoint {
     pub rotation: Quad,
 }
 
-/// Padded to whole bundles. The arrays are apart because constraints mostly want one of them.
+/// The rows of all shards, one run after another. The arrays are apart because constraints mostly
+/// want one of them.
 #[derive(Default)]
 pub(crate) struct SolverBodies {
     pub velocities: Vec<Velocity>,
     pub travels: Vec<Travel>,
     pub inertials: Vec<Inertial>,
-    /// Where each substep left each body: a run of all bodies for each substep.
-    pub waypoints: Vec<Waypoint>,
+    /// For each bundle of bodies, where each substep left them.
+    pub(super) waypoints: Vec<[Waypoint; BUNDLE]>,
+    pub(super) substeps: usize,
 }
 
-/// A body's place in [`SolverBodies`].
-#[inline]
-pub(crate) fn index_of(body: &BodyCache) -> u32 {
-    if body.kind == BodyKind::Fixed { 0 } else { body.awake_at.wrapping_add(1) }
+/// One shard's run of [`SolverBodies`]. It is padded to whole bundles, and its first row stands for
+/// all bodies that do not move.
+pub(super) struct BodySpan<'a> {
+    pub velocities: &'a mut [Velocity],
+    pub travels: &'a mut [Travel],
+    pub inertials: &'a mut [Inertial],
+    pub waypoints: &'a mut [[Waypoint; BUNDLE]],
 }
 
 impl SolverBodies {
-    pub(super) fn load(&mut self, scene: &Scene) {
-        let settings = scene.state.settings();
-        let h = settings.dt() / settings.substeps() as f32;
-        let length = (scene.bodies.awake.len() + 1).next_multiple_of(BUNDLE);
-        self.velocities.clear();
-        self.travels.clear();
-        self.velocities.push(Velocity::default());
-        self.inertials.resize(length, Inertial::default());
-        self.inertials[0] = Inertial { struck_at: -1.0, ..Inertial::default() };
-        self.inertials[scene.bodies.awake.len() + 1..].fill(Inertial::default());
-        for (&slot, inertial) in scene.bodies.awake.iter().zip(&mut self.inertials[1..]) {
-            let motion = &scene.state.motions[slot];
-            let (linear, angular) = (motion.linear + Vec3::ZERO, motion.angular + Vec3::ZERO);
-            self.velocities.push(Velocity { linear, angular, ..Velocity::default() });
-            load_inertial(inertial, scene, slot, settings, h);
-        }
+    pub(super) fn resize(&mut self, length: usize, substeps: usize) {
         self.velocities.resize(length, Velocity::default());
+        self.inertials.resize(length, Inertial::default());
         self.travels.resize(length, Travel::default());
-        self.waypoints.resize(length * settings.substeps(), Waypoint::default());
+        self.waypoints.resize(length / BUNDLE * substeps, Default::default());
+        self.substeps = substeps;
     }
 
     /// Where a body's centre of mass has got to.
     pub fn center_of(&self, body: &BodyCache) -> Pose {
-        match index_of(body) as usize {
+        match body.solver_index as usize {
             0 => body.center,
             index => Pose::new(
                 body.center.position + self.travels[index].shift,
@@ -144,7 +138,27 @@ impl SolverBodies {
     /// Where each substep left a body.
     #[inline]
     pub fn waypoints_of(&self, index: u32) -> impl Iterator<Item = &Waypoint> {
-        self.waypoints[index as usize..].iter().step_by(self.velocities.len())
+        let (bundle, lane) = (index as usize / BUNDLE, index as usize % BUNDLE);
+        self.waypoints[bundle * self.substeps..][..self.substeps].iter().map(move |all| &all[lane])
+    }
+}
+
+impl BodyBundle<'_> {
+    /// Takes in a body for each slot. A lane whose slot is `NONE` gets one that does not move.
+    pub fn load(&mut self, scene: &Scene, slots: &[u32], h: f32) {
+        *self.travels = Default::default();
+        for (lane, &slot) in (0..BUNDLE).zip(slots) {
+            let (velocity, inertial) = (&mut self.velocities[lane], &mut self.inertials[lane]);
+            if slot == NONE {
+                *velocity = Velocity::default();
+                *inertial = Inertial { struck_at: -1.0, ..Inertial::default() };
+            } else {
+                let motion = &scene.state.motions[slot];
+                let (linear, angular) = (motion.linear + Vec3::ZERO, motion.angular + Vec3::ZERO);
+                *velocity = Velocity { linear, angular, ..Velocity::default() };
+                load_inertial(inertial, scene, slot, scene.state.settings(), h);
+            }
+        }
     }
 }
 
@@ -191,8 +205,9 @@ fn load_inertial(body: &mut Inertial, scene: &Scene, slot: u32, settings: &Setti
         body.twist =
             (inverse_inertia * load.torque * h).map(|spin| clamp(spin, -MAX_RATE, MAX_RATE));
     }
-    body.linear_keep = 1.0 / (1.0 + h * row.linear_damping);
-    body.angular_keep = 1.0 / (1.0 + h * row.angular_damping);
+    // Unlike the implicit form, this gives both the true weight at rest and the true final speed.
+    body.linear_keep = max(1.0 - h * row.linear_damping, 0.0);
+    body.angular_keep = max(1.0 - h * row.angular_damping, 0.0);
     if !cache.mass.is_isotropic() && row.locks.rotation == Locks::default().rotation {
         let Mass { axes, inverse_moments, anisotropy, euler, .. } = cache.mass;
         (body.axes, body.inverse_moments, body.anisotropy) = (axes, inverse_moments, anisotropy);

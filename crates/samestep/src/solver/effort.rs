@@ -1,12 +1,12 @@
 //! Gives more passes, and stiffer constraints, to the small islands that need them.
 //!
 //! A pass hands a load on by one body, and only by that body's share of the mass. So a heavy body
-//! on a light one sinks, and a tall stack sways. A box that has just been put down has no impulses to start from,
-//! and would slip before friction had built up. Each island is judged by its own bodies alone.
+//! on a light one sinks, and a tall stack sways. A box that has just been put down has no impulses
+//! to start from, and would slip before friction had built up. Each island is judged by its own bodies alone.
 
-use super::bodies::SolverBodies;
-use super::graph::{Graph, Link};
+use super::graph::Graph;
 use crate::math::{both, max, min};
+use crate::scene::Scene;
 
 pub(super) struct Effort {
     /// How often each substep solves and relaxes.
@@ -38,33 +38,42 @@ pub(super) const EFFORTS: [Effort; 4] = [
 const BUDGET: usize = 1024;
 
 #[derive(Clone, Copy, Default)]
-struct Island {
+pub(super) struct Island {
     bodies: u32,
     constraints: u32,
     /// Contacts with bodies that are not dynamic.
     footholds: u32,
     jointed: bool,
     unsettled: bool,
+    /// It touches a kinematic body that is awake.
+    pub carried: bool,
     mass_ratio: f32,
     /// Indexes [`EFFORTS`].
-    level: u8,
+    pub level: u8,
+}
+
+impl Island {
+    pub fn size(&self) -> usize {
+        (self.bodies + self.constraints) as usize
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Efforts {
     /// By root.
     islands: Vec<Island>,
-    /// By solver index.
+    /// By node.
     inverse_masses: Vec<f32>,
 }
 
 impl Efforts {
-    pub fn assess(&mut self, graph: &Graph, bodies: &SolverBodies) {
+    pub fn assess(&mut self, graph: &Graph, scene: &Scene) {
         self.inverse_masses.clear();
-        self.inverse_masses
-            .extend(bodies.inertials.iter().map(|body| body.inverse_mass.max_element()));
+        self.inverse_masses.push(0.0);
+        let awake = scene.bodies.awake.iter();
+        self.inverse_masses.extend(awake.map(|&slot| scene.bodies[slot].mass.inverse_mass));
         self.islands.clear();
-        self.islands.resize(bodies.inertials.len(), Island::default());
+        self.islands.resize(self.inverse_masses.len(), Island::default());
         (0..self.islands.len() as u32)
             .for_each(|index| self.islands[graph.island(index)].bodies += 1);
         for (links, jointed) in [(&graph.contacts, false), (&graph.joints, true)] {
@@ -77,6 +86,7 @@ impl Efforts {
                 }
                 island.constraints += 1;
                 island.footholds += u32::from(!link.is_free());
+                island.carried |= link.ends != link.dynamic;
                 island.jointed |= jointed;
                 island.unsettled |= link.unsettled;
             }
@@ -99,7 +109,7 @@ impl Efforts {
     }
 
     #[inline]
-    pub fn level(&self, graph: &Graph, link: &Link) -> usize {
-        self.islands[graph.island(link.dynamic_end())].level.into()
+    pub fn island(&self, graph: &Graph, node: u32) -> &Island {
+        &self.islands[graph.island(node)]
     }
 }

@@ -4,8 +4,9 @@
 //! run one after another. So no row is written while another thread uses it.
 #![allow(unsafe_code)]
 
-use super::bodies::{Inertial, SolverBodies, Travel, Velocity, Waypoint};
+use super::bodies::{BodySpan, Inertial, SolverBodies, Travel, Velocity};
 use super::integrate::{BodyBundle, unquad};
+use super::shard::Shard;
 use crate::lanes::{BUNDLE, Float, Lanes, Quad, S3, V3, Wide3, quad};
 use crate::team::{Crew, Shared};
 
@@ -15,7 +16,7 @@ const GRAIN: usize = 16;
 /// The bodies at one end of each constraint in a bundle.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Ends {
-    /// Solver indices. An empty lane has 0.
+    /// Rows of the shard. An empty lane has 0.
     pub index: [u32; BUNDLE],
     /// The same for a dynamic body, and 0 for any other.
     pub dynamic: [u32; BUNDLE],
@@ -156,37 +157,83 @@ impl BodyRows<'_> {
 }
 
 impl SolverBodies {
-    pub(super) fn rows(&mut self) -> BodyRows<'_> {
+    /// Calls `work` on each shard with its own bodies. Their rows must not overlap.
+    pub(super) fn for_each_shard(
+        &mut self,
+        crew: &mut Crew,
+        shards: &mut [Shard],
+        work: impl Fn(&mut Shard, BodySpan) + Sync,
+    ) {
+        assert!(shards.windows(2).all(|pair| pair[0].rows().end <= pair[1].rows().start));
+        let (velocities, travels) =
+            (Shared::new(&mut self.velocities), Shared::new(&mut self.travels));
+        let (inertials, waypoints) =
+            (Shared::new(&mut self.inertials), Shared::new(&mut self.waypoints));
+        let substeps = self.substeps;
+        crew.split(shards, 1, |_, shards| {
+            for shard in shards {
+                let rows = shard.rows();
+                let bundles = rows.start / BUNDLE * substeps..rows.end / BUNDLE * substeps;
+                // SAFETY: the shards' rows do not overlap, and each shard is in one piece only.
+                let span = unsafe {
+                    BodySpan {
+                        velocities: &mut *velocities.slice(rows.clone()),
+                        travels: &mut *travels.slice(rows.clone()),
+                        inertials: &mut *inertials.slice(rows),
+                        waypoints: &mut *waypoints.slice(bundles),
+                    }
+                };
+                work(shard, span);
+            }
+        });
+    }
+
+    /// The bodies of the first shard.
+    pub(super) fn span(&mut self, shard: &Shard) -> BodySpan<'_> {
+        let end = shard.rows().end;
+        BodySpan {
+            velocities: &mut self.velocities[..end],
+            travels: &mut self.travels[..end],
+            inertials: &mut self.inertials[..end],
+            waypoints: &mut self.waypoints[..end / BUNDLE * self.substeps],
+        }
+    }
+}
+
+impl BodySpan<'_> {
+    pub fn rows(&mut self) -> BodyRows<'_> {
         BodyRows {
-            velocities: Shared::new(&mut self.velocities),
-            travels: &self.travels,
-            inertials: &self.inertials,
+            velocities: Shared::new(self.velocities),
+            travels: self.travels,
+            inertials: self.inertials,
         }
     }
 
-    /// Runs a stage over all bundles of bodies.
-    pub(super) fn for_each_bundle(
+    /// Runs a stage over all bundles of bodies, each with its number.
+    #[inline]
+    pub fn for_each_bundle(
         &mut self,
         crew: &mut Crew,
         substep: usize,
-        work: impl Fn(BodyBundle) + Sync,
+        work: impl Fn(usize, BodyBundle) + Sync,
     ) {
         let length = self.velocities.len();
+        let substeps = self.waypoints.len() / (length / BUNDLE);
+        assert!(substep < substeps);
         let travels = Shared::new(self.travels[..length].as_chunks_mut().0);
         let inertials = Shared::new(self.inertials[..length].as_chunks_mut().0);
-        let waypoints = &mut self.waypoints[substep * length..][..length];
-        let waypoints = Shared::<[Waypoint; BUNDLE]>::new(waypoints.as_chunks_mut().0);
+        let waypoints = Shared::new(self.waypoints);
         crew.split(self.velocities.as_chunks_mut().0, GRAIN, |first, piece| {
             for (index, velocities) in (first..).zip(piece) {
-                // SAFETY: the arrays are equally long, and only this piece has this index.
+                // SAFETY: all arrays have this bundle, and only this piece has its index.
                 let (travels, inertials, waypoints) = unsafe {
                     (
                         &mut *travels.row(index),
                         &mut *inertials.row(index),
-                        &mut *waypoints.row(index),
+                        &mut *waypoints.row(index * substeps + substep),
                     )
                 };
-                work(BodyBundle { velocities, travels, inertials, waypoints });
+                work(index, BodyBundle { velocities, travels, inertials, waypoints });
             }
         });
     }

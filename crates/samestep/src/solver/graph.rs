@@ -1,22 +1,30 @@
 //! The step's constraints as a graph over the awake bodies: its colours and its islands.
 
-use super::bodies::{SolverBodies, index_of};
 use crate::broad_phase::NONE;
+use crate::def::BodyKind;
 use crate::math::{Vec3, both};
-use crate::scene::{JointPlan, Scene};
+use crate::scene::{BodyCache, JointPlan, Scene};
 use crate::state::{COLORS, ContactRow, OVERFLOW, PairKey, UNCOLORED};
+
+/// A body's number in the graph. Node 0 stands for all that do not move.
+#[inline]
+pub(crate) fn node_of(body: &BodyCache) -> u32 {
+    if body.kind == BodyKind::Fixed { 0 } else { body.awake_at.wrapping_add(1) }
+}
 
 /// A contact or a joint.
 #[derive(Clone, Copy)]
 pub(crate) struct Link {
     pub slot: u32,
-    /// Solver indices.
+    /// Nodes.
     pub ends: [u32; 2],
     /// The same for a dynamic body, and 0 for any other.
     pub dynamic: [u32; 2],
     pub color: u8,
     /// Contacts of one class do the same work, so they are best bundled together.
     pub(super) class: u8,
+    /// Indexes [`EFFORTS`](super::effort::EFFORTS), once the link is in a shard.
+    pub(super) effort: u8,
     /// It is a motor or a conveyor, which keeps its island awake.
     pub powered: bool,
     /// It is a face at rest that has no impulses to start from.
@@ -29,17 +37,17 @@ pub(super) const CLASSES: usize = 8;
 pub(crate) struct Graph {
     pub contacts: Vec<Link>,
     pub joints: Vec<Link>,
-    /// By solver index, a bit for each colour in use.
+    /// By node, a bit for each colour in use.
     colors: Vec<u32>,
     uncolored: Vec<((PairKey, u8), u32)>,
-    /// A union–find forest over solver indices.
+    /// A union–find forest over the nodes.
     parents: Vec<u32>,
 }
 
 impl Graph {
-    pub(super) fn build(&mut self, scene: &mut Scene, bodies: &SolverBodies) {
+    pub(super) fn build(&mut self, scene: &mut Scene) {
         self.collect(scene);
-        self.color(scene, bodies.velocities.len());
+        self.color(scene, scene.bodies.awake.len() + 1);
         self.join_islands();
     }
 
@@ -144,10 +152,10 @@ impl Link {
         let (mut ends, mut dynamic) = ([0; 2], [0; 2]);
         for side in (0..2).filter(|&side| bodies[side] != NONE) {
             let body = &scene.bodies[bodies[side]];
-            ends[side] = index_of(body);
+            ends[side] = node_of(body);
             dynamic[side] = if body.is_dynamic() { ends[side] } else { 0 };
         }
-        Self { slot, ends, dynamic, color, class: 0, powered: false, unsettled: false }
+        Self { slot, ends, dynamic, color, class: 0, effort: 0, powered: false, unsettled: false }
     }
 
     /// Whether both of its bodies are dynamic.

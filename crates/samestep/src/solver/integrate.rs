@@ -59,7 +59,7 @@ pub(super) fn velocities<L: Lanes>(l: L, bundle: &mut BodyBundle) {
     let (linear, angular, changed) = load(l, bundle.velocities);
     let (push, linear_keep) = l.gather3(|i| quad(bodies[i].push, bodies[i].linear_keep));
     let (twist, angular_keep) = l.gather3(|i| quad(bodies[i].twist, bodies[i].angular_keep));
-    let (linear, angular) = ((linear + push) * linear_keep, (angular + twist) * angular_keep);
+    let (linear, angular) = (linear * linear_keep + push, angular * angular_keep + twist);
     store(l, bundle.velocities, flush(linear), flush(angular), changed);
 }
 

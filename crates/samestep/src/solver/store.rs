@@ -26,10 +26,10 @@ pub(super) fn tidy(impulse: f32) -> f32 {
 impl Solver {
     pub(super) fn store(&mut self, scene: &mut Scene) {
         let dt = scene.state.settings().dt();
-        let (contacts, joints) = self.batches.bundles();
         self.changed.clear();
         self.outcomes.resize(scene.state.contacts.slots(), Outcome::default());
-        for bundle in contacts.iter() {
+        let shards = self.partition.shards_mut();
+        for bundle in shards.iter_mut().flat_map(|shard| shard.batches.bundles().0) {
             for (lane, &slot) in bundle.rows[..bundle.lanes].iter().enumerate() {
                 let row = scene.state.contacts.edit(slot);
                 let mut gap = f32::MAX;
@@ -56,7 +56,7 @@ impl Solver {
                 }
             }
         }
-        for bundle in joints.iter() {
+        for bundle in shards.iter_mut().flat_map(|shard| shard.batches.bundles().1) {
             for (lane, &slot) in bundle.joints[..bundle.lanes].iter().enumerate() {
                 bundle.store(lane, scene.state.joint_rows.edit(slot), dt);
             }

@@ -22,6 +22,8 @@ pub(crate) struct Motion {
     pub angular: Vec3,
     /// How far the body has crept during `still_ticks`.
     pub creep: Vec3,
+    /// How far it has turned in that time, as a rotation vector.
+    pub lean: Vec3,
     pub still_ticks: u16,
     pub flags: u16,
 }
@@ -39,6 +41,12 @@ impl Motion {
     #[inline]
     pub fn is(&self, flag: u16) -> bool {
         self.flags & flag != 0
+    }
+
+    /// Starts the wait for sleep again.
+    #[inline]
+    pub fn stir(&mut self) {
+        (self.still_ticks, self.creep, self.lean) = (0, Vec3::ZERO, Vec3::ZERO);
     }
 }
 

@@ -11,7 +11,7 @@ use super::{Paths, Target};
 use crate::geometry::manifold::Collector;
 use crate::math::{Aabb, Vec3, both, max};
 use crate::scene::{BodyCache, Scene};
-use crate::solver::{Solver, index_of};
+use crate::solver::Solver;
 use crate::state::PairKey;
 
 /// A stopped body may be hit by a follower, which is stopped in the next round. After this many,
@@ -44,14 +44,14 @@ pub(crate) struct Guard {
 /// How far a body's centre can have strayed from a straight line, plus how far spin moved its surface.
 #[inline]
 fn stray(solver: &Solver, body: &BodyCache) -> f32 {
-    let travel = &solver.bodies.travels[index_of(body) as usize];
+    let travel = &solver.bodies.travels[body.solver_index as usize];
     let detour = travel.distance * travel.distance - travel.shift.length_squared();
     0.5 * max(detour, 0.0).sqrt() + swing(solver, body)
 }
 
 #[inline]
 fn shift(solver: &Solver, body: &BodyCache) -> Vec3 {
-    solver.bodies.travels[index_of(body) as usize].shift
+    solver.bodies.travels[body.solver_index as usize].shift
 }
 
 impl Guard {
@@ -59,7 +59,7 @@ impl Guard {
     pub fn run(&mut self, scene: &mut Scene, solver: &mut Solver) -> usize {
         self.fast.extend(scene.bodies.awake.iter().filter(|&&slot| {
             let body = &scene.bodies[slot];
-            let travel = &solver.bodies.travels[index_of(body) as usize];
+            let travel = &solver.bodies.travels[body.solver_index as usize];
             let moved = travel.distance + travel.angle * body.spin_reach;
             moved > FAST * body.thickness && moved.is_finite()
         }));
@@ -108,7 +108,7 @@ impl Guard {
     }
 
     fn changes(&self, scene: &Scene, key: PairKey) -> [u32; 2] {
-        both(|side| self.verdicts[index_of(&scene.bodies[key.bodies[side]]) as usize].changes)
+        both(|side| self.verdicts[scene.bodies[key.bodies[side]].solver_index as usize].changes)
     }
 
     fn find_hits(&mut self, scene: &Scene, solver: &Solver) {
@@ -137,7 +137,7 @@ impl Guard {
     fn judge(&mut self, scene: &mut Scene, (time, index): (f32, usize), round: usize) {
         let suspect @ Suspect { key: PairKey { bodies: slots, .. }, .. } = self.suspects[index];
         let bodies = both(|side| &scene.bodies[slots[side]]);
-        let indices = both(|side| index_of(bodies[side]) as usize);
+        let indices = both(|side| bodies[side].solver_index as usize);
         if indices.iter().any(|&index| self.verdicts[index].round == round) {
             return;
         }
@@ -172,7 +172,7 @@ impl Guard {
     }
 
     fn divert(&mut self, scene: &mut Scene, slot: u32, round: usize, detour: Detour) {
-        let verdict = &mut self.verdicts[index_of(&scene.bodies[slot]) as usize];
+        let verdict = &mut self.verdicts[scene.bodies[slot].solver_index as usize];
         let stops = detour.carrier.is_none() && detour.lift == Vec3::ZERO;
         if stops && verdict.still_from.is_some_and(|still| still <= detour.time) {
             return;
@@ -193,7 +193,7 @@ impl Guard {
         let body = &scene.bodies[slot];
         let ride = self
             .paths
-            .corners(index_of(body))
+            .corners(body.solver_index)
             .fold(Aabb::EMPTY, Aabb::including)
             .padded(body.extent);
         for &id in &body.proxies {
@@ -221,7 +221,7 @@ fn cover_paths(scene: &mut Scene, solver: &Solver) {
 /// Moves a diverted body to the end of its new path.
 fn settle(scene: &Scene, solver: &mut Solver, paths: &Paths, slot: u32) {
     let (body, end) = (&scene.bodies[slot], paths.center_at(scene, slot, 1.0));
-    let index = index_of(body) as usize;
+    let index = body.solver_index as usize;
     let (inertial, velocity) =
         (&mut solver.bodies.inertials[index], &mut solver.bodies.velocities[index]);
     let rotation = end.rotation.normalized().unwrap_or(body.center.rotation);

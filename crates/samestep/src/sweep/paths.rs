@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Leg, Sweep, Target};
 use crate::math::{Pose, Vec3, both, max, min};
 use crate::scene::Scene;
-use crate::solver::{Solver, index_of};
+use crate::solver::Solver;
 
 /// A corner of a path.
 #[derive(Clone, Copy)]
@@ -50,13 +50,13 @@ impl Paths {
 
     pub fn trace(&mut self, scene: &Scene, solver: &Solver, slot: u32) {
         let body = &scene.bodies[slot];
-        let index = index_of(body);
+        let index = body.solver_index;
         if index == 0 || !self.ranges[index as usize].is_empty() {
             return;
         }
         let (first, substeps) = (self.keys.len(), scene.state.settings().substeps());
         self.keys.push(Key { time: 0.0, leg: Leg { start: body.center, ..Leg::default() } });
-        let mut knots = solver.impacts.knots_of(index).iter().peekable();
+        let mut knots = solver.knots_of(index).iter().peekable();
         for (waypoint, done) in solver.bodies.waypoints_of(index).zip(1..=substeps) {
             let time = done as f32 / substeps as f32;
             while let Some(knot) = knots.next_if(|knot| knot.time < time) {
@@ -82,7 +82,7 @@ impl Paths {
     /// A traced body's leg from `start` to its next corner or to `end`, and the time that it gets to.
     fn leg(&self, scene: &Scene, slot: u32, start: f32, end: f32) -> (Leg, f32) {
         let body = &scene.bodies[slot];
-        let keys = &self.keys[self.ranges[index_of(body) as usize].clone()];
+        let keys = &self.keys[self.ranges[body.solver_index as usize].clone()];
         match keys.windows(2).find(|keys| start < keys[1].time) {
             Some([Key { time, leg }, next]) => {
                 let (end, span) = (min(end, next.time), next.time - time);
@@ -124,7 +124,7 @@ impl Paths {
     /// Replaces the rest of a traced path.
     pub(super) fn divert(&mut self, scene: &Scene, slot: u32, detour: Detour) {
         let Detour { time, carrier, lift } = detour;
-        let index = index_of(&scene.bodies[slot]) as usize;
+        let index = scene.bodies[slot].solver_index as usize;
         let (old, first) = (self.ranges[index].clone(), self.keys.len());
         let there = self.center_at(scene, slot, time);
         let kept = self.keys[old.clone()].iter().skip(1).take_while(|key| key.time < time).count();
@@ -133,7 +133,7 @@ impl Paths {
         let there = Pose { position: there.position + lift, ..there };
         if let Some(carrier) = carrier {
             let held = self.center_at(scene, carrier, time).relative(there);
-            for key in self.ranges[index_of(&scene.bodies[carrier]) as usize].clone() {
+            for key in self.ranges[scene.bodies[carrier].solver_index as usize].clone() {
                 self.extend(self.keys[key].time, self.keys[key].leg.start * held);
             }
         }

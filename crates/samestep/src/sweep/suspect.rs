@@ -5,7 +5,7 @@ use crate::broad_phase::{NONE, Pair};
 use crate::geometry::manifold::{Collector, collide};
 use crate::math::{Pose, Vec3, both, clamp, max, min};
 use crate::scene::{BodyCache, Scene};
-use crate::solver::{Solver, index_of};
+use crate::solver::Solver;
 use crate::state::{ContactRow, PairKey};
 
 /// A body is fast when its surface has moved this share of its inner radius. Two that are not
@@ -53,7 +53,7 @@ impl Suspect {
     pub fn is_innocent(&self, scene: &Scene, solver: &Solver) -> bool {
         let proxies = both(|side| scene.broad_phase.proxy(self.proxies[side]));
         let [a, b] = both(|side| &scene.bodies[self.key.bodies[side]]);
-        let (bodies, ends) = (&solver.bodies, [index_of(a), index_of(b)]);
+        let (bodies, ends) = (&solver.bodies, [a.solver_index, b.solver_index]);
         let thickness = min(proxies[0].thickness, proxies[1].thickness);
         let mut stray = swing(solver, a) + swing(solver, b);
         if ends.iter().any(|&end| bodies.inertials[end as usize].struck_at >= 0.0) {
@@ -80,5 +80,5 @@ impl Suspect {
 /// A bound on how far spin moved a body's surface in this step.
 #[inline]
 pub(super) fn swing(solver: &Solver, body: &BodyCache) -> f32 {
-    min(solver.bodies.travels[index_of(body) as usize].angle, 2.0) * body.spin_reach
+    min(solver.bodies.travels[body.solver_index as usize].angle, 2.0) * body.spin_reach
 }

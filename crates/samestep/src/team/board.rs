@@ -8,6 +8,8 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
 pub(super) const PIECES_PER_SEAT: usize = 4;
 /// How often a waiting thread spins before it lets another have its core.
 const SPINS: u32 = 200;
+/// How often it waits in all, after a step, before it parks: some tens of microseconds.
+const LINGER: u32 = SPINS + 100;
 
 type Stage<'a> = &'a (dyn Fn(usize) + Sync);
 
@@ -25,6 +27,7 @@ pub(super) struct Board {
     stage: Apart<AtomicPtr<()>>,
     unfinished: Apart<AtomicUsize>,
     open: AtomicBool,
+    dismissed: AtomicBool,
     panicked: AtomicBool,
 }
 
@@ -42,20 +45,32 @@ impl Board {
         Self { shares: (0..seats).map(|_| Apart::default()).collect(), ..Self::default() }
     }
 
-    pub fn seats(&self) -> usize {
-        self.shares.len()
-    }
-
     /// Keeps the workers serving until the result is dropped.
     pub fn open(&self) -> impl Sized {
         self.open.store(true, Release);
         Finally(|| self.open.store(false, Release))
     }
 
+    /// Makes [`Self::serve`] return, once its thread is unparked.
+    pub fn dismiss(&self) {
+        self.dismissed.store(true, Release);
+    }
+
+    /// A worker's life. Between steps it lingers a little, since the next often follows at once,
+    /// and then parks.
     pub fn serve(&self, seat: usize) {
         let mut idle = 0;
-        while self.open.load(Acquire) {
-            if self.work(seat) { idle = 0 } else { wait(&mut idle) }
+        while !self.dismissed.load(Acquire) {
+            if self.work(seat) {
+                idle = 0;
+            } else if self.open.load(Acquire) {
+                idle = idle.min(SPINS);
+                wait(&mut idle);
+            } else if idle < LINGER {
+                wait(&mut idle);
+            } else {
+                std::thread::park();
+            }
         }
     }
 
@@ -63,7 +78,7 @@ impl Board {
     pub fn run(&self, pieces: usize, stage: Stage) {
         self.stage.0.store(ptr::from_ref(&stage).cast_mut().cast(), Relaxed);
         self.unfinished.0.store(pieces, Relaxed);
-        let start = |seat: usize| (seat * pieces).div_ceil(self.seats()) as u64;
+        let start = |seat: usize| (seat * pieces).div_ceil(self.shares.len()) as u64;
         for (seat, share) in self.shares.iter().enumerate() {
             share.0.store(start(seat + 1) << 32 | start(seat), Release);
         }
@@ -104,8 +119,8 @@ impl Board {
 }
 
 fn wait(idle: &mut u32) {
+    *idle = idle.saturating_add(1);
     if *idle < SPINS {
-        *idle += 1;
         std::hint::spin_loop();
     } else {
         std::thread::yield_now();

@@ -1,9 +1,9 @@
-//! The stage runner, and the home of all unsafe code in the engine.
+//! The stage runner.
 //!
-//! A step has hundreds of short stages, too many for fork and join. So the workers enter the pool
-//! once per step, and watch a [`Board`]. The stepping thread posts each stage there, works on it
-//! too, and goes on when the *work* is done. A worker that the system has paused holds up nobody,
-//! unless it is in the middle of a piece.
+//! A step has hundreds of short stages, too many for fork and join. So the workers are woken once
+//! per step, and watch a [`Board`]. The stepping thread posts each stage there, works on it too,
+//! and goes on when the *work* is done. A worker that the system has paused holds up nobody, unless
+//! it is in the middle of a piece. They are plain threads, because a pool allocates for each job.
 #![allow(unsafe_code)]
 
 mod board;
@@ -11,6 +11,9 @@ mod float_mode;
 mod shared;
 
 pub(crate) use shared::Shared;
+
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
 
 use crate::error::{Error, Result};
 use board::Board;
@@ -21,7 +24,8 @@ const MAX_THREADS: usize = 256;
 /// A world's worker threads. There are none by default.
 #[derive(Default)]
 pub(crate) struct Team {
-    workers: Option<(rayon::ThreadPool, Board)>,
+    board: Option<Arc<Board>>,
+    workers: Vec<JoinHandle<()>>,
 }
 
 impl Team {
@@ -34,42 +38,58 @@ impl Team {
                 format!("between 1 and {MAX_THREADS}"),
             ));
         }
-        if threads == 1 {
-            return Ok(Self::default());
+        let mut team = Self::default();
+        for seat in 1..threads {
+            let board = team.board.get_or_insert_with(|| Arc::new(Board::new(threads))).clone();
+            let worker = thread::Builder::new().name(format!("samestep-{seat}")).spawn(move || {
+                let _mode = DefaultFloatMode::enter();
+                board.serve(seat);
+            });
+            team.workers.push(worker.map_err(|error| Error::Threads(error.to_string()))?);
         }
-        let builder = rayon::ThreadPoolBuilder::new().num_threads(threads - 1);
-        let pool = builder.thread_name(|index| format!("samestep-{index}")).build();
-        let pool = pool.map_err(|error| Error::Threads(error.to_string()))?;
-        Ok(Self { workers: Some((pool, Board::new(threads))) })
+        Ok(team)
     }
 
     pub fn threads(&self) -> usize {
-        self.workers.as_ref().map_or(1, |(_, board)| board.seats())
+        self.workers.len() + 1
     }
 
     /// Runs `step` with the workers at hand, if `worthwhile`.
     pub fn enter(&mut self, worthwhile: bool, step: impl FnOnce(&mut Crew)) {
         let _mode = DefaultFloatMode::enter();
-        let Some((pool, board)) = self.workers.as_ref().filter(|_| worthwhile) else {
-            return step(&mut Crew(None));
+        let Some(board) = self.board.as_deref().filter(|_| worthwhile) else {
+            return step(&mut Crew::alone());
         };
-        pool.in_place_scope(|scope| {
-            let _open = board.open();
-            for seat in 1..board.seats() {
-                scope.spawn(move |_| {
-                    let _mode = DefaultFloatMode::enter();
-                    board.serve(seat);
-                });
-            }
-            step(&mut Crew(Some(board)));
-        });
+        let _open = board.open();
+        self.workers.iter().for_each(|worker| worker.thread().unpark());
+        step(&mut Crew { board: Some(board), hands: self.threads() });
+    }
+}
+
+impl Drop for Team {
+    fn drop(&mut self) {
+        self.board.iter().for_each(|board| board.dismiss());
+        for worker in self.workers.drain(..) {
+            worker.thread().unpark();
+            // A worker's panic has already been passed on by the step in which it happened.
+            _ = worker.join();
+        }
     }
 }
 
 /// The workers during a step. It is borrowed mutably, so only one stage runs at a time.
-pub(crate) struct Crew<'a>(Option<&'a Board>);
+pub(crate) struct Crew<'a> {
+    board: Option<&'a Board>,
+    /// How many threads are at work.
+    pub hands: usize,
+}
 
 impl Crew<'_> {
+    /// The calling thread by itself.
+    pub fn alone() -> Self {
+        Self { board: None, hands: 1 }
+    }
+
     /// Calls `work` on pieces of `items`, each with the index of its first. Pieces hold at least
     /// `grain` items, but for the last; how they are cut must not matter.
     #[inline]
@@ -80,12 +100,12 @@ impl Crew<'_> {
         work: impl Fn(usize, &mut [T]) + Sync,
     ) {
         let length = items.len();
-        let Some(board) = self.0.filter(|_| length >= 2 * grain) else {
+        let Some(board) = self.board.filter(|_| length >= 2 * grain) else {
             return if length > 0 {
                 work(0, items)
             };
         };
-        let size = length.div_ceil(board.seats() * board::PIECES_PER_SEAT).max(grain);
+        let size = length.div_ceil(self.hands * board::PIECES_PER_SEAT).max(grain);
         let items = Shared::new(items);
         board.run(length.div_ceil(size), &|piece| {
             let range = piece * size..length.min((piece + 1) * size);

@@ -32,7 +32,7 @@ impl<'a, T> Shared<'a, T> {
         self.start.wrapping_add(index)
     }
 
-    pub(super) fn slice(&self, range: Range<usize>) -> *mut [T] {
+    pub fn slice(&self, range: Range<usize>) -> *mut [T] {
         assert!(range.end <= self.length);
         std::ptr::slice_from_raw_parts_mut(self.row(range.start), range.len())
     }

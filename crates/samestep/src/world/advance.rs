@@ -5,7 +5,7 @@ use crate::event::{Event, Events, Phase};
 use crate::math::{Pose, Vec3};
 use crate::scene::Scene;
 use crate::sleep;
-use crate::solver::{Graph, Solver};
+use crate::solver::{Graph, Solver, Travel, node_of};
 use crate::state::{Motion, UNCOLORED};
 
 /// Moves every awake body, and adds those that left the bounds to `lost`.
@@ -17,7 +17,7 @@ pub(super) fn move_bodies(
 ) {
     let (tick, &Settings { bounds, tick_rate, .. }) = (scene.state.tick, scene.state.settings());
     for place in 0..scene.bodies.awake.len() {
-        let (slot, index) = (scene.bodies.awake[place], place + 1);
+        let slot = scene.bodies.awake[place];
         if scene.state.motions[slot].is(Motion::WOKE) {
             events.push(Phase::Before, Event::Woke { body: scene.state.body_id(slot) });
         }
@@ -26,7 +26,8 @@ pub(super) fn move_bodies(
         if body.kind == BodyKind::Fixed {
             continue;
         }
-        let (before, shift) = (motion.pose, solver.bodies.travels[index].shift);
+        let index = body.solver_index as usize;
+        let (before, travel @ &Travel { shift, .. }) = (motion.pose, &solver.bodies.travels[index]);
         let (rotation, velocity) =
             (solver.bodies.inertials[index].rotation, &solver.bodies.velocities[index]);
         let mut pose = Pose { position: before.position + shift, rotation };
@@ -42,7 +43,13 @@ pub(super) fn move_bodies(
             let inertial = &solver.bodies.inertials[index];
             motion.linear = velocity.linear.capped(inertial.max_speed);
             motion.angular = velocity.angular.capped(inertial.max_spin);
-            sleep::watch(motion, body, shift, solver.graph.is_constrained(index as u32), tick_rate);
+            sleep::watch(
+                motion,
+                body,
+                travel,
+                solver.graph.is_constrained(node_of(body)),
+                tick_rate,
+            );
             scene.state.loads.remove(slot);
         } else if let Some(&target) = scene.state.targets.get(slot) {
             pose = target;
@@ -54,7 +61,7 @@ pub(super) fn move_bodies(
             body.previous = Some((tick, before));
         }
         if !check.is_finite() || pose.position.abs().max_element() > bounds {
-            scene.state.motions.edit(slot).still_ticks = 0;
+            scene.state.motions.edit(slot).stir();
             lost.push(slot);
         }
     }

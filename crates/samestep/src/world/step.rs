@@ -50,7 +50,7 @@ impl Pipeline {
         events.publish();
         counters.contacts = solver.graph.contacts.len();
         counters.joints = solver.graph.joints.len();
-        counters.impacts = solver.impacts.count;
+        counters.impacts = solver.impacts();
     }
 
     pub fn forget_last_step(&mut self) {

@@ -179,12 +179,8 @@ fn a_hinge_held_on_each_axis_separately_turns_freely() {
 #[test]
 fn a_sprung_limit_gives_by_load_over_stiffness() {
     let linear = Limit::linear(&[Y], -1.0, 1.0).spring(200.0, 10.0);
-    // Asleep, it would stop within a millimetre or two of where the spring holds it.
     close(
-        Rig::new(ball().can_sleep(false), |body| free(body).limit(linear))
-            .load([0.0; 3], [0.0; 3])
-            .position()
-            .y,
+        Rig::new(ball(), |body| free(body).limit(linear)).load([0.0; 3], [0.0; 3]).position().y,
         -1.0 - 2.0 * G / 200.0,
         1e-3,
     );

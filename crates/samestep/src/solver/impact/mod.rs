@@ -10,7 +10,7 @@ mod blow;
 mod party;
 mod strike;
 
-use super::bodies::{SolverBodies, Waypoint};
+use super::bodies::{BodySpan, Waypoint};
 use super::contact::{ContactBundle, find_impacts};
 use crate::lanes::{Isa, Lanes, wide};
 use crate::math::{Pose, max};
@@ -24,7 +24,7 @@ const MAX_ROUNDS: usize = 16;
 /// A kink in a body's path.
 #[derive(Clone, Copy)]
 pub(crate) struct Knot {
-    /// A solver index.
+    /// A row of the shard.
     pub body: u32,
     /// As a fraction of the step.
     pub time: f32,
@@ -89,7 +89,7 @@ impl Impacts {
     pub(super) fn resolve(
         &mut self,
         bundles: &mut [ContactBundle],
-        bodies: &mut SolverBodies,
+        bodies: &mut BodySpan,
         substep: &Substep,
     ) -> bool {
         for round in 0..MAX_ROUNDS {
@@ -117,7 +117,7 @@ impl Impacts {
     fn find(
         &mut self,
         bundles: &mut [ContactBundle],
-        bodies: &mut SolverBodies,
+        bodies: &mut BodySpan,
         substep: &Substep,
         struck: bool,
     ) {

@@ -1,11 +1,11 @@
 //! A body while it takes part in an impact.
 
 use crate::math::Vec3;
-use crate::solver::bodies::{Inertial, SolverBodies, Travel, Velocity, Waypoint};
+use crate::solver::bodies::{BodySpan, Inertial, Travel, Velocity, Waypoint};
 
 /// A working copy of one body.
 pub(super) struct Party {
-    /// Its solver index.
+    /// Its row in the shard.
     pub index: u32,
     pub dynamic: bool,
     pub body: Inertial,
@@ -16,7 +16,7 @@ pub(super) struct Party {
 
 impl Party {
     /// Takes the body to the instant `time` seconds into the substep.
-    pub fn new(bodies: &SolverBodies, index: u32, dynamic: bool, time: f32) -> Self {
+    pub fn new(bodies: &BodySpan, index: u32, dynamic: bool, time: f32) -> Self {
         let (mut body, velocity) =
             (bodies.inertials[index as usize], bodies.velocities[index as usize]);
         body.rotate(velocity.angular * time);
@@ -40,7 +40,7 @@ impl Party {
 
     /// Writes the body back, placed as if it had had its new velocity all along. Turning about the
     /// spin itself leaves the energy of rotation as it is.
-    pub fn rewind(&mut self, time: f32, bodies: &mut SolverBodies) {
+    pub fn rewind(&mut self, time: f32, bodies: &mut BodySpan) {
         let linear = self.velocity.linear.capped(self.body.max_speed) + Vec3::ZERO;
         let angular = self.velocity.angular.capped(self.body.max_spin) + Vec3::ZERO;
         let (shift, turn) =

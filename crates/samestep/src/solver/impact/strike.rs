@@ -5,7 +5,7 @@ use super::blow::{self, Blow};
 use super::party::Party;
 use super::{Candidate, Impacts, Knot, Substep};
 use crate::math::{Vec3, max, min};
-use crate::solver::bodies::SolverBodies;
+use crate::solver::bodies::BodySpan;
 use crate::solver::contact::{ContactBundle, FAR};
 use crate::state::ContactRow;
 
@@ -26,7 +26,7 @@ fn approach(
     bundle: &ContactBundle,
     lane: usize,
     row: &ContactRow,
-    bodies: &SolverBodies,
+    bodies: &BodySpan,
 ) -> impl Iterator<Item = (f32, f32)> {
     let [a, b] = [0, 1].map(|side| bundle.ends[side].index[lane] as usize);
     let (travels, velocities) =
@@ -47,7 +47,7 @@ impl Impacts {
         &mut self,
         first: usize,
         bundles: &mut [ContactBundle],
-        bodies: &mut SolverBodies,
+        bodies: &mut BodySpan,
         substep: &Substep,
     ) {
         let Some(time) = instant(&self.candidates[first], bundles, bodies, substep) else { return };
@@ -90,7 +90,7 @@ impl Impacts {
         candidate: usize,
         time: f32,
         bundles: &mut [ContactBundle],
-        bodies: &SolverBodies,
+        bodies: &BodySpan,
         substep: &Substep,
     ) {
         let Candidate { bundle: index, lane, spent, .. } = self.candidates[candidate];
@@ -151,7 +151,7 @@ impl Impacts {
 fn instant(
     candidate: &Candidate,
     bundles: &[ContactBundle],
-    bodies: &SolverBodies,
+    bodies: &BodySpan,
     substep: &Substep,
 ) -> Option<f32> {
     let (bundle, lane) = (&bundles[candidate.bundle as usize], candidate.lane);

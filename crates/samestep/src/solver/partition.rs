@@ -1,0 +1,127 @@
+//! Shares out the islands among shards. Islands do not affect each other, so no result depends on it.
+//!
+//! A small shard is solved by one thread, without barriers and within its cache. The first shard
+//! takes the islands that are too large for that, and all threads share each of its stages.
+
+use super::effort::Efforts;
+use super::graph::{Graph, Link, node_of};
+use super::shard::Shard;
+use crate::broad_phase::NONE;
+use crate::lanes::BUNDLE;
+use crate::math::both;
+use crate::scene::Scene;
+
+/// How many bodies and constraints fill a shard. More would spill from a core's own cache, and fewer
+/// would leave many lanes empty.
+const CAPACITY: usize = 1200;
+/// With fewer, an island is never worth sharing among threads, and a shard never worth making.
+const LEAST: usize = 160;
+
+#[derive(Default)]
+pub(super) struct Partition {
+    /// It only grows. The first `count` are in use.
+    shards: Vec<Shard>,
+    count: usize,
+    /// By node, its shard and its row there.
+    places: Vec<(u32, u32)>,
+}
+
+impl Partition {
+    pub fn shards(&self) -> &[Shard] {
+        &self.shards[..self.count]
+    }
+
+    pub fn shards_mut(&mut self) -> &mut [Shard] {
+        &mut self.shards[..self.count]
+    }
+
+    /// Fills the shards, and gives each awake body its solver index. Returns how many rows they need.
+    pub fn divide(
+        &mut self,
+        scene: &mut Scene,
+        graph: &Graph,
+        efforts: &Efforts,
+        threads: usize,
+    ) -> usize {
+        self.place_bodies(scene, graph, efforts, threads);
+        let mut rows = 0;
+        for shard in &mut self.shards[..self.count] {
+            shard.slots.resize(shard.slots.len().next_multiple_of(BUNDLE), NONE);
+            shard.base = rows;
+            rows += shard.slots.len();
+        }
+        for place in 0..scene.bodies.awake.len() {
+            let slot = scene.bodies.awake[place];
+            let (shard, row) = self.places[node_of(&scene.bodies[slot]) as usize];
+            scene.bodies[slot].solver_index = self.shards[shard as usize].base as u32 + row;
+        }
+
+        let placed = |link: &Link| {
+            let row = |node: u32| self.places[node as usize].1;
+            let (ends, dynamic) =
+                (both(|side| row(link.ends[side])), both(|side| row(link.dynamic[side])));
+            let effort = efforts.island(graph, link.dynamic_end()).level;
+            (
+                self.places[link.dynamic_end() as usize].0 as usize,
+                Link { ends, dynamic, effort, ..*link },
+            )
+        };
+        graph
+            .contacts
+            .iter()
+            .map(placed)
+            .for_each(|(shard, link)| self.shards[shard].contacts.push(link));
+        graph
+            .joints
+            .iter()
+            .map(placed)
+            .for_each(|(shard, link)| self.shards[shard].joints.push(link));
+        rows
+    }
+
+    fn place_bodies(&mut self, scene: &Scene, graph: &Graph, efforts: &Efforts, threads: usize) {
+        let total = scene.bodies.awake.len() + graph.contacts.len() + graph.joints.len();
+        let share =
+            total.div_ceil(total.div_ceil(CAPACITY).next_multiple_of(threads).max(1)).max(LEAST);
+        let is_alone = total <= share;
+        self.count = 0;
+        self.open();
+        self.places.clear();
+        self.places.push((0, 0));
+        // What the shards so far would hold if each had its share, less what they do hold.
+        let mut room = 0;
+        for (&slot, node) in scene.bodies.awake.iter().zip(1..) {
+            let (body, root) = (&scene.bodies[slot], graph.island(node));
+            let island = efforts.island(graph, node);
+            let shard = if node_of(body) == 0 {
+                self.places.push((0, 0));
+                continue;
+            } else if root < node as usize {
+                self.places[root].0 as usize
+            } else if is_alone || island.size() > share || island.carried || !body.is_dynamic() {
+                // A kinematic body may touch many islands, so those stay together with it.
+                0
+            } else {
+                if room <= 0 {
+                    self.open();
+                    room += share as isize;
+                }
+                room -= island.size() as isize;
+                self.count - 1
+            };
+            let slots = &mut self.shards[shard].slots;
+            self.places.push((shard as u32, slots.len() as u32));
+            slots.push(slot);
+        }
+    }
+
+    fn open(&mut self) {
+        self.count += 1;
+        self.shards.resize_with(self.shards.len().max(self.count), Shard::default);
+        let shard = &mut self.shards[self.count - 1];
+        shard.contacts.clear();
+        shard.joints.clear();
+        shard.slots.clear();
+        shard.slots.push(NONE);
+    }
+}
