@@ -9,6 +9,7 @@ pub use scenes::{Arena, Bowling, Chains, Kick, Pile, Pyramids, Scene, SceneError
 
 /// Makes a test of each sample in the manual.
 #[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/diagnosis.md")]
 #[doc = include_str!("../../../docs/gltf.md")]
 #[doc = include_str!("../../../docs/joints.md")]
