@@ -187,13 +187,14 @@ fn collide_ranked(
 ) {
     use Kind::{Capsule, Cuboid, Mesh, Plane, Sphere};
 
-    if let Mesh(mesh) = a.kind() {
+    if let Mesh(_) | Plane = b.kind() {
+        return;
+    } else if let Mesh(mesh) = a.kind() {
         return mesh::collide(mesh, pose_a, b, pose_b, margin, out);
     }
     let margin = margin.gap + margin.travel.length();
     let found = &mut out.manifolds;
     let done = match (a.kind(), b.kind()) {
-        (_, Mesh(_) | Plane) => true,
         (&Sphere { radius: ra }, &Sphere { radius: rb }) => {
             round::spheres(pose_a.position, ra, pose_b.position, rb, margin, found);
             true
