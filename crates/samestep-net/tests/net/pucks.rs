@@ -79,7 +79,7 @@ impl<const VERSION: u32> Game for Pucks<VERSION> {
 }
 
 fn puck(player: usize) -> Result<BodyDef, Error> {
-    let def = BodyDef::dynamic().name(&format!("puck{player}")).mass(1.0).gravity_factor(0.0);
+    let def = BodyDef::dynamic().name(format!("puck{player}")).mass(1.0).gravity_factor(0.0);
     Ok(def.position([player as f32, 0.0, 0.0]).damping(0.5, 0.5).collider(Shape::sphere(0.4)?))
 }
 
