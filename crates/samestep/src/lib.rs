@@ -16,6 +16,7 @@ mod save;
 mod scene;
 mod sleep;
 mod solver;
+mod sort;
 mod state;
 mod sweep;
 mod team;

@@ -6,6 +6,7 @@ use crate::error::{Error, Result};
 use crate::geometry::{Probe, Shape};
 use crate::math::{Aabb, Pose, Vec3};
 use crate::scene::Scene;
+use crate::sort::sort_by;
 use crate::world::World;
 
 /// Where a ray or a cast shape first touches a collider.
@@ -139,7 +140,7 @@ impl<'a> Cast<'a> {
             hits.push(hit);
             self.max_distance
         });
-        hits.sort_by(order);
+        sort_by(&mut hits, order);
         hits
     }
 

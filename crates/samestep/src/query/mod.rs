@@ -16,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::geometry::{LocalHit, Probe, Shape};
 use crate::math::{Aabb, Pose};
 use crate::scene::Scene;
+use crate::sort::sort_by_key;
 
 /// A collider that a query has come upon.
 #[derive(Clone, Copy)]
@@ -52,7 +53,7 @@ impl Scene {
         for tree in &self.broad_phase.trees {
             tree.query(&bounds, |proxy| found.extend(self.candidate(proxy, filter)));
         }
-        found.sort_by_key(|candidate| candidate.id);
+        sort_by_key(&mut found, |candidate| candidate.id);
         found
     }
 }

@@ -4,6 +4,7 @@ use crate::def::check;
 use crate::error::Result;
 use crate::geometry::Shape;
 use crate::math::{Pose, min};
+use crate::sort::sort_by;
 use crate::world::World;
 
 /// In metres. No two positions lie further apart.
@@ -28,7 +29,7 @@ impl World {
         for near in self.scene.candidates(shape.bounds(pose).padded(reach), &filter.into()) {
             probe.gaps(near.shape, near.pose.relative(pose), reach, |hit| hits.push(near.hit(hit)));
         }
-        hits.sort_by(|a, b| order(a, b).then(a.triangle.cmp(&b.triangle)));
+        sort_by(&mut hits, |a, b| order(a, b).then(a.triangle.cmp(&b.triangle)));
         Ok(hits)
     }
 }

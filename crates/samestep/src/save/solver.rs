@@ -7,6 +7,7 @@ use super::require;
 use crate::codec::{Reader, Writer};
 use crate::error::Result;
 use crate::math::Vec3;
+use crate::sort::{sort_by, sort_by_key};
 use crate::state::{ContactRow, Ending, JointRow, Motion, State};
 
 pub(super) fn write(state: &State, out: &mut Writer) {
@@ -20,11 +21,11 @@ pub(super) fn write(state: &State, out: &mut Writer) {
 
     // Slots are an accident of history, so these two go in the order of their keys.
     let mut contacts: Vec<_> = state.contacts.iter().map(|(_, row)| row).collect();
-    contacts.sort_by_key(|row| row.order());
+    sort_by_key(&mut contacts, |row| row.order());
     out.put(contacts.len() as u32);
     contacts.into_iter().for_each(|&row| out.put(row));
     let mut endings: Vec<_> = state.endings.iter().map(|(_, &ending)| ending).collect();
-    endings.sort();
+    sort_by(&mut endings, Ord::cmp);
     out.put_list(&endings);
 }
 

@@ -2,6 +2,7 @@ use super::World;
 use crate::contact::Drift;
 use crate::def::ColliderId;
 use crate::math::Vec3;
+use crate::sort::sort_by_key;
 use crate::state::ContactRow;
 
 /// A point at which two colliders touch, from [`World::contacts`].
@@ -29,7 +30,7 @@ impl World {
         let state = &self.scene.state;
         let rows = state.contacts.iter().map(|(_, row)| row);
         let mut rows: Vec<_> = rows.filter(|row| row.is(ContactRow::TOUCHING)).collect();
-        rows.sort_by_key(|row| row.order());
+        sort_by_key(&mut rows, |row| row.order());
         let substeps = self.settings().substeps() as f32;
         let points = rows.into_iter().flat_map(|row| {
             let [a, b] = state.collider_ids(row.key);

@@ -3,12 +3,13 @@
 use super::quickhull::{Facet, Quickhull};
 use crate::geometry::vec64::Vec64;
 use crate::math::Vec3;
+use crate::sort::sort_by;
 
 /// The live facets, largest first: a large one has the most trustworthy plane.
 fn by_area(hull: &Quickhull) -> Vec<usize> {
     let facets = &hull.all_facets;
     let mut order: Vec<usize> = (0..facets.len()).filter(|&i| !facets[i].removed).collect();
-    order.sort_by(|&a, &b| facets[b].area.total_cmp(&facets[a].area));
+    sort_by(&mut order, |&a, &b| facets[b].area.total_cmp(&facets[a].area));
     order
 }
 
@@ -113,7 +114,7 @@ pub(super) fn edges(vertex_count: usize, polygons: &[Vec<u16>]) -> Option<Vec<[u
             halves.push(([from.min(to), from.max(to)], from > to, face as u16));
         }
     }
-    halves.sort();
+    sort_by(&mut halves, Ord::cmp);
     let pair = |halves: &[_]| match *halves {
         [(vertices, false, left), (_, true, right)] if left != right => Some(vertices),
         _ => None,

@@ -20,7 +20,7 @@ pub(super) fn weld(vertices: &[Vec3], triangles: &[[u32; 3]]) -> (Vec<Vec3>, Vec
         .collect();
 
     let same_triangle = first_equal(triangles.iter().map(|&(mut triangle)| {
-        triangle.sort();
+        triangle.sort_unstable();
         triangle
     }));
     let mut is_first = same_triangle.into_iter().zip(0..).map(|(first, index)| first == index);
