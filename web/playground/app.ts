@@ -17,6 +17,7 @@ export class App {
   readonly #throws = new Throws();
   #player: Player;
   #isStale = true;
+  #lastLap = 0;
 
   constructor(private readonly engine: Engine) {
     this.#player = this.#present(this.#create("bowling"), "bowling");
@@ -26,16 +27,21 @@ export class App {
     this.#connectScenes();
     this.#connectBowling();
     this.#connectPlayback();
-    let before = performance.now();
     const frame = () => {
-      const now = performance.now();
-      this.#attempt(() => this.#frame(now - before));
-      before = now;
+      const elapsedMs = this.#lap();
+      this.#attempt(() => this.#frame(elapsedMs));
       requestAnimationFrame(frame);
     };
     // A hidden tab gets no frames, which is a pause and not dropped time.
-    document.addEventListener("visibilitychange", () => (before = performance.now()));
+    document.addEventListener("visibilitychange", () => this.#lap());
     frame();
+  }
+
+  /** The milliseconds since it was last called. */
+  #lap(): number {
+    const before = this.#lastLap;
+    this.#lastLap = performance.now();
+    return this.#lastLap - before;
   }
 
   #frame(elapsedMs: number): void {
@@ -64,7 +70,7 @@ export class App {
     this.#on("bots", "change", () => this.#choose("sumo"));
     this.#on("join", "submit", (event) => {
       event.preventDefault();
-      this.#switchTo(join(input("invite").value), "sumo");
+      this.#switchTo(join(input("invite").value));
       input("invite").blur();
     });
     watchKeyboard(() => ["sumo", "match"].includes(this.#player.session.kind));
@@ -128,9 +134,10 @@ export class App {
     player.paused = session.kind === "bowling";
     player.setDoctor(input("doctor").checked);
     this.#stage.show(session);
-    showPanels(session, sceneName);
+    showPanels(session, session.kind === "match" ? "sumo" : sceneName);
     hideError();
     this.#isStale = true;
+    this.#lap();
     return player;
   }
 

@@ -16,6 +16,8 @@ import {
   bodyIndex,
   POSE_STRIDE,
   PoseState,
+  type ShapeDef,
+  type Vec3,
   type WorldView,
 } from "../../src/index.js";
 import { ASLEEP, colliderColor } from "./colors.js";
@@ -33,7 +35,7 @@ interface Part {
   local: Matrix4;
   awake: Color;
   asleep: Color;
-  sensor: boolean;
+  isGlass: boolean;
   isPlane: boolean;
 }
 
@@ -101,7 +103,8 @@ export class Bodies {
   #readParts(body: BodyView, isCrowded: boolean): Part[] {
     return body.colliders.map(({ shape, position, rotation, sensor }) => {
       const def = shape.geometry;
-      const key = `${geometryKey(def)} ${String(sensor)}`;
+      const isGlass = sensor || (isTallWall(def) && body.kind === "fixed");
+      const key = `${geometryKey(def)} ${String(isGlass)}`;
       if (!this.#geometries.has(key))
         this.#geometries.set(key, buildGeometry(shape, def, isCrowded));
       shape.dispose();
@@ -111,9 +114,9 @@ export class Bodies {
         UNIT,
       );
       const awake = new Color(colliderColor(body, sensor));
-      const asleep = awake.clone().lerp(SLEEP_TINT, 0.85);
+      const asleep = awake.clone().lerp(SLEEP_TINT, 0.97);
       const row = bodyIndex(body.id) * POSE_STRIDE;
-      return { key, row, local, awake, asleep, sensor, isPlane: def.type === "plane" };
+      return { key, row, local, awake, asleep, isGlass, isPlane: def.type === "plane" };
     });
   }
 
@@ -128,9 +131,9 @@ export class Bodies {
         this.#geometries.delete(key);
         continue;
       }
-      const { sensor } = parts[0];
-      const mesh = new InstancedMesh(geometry, material(geometry, sensor), parts.length);
-      mesh.castShadow = mesh.receiveShadow = !sensor;
+      const { isGlass } = parts[0];
+      const mesh = new InstancedMesh(geometry, material(geometry, isGlass), parts.length);
+      mesh.castShadow = mesh.receiveShadow = !isGlass;
       mesh.frustumCulled = false;
       this.group.add(mesh);
       this.#batches.push({ mesh, parts });
@@ -144,11 +147,18 @@ export class Bodies {
   }
 }
 
+/** Such a wall would hide whatever it holds. */
+function isTallWall(def: ShapeDef): boolean {
+  if (def.type !== "cuboid") return false;
+  const [x, y, z] = def.halfExtents as Vec3;
+  return y >= 1 && y > 4 * Math.min(x, z);
+}
+
 /** Kept for the page's life, since compiling a shader takes several frames. */
 const MATERIALS = {
   smooth: new MeshPhongMaterial({ shininess: 60, specular: "#444" }),
   flat: new MeshPhongMaterial({ specular: "#000", flatShading: true, side: DoubleSide }),
-  sensor: new MeshPhongMaterial({
+  glass: new MeshPhongMaterial({
     flatShading: true,
     transparent: true,
     opacity: 0.25,
@@ -156,7 +166,7 @@ const MATERIALS = {
   }),
 };
 
-function material(geometry: BufferGeometry, sensor: boolean): MeshPhongMaterial {
-  if (sensor) return MATERIALS.sensor;
+function material(geometry: BufferGeometry, isGlass: boolean): MeshPhongMaterial {
+  if (isGlass) return MATERIALS.glass;
   return geometry.hasAttribute("normal") ? MATERIALS.smooth : MATERIALS.flat;
 }

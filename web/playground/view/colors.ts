@@ -1,7 +1,7 @@
 import type { BodyView } from "../../src/index.js";
 
 export const BACKGROUND = "#12161f";
-export const ASLEEP = "#5d86c9";
+export const ASLEEP = "#5b9be6";
 export const CONTACT = "#ff3b5c";
 const FIXED = "#4f5b75";
 const KINEMATIC = "#b48cf2";

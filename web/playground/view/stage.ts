@@ -23,8 +23,8 @@ interface Shot {
 
 const RING: Shot = { focus: new Sphere(new Vector3(0, -1, 0), 10), eye: new Vector3(0, 17, 21) };
 const LANE: Shot = {
-  focus: new Sphere(new Vector3(0.25, 0, 1.6), 3.5),
-  eye: new Vector3(0.4, 1.15, 6),
+  focus: new Sphere(new Vector3(0.25, 0, 1.9), 3.5),
+  eye: new Vector3(0.35, 1.15, 6.2),
 };
 const FIELD_OF_VIEW = 38;
 const TOWARDS_SUN = new Vector3(0.22, 1, 0.75).normalize();
@@ -118,6 +118,6 @@ function frame(bodies: Bodies): Shot {
   const bounds = bodies.bounds();
   const focus = bounds.isEmpty() ? new Sphere() : bounds.getBoundingSphere(new Sphere());
   focus.radius = Math.max(focus.radius, 3);
-  const eye = new Vector3(0.45, 0.5, 1).setLength(2.9 * focus.radius).add(focus.center);
+  const eye = new Vector3(0.45, 0.5, 1).setLength(3.4 * focus.radius).add(focus.center);
   return { focus, eye };
 }
