@@ -15,6 +15,9 @@ const VISIBLE_SHARE: f32 = 0.1;
 const LEAST_DEPTH: f32 = 0.003;
 /// In seconds. The overlap of an impact is long gone by then.
 const PATIENCE: f32 = 0.5;
+/// In seconds, for an overlap of under twice the visible depth. The bottom of a heap is squeezed
+/// that much for as long as the rest comes down on it, and then recovers.
+const SHALLOW_PATIENCE: f32 = 2.0;
 
 #[derive(Debug, Default)]
 pub(super) struct Watch(Streaks);
@@ -24,9 +27,9 @@ impl Watch {
         self.0.next_tick();
         for contact in contacts.iter().filter(|contact| -contact.separation > LEAST_DEPTH) {
             let (depth, pair) = (-contact.separation, [contact.a.body, contact.b.body]);
-            if depth <= allowed_depth(world, [contact.a, contact.b])
-                || self.0.extend(pair) < ticks(world, PATIENCE)
-            {
+            let allowed = allowed_depth(world, [contact.a, contact.b]);
+            let patience = if depth < 2.0 * allowed { SHALLOW_PATIENCE } else { PATIENCE };
+            if depth <= allowed || self.0.extend(pair) < ticks(world, patience) {
                 continue;
             }
             for (body, other) in sides(pair.map(|id| named(world, id))) {
