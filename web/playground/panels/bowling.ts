@@ -47,6 +47,7 @@ export class Throws {
       `${fps} fps`,
       perFrame ? "per frame" : "fixed",
       `${pinsDown(session.world)} down`,
+      `${headPinTravel(session.world).toFixed(3)} m`,
     ];
     this.#rows.append(make("tr", ...cells.map((text) => make("td", text)), result));
     if (this.#rows.children.length > MAX_ROWS) this.#rows.firstElementChild?.remove();
@@ -62,4 +63,10 @@ function pinsDown(world: WorldView): number {
   const bodies = world.bodyIds().map((id) => world.body(id));
   const pins = bodies.filter((body) => body.name.startsWith("pin"));
   return pins.filter(({ rotation: [x, , z] }) => 1 - 2 * (x * x + z * z) < UPRIGHT).length;
+}
+
+/** It starts at the origin. */
+function headPinTravel(world: WorldView): number {
+  const [x, , z] = world.body(world.find("pin0") ?? NaN).position;
+  return Math.hypot(x, z);
 }
