@@ -1,4 +1,6 @@
 import type { Engine } from "../src/index.js";
+import { Replay } from "../src/replay.js";
+import { AnyReplay } from "../wasm/samestep.js";
 import { input, messageOf, on } from "./dom.js";
 import { ReplaySession } from "./sessions/replay.js";
 import { SceneSession } from "./sessions/scene.js";
@@ -38,7 +40,7 @@ export async function openFiles(
     if (size > MAX_BYTES) throw new Error(`it has ${size} bytes; it must be at most 512 MiB`);
     if (/\.invite$/i.test(main.name)) return join(asAscii(await main.arrayBuffer()));
     const bytes = await main.arrayBuffer();
-    if (!(await isGltf(main))) return openReplay(engine, bytes, main.name);
+    if (!(await isGltf(main))) return openReplay(bytes, main.name);
     const buffers = await byBaseName(files.filter((file) => file !== main));
     const scene = engine.loadGltf(bytes, { files: buffers });
     return new SceneSession("scene", scene, { name: main.name });
@@ -47,9 +49,9 @@ export async function openFiles(
   }
 }
 
-function openReplay(engine: Engine, bytes: ArrayBuffer, name: string): Session {
+function openReplay(bytes: ArrayBuffer, name: string): Session {
   try {
-    return new ReplaySession(engine.loadReplay(bytes), name);
+    return new ReplaySession(new Replay(AnyReplay.load(new Uint8Array(bytes))), name);
   } catch (cause) {
     if (/\.(replay|json)$/i.test(name)) throw cause;
     const kinds = "the playground opens .glb, .gltf, .replay and .invite files";

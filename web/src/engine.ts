@@ -39,7 +39,7 @@ export class Engine {
     return new Scene(wasm.Scene.gltf(file, options));
   }
 
-  /** A replay of a scene or of `sumo`, binary or JSON, at its first tick. */
+  /** A `.replay` file of a scene or of `sumo`, at its first tick. */
   loadReplay(file: Uint8Array | ArrayBuffer): Replay {
     return new Replay(wasm.Replay.load(file));
   }

@@ -17,16 +17,26 @@ impl Owner for Playback {
 #[wasm_bindgen]
 pub struct Replay(Rc<RefCell<Playback>>);
 
+/// Byte order marks, and the zeros of UTF-16, may come before the first brace or comment.
+pub(crate) fn is_json(bytes: &[u8]) -> bool {
+    matches!(bytes.iter().find(|byte| byte.is_ascii_graphic()), Some(b'{' | b'/'))
+}
+
+impl Replay {
+    pub(crate) fn open(replay: samestep_game::Replay) -> Result<Self> {
+        Ok(Self(Rc::new(RefCell::new(samestep_demos::replay::open(replay)?))))
+    }
+}
+
 #[wasm_bindgen]
 impl Replay {
     pub fn load(bytes: &JsValue) -> Result<Replay> {
         let bytes: Box<[u8]> = read(bytes, "the replay")?;
-        // Byte order marks, and the zeros of UTF-16, may come before the first brace or comment.
-        let replay = match bytes.iter().find(|byte| byte.is_ascii_graphic()) {
-            Some(b'{' | b'/') => samestep_game::Replay::from_json(&bytes),
-            _ => samestep_game::Replay::from_bytes(&bytes),
-        };
-        Ok(Self(Rc::new(RefCell::new(samestep_demos::replay::open(replay?)?))))
+        if is_json(&bytes) {
+            let advice = "this is JSON; make a .replay file of it with `samestep replay convert`";
+            return Err(JsError::new(advice));
+        }
+        Self::open(samestep_game::Replay::from_bytes(&bytes)?)
     }
 
     pub fn world(&self) -> World {

@@ -14,7 +14,7 @@ use wasm_bindgen_cli_support::Bindgen;
 use self::reorder::group_similar_functions;
 
 /// The classes of `crates/samestep-wasm/src/playground`, as they appear in the names of exports.
-const PLAYGROUND_CLASSES: [&str; 3] = ["doctor", "match", "practice"];
+const PLAYGROUND_CLASSES: [&str; 4] = ["anyreplay", "doctor", "match", "practice"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<PathBuf> = std::env::args_os().skip(1).map(PathBuf::from).collect();

@@ -49,6 +49,7 @@ test("bad input throws an Error that names it, and changes nothing", async () =>
     [() => engine.loadWorld(world.save().subarray(0, 100)), /damaged save/],
     [() => engine.loadGltf(untyped("scene.glb")), /must be a Uint8Array or an ArrayBuffer/],
     [() => engine.loadReplay(new Uint8Array(100)), /replay/],
+    [() => engine.loadReplay(Buffer.from("{}")), /samestep replay convert/],
   ];
   const before = world.checksum();
   for (const [call, message] of refusals) assert.throws(call, { name: "Error", message });

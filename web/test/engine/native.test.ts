@@ -34,20 +34,11 @@ test("a replay recorded here verifies natively", async () => {
   assert.deepEqual([checksum, diverged_at], [scene.world.checksum(), null]);
 });
 
-test("a native match's replay verifies here, in either form", async () => {
+test("a native match's replay verifies here", async () => {
   await samestep("match", "--players=3", "--ticks=700", "--record=match.replay");
-  await samestep("replay", "convert", "match.replay", "match.json");
-  const json = await readFile(join(scratch, "match.json"), "utf8");
   const { checksum } = await report("replay", "verify", "match.replay");
-  const files = [
-    await readFile(join(scratch, "match.replay")),
-    Buffer.from(`// The final\n${json}`),
-    Buffer.from(`\ufeff${json}`, "utf16le"),
-  ];
-  for (const file of files) {
-    const replay = engine.loadReplay(file);
-    const { game, lastTick, keyframes } = replay.info;
-    assert.deepEqual([game, lastTick, keyframes.slice(0, 2)], ["sumo", 700, [0, 600]]);
-    assert.deepEqual([replay.verify().divergedAt, replay.checksum()], [undefined, checksum]);
-  }
+  const replay = engine.loadReplay(await readFile(join(scratch, "match.replay")));
+  const { game, lastTick, keyframes } = replay.info;
+  assert.deepEqual([game, lastTick, keyframes.slice(0, 2)], ["sumo", 700, [0, 600]]);
+  assert.deepEqual([replay.verify().divergedAt, replay.checksum()], [undefined, checksum]);
 });

@@ -84,6 +84,9 @@ test("a replay from the native program scrubs both ways to its checksums", () =>
     for (const tick of [599, 899, 17, 0, 601, 900, 333]) {
       assert.equal(await scrub(page, tick), checksums[tick], `tick ${tick}`);
     }
+    await drop(page, { "final.json": Buffer.from(`\ufeff// The final\n${json}`, "utf16le") });
+    await shows(page, "#status", "final.json: the checksum matches the recording");
+    assert.equal(await scrub(page, 77), checksums[77]);
   }));
 
 test("a dropped glTF file runs as it does natively, and the doctor finds what is wrong", () =>

@@ -1,5 +1,6 @@
 //! What only the playground calls. `web/bindgen` leaves these classes out of the package.
 
+mod any_replay;
 mod doctor;
 mod online;
 mod practice;
