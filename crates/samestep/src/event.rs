@@ -87,7 +87,15 @@ pub(crate) enum Phase {
 pub(crate) struct Events {
     unsorted: Vec<(Event, Phase)>,
     pub sorted: Vec<Event>,
+    /// Steps in a row that have used little of the room that there is.
+    lull: u32,
 }
+
+/// A level that has just been loaded reports all its contacts at once. The room for that is given
+/// back after this many steps of lull...
+const LULL: u32 = 30;
+/// ...but room for this many events is always kept.
+const ROOM: usize = 256;
 
 impl Events {
     pub fn push(&mut self, phase: Phase, event: Event) {
@@ -99,6 +107,12 @@ impl Events {
         self.unsorted.sort_unstable_by_key(|&(event, phase)| (subject(event), phase));
         self.sorted.clear();
         self.sorted.extend(self.unsorted.drain(..).map(|(event, _)| event));
+        let roomy = self.sorted.capacity() > 4 * ROOM && self.sorted.len() < ROOM;
+        self.lull = if roomy { self.lull + 1 } else { 0 };
+        if self.lull == LULL {
+            self.sorted.shrink_to(ROOM);
+            self.unsorted.shrink_to(ROOM);
+        }
     }
 }
 

@@ -12,6 +12,7 @@ mod geometry;
 mod lanes;
 mod math;
 mod query;
+mod room;
 mod save;
 mod scene;
 mod sleep;

@@ -8,12 +8,13 @@ mod pairs;
 mod proxy;
 mod tree;
 
-pub(crate) use pairs::{NONE, Pair, Pairs};
+pub(crate) use pairs::{Active, NONE, Pair, Pairs};
 pub(crate) use proxy::Proxy;
 use tree::Tree;
 
 use crate::def::BodyKind;
 use crate::math::{Aabb, Vec3, min};
+use crate::room::Room;
 
 /// How far a padded box reaches past its collider at most, in metres. More means fewer tree
 /// updates and more pairs.
@@ -52,7 +53,9 @@ impl BroadPhase {
     pub fn insert(&mut self, mut proxy: Proxy) -> u32 {
         let id = self.free.pop().unwrap_or(self.proxies.len() as u32);
         if id as usize == self.proxies.len() {
+            self.proxies.make_room(id as usize + 1);
             self.proxies.push(None);
+            self.seen.make_room(id as usize + 1);
             self.seen.push(0);
         }
         proxy.padded = padded(&proxy, Vec3::ZERO);
@@ -60,7 +63,7 @@ impl BroadPhase {
         self.trees[tree_of(&proxy)].insert(id, proxy.padded);
         self.sensors += usize::from(proxy.sensor);
         self.proxies[id as usize] = Some(proxy);
-        self.pairs.make_room(id);
+        self.pairs.add_list(id);
         self.moved.push(id);
         id
     }

@@ -3,6 +3,8 @@
 use std::iter::successors;
 use std::ops::Index;
 
+use crate::room::Room;
+
 /// The end of a list.
 pub(crate) const NONE: u32 = u32::MAX;
 
@@ -14,13 +16,21 @@ pub(crate) struct Pair {
     pub proxies: [u32; 2],
     /// The slot of its first contact row.
     pub first_row: u32,
-    /// The narrow phase skips it until its bodies' odometers add up to this.
-    pub leave: f64,
     /// Its place in [`Pairs::active`].
     active_at: u32,
     /// The neighbours in each proxy's list, as ends: twice a pair's id, plus the proxy's side.
     next: [u32; 2],
     previous: [u32; 2],
+}
+
+/// What every step reads of a pair with an awake body. It repeats the pair, so as to be read in order.
+#[derive(Clone, Copy)]
+pub(crate) struct Active {
+    pub id: u32,
+    pub first_row: u32,
+    pub bodies: [u32; 2],
+    /// The narrow phase skips it until its bodies' odometers add up to this.
+    pub leave: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -44,7 +54,7 @@ pub(crate) struct Pairs {
     /// By contact slot.
     rows: Vec<RowLink>,
     /// Holds every pair with an awake body, in no meaningful order.
-    pub active: Vec<u32>,
+    pub active: Vec<Active>,
 }
 
 const UNLINKED: RowLink = RowLink { pair: NONE, next: NONE };
@@ -58,8 +68,9 @@ fn split(end: u32) -> (usize, usize) {
 }
 
 impl Pairs {
-    pub(super) fn make_room(&mut self, proxy: u32) {
+    pub(super) fn add_list(&mut self, proxy: u32) {
         let length = self.lists.len().max(proxy as usize + 1);
+        self.lists.make_room(length);
         self.lists.resize(length, List { first: NONE, length: 0 });
     }
 
@@ -76,21 +87,15 @@ impl Pairs {
             bodies.reverse();
         }
         let next = proxies.map(|proxy| self.lists[proxy as usize].first);
-        let pair = Pair {
-            bodies,
-            proxies,
-            first_row: NONE,
-            leave: 0.0,
-            active_at: NONE,
-            next,
-            previous: [NONE; 2],
-        };
+        let pair =
+            Pair { bodies, proxies, first_row: NONE, active_at: NONE, next, previous: [NONE; 2] };
         let id = self.free.pop().unwrap_or(self.pairs.len() as u32);
         match self.pairs.get_mut(id as usize) {
             Some(place) => *place = pair,
             None => {
+                self.pairs.make_room(id as usize + 1);
                 self.pairs.push(pair);
-                self.free.reserve(self.pairs.capacity());
+                self.free.make_room(self.pairs.len());
             }
         }
         for side in 0..2 {
@@ -144,7 +149,9 @@ impl Pairs {
     fn activate(&mut self, id: u32) {
         if self[id].active_at == NONE {
             self.pairs[id as usize].active_at = self.active.len() as u32;
-            self.active.push(id);
+            let Pair { first_row, bodies, .. } = self[id];
+            self.active.make_room(self.active.len() + 1);
+            self.active.push(Active { id, first_row, bodies, leave: 0.0 });
         }
     }
 
@@ -160,8 +167,8 @@ impl Pairs {
         let place = std::mem::replace(&mut self.pairs[id as usize].active_at, NONE);
         if place != NONE {
             self.active.swap_remove(place as usize);
-            if let Some(&filler) = self.active.get(place as usize) {
-                self.pairs[filler as usize].active_at = place;
+            if let Some(filler) = self.active.get(place as usize) {
+                self.pairs[filler.id as usize].active_at = place;
             }
         }
     }
@@ -169,8 +176,8 @@ impl Pairs {
     /// Leaves active only the pairs with an awake body.
     pub fn deactivate_sleepers(&mut self, is_awake: impl Fn(u32) -> bool) {
         for place in (0..self.active.len()).rev() {
-            let id = self.active[place];
-            if !self[id].bodies.into_iter().any(&is_awake) {
+            let Active { id, bodies, .. } = self.active[place];
+            if !bodies.into_iter().any(&is_awake) {
                 self.deactivate(id);
             }
         }
@@ -179,7 +186,12 @@ impl Pairs {
     /// The slots of a pair's contact rows, by ordinal.
     #[inline]
     pub fn rows(&self, pair: &Pair) -> impl Iterator<Item = u32> + use<'_> {
-        successors(present(pair.first_row), |&row| present(self.rows[row as usize].next))
+        self.rows_from(pair.first_row)
+    }
+
+    #[inline]
+    pub fn rows_from(&self, first: u32) -> impl Iterator<Item = u32> + use<'_> {
+        successors(present(first), |&row| present(self.rows[row as usize].next))
     }
 
     #[inline]
@@ -189,14 +201,17 @@ impl Pairs {
 
     #[inline]
     pub fn set_leave(&mut self, pair: u32, end: f64) {
-        self.pairs[pair as usize].leave = end;
+        if let Some(active) = self.active.get_mut(self.pairs[pair as usize].active_at as usize) {
+            active.leave = end;
+        }
     }
 
     /// Hangs a row on a pair, after those for which `precedes` holds.
     pub fn link(&mut self, pair: u32, row: u32, precedes: impl Fn(u32) -> bool) {
+        self.rows.make_room(row as usize + 1);
         self.rows.resize(self.rows.len().max(row as usize + 1), UNLINKED);
         let before = self.rows(&self[pair]).take_while(|&other| precedes(other)).last();
-        let next = std::mem::replace(self.link_after(pair, before), row);
+        let next = self.link_after(pair, before, row);
         self.rows[row as usize] = RowLink { pair, next };
     }
 
@@ -205,15 +220,21 @@ impl Pairs {
         let Some(pair) = self.pair_of_row(row) else { return };
         let before = self.rows(&self[pair]).take_while(|&other| other != row).last();
         let next = std::mem::replace(&mut self.rows[row as usize], UNLINKED).next;
-        *self.link_after(pair, before) = next;
+        self.link_after(pair, before, next);
     }
 
-    fn link_after(&mut self, pair: u32, row: Option<u32>) -> &mut u32 {
-        self.set_leave(pair, 0.0);
-        match row {
+    /// Makes `next` follow a row, or lead if there is none, and returns the row that did.
+    fn link_after(&mut self, pair: u32, row: Option<u32>, next: u32) -> u32 {
+        let pair = &mut self.pairs[pair as usize];
+        let link = match row {
             Some(row) => &mut self.rows[row as usize].next,
-            None => &mut self.pairs[pair as usize].first_row,
+            None => &mut pair.first_row,
+        };
+        let old = std::mem::replace(link, next);
+        if let Some(active) = self.active.get_mut(pair.active_at as usize) {
+            (active.first_row, active.leave) = (pair.first_row, 0.0);
         }
+        old
     }
 }
 

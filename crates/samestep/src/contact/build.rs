@@ -45,7 +45,7 @@ impl<'a> Builder<'a> {
             key,
             ordinal: (index - self.first) as u8,
             count: manifold.count,
-            flags,
+            flags: flags | if material.restitution > 0.0 { ContactRow::BOUNCY } else { 0 },
             rotations,
             normal: manifold.normal,
             static_friction: max(material.static_friction, material.dynamic_friction),
@@ -60,6 +60,7 @@ impl<'a> Builder<'a> {
         if a.surface_velocity != Vec3::ZERO || b.surface_velocity != Vec3::ZERO {
             row.surface_velocity =
                 rotations[1] * b.surface_velocity - rotations[0] * a.surface_velocity;
+            row.flags |= if row.surface_velocity == Vec3::ZERO { 0 } else { ContactRow::POWERED };
         }
         for (index, point) in manifold.points().iter().enumerate() {
             row.points[index] = ContactPoint {

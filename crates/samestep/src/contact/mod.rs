@@ -15,6 +15,8 @@ pub(crate) use pair::still_meets;
 pub(crate) use sensors::Sensors;
 pub(crate) use touch::{report_endings, report_touches};
 
+use std::ops::Range;
+
 use crate::event::Counters;
 use crate::geometry::manifold::Collector;
 use crate::scene::Scene;
@@ -24,11 +26,15 @@ use seams::Seams;
 
 /// How many pairs make one piece of work.
 const PIECE: usize = 64;
+/// One thread stores its findings after this many pairs, while they are still in its cache. Several
+/// take longer rounds, so as to wait for each other less often.
+const ROUND: usize = 2 * PIECE;
 /// The margin over the slop.
 const SLOPS_PER_MARGIN: f32 = 20.0;
 
 /// What was found for some pairs.
 #[derive(Default)]
+#[repr(align(128))]
 struct Findings {
     /// Each pair whose rows change, and how many it now has.
     changes: Vec<(u32, usize)>,
@@ -51,22 +57,12 @@ impl NarrowPhase {
     pub fn update(&mut self, scene: &mut Scene, crew: &mut Crew, counters: &mut Counters) {
         let mut done = 0;
         while done < scene.broad_phase.pairs.active.len() {
-            let pending = &scene.broad_phase.pairs.active[done..];
-            done += pending.len();
-            let count = pending.len().div_ceil(PIECE);
-            if self.pieces.len() < count {
-                self.pieces.resize_with(count, Default::default);
+            let end = scene.broad_phase.pairs.active.len();
+            let round = if crew.hands == 1 { ROUND } else { 8 * ROUND * crew.hands };
+            for first in (done..end).step_by(round) {
+                self.look_at(scene, first..end.min(first + round), crew, counters);
             }
-            crew.split(&mut self.pieces[..count], 1, |first, pieces| {
-                // One findings list takes all that a thread does in a row, so that few grow large.
-                let pairs =
-                    &pending[first * PIECE..pending.len().min((first + pieces.len()) * PIECE)];
-                let (findings, collector) = &mut pieces[0];
-                pairs.iter().for_each(|&id| pair::update(scene, id, findings, collector));
-            });
-            for index in 0..count {
-                self.commit(scene, index, counters);
-            }
+            done = end;
             self.touched.drain(..).for_each(|body| {
                 if scene.is_sleeper(body) {
                     scene.wake(body);
@@ -75,6 +71,26 @@ impl NarrowPhase {
         }
         self.seams.smooth(scene);
         counters.pairs = done;
+    }
+
+    /// Looks at a range of the active pairs, and stores what it finds.
+    fn look_at(
+        &mut self,
+        scene: &mut Scene,
+        range: Range<usize>,
+        crew: &mut Crew,
+        counters: &mut Counters,
+    ) {
+        let pending = &scene.broad_phase.pairs.active[range];
+        let count = pending.len().div_ceil(PIECE);
+        self.pieces.resize_with(self.pieces.len().max(count), Default::default);
+        crew.split(&mut self.pieces[..count], 1, |first, pieces| {
+            // One findings list takes all that a thread does in a row, so that few grow large.
+            let pairs = &pending[first * PIECE..pending.len().min((first + pieces.len()) * PIECE)];
+            let (findings, collector) = &mut pieces[0];
+            pairs.iter().for_each(|active| pair::update(scene, active, findings, collector));
+        });
+        (0..count).for_each(|index| self.commit(scene, index, counters));
     }
 
     fn commit(&mut self, scene: &mut Scene, piece: usize, counters: &mut Counters) {

@@ -7,7 +7,7 @@
 
 use super::build::Builder;
 use super::{Drift, Findings, SLOPS_PER_MARGIN};
-use crate::broad_phase::{NONE, Proxy};
+use crate::broad_phase::{Active, NONE, Proxy};
 use crate::geometry::manifold::{self, Collector, Manifold, ManifoldPoint, Margin};
 use crate::math::{Pose, both, max, min};
 use crate::scene::{BodyCache, ROUNDING, Scene};
@@ -26,12 +26,16 @@ const SMALL_TURN: f32 = 0.25;
 const CLOSING_SPEED: f32 = 0.8;
 
 #[inline(always)]
-pub(super) fn update(scene: &Scene, id: u32, findings: &mut Findings, collector: &mut Collector) {
-    let pair = &scene.broad_phase.pairs[id];
+pub(super) fn update(
+    scene: &Scene,
+    pair: &Active,
+    findings: &mut Findings,
+    collector: &mut Collector,
+) {
     if scene.odometers.is_on_leave(pair) {
         findings.recycled += usize::from(pair.first_row != NONE);
-    } else if let Some(slack) = examine(scene, id, findings, collector) {
-        findings.leaves.extend(scene.odometers.leave(pair, slack).map(|end| (id, end)));
+    } else if let Some(slack) = examine(scene, pair.id, findings, collector) {
+        findings.leaves.extend(scene.odometers.leave(pair, slack).map(|end| (pair.id, end)));
     }
 }
 

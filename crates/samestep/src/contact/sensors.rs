@@ -28,7 +28,7 @@ impl Sensors {
         }
         let pairs = &scene.broad_phase.pairs;
         let has_sensor = |id: &u32| scene.proxies(&pairs[*id]).iter().any(|proxy| proxy.sensor);
-        self.pairs.extend(pairs.active.iter().copied().filter(has_sensor));
+        self.pairs.extend(pairs.active.iter().map(|pair| pair.id).filter(has_sensor));
         for id in self.pairs.drain(..) {
             let pair = scene.broad_phase.pairs[id];
             let (was_inside, proxies) = (pair.first_row != NONE, scene.proxies(&pair));

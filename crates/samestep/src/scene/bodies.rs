@@ -5,6 +5,7 @@ use std::ops::{Index, IndexMut};
 use crate::broad_phase::NONE;
 use crate::def::{BodyKind, BodyRow};
 use crate::math::{Pose, Vec3, max, min};
+use crate::room::Room;
 use crate::state::{Mass, Motion};
 
 /// The fields that each pair reads come first, to share a cache line.
@@ -79,6 +80,7 @@ pub(crate) struct Bodies {
 impl Bodies {
     pub(super) fn derive(&mut self, slot: u32, row: &BodyRow, motion: &Motion) -> &mut BodyCache {
         if slot as usize >= self.caches.len() {
+            self.caches.make_room(slot as usize + 1);
             self.caches
                 .resize(slot as usize + 1, BodyCache { awake_at: NONE, ..Default::default() });
         }

@@ -6,7 +6,8 @@ use crate::math::{Pose, Vec3};
 use crate::state::{ContactRow, JointRow, Motion, Table, UNCOLORED};
 
 impl Scene {
-    pub fn add_body(&mut self, slot: u32, row: BodyRow, motion: Motion) {
+    pub fn add_body(&mut self, slot: u32, mut row: BodyRow, motion: Motion) {
+        row.colliders.shrink_to_fit();
         self.state.bodies.set(slot, row);
         self.state.motions.set(slot, Motion { flags: Motion::AWAKE, ..motion });
         self.attach_body(slot);

@@ -47,8 +47,9 @@ impl Scene {
     fn attach_body(&mut self, slot: u32) {
         let (row, motion) = (&self.state.bodies[slot], &self.state.motions[slot]);
         let cache = self.bodies.derive(slot, row, motion);
-        self.odometers.make_room(slot);
+        self.odometers.include(slot);
         if !motion.is(Motion::OUT) {
+            cache.proxies.reserve_exact(row.colliders.len());
             for (collider, index) in row.colliders.iter().zip(0..=u16::MAX) {
                 let local = collider.pose;
                 let from_center = Pose::new(local.position - cache.mass.center, local.rotation);

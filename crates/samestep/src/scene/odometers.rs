@@ -5,8 +5,9 @@
 //! to when that might end. All of it is cache: a skipped pair would have been left as it is anyway.
 
 use super::BodyCache;
-use crate::broad_phase::{NONE, Pair};
+use crate::broad_phase::{Active, NONE};
 use crate::math::{Pose, min};
+use crate::room::Room;
 
 /// The longest leave that a pair gets, in metres.
 const MAX_LEAVE: f32 = 16.0;
@@ -29,7 +30,8 @@ struct Odometer {
 pub(crate) struct Odometers(Vec<Odometer>);
 
 impl Odometers {
-    pub(super) fn make_room(&mut self, slot: u32) {
+    pub(super) fn include(&mut self, slot: u32) {
+        self.0.make_room(slot as usize + 1);
         self.0.resize(self.0.len().max(slot as usize + 1), Odometer::default());
     }
 
@@ -64,19 +66,19 @@ impl Odometers {
     }
 
     #[inline]
-    fn ahead(&self, pair: &Pair) -> f64 {
+    fn ahead(&self, pair: &Active) -> f64 {
         let apart = usize::from(pair.first_row == NONE);
         self.0[pair.bodies[0] as usize].ahead[apart] + self.0[pair.bodies[1] as usize].ahead[apart]
     }
 
     #[inline]
-    pub fn is_on_leave(&self, pair: &Pair) -> bool {
+    pub fn is_on_leave(&self, pair: &Active) -> bool {
         self.ahead(pair) < pair.leave
     }
 
     /// The end of a leave that lasts until a pair may have moved `slack` metres, unless that is now.
     #[inline]
-    pub fn leave(&self, pair: &Pair, slack: f32) -> Option<f64> {
+    pub fn leave(&self, pair: &Active, slack: f32) -> Option<f64> {
         let now = self.0[pair.bodies[0] as usize].reading + self.0[pair.bodies[1] as usize].reading;
         let end = now + f64::from(min(MAX_LEAVE, slack));
         (self.ahead(pair) < end && end < WORN_OUT).then_some(end)

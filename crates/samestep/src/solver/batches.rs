@@ -5,10 +5,11 @@ use std::ops::Range;
 use super::contact::ContactBundle;
 use super::effort::EFFORTS;
 use super::gather::Ends;
-use super::graph::{CLASSES, Link};
+use super::graph::{CLASSES, Link, sort_by_key, sort_by_slot};
 use super::joint::JointBundle;
 use crate::lanes::BUNDLE;
 use crate::math::both;
+use crate::room::Room;
 use crate::scene::Scene;
 use crate::state::{COLORS, OVERFLOW};
 
@@ -41,15 +42,19 @@ impl Batches {
         (&mut self.contacts[..self.counts[0]], &mut self.joints[..self.counts[1]])
     }
 
-    pub fn deal(&mut self, contact_links: &[Link], joint_links: &[Link], scene: &Scene) {
-        let batch_of =
-            |link: &Link| usize::from(link.color) * EFFORTS.len() + usize::from(link.effort);
-        self.sorted_contacts.sort(contact_links, batch_of);
-        self.sorted_joints.sort(joint_links, batch_of);
+    /// The links' ends must be rows of the shard.
+    pub fn deal(
+        &mut self,
+        contacts: impl Iterator<Item = Link>,
+        joints: impl Iterator<Item = Link>,
+        scene: &Scene,
+    ) {
+        self.sorted_contacts.sort(contacts);
+        self.sorted_joints.sort(joints);
         self.batches.clear();
         self.counts = [0; 2];
         for batch in 0..BATCHES {
-            let (contacts, joints) =
+            let ((contact_links, contacts), (joint_links, joints)) =
                 (self.sorted_contacts.batch(batch), self.sorted_joints.batch(batch));
             if contacts.is_empty() && joints.is_empty() {
                 continue;
@@ -58,10 +63,8 @@ impl Batches {
             let signature =
                 |index: &u32| scene.joint_plan(joint_links[*index as usize].slot).signature;
             if serial {
-                let order =
-                    |index: &u32| scene.state.contacts[contact_links[*index as usize].slot].order();
-                contacts.sort_unstable_by_key(order);
-                joints.sort_unstable_by_key(|&index| joint_links[index as usize].slot);
+                sort_by_key(contacts, contact_links, scene);
+                sort_by_slot(joints, joint_links);
             } else {
                 joints.sort_unstable_by_key(signature);
             }
@@ -82,50 +85,51 @@ impl Batches {
     }
 }
 
-/// The indices of links, by batch and then by class.
+/// Links, and their indices by batch and then by class.
 #[derive(Default)]
 struct Sorted<const CLASSES: usize> {
+    links: Vec<Link>,
     indices: Vec<u32>,
-    /// For each link.
-    buckets: Vec<u16>,
     /// For each bucket.
     ends: Vec<u32>,
 }
 
 impl<const CLASSES: usize> Sorted<CLASSES> {
     /// A counting sort.
-    fn sort(&mut self, links: &[Link], batch_of: impl Fn(&Link) -> usize) {
-        let bucket = |link: &Link| (batch_of(link) * CLASSES + usize::from(link.class)) as u16;
-        self.buckets.clear();
-        self.buckets.extend(links.iter().map(bucket));
+    fn sort(&mut self, links: impl Iterator<Item = Link>) {
+        let bucket = |link: &Link| {
+            let batch = usize::from(link.color) * EFFORTS.len() + usize::from(link.effort);
+            batch * CLASSES + usize::from(link.class)
+        };
+        self.links.clear();
+        self.links.extend(links);
         self.ends.clear();
         self.ends.resize(BATCHES * CLASSES, 0);
-        self.buckets.iter().for_each(|&bucket| self.ends[usize::from(bucket)] += 1);
+        self.links.iter().for_each(|link| self.ends[bucket(link)] += 1);
         let mut start = 0;
         for count in &mut self.ends {
             start += std::mem::replace(count, start);
         }
-        self.indices.resize(links.len(), 0);
-        for (&bucket, index) in self.buckets.iter().zip(0..) {
-            let end = &mut self.ends[usize::from(bucket)];
+        self.indices.resize(self.links.len(), 0);
+        for (link, index) in self.links.iter().zip(0..) {
+            let end = &mut self.ends[bucket(link)];
             self.indices[*end as usize] = index;
             *end += 1;
         }
     }
 
+    /// All the links, and the indices of those in one batch.
     #[inline]
-    fn batch(&mut self, batch: usize) -> &mut [u32] {
+    fn batch(&mut self, batch: usize) -> (&[Link], &mut [u32]) {
         let start = batch.checked_sub(1).map_or(0, |last| self.ends[(last + 1) * CLASSES - 1]);
-        &mut self.indices[start as usize..self.ends[(batch + 1) * CLASSES - 1] as usize]
+        let end = self.ends[(batch + 1) * CLASSES - 1];
+        (&self.links, &mut self.indices[start as usize..end as usize])
     }
 }
 
 fn next<'a, T: Default>(bundles: &'a mut Vec<T>, count: &mut usize) -> &'a mut T {
     if *count == bundles.len() {
-        // Bundles are most of a world's memory, so they get little room to spare.
-        if bundles.len() == bundles.capacity() {
-            bundles.reserve_exact(bundles.len() / 4 + 4);
-        }
+        bundles.make_room(*count + 1);
         bundles.push(T::default());
     }
     *count += 1;

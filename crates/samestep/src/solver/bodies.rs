@@ -6,6 +6,7 @@ use crate::def::check::MAX_RATE;
 use crate::def::{Locks, Settings};
 use crate::lanes::{BUNDLE, Quad, quad};
 use crate::math::{Pose, Quat, Symmetric, Vec3, clamp, max, min};
+use crate::room::Room;
 use crate::scene::{BodyCache, Scene};
 use crate::state::Mass;
 
@@ -117,6 +118,10 @@ pub(super) struct BodySpan<'a> {
 
 impl SolverBodies {
     pub(super) fn resize(&mut self, length: usize, substeps: usize) {
+        self.velocities.make_room(length);
+        self.inertials.make_room(length);
+        self.travels.make_room(length);
+        self.waypoints.make_room(length / BUNDLE * substeps);
         self.velocities.resize(length, Velocity::default());
         self.inertials.resize(length, Inertial::default());
         self.travels.resize(length, Travel::default());

@@ -6,7 +6,7 @@
 
 use super::bodies::{BodySpan, Inertial, SolverBodies, Travel, Velocity};
 use super::integrate::{BodyBundle, unquad};
-use super::shard::Shard;
+use super::shard::{Shard, Task};
 use crate::lanes::{BUNDLE, Float, Lanes, Quad, S3, V3, Wide3, quad};
 use crate::team::{Crew, Shared};
 
@@ -157,21 +157,17 @@ impl BodyRows<'_> {
 }
 
 impl SolverBodies {
-    /// Calls `work` on each shard with its own bodies. Their rows must not overlap.
-    pub(super) fn for_each_shard(
-        &mut self,
-        crew: &mut Crew,
-        shards: &mut [Shard],
-        work: impl Fn(&mut Shard, BodySpan) + Sync,
-    ) {
+    /// Solves the first shard with the whole crew, and then each of the others on one thread.
+    pub(super) fn solve(&mut self, task: &Task, shards: &mut [Shard], crew: &mut Crew) {
         assert!(shards.windows(2).all(|pair| pair[0].rows().end <= pair[1].rows().start));
         let (velocities, travels) =
             (Shared::new(&mut self.velocities), Shared::new(&mut self.travels));
         let (inertials, waypoints) =
             (Shared::new(&mut self.inertials), Shared::new(&mut self.waypoints));
         let substeps = self.substeps;
-        crew.split(shards, 1, |_, shards| {
-            for shard in shards {
+        let solve = |shards: &mut [Shard], crew: &mut Crew| {
+            let mut batches = std::mem::take(&mut shards[0].batches);
+            for shard in shards.iter_mut() {
                 let rows = shard.rows();
                 let bundles = rows.start / BUNDLE * substeps..rows.end / BUNDLE * substeps;
                 // SAFETY: the shards' rows do not overlap, and each shard is in one piece only.
@@ -183,20 +179,13 @@ impl SolverBodies {
                         waypoints: &mut *waypoints.slice(bundles),
                     }
                 };
-                work(shard, span);
+                shard.solve(task, span, &mut batches, crew);
             }
-        });
-    }
-
-    /// The bodies of the first shard.
-    pub(super) fn span(&mut self, shard: &Shard) -> BodySpan<'_> {
-        let end = shard.rows().end;
-        BodySpan {
-            velocities: &mut self.velocities[..end],
-            travels: &mut self.travels[..end],
-            inertials: &mut self.inertials[..end],
-            waypoints: &mut self.waypoints[..end / BUNDLE * self.substeps],
-        }
+            shards[0].batches = batches;
+        };
+        let (shared, small) = shards.split_at_mut(1);
+        solve(shared, crew);
+        crew.split(small, 1, |_, shards| solve(shards, &mut Crew::alone()));
     }
 }
 

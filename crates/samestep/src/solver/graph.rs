@@ -2,9 +2,10 @@
 
 use crate::broad_phase::NONE;
 use crate::def::BodyKind;
-use crate::math::{Vec3, both};
+use crate::math::both;
+use crate::room::Room;
 use crate::scene::{BodyCache, JointPlan, Scene};
-use crate::state::{COLORS, ContactRow, OVERFLOW, PairKey, UNCOLORED};
+use crate::state::{COLORS, ContactRow, OVERFLOW, UNCOLORED};
 
 /// A body's number in the graph. Node 0 stands for all that do not move.
 #[inline]
@@ -39,7 +40,7 @@ pub(crate) struct Graph {
     pub joints: Vec<Link>,
     /// By node, a bit for each colour in use.
     colors: Vec<u32>,
-    uncolored: Vec<((PairKey, u8), u32)>,
+    uncolored: Vec<u32>,
     /// A union–find forest over the nodes.
     parents: Vec<u32>,
 }
@@ -54,15 +55,15 @@ impl Graph {
     fn collect(&mut self, scene: &Scene) {
         self.contacts.clear();
         let pairs = &scene.broad_phase.pairs;
-        for pair in pairs.active.iter().map(|&id| &pairs[id]).filter(|pair| pair.first_row != NONE)
-        {
-            for slot in pairs.rows(pair) {
+        for pair in &pairs.active {
+            for slot in pairs.rows_from(pair.first_row) {
                 let row = &scene.state.contacts[slot];
                 if !row.is(ContactRow::SENSOR) {
                     let class = row.count - 1 + 4 * u8::from(row.is_eventful());
-                    let powered = row.surface_velocity != Vec3::ZERO;
+                    let powered = row.is(ContactRow::POWERED);
                     let unsettled =
                         row.color == UNCOLORED && row.count > 1 && !row.is(ContactRow::STALE);
+                    self.contacts.make_room(self.contacts.len() + 1);
                     self.contacts.push(Link {
                         class,
                         powered,
@@ -94,24 +95,23 @@ impl Graph {
         self.uncolored.clear();
         for (link, index) in self.joints.iter().zip(0..) {
             if !claim(&mut self.colors, link) {
-                self.uncolored
-                    .push(((PairKey { bodies: [link.slot; 2], ..PairKey::default() }, 0), index));
+                self.uncolored.push(index);
             }
         }
         let joints = self.uncolored.len();
         for (link, index) in self.contacts.iter().zip(0..) {
             if !claim(&mut self.colors, link) {
-                self.uncolored.push((scene.state.contacts[link.slot].order(), index));
+                self.uncolored.push(index);
             }
         }
         let (joints, contacts) = self.uncolored.split_at_mut(joints);
-        joints.sort_unstable();
-        contacts.sort_unstable();
-        for &mut (_, index) in joints {
+        sort_by_slot(joints, &self.joints);
+        sort_by_key(contacts, &self.contacts, scene);
+        for &mut index in joints {
             let link = &mut self.joints[index as usize];
             scene.state.joint_rows.edit(link.slot).color = choose(&mut self.colors, link);
         }
-        for &mut (_, index) in contacts {
+        for &mut index in contacts {
             let link = &mut self.contacts[index as usize];
             scene.state.contacts.edit(link.slot).color = choose(&mut self.colors, link);
         }
@@ -173,6 +173,17 @@ impl Link {
     fn taken(&self, colors: &[u32]) -> u32 {
         colors[self.dynamic[0] as usize] | colors[self.dynamic[1] as usize]
     }
+}
+
+/// Puts indices of joints in an order that history cannot affect.
+pub(super) fn sort_by_slot(indices: &mut [u32], joints: &[Link]) {
+    indices.sort_unstable_by_key(|&index| joints[index as usize].slot);
+}
+
+/// The same for contacts.
+pub(super) fn sort_by_key(indices: &mut [u32], contacts: &[Link], scene: &Scene) {
+    indices
+        .sort_unstable_by_key(|&index| scene.state.contacts[contacts[index as usize].slot].order());
 }
 
 /// Books a link's colour, unless it has none or the colour is taken. Only a forged save can bring

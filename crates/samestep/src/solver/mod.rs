@@ -30,6 +30,7 @@ use crate::team::Crew;
 use effort::Efforts;
 use impact::Knot;
 use partition::Partition;
+use shard::Task;
 
 /// Holds only scratch memory, and the results of the last step.
 #[derive(Default)]
@@ -53,14 +54,10 @@ impl Solver {
         let rows = self.partition.divide(scene, &self.graph, &self.efforts, crew.hands);
         self.bodies.resize(rows, scene.state.settings().substeps());
 
-        let isa = self.isa;
-        if let [shared, small @ ..] = self.partition.shards_mut() {
-            let bodies = self.bodies.span(shared);
-            shared.solve(scene, bodies, crew, isa, still_meets);
-            self.bodies.for_each_shard(crew, small, |shard, bodies| {
-                shard.solve(scene, bodies, &mut Crew::alone(), isa, still_meets);
-            });
-        }
+        let (graph, efforts, (shards, places)) =
+            (&self.graph, &self.efforts, self.partition.parts());
+        let task = Task { scene, graph, efforts, places, isa: self.isa, still_meets };
+        self.bodies.solve(&task, shards, crew);
         self.store(scene);
     }
 

@@ -8,12 +8,11 @@ use super::graph::{Graph, Link, node_of};
 use super::shard::Shard;
 use crate::broad_phase::NONE;
 use crate::lanes::BUNDLE;
-use crate::math::both;
 use crate::scene::Scene;
 
 /// How many bodies and constraints fill a shard. More would spill from a core's own cache, and fewer
 /// would leave many lanes empty.
-const CAPACITY: usize = 1200;
+const CAPACITY: usize = 700;
 /// With fewer, an island is never worth sharing among threads, and a shard never worth making.
 const LEAST: usize = 160;
 
@@ -31,8 +30,9 @@ impl Partition {
         &self.shards[..self.count]
     }
 
-    pub fn shards_mut(&mut self) -> &mut [Shard] {
-        &mut self.shards[..self.count]
+    /// The shards, and where each node is.
+    pub fn parts(&mut self) -> (&mut [Shard], &[(u32, u32)]) {
+        (&mut self.shards[..self.count], &self.places)
     }
 
     /// Fills the shards, and gives each awake body its solver index. Returns how many rows they need.
@@ -56,26 +56,13 @@ impl Partition {
             scene.bodies[slot].solver_index = self.shards[shard as usize].base as u32 + row;
         }
 
-        let placed = |link: &Link| {
-            let row = |node: u32| self.places[node as usize].1;
-            let (ends, dynamic) =
-                (both(|side| row(link.ends[side])), both(|side| row(link.dynamic[side])));
-            let effort = efforts.island(graph, link.dynamic_end()).level;
-            (
-                self.places[link.dynamic_end() as usize].0 as usize,
-                Link { ends, dynamic, effort, ..*link },
-            )
-        };
-        graph
-            .contacts
-            .iter()
-            .map(placed)
-            .for_each(|(shard, link)| self.shards[shard].contacts.push(link));
-        graph
-            .joints
-            .iter()
-            .map(placed)
-            .for_each(|(shard, link)| self.shards[shard].joints.push(link));
+        let shard_of = |link: &Link| self.places[link.dynamic_end() as usize].0 as usize;
+        for (link, index) in graph.contacts.iter().zip(0..) {
+            self.shards[shard_of(link)].contacts.push(index);
+        }
+        for (link, index) in graph.joints.iter().zip(0..) {
+            self.shards[shard_of(link)].joints.push(index);
+        }
         rows
     }
 

@@ -1,10 +1,16 @@
-//! Chooses the kernels for each pass over the constraints.
+//! Takes a pass over the constraints, colour by colour.
 
+use super::batches::Batches;
 use super::contact::{self, ContactBundle};
+use super::effort::EFFORTS;
 use super::gather::BodyRows;
 use super::joint::{self, JointBundle};
 use super::softness::Timing;
 use crate::lanes::{Isa, Lanes, wide};
+use crate::team::Crew;
+
+/// The fewest bundles of constraints worth handing to another thread.
+pub(super) const GRAIN: usize = 8;
 
 /// One pass over the constraints.
 #[derive(Clone, Copy)]
@@ -12,6 +18,44 @@ pub(super) enum Pass {
     WarmStart { fresh: bool, struck: bool },
     Solve,
     Relax { first: bool, last: bool },
+}
+
+/// What all passes of a step share.
+pub(super) struct Passes {
+    pub isa: Isa,
+    /// By effort level.
+    pub timings: [Timing; EFFORTS.len()],
+}
+
+impl Passes {
+    /// Runs a pass over all colours, and repeats it over the islands that take more effort.
+    pub fn run(&self, pass: Pass, all: &mut Batches, rows: BodyRows, crew: &mut Crew) {
+        let batches = std::mem::take(&mut all.batches);
+        let (contacts, joints) = all.bundles();
+        let rounds = match pass {
+            Pass::WarmStart { .. } => 1,
+            _ => batches.iter().map(|batch| EFFORTS[batch.effort].passes).max().unwrap_or(0),
+        };
+        for round in 0..rounds {
+            for batch in batches.iter().filter(|batch| round < EFFORTS[batch.effort].passes) {
+                let (timing, passes) = (&self.timings[batch.effort], EFFORTS[batch.effort].passes);
+                let pass = match pass {
+                    Pass::Relax { .. } => {
+                        Pass::Relax { first: round == 0, last: round + 1 == passes }
+                    }
+                    other => other,
+                };
+                let grain = if batch.serial { usize::MAX / 2 } else { GRAIN };
+                crew.split(&mut joints[batch.joints.clone()], grain, |_, bundles| {
+                    pass.over_joints(self.isa, bundles, &rows, timing);
+                });
+                crew.split(&mut contacts[batch.contacts.clone()], grain, |_, bundles| {
+                    pass.over_contacts(self.isa, bundles, &rows, timing);
+                });
+            }
+        }
+        all.batches = batches;
+    }
 }
 
 /// Runs a kernel on each part of each bundle that has a lane in use.
@@ -28,7 +72,7 @@ macro_rules! each_part {
 }
 
 impl Pass {
-    pub fn over_contacts(
+    fn over_contacts(
         self,
         isa: Isa,
         bundles: &mut [ContactBundle],
@@ -52,13 +96,7 @@ impl Pass {
         }
     }
 
-    pub fn over_joints(
-        self,
-        isa: Isa,
-        bundles: &mut [JointBundle],
-        rows: &BodyRows,
-        timing: &Timing,
-    ) {
+    fn over_joints(self, isa: Isa, bundles: &mut [JointBundle], rows: &BodyRows, timing: &Timing) {
         match self {
             Self::WarmStart { fresh, struck } => {
                 each_part!(isa, bundles, |l, bundle| joint::warm_start(

@@ -5,20 +5,45 @@ use std::ops::Range;
 use super::batches::Batches;
 use super::bodies::BodySpan;
 use super::contact::{self, Source};
-use super::effort::EFFORTS;
+use super::effort::{EFFORTS, Efforts};
 use super::gather::BodyRows;
-use super::graph::Link;
+use super::graph::{Graph, Link};
 use super::impact::{Impacts, StillMeets, Substep};
 use super::integrate;
-use super::pass::Pass;
+use super::pass::{GRAIN, Pass, Passes};
 use super::softness::Timing;
+use super::store::Solved;
 use crate::lanes::{BUNDLE, Isa, Lanes, wide};
+use crate::math::both;
 use crate::scene::Scene;
 use crate::state::ContactRow;
 use crate::team::Crew;
 
-/// The fewest bundles of constraints worth handing to another thread.
-const GRAIN: usize = 8;
+/// What all shards of a step read.
+pub(super) struct Task<'a> {
+    pub scene: &'a Scene,
+    pub graph: &'a Graph,
+    pub efforts: &'a Efforts,
+    /// By node, its shard and its row there.
+    pub places: &'a [(u32, u32)],
+    pub isa: Isa,
+    pub still_meets: StillMeets,
+}
+
+impl Task<'_> {
+    /// Some of the graph's links, with rows of their shard for ends.
+    fn localize(&self, links: &[Link], indices: &[u32]) -> impl Iterator<Item = Link> {
+        indices.iter().map(|&index| {
+            let (link, row) = (&links[index as usize], |node: u32| self.places[node as usize].1);
+            Link {
+                ends: both(|side| row(link.ends[side])),
+                dynamic: both(|side| row(link.dynamic[side])),
+                effort: self.efforts.island(self.graph, link.dynamic_end()).level,
+                ..*link
+            }
+        })
+    }
+}
 
 /// Each has cache lines of its own, since threads work on neighbours.
 #[derive(Default)]
@@ -28,11 +53,13 @@ pub(super) struct Shard {
     pub base: usize,
     /// The body slot for each row, or `NONE`.
     pub slots: Vec<u32>,
-    /// Their ends are rows of the shard.
-    pub contacts: Vec<Link>,
-    pub joints: Vec<Link>,
-    pub batches: Batches,
+    /// Indices into the graph's lists.
+    pub contacts: Vec<u32>,
+    pub joints: Vec<u32>,
     pub impacts: Impacts,
+    pub solved: Solved,
+    /// Scratch memory for the shards that one thread solves in a row, if this is the first of them.
+    pub batches: Batches,
 }
 
 impl Shard {
@@ -42,84 +69,56 @@ impl Shard {
 
     pub fn solve(
         &mut self,
-        scene: &Scene,
+        task: &Task,
         mut bodies: BodySpan,
+        batches: &mut Batches,
         crew: &mut Crew,
-        isa: Isa,
-        still_meets: StillMeets,
     ) {
-        let count = scene.state.settings().substeps();
-        let h = scene.state.settings().dt() / count as f32;
-        let timings = EFFORTS.each_ref().map(|effort| Timing::new(h, effort));
-        let slots = self.slots.as_chunks::<BUNDLE>().0;
+        let &Task { scene, graph, isa, still_meets, .. } = task;
+        let (count, dt) = (scene.state.settings().substeps(), scene.state.settings().dt());
+        let (h, slots) = (dt / count as f32, self.slots.as_chunks::<BUNDLE>().0);
         bodies.for_each_bundle(crew, 0, |index, mut bundle| bundle.load(scene, &slots[index], h));
-        self.batches.deal(&self.contacts, &self.joints, scene);
-        self.prepare(scene, crew, bodies.rows(), isa);
+        let contacts = task.localize(&graph.contacts, &self.contacts);
+        batches.deal(contacts, task.localize(&graph.joints, &self.joints), scene);
+        prepare(task, batches, crew, bodies.rows());
+        self.impacts.watch(batches.bundles().0);
 
+        let passes =
+            Passes { isa, timings: EFFORTS.each_ref().map(|effort| Timing::new(h, effort)) };
         for index in 0..count {
             let substep = Substep { scene, still_meets, isa, h, index, count };
-            let struck = self.impacts.resolve(self.batches.bundles().0, &mut bodies, &substep);
+            let struck = self.impacts.resolve(batches.bundles().0, &mut bodies, &substep);
             bodies.for_each_bundle(crew, index, |_, mut bundle| {
                 wide!(isa, lanes => for l in lanes.parts() { integrate::velocities(l, &mut bundle) });
             });
-            self.run(
-                crew,
-                bodies.rows(),
-                isa,
-                &timings,
-                Pass::WarmStart { fresh: index == 0, struck },
-            );
-            self.run(crew, bodies.rows(), isa, &timings, Pass::Solve);
+            passes.run(Pass::WarmStart { fresh: index == 0, struck }, batches, bodies.rows(), crew);
+            passes.run(Pass::Solve, batches, bodies.rows(), crew);
             bodies.for_each_bundle(crew, index, |_, mut bundle| {
                 wide!(isa, lanes => for l in lanes.parts() { integrate::positions(l, &mut bundle, h) });
             });
-            self.run(crew, bodies.rows(), isa, &timings, Pass::Relax { first: true, last: true });
+            passes.run(Pass::Relax { first: true, last: true }, batches, bodies.rows(), crew);
         }
         self.impacts.sort_knots();
+        self.solved.collect(batches, crew, isa, dt);
     }
+}
 
-    fn prepare(&mut self, scene: &Scene, crew: &mut Crew, rows: BodyRows, isa: Isa) {
-        let (empty, (contacts, joints)) = (ContactRow::default(), self.batches.bundles());
-        crew.split(contacts, GRAIN, |_, bundles| {
-            wide!(isa, lanes => for bundle in bundles {
-                let source = Source::new(scene, bundle, &empty);
-                for l in lanes.parts() {
-                    contact::prepare(l, bundle, &source, &rows);
-                }
-            });
-        });
-        crew.split(joints, GRAIN, |_, bundles| {
-            bundles.iter_mut().for_each(|bundle| bundle.load(scene))
-        });
-        self.impacts.watch(contacts);
-    }
-
-    /// Runs a pass over all colours, and repeats it over the islands that take more effort.
-    fn run(&mut self, crew: &mut Crew, rows: BodyRows, isa: Isa, timings: &[Timing], pass: Pass) {
-        let batches = std::mem::take(&mut self.batches.batches);
-        let (contacts, joints) = self.batches.bundles();
-        let rounds = match pass {
-            Pass::WarmStart { .. } => 1,
-            _ => batches.iter().map(|batch| EFFORTS[batch.effort].passes).max().unwrap_or(0),
-        };
-        for round in 0..rounds {
-            for batch in batches.iter().filter(|batch| round < EFFORTS[batch.effort].passes) {
-                let pass = match pass {
-                    Pass::Relax { .. } => Pass::Relax {
-                        first: round == 0,
-                        last: round + 1 == EFFORTS[batch.effort].passes,
-                    },
-                    other => other,
-                };
-                let grain = if batch.serial { usize::MAX / 2 } else { GRAIN };
-                crew.split(&mut joints[batch.joints.clone()], grain, |_, bundles| {
-                    pass.over_joints(isa, bundles, &rows, &timings[batch.effort]);
-                });
-                crew.split(&mut contacts[batch.contacts.clone()], grain, |_, bundles| {
-                    pass.over_contacts(isa, bundles, &rows, &timings[batch.effort]);
-                });
+fn prepare(
+    &Task { scene, isa, .. }: &Task,
+    batches: &mut Batches,
+    crew: &mut Crew,
+    rows: BodyRows,
+) {
+    let (empty, (contacts, joints)) = (ContactRow::default(), batches.bundles());
+    crew.split(contacts, GRAIN, |_, bundles| {
+        wide!(isa, lanes => for bundle in bundles {
+            let source = Source::new(scene, bundle, &empty);
+            for l in lanes.parts() {
+                contact::prepare(l, bundle, &source, &rows);
             }
-        }
-        self.batches.batches = batches;
-    }
+        });
+    });
+    crew.split(joints, GRAIN, |_, bundles| {
+        bundles.iter_mut().for_each(|bundle| bundle.load(scene))
+    });
 }

@@ -130,6 +130,10 @@ impl ContactRow {
     pub const CLOSING: u8 = 16;
     /// Of a sensor overlap: the sensor is the second collider.
     pub const SENSOR_IS_B: u8 = 32;
+    /// It has restitution. This and the next spare the graph from reading the whole row.
+    pub const BOUNCY: u8 = 64;
+    /// It has a surface velocity.
+    pub const POWERED: u8 = 128;
 
     #[inline]
     pub fn is(&self, flag: u8) -> bool {
@@ -139,7 +143,7 @@ impl ContactRow {
     /// Whether the solver must watch it for impacts.
     #[inline]
     pub fn is_eventful(&self) -> bool {
-        self.is(Self::CLOSING) | (self.restitution > 0.0)
+        self.is(Self::CLOSING | Self::BOUNCY)
     }
 
     /// Unique among all rows, and the order in which they are treated where order matters.

@@ -4,6 +4,8 @@
 use std::collections::VecDeque;
 use std::ops::Index;
 
+use crate::room::Room;
+
 /// Something that a table can hold.
 pub(crate) trait Row: Clone + Default {
     /// `seed` differs for each table and slot. A row that holds its own key must ignore it, since
@@ -87,10 +89,11 @@ impl<T: Row> Table<T> {
     #[inline]
     pub fn set(&mut self, slot: u32, row: T) {
         if slot as usize >= self.rows.len() {
+            self.rows.make_room(slot as usize + 1);
             self.rows.resize(slot as usize + 1, T::default());
             self.flags.resize(self.rows.len(), 0);
             self.occupied.resize(self.rows.len().div_ceil(64), 0);
-            self.dirty.reserve(self.rows.capacity() - self.dirty.len());
+            self.dirty.make_room(self.rows.len());
         }
         self.before_write(slot);
         self.put(slot, true, row);
@@ -230,6 +233,7 @@ impl<T: Row> Journal for Table<T> {
     }
 
     fn sum(&mut self, table: u32) -> u128 {
+        self.hashes.make_room(self.rows.len());
         self.hashes.resize(self.rows.len(), 0);
         for slot in self.dirty.drain(..) {
             let index = slot as usize;

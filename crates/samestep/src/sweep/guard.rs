@@ -13,7 +13,10 @@ use crate::math::{Aabb, Vec3, both, max};
 use crate::scene::{BodyCache, Scene};
 use crate::solver::Solver;
 use crate::state::PairKey;
+use crate::team::Crew;
 
+/// The fewest suspects worth handing to another thread.
+const GRAIN: usize = 16;
 /// A stopped body may be hit by a follower, which is stopped in the next round. After this many,
 /// bodies go back to where they started, which is always safe.
 const ROUNDS: usize = 8;
@@ -56,7 +59,7 @@ fn shift(solver: &Solver, body: &BodyCache) -> Vec3 {
 
 impl Guard {
     /// Corrects the solver's results, and returns how many bodies were stopped.
-    pub fn run(&mut self, scene: &mut Scene, solver: &mut Solver) -> usize {
+    pub fn run(&mut self, scene: &mut Scene, solver: &mut Solver, crew: &mut Crew) -> usize {
         self.fast.extend(scene.bodies.awake.iter().filter(|&&slot| {
             let body = &scene.bodies[slot];
             let travel = &solver.bodies.travels[body.solver_index as usize];
@@ -73,6 +76,12 @@ impl Guard {
         self.suspects.clear();
         for round in 1.. {
             self.gather(scene);
+            if round == 1 {
+                crew.split(&mut self.suspects, GRAIN, |_, suspects| {
+                    let innocent = suspects.iter_mut().filter(|it| it.is_innocent(scene, solver));
+                    innocent.for_each(|suspect| suspect.cleared = Some([0; 2]));
+                });
+            }
             self.find_hits(scene, solver);
             if self.hits.is_empty() {
                 break;
@@ -114,14 +123,13 @@ impl Guard {
     fn find_hits(&mut self, scene: &Scene, solver: &Solver) {
         self.hits.clear();
         for index in 0..self.suspects.len() {
-            let suspect @ Suspect { key, proxies, cleared, .. } = self.suspects[index];
+            let Suspect { key, proxies, cleared, .. } = self.suspects[index];
             let changes = self.changes(scene, key);
             self.suspects[index].cleared = Some(changes);
             let [a, b] = both(|side| &scene.bodies[key.bodies[side]]);
             if cleared == Some(changes)
                 || !(shift(solver, a) + shift(solver, b)).is_finite()
                 || !(stray(solver, a) + stray(solver, b)).is_finite()
-                || (changes == [0; 2] && suspect.is_innocent(scene, solver))
             {
                 continue;
             }

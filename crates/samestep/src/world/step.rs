@@ -38,7 +38,7 @@ impl Pipeline {
         contact::report_endings(scene, Phase::Before, events);
         solver.solve(scene, crew, contact::still_meets);
         contact::report_touches(scene, solver, events);
-        counters.stopped_bodies = guard.run(scene, solver);
+        counters.stopped_bodies = guard.run(scene, solver, crew);
         sensors.update(scene, solver, &mut guard.paths, events);
         advance::move_bodies(scene, solver, events, lost);
         advance::break_joints(scene, &solver.graph, events);

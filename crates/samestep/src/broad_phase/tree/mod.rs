@@ -13,6 +13,7 @@ mod search;
 mod tests;
 
 use crate::math::Aabb;
+use crate::room::Room;
 use key::Key;
 use node::{Child, Node, Place};
 
@@ -147,6 +148,7 @@ impl Tree {
             self.prefixes[index as usize] = prefix;
             return index;
         }
+        self.nodes.make_room(self.nodes.len() + 1);
         self.nodes.push(Node::new(digit));
         self.prefixes.push(prefix);
         // Room for every node to be freed, so that removal never allocates.

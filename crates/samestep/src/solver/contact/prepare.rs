@@ -81,12 +81,13 @@ pub(in crate::solver) fn prepare<L: Lanes>(
             l.gather3(|i| quad(rows[i].points[index].anchor, rows[i].points[index].separation));
         let (on_a, on_b) = (anchor.cross(normal), (anchor - offset).cross(normal));
         let gap = gap + (shifted + (on_b.dot(turn_b) - on_a.dot(turn_a)));
-        let gap = gap.or_else(l.splat(index as f32).lt(count), l.splat(FAR));
+        let present = l.splat(index as f32).lt(count);
+        let gap = gap.or_else(present, l.splat(FAR));
         l.store3(&mut point.levers[0], on_a);
         l.store3(&mut point.levers[1], on_b);
         l.store(&mut point.first_gap, gap);
         l.store(&mut point.gap, gap);
-        l.store(&mut point.impulse, impulses[index]);
+        l.store(&mut point.impulse, impulses[index].only(present));
         (anchors[index], nearest) = (anchor, nearest.min(gap));
     }
 
