@@ -27,7 +27,8 @@ async function load(source: EngineSource): Promise<Engine> {
     const origin = isAddress ? source.toString() : "the given bytes";
     throw new Error(
       `cannot load Samestep from ${origin}: ${String(cause)}; ` +
-        "it needs the file samestep/samestep.wasm and WebAssembly with SIMD",
+        "it needs WebAssembly with SIMD, and the file samestep/samestep.wasm, " +
+        "whose address loadEngine takes if a bundler has moved it",
       { cause },
     );
   }

@@ -27,15 +27,18 @@ async function pause(page: Page): Promise<number> {
 test("a throw ends as the native one at any frame rate, unless it steps once per frame", () =>
   withPlayground(async (page) => {
     const native = await nativeChecksum("bowling", 240);
+    // A high cap lets a slow machine keep up.
+    await page.fill("#cap", "12");
     assert.equal(await bowl(page, 1), native);
     await page.fill("#fps", "22");
     assert.equal(await bowl(page, 2), native);
-    await page.fill("#cap", "2");
+    await page.fill("#fps", "10");
+    await page.fill("#cap", "5");
     assert.equal(await bowl(page, 3), native);
     await shows(page, "#dropped", /^[1-9]\d* ms$/);
     await page.check("#per-frame");
     assert.notEqual(await bowl(page, 4), native);
-    await shows(page, "#tick", "88");
+    await shows(page, "#tick", "40");
   }));
 
 test("each of the ball's sliders changes the throw", () =>
