@@ -3,6 +3,7 @@
 //! Pairs are looked at in parallel against a state that nobody writes. The findings are then
 //! stored, which may wake sleepers, whose own pairs are looked at in turn.
 
+mod approach;
 mod build;
 mod drift;
 mod pair;
@@ -10,8 +11,8 @@ mod seams;
 mod sensors;
 mod touch;
 
+pub(crate) use approach::still_meets;
 pub(crate) use drift::Drift;
-pub(crate) use pair::still_meets;
 pub(crate) use sensors::Sensors;
 pub(crate) use touch::{report_endings, report_touches};
 

@@ -1,29 +1,21 @@
-//! Decides what contact one pair has.
+//! Decides whether a pair's contact must be built anew.
 //!
-//! A slow pair gets a contact as soon as it is within a margin, and keeps it while it barely moves
-//! (Erin Catto's contact recycling). A contact across a gap is a plane without edges, though, which
-//! would deflect a quick body that only passes by. So a quick pair that is apart gets one only if
-//! a sweep finds a real hit, and it is built from the geometry at that instant.
+//! A slow pair keeps its contact while it barely moves, which is Erin Catto's contact recycling.
 
+use super::approach::{QUICK, collide};
 use super::build::Builder;
 use super::{Drift, Findings, SLOPS_PER_MARGIN};
 use crate::broad_phase::{Active, NONE, Proxy};
-use crate::geometry::manifold::{self, Collector, Manifold, ManifoldPoint, Margin};
-use crate::math::{Pose, both, max, min};
+use crate::geometry::manifold::Collector;
+use crate::math::min;
 use crate::scene::{BodyCache, ROUNDING, Scene};
 use crate::state::ContactRow;
-use crate::sweep::{Leg, Sweep, Target, gap_between};
+use crate::sweep::gap_between;
 
-/// A pair is quick when it can move this share of its margin in a step.
-const QUICK: f32 = 0.75;
 /// A contact is reused until the pair has moved this share of its margin.
 const RECYCLE: f32 = 0.25;
 /// Bodies that move less than this share of their margin in a step are likely to stay put.
 const CALM: f32 = 0.1;
-/// Up to this turn in a step, in radians, a contact's linear gap tells whether it will close.
-const SMALL_TURN: f32 = 0.25;
-/// An approach of this many m/s has the solver watch for an impact.
-const CLOSING_SPEED: f32 = 0.8;
 
 #[inline(always)]
 pub(super) fn update(
@@ -108,148 +100,5 @@ fn clearance(proxies: [&Proxy; 2], a: &BodyCache, b: &BodyCache) -> Option<f32> 
     let (gap, _) = gap_between(proxies, [a.center, b.center])?;
     let size = (b.center.position - a.center.position).taxicab_length() + a.extent + b.extent;
     // A manifold may understate a gap by the tolerances with which it is clipped.
-    Some(gap - 1.25 * margin - 1e-4 - ROUNDING * size)
-}
-
-#[inline(always)]
-fn collide(builder: &mut Builder, collector: &mut Collector, had_rows: bool, pace: f32) {
-    let ([a, b], proxies) = (builder.bodies, builder.proxies);
-    let (margin, slop) = (builder.margin, builder.margin / SLOPS_PER_MARGIN);
-    let fall = (b.fall - a.fall).length();
-    let legs = both(|side| {
-        let body = builder.bodies[side];
-        let start = Pose { position: body.center.position - a.center.position, ..body.center };
-        Leg { start, travel: body.travel + body.fall, turn: body.turn }
-    });
-    let now = both(|side| legs[side].start);
-    if pace <= QUICK * margin {
-        for manifold in manifolds(proxies, now, (margin + fall).into(), collector) {
-            builder.add(manifold, now, 0);
-        }
-        return;
-    }
-
-    let (reach, thickness) = (pace + fall, min(proxies[0].thickness, proxies[1].thickness));
-    let on_mesh = proxies.iter().any(|proxy| proxy.shape.as_mesh().is_some());
-    // A mesh is only searched so far around, and a sweep looks further.
-    let brisk = reach <= 0.5 * thickness;
-    let touch = if had_rows { 2.0 * slop } else { slop };
-    let look = if on_mesh && !brisk {
-        (margin + min(reach, margin)).into()
-    } else {
-        Margin { gap: margin + a.swing + b.swing, travel: legs[1].travel - legs[0].travel }
-    };
-    let found = manifolds(proxies, now, look, collector);
-    let touching = found.iter().any(|manifold| manifold.lowest() <= touch);
-    let threshold = CLOSING_SPEED * builder.dt;
-    let (mut may_close, mut due) = (false, 1.0);
-    for manifold in found {
-        let outlook = Outlook::of(manifold, &legs);
-        (may_close, due) = (may_close || outlook.gap <= touch, min(outlook.due, due));
-        if manifold.lowest() <= touch || (touching && manifold.on_face && outlook.gap <= touch) {
-            let closing = if outlook.approach > threshold { ContactRow::CLOSING } else { 0 };
-            builder.add(manifold, now, closing | ContactRow::STALE);
-        }
-    }
-    if on_mesh && !brisk {
-        return sweep(builder, collector, legs, reach);
-    } else if touching || found.is_empty() {
-        return;
-    }
-    let bends = max(a.swing / a.extent, b.swing / b.extent) > SMALL_TURN;
-    // A pair that moves this little cannot have met much earlier than its gaps say. If it really
-    // touches at that time, no sweep is needed.
-    let confirmed =
-        brisk && !bends && may_close && meet(builder, collector, legs, reach, due, true);
-    if !confirmed && (may_close || bends) {
-        sweep(builder, collector, legs, reach);
-    }
-}
-
-/// Adds the contact of the pair's first real hit in this step, if it has one.
-#[inline(never)]
-fn sweep(builder: &mut Builder, collector: &mut Collector, legs: [Leg; 2], reach: f32) {
-    let target = Target::Gap(0.5 * builder.margin / SLOPS_PER_MARGIN);
-    let hit = Sweep::new(builder.proxies, builder.bodies, legs)
-        .first(target, |triangle| !builder.covers(triangle));
-    if let Some(time) = hit {
-        meet(builder, collector, legs, reach, time, false);
-    }
-}
-
-/// Adds the contact that the pair has a fraction `time` into the step. If that time is `guessed`,
-/// it does so only if they just touch then, and tells whether they do.
-#[inline(never)]
-fn meet(
-    builder: &mut Builder,
-    collector: &mut Collector,
-    legs: [Leg; 2],
-    reach: f32,
-    time: f32,
-    guessed: bool,
-) -> bool {
-    let (proxies, slop) = (builder.proxies, builder.margin / SLOPS_PER_MARGIN);
-    let on_mesh = proxies.iter().any(|proxy| proxy.shape.as_mesh().is_some());
-    // The corners that land just after the first are wanted too.
-    let later = min(reach * (1.0 - time), min(builder.bodies[0].extent, builder.bodies[1].extent));
-    let margin = builder.margin + if on_mesh { 0.0 } else { later };
-    let found = manifolds(proxies, both(|side| legs[side].at(time)), margin.into(), collector);
-    let gap = found.iter().map(Manifold::lowest).fold(f32::MAX, min);
-    if guessed && !(-4.0 * slop..=0.5 * slop).contains(&gap) {
-        return false;
-    }
-    for manifold in found {
-        if !on_mesh || manifold.on_face || manifold.lowest() <= 2.0 * slop {
-            builder.add_swept(manifold, &legs, time);
-        }
-    }
-    true
-}
-
-#[inline(always)]
-fn manifolds<'a>(
-    [a, b]: [&Proxy; 2],
-    centers: [Pose; 2],
-    margin: Margin,
-    collector: &'a mut Collector,
-) -> &'a [Manifold] {
-    let (pose_a, pose_b) = (a.pose(centers[0]), b.pose(centers[1]));
-    manifold::collide(&a.shape, pose_a, &b.shape, pose_b, margin, collector);
-    collector.manifolds()
-}
-
-/// What becomes of a manifold's gaps if they change at their present rates.
-struct Outlook {
-    /// The least at the end of the step.
-    gap: f32,
-    /// The most by which any shrinks.
-    approach: f32,
-    /// The fraction of the step after which the first has closed, or 1.
-    due: f32,
-}
-
-impl Outlook {
-    #[inline(always)]
-    fn of(manifold: &Manifold, [a, b]: &[Leg; 2]) -> Self {
-        let normal = manifold.normal;
-        let (by_a, by_b) = (normal.cross(a.turn), normal.cross(b.turn));
-        let closing = normal.dot(a.travel - b.travel);
-        let mut outlook = Self { gap: f32::MAX, approach: 0.0, due: 1.0 };
-        for &ManifoldPoint { position, separation, .. } in manifold.points() {
-            let approach = closing + by_a.dot(position - a.start.position)
-                - by_b.dot(position - b.start.position);
-            outlook.gap = min(outlook.gap, separation - approach);
-            outlook.approach = max(outlook.approach, approach);
-            outlook.due = min(max(separation, 0.0) / max(approach, 1e-9), outlook.due);
-        }
-        outlook
-    }
-}
-
-/// Whether a contact's colliders are within their margin, with the bodies' centres at two poses.
-pub(crate) fn still_meets(scene: &Scene, row: &ContactRow, centers: [Pose; 2]) -> bool {
-    let proxies = scene.proxies_of(row.key).map(|id| scene.broad_phase.proxy(id));
-    let legs = centers.map(|start| Leg { start, ..Leg::default() });
-    let sweep = Sweep::new(proxies, row.key.bodies.map(|body| &scene.bodies[body]), legs);
-    sweep.first(Target::Gap(row.slop * SLOPS_PER_MARGIN), |_| true).is_some()
+    Some(0.98 * gap - 1.25 * margin - 1e-4 - ROUNDING * size)
 }

@@ -75,7 +75,7 @@ impl Guard {
         self.verdicts.resize(solver.bodies.travels.len(), Verdict::default());
         self.suspects.clear();
         for round in 1.. {
-            self.gather(scene);
+            self.gather(scene, solver);
             if round == 1 {
                 crew.split(&mut self.suspects, GRAIN, |_, suspects| {
                     let innocent = suspects.iter_mut().filter(|it| it.is_innocent(scene, solver));
@@ -95,7 +95,7 @@ impl Guard {
         stopped
     }
 
-    fn gather(&mut self, scene: &mut Scene) {
+    fn gather(&mut self, scene: &mut Scene, solver: &Solver) {
         scene.broad_phase.find_pairs();
         if self.fast.is_empty() {
             return;
@@ -108,7 +108,7 @@ impl Guard {
                     && !b.sensor
                     && !scene.are_joined(pair.bodies)
                 {
-                    self.suspects.push(Suspect::new(scene, pair));
+                    self.suspects.push(Suspect::new(scene, solver, pair));
                 }
             }
         }
@@ -168,7 +168,7 @@ impl Guard {
         }
         // Nothing stops a kinematic body, so it takes along what it hits. Two that slide on each
         // other go on together too, since they would be stopped again in every step.
-        if indices[large] != 0 && (!free[large] || (undisturbed && suspect.touched)) {
+        if indices[large] != 0 && (!free[large] || (undisturbed && suspect.pressed)) {
             detour.carrier = Some(slots[large]);
         } else if free[large] {
             self.divert(scene, slots[large], round, Detour::stop(time));

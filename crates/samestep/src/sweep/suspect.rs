@@ -21,20 +21,21 @@ pub(super) struct Suspect {
     pub proxies: [u32; 2],
     /// That of their contact, if they have one.
     normal: Option<Vec3>,
-    /// They touched as the step began.
-    pub touched: bool,
+    /// They touched as the step began, and pressed on each other.
+    pub pressed: bool,
     /// How often each body's path had been changed when the two were last known to be clear.
     pub cleared: Option<[u32; 2]>,
 }
 
 impl Suspect {
-    pub fn new(scene: &Scene, pair: &Pair) -> Self {
+    pub fn new(scene: &Scene, solver: &Solver, pair: &Pair) -> Self {
         let row = (pair.first_row != NONE).then(|| &scene.state.contacts[pair.first_row]);
         Self {
             key: scene.key(pair),
             proxies: pair.proxies,
             normal: row.map(|row| row.normal),
-            touched: row.is_some_and(|row| !row.is(ContactRow::SWEPT)),
+            pressed: row.is_some_and(|row| !row.is(ContactRow::SWEPT))
+                && solver.outcomes[pair.first_row as usize].impulse > 0.0,
             cleared: None,
         }
     }

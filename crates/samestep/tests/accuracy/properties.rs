@@ -134,16 +134,23 @@ fn collision(random: &mut Random) -> (World, [BodyId; 2], Shot, String) {
     (world, ids, shot, case)
 }
 
+fn passes(random: &mut Random) -> Option<String> {
+    let (mut world, ids, shot, case) = collision(random);
+    let before = ids.map(|id| world.get(id).linear_velocity());
+    world.run(shot.ticks());
+    let change = (0..2).map(|i| (world.get(ids[i]).linear_velocity() - before[i]).length());
+    let is_hit = most(change) > 1e-3 * shot.speed;
+    (!is_hit).then_some(case)
+}
+
 #[test]
 fn no_two_shapes_pass_through_each_other() {
-    check("random pairs that pass", CASES, |random| {
-        let (mut world, ids, shot, case) = collision(random);
-        let before = ids.map(|id| world.get(id).linear_velocity());
-        world.run(shot.ticks());
-        let change = (0..2).map(|i| (world.get(ids[i]).linear_velocity() - before[i]).length());
-        let is_hit = most(change) > 1e-3 * shot.speed;
-        (!is_hit).then_some(case)
-    });
+    check("random pairs that pass", CASES, passes);
+}
+
+#[test]
+fn a_fast_top_does_not_swing_a_slow_box_round_to_its_far_side() {
+    assert_eq!(passes(&mut Random(3140)), None);
 }
 
 #[test]

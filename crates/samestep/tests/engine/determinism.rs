@@ -15,6 +15,38 @@ fn assert_same(a: &mut World, b: &mut World, context: &str) {
     assert_eq!(a.events(), b.events(), "{context}, tick {}", a.tick());
 }
 
+/// A world that has just been loaded skips no pair, and shares out its islands in another way.
+#[test]
+fn settling_heaps_move_as_they_do_with_fresh_caches() {
+    let (mut random, mut settings) = (Random(3), Settings::default());
+    settings.sleep = false;
+    let mut world = World::new(settings).unwrap();
+    world.set_threads(3).unwrap();
+    let floor = BodyDef::fixed().position([0.0, -1.0, 0.0]);
+    world.add_body(floor.collider(Shape::cuboid([200.0, 1.0, 200.0]).unwrap())).unwrap();
+    let drop = |index: u32| {
+        let (heap, level) = ((index % 10) as f32, (index / 10) as f32);
+        let size = 0.03 * (1.0 + heap * heap);
+        let place = Vec3::new(heap, 1.0 + 1.5 * level, 0.0) + random.vector() * 0.2;
+        let def =
+            BodyDef::dynamic().position(place * size + Vec3::Z * 10.0 * heap).damping(1.0, 4.0);
+        let shape = random.shape(0.2 * size, size);
+        world.add_body(def.rotation(random.rotation()).collider(shape)).unwrap()
+    };
+    let ids: Vec<_> = (0..120).map(drop).collect();
+    let mut recycled = 0;
+    for _ in 0..400 {
+        let mut nudged = world.body_mut(ids[random.below(120)]).unwrap();
+        nudged.set_linear_velocity(random.vector() * random.log_range(0.01, 1.0)).unwrap();
+        let mut fresh = World::load(&world.save()).unwrap();
+        world.step();
+        fresh.step();
+        assert_same(&mut world, &mut fresh, "heaps");
+        recycled += world.counters().recycled_pairs;
+    }
+    assert!(recycled > 10_000, "only {recycled} pairs were at rest");
+}
+
 #[test]
 fn lanes_and_threads_change_no_bit() {
     for seed in 0..2 {
