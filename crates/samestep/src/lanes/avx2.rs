@@ -1,8 +1,8 @@
 //! Eight lanes.
 
 use std::arch::x86_64::{
-    __m256, _mm256_castps256_ps128, _mm256_extractf128_ps, _mm256_set_m128, _mm256_unpackhi_ps,
-    _mm256_unpacklo_ps,
+    __m256, _mm256_castps256_ps128, _mm256_extractf128_ps, _mm256_permute2f128_ps, _mm256_set_m128,
+    _mm256_unpackhi_ps, _mm256_unpacklo_ps,
 };
 
 use bytemuck::must_cast as cast;
@@ -46,6 +46,24 @@ kernel!(
     }
 );
 
+kernel!(
+    #[inline(always)]
+    fn to_long_rows(_avx2: Avx2, first: [__m256; 4], second: [__m256; 4]) -> [[Quad; 2]; 8] {
+        let ([a, b, c, d], [e, f, g, h]) = (transpose(first), transpose(second));
+        let (low, high) = (_mm256_permute2f128_ps::<0x20>, _mm256_permute2f128_ps::<0x31>);
+        cast([
+            low(a, e),
+            low(b, f),
+            low(c, g),
+            low(d, h),
+            high(a, e),
+            high(b, f),
+            high(c, g),
+            high(d, h),
+        ])
+    }
+);
+
 impl Lanes for Eight {
     type F = f32x8<Avx2>;
     const WIDTH: usize = 8;
@@ -81,6 +99,15 @@ impl Lanes for Eight {
         let rows = to_rows(self.0, [a.into(), b.into(), c.into(), d.into()]);
         for (lane, quad) in rows.into_iter().enumerate() {
             row(lane, quad);
+        }
+    }
+    #[inline(always)]
+    fn scatter_pairs(self, values: [[Self::F; 4]; 2], mut row: impl FnMut(usize, [Quad; 2])) {
+        let [[a, b, c, d], [e, f, g, h]] = values;
+        let first = [a.into(), b.into(), c.into(), d.into()];
+        let rows = to_long_rows(self.0, first, [e.into(), f.into(), g.into(), h.into()]);
+        for (lane, quads) in rows.into_iter().enumerate() {
+            row(lane, quads);
         }
     }
 }

@@ -112,6 +112,10 @@ impl Lanes for One {
     fn scatter(self, values: Quad, mut row: impl FnMut(usize, Quad)) {
         row(self.0, values);
     }
+    #[inline(always)]
+    fn scatter_pairs(self, values: [Quad; 2], mut row: impl FnMut(usize, [Quad; 2])) {
+        row(self.0, values);
+    }
 }
 
 /// The lower or, if true, the upper half of a bundle.
@@ -159,6 +163,13 @@ impl<S: Simd> Lanes for Four<S> {
         row(first + 1, b.to_array());
         row(first + 2, c.to_array());
         row(first + 3, d.to_array());
+    }
+    #[inline(always)]
+    fn scatter_pairs(self, [a, b]: [[Self::F; 4]; 2], mut row: impl FnMut(usize, [Quad; 2])) {
+        let (a, b) = (transpose(a), transpose(b));
+        for lane in 0..4 {
+            row(self.first() + lane, [a[lane].to_array(), b[lane].to_array()]);
+        }
     }
 }
 

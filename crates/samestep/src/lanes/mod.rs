@@ -120,6 +120,9 @@ pub(crate) trait Lanes: Copy {
     /// The reverse.
     fn scatter(self, values: [Self::F; 4], row: impl FnMut(usize, Quad));
 
+    /// The same for rows of two quads, which wide registers can write at once.
+    fn scatter_pairs(self, values: [[Self::F; 4]; 2], row: impl FnMut(usize, [Quad; 2]));
+
     /// The windows that cover a bundle.
     #[inline(always)]
     fn parts(self) -> impl Iterator<Item = Self> {

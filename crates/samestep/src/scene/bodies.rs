@@ -8,6 +8,10 @@ use crate::math::{Pose, Vec3, max, min};
 use crate::room::Room;
 use crate::state::{Mass, Motion};
 
+/// Stages take the awake bodies in runs of this many, with one short loop for each thing to do. The
+/// processor then overlaps the rounds, none waits for what it has just stored, and all hit the cache.
+pub(crate) const RUN: usize = 64;
+
 /// The fields that each pair reads come first, to share a cache line.
 #[derive(Clone, Default)]
 #[repr(C)]

@@ -8,7 +8,7 @@ mod predict;
 mod restore;
 mod wake;
 
-pub(crate) use bodies::{Bodies, BodyCache};
+pub(crate) use bodies::{Bodies, BodyCache, RUN};
 pub(crate) use joint_plan::{JointPlan, Measure, Mode};
 pub(crate) use odometers::ROUNDING;
 

@@ -1,20 +1,31 @@
 //! The first stage of a step: settles each awake body's velocity, and what it may reach.
 
-use super::Scene;
+use super::{RUN, Scene};
 use crate::def::BodyKind;
 use crate::math::{Vec3, min};
 use crate::state::Motion;
 
 impl Scene {
     pub fn predict(&mut self) {
+        let awake = std::mem::take(&mut self.bodies.awake);
+        for run in awake.chunks(RUN) {
+            self.predict_motion(run);
+            run.iter().for_each(|&slot| self.sweep_boxes(slot));
+        }
+        self.bodies.awake = awake;
+        self.broad_phase.find_pairs();
+        if std::mem::take(&mut self.bodies.any_dozed) {
+            self.broad_phase.pairs.deactivate_sleepers(|body| self.bodies[body].is_awake());
+        }
+    }
+
+    #[inline]
+    fn predict_motion(&mut self, slots: &[u32]) {
         let settings = *self.state.settings();
         let dt = settings.dt();
         // Semi-implicit Euler falls a little further than ½at².
         let fall_time = 0.5 * dt * dt * (1.0 + 1.0 / settings.substeps() as f32);
-        // Here and in other stages, several short loops beat one long one: the processor overlaps
-        // their rounds, and no round waits for what it has only just stored.
-        for place in 0..self.bodies.awake.len() {
-            let slot = self.bodies.awake[place];
+        for &slot in slots {
             let mut fall = Vec3::ZERO;
             let (linear, angular) = match self.bodies[slot].kind {
                 BodyKind::Fixed => (Vec3::ZERO, Vec3::ZERO),
@@ -28,18 +39,16 @@ impl Scene {
             (body.travel, body.turn, body.fall) = (linear * dt, turn, fall);
             body.swing = min(turn.length(), 2.0) * body.spin_reach;
         }
-        for &slot in &self.bodies.awake {
-            let body = &self.bodies[slot];
-            self.odometers.look_ahead(slot, body);
-            for &id in &body.proxies {
-                let proxy = self.broad_phase.proxy(id);
-                let swept = proxy.tight.swept(body.travel + body.fall);
-                self.broad_phase.sweep(id, swept.padded(body.swing + proxy.margin), body.travel);
-            }
-        }
-        self.broad_phase.find_pairs();
-        if std::mem::take(&mut self.bodies.any_dozed) {
-            self.broad_phase.pairs.deactivate_sleepers(|body| self.bodies[body].is_awake());
+    }
+
+    #[inline]
+    fn sweep_boxes(&mut self, slot: u32) {
+        let body = &self.bodies[slot];
+        self.odometers.look_ahead(slot, body);
+        for &id in &body.proxies {
+            let proxy = self.broad_phase.proxy(id);
+            let swept = proxy.tight.swept(body.travel + body.fall);
+            self.broad_phase.sweep(id, swept.padded(body.swing + proxy.margin), body.travel);
         }
     }
 

@@ -1,5 +1,7 @@
 //! The awake bodies as the solver holds them.
 
+use bytemuck::{Pod, Zeroable};
+
 use super::integrate::BodyBundle;
 use crate::broad_phase::NONE;
 use crate::def::check::MAX_RATE;
@@ -17,7 +19,7 @@ const MAX_TURN: f32 = 6.27;
 ///
 /// It never holds a negative zero: none goes in, and sums cannot make one. So adding a zero impulse
 /// changes no bit, and the unused points of a bundle need no masks.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C, align(32))]
 pub(crate) struct Velocity {
     pub linear: Vec3,

@@ -5,7 +5,7 @@
 #![allow(unsafe_code)]
 
 use super::bodies::{BodySpan, Inertial, SolverBodies, Travel, Velocity};
-use super::integrate::{BodyBundle, unquad};
+use super::integrate::BodyBundle;
 use super::shard::{Shard, Task};
 use crate::lanes::{BUNDLE, Float, Lanes, Quad, S3, V3, Wide3, quad};
 use crate::team::{Crew, Shared};
@@ -66,6 +66,13 @@ impl WideYielding {
 }
 
 impl<F: Float> Moving<F> {
+    #[inline(always)]
+    pub fn scatter(self, l: impl Lanes<F = F>, mut row: impl FnMut(usize, Velocity)) {
+        let Self { linear: v, angular: w, changed } = self;
+        let values = [[v.x, v.y, v.z, changed], [w.x, w.y, w.z, changed]];
+        l.scatter_pairs(values, |lane, quads| row(lane, bytemuck::must_cast(quads)));
+    }
+
     /// Applies an impulse and an angular impulse about the centre of mass.
     #[inline(always)]
     pub fn push(&mut self, body: Yielding<F>, linear: V3<F>, angular: V3<F>) {
@@ -109,14 +116,7 @@ impl BodyRows<'_> {
             let index = ends.dynamic[lane] as usize;
             &mut *std::hint::select_unpredictable(index == 0, sink, self.velocities.row(index))
         };
-        l.scatter3(value.linear, value.changed, |i, q| {
-            let row = row(i);
-            unquad(&mut row.linear, &mut row.changed, q);
-        });
-        l.scatter3(value.angular, value.changed, |i, q| {
-            let row = row(i);
-            unquad(&mut row.angular, &mut row.unused, q);
-        });
+        value.scatter(l, |lane, velocity| *row(lane) = velocity);
     }
 
     #[inline(always)]

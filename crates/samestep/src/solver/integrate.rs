@@ -1,6 +1,7 @@
 //! The kernels that advance bodies, a bundle at a time.
 
 use super::bodies::{Inertial, Travel, Velocity, Waypoint};
+use super::gather::Moving;
 use crate::lanes::{BUNDLE, Float, Lanes, Mask, Q, Quad, S3, V3, quad};
 use crate::math::Vec3;
 
@@ -37,8 +38,7 @@ fn store<L: Lanes>(
     angular: V3<L::F>,
     changed: L::F,
 ) {
-    l.scatter3(linear, changed, |i, q| unquad(&mut rows[i].linear, &mut rows[i].changed, q));
-    l.scatter3(angular, changed, |i, q| unquad(&mut rows[i].angular, &mut rows[i].unused, q));
+    Moving { linear, angular, changed }.scatter(l, |lane, velocity| rows[lane] = velocity);
 }
 
 /// Also turns a negative zero into a positive one.

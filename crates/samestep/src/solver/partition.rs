@@ -52,7 +52,7 @@ impl Partition {
         }
         for place in 0..scene.bodies.awake.len() {
             let slot = scene.bodies.awake[place];
-            let (shard, row) = self.places[node_of(&scene.bodies[slot]) as usize];
+            let (shard, row) = self.places[place + 1];
             scene.bodies[slot].solver_index = self.shards[shard as usize].base as u32 + row;
         }
 

@@ -67,6 +67,17 @@ impl Shard {
         self.base..self.base + self.slots.len()
     }
 
+    /// Brings its contacts' rows into the cache. They arrive much sooner in this order, which is
+    /// nearly that of memory, than colour by colour.
+    pub fn fetch_rows(&self, scene: &Scene, graph: &Graph) {
+        let rows = self
+            .contacts
+            .iter()
+            .map(|&index| &scene.state.contacts[graph.contacts[index as usize].slot]);
+        let words = rows.map(bytemuck::must_cast_ref::<_, [u32; size_of::<ContactRow>() / 4]>);
+        std::hint::black_box(words.fold(0, |all, row| all ^ row[0] ^ row[16] ^ row[32] ^ row[48]));
+    }
+
     pub fn solve(
         &mut self,
         task: &Task,
@@ -78,6 +89,7 @@ impl Shard {
         let (count, dt) = (scene.state.settings().substeps(), scene.state.settings().dt());
         let (h, slots) = (dt / count as f32, self.slots.as_chunks::<BUNDLE>().0);
         bodies.for_each_bundle(crew, 0, |index, mut bundle| bundle.load(scene, &slots[index], h));
+        self.fetch_rows(scene, graph);
         let contacts = task.localize(&graph.contacts, &self.contacts);
         batches.deal(contacts, task.localize(&graph.joints, &self.joints), scene);
         prepare(task, batches, crew, bodies.rows());

@@ -99,18 +99,25 @@ impl Solver {
         self.outcomes.make_room(scene.state.contacts.slots());
         self.outcomes.resize(scene.state.contacts.slots(), Outcome::default());
         let shards = self.partition.shards();
-        for solved in shards.iter().flat_map(|shard| &shard.solved.contacts) {
-            for (lane, &slot) in solved.rows.iter().enumerate().take_while(|it| *it.1 != NONE) {
-                let row = scene.state.contacts.edit(slot);
-                row.impulses = solved.impulses[lane][0];
-                unquad(&mut row.friction_impulse, &mut row.twist_impulse, solved.impulses[lane][1]);
+        for shard in shards {
+            shard.fetch_rows(scene, &self.graph);
+            for solved in &shard.solved.contacts {
+                for (lane, &slot) in solved.rows.iter().enumerate().take_while(|it| *it.1 != NONE) {
+                    let row = scene.state.contacts.edit(slot);
+                    row.impulses = solved.impulses[lane][0];
+                    unquad(
+                        &mut row.friction_impulse,
+                        &mut row.twist_impulse,
+                        solved.impulses[lane][1],
+                    );
 
-                let (impulse, touched) = (solved.total.0[lane], row.is(ContactRow::TOUCHING));
-                let reach = if touched { PARTING * row.slop } else { row.slop };
-                let touching = (impulse > 0.0) | (solved.gap.0[lane] <= reach);
-                self.outcomes[slot as usize] = Outcome { impulse, touching };
-                if touching != touched {
-                    self.changed.push(slot);
+                    let (impulse, touched) = (solved.total.0[lane], row.is(ContactRow::TOUCHING));
+                    let reach = if touched { PARTING * row.slop } else { row.slop };
+                    let touching = (impulse > 0.0) | (solved.gap.0[lane] <= reach);
+                    self.outcomes[slot as usize] = Outcome { impulse, touching };
+                    if touching != touched {
+                        self.changed.push(slot);
+                    }
                 }
             }
         }

@@ -3,7 +3,7 @@
 use crate::def::{BodyKind, Settings};
 use crate::event::{Event, Events, Phase};
 use crate::math::{Pose, Vec3};
-use crate::scene::Scene;
+use crate::scene::{RUN, Scene};
 use crate::sleep;
 use crate::solver::{Graph, Solver, Travel, node_of};
 use crate::state::{Motion, UNCOLORED};
@@ -15,9 +15,25 @@ pub(super) fn move_bodies(
     events: &mut Events,
     lost: &mut Vec<u32>,
 ) {
+    let awake = std::mem::take(&mut scene.bodies.awake);
+    for run in awake.chunks(RUN) {
+        write_motions(scene, solver, run, events, lost);
+        run.iter().for_each(|&slot| scene.place_center(slot));
+        run.iter().for_each(|&slot| scene.fit_boxes(slot));
+    }
+    scene.bodies.awake = awake;
+}
+
+#[inline]
+fn write_motions(
+    scene: &mut Scene,
+    solver: &Solver,
+    slots: &[u32],
+    events: &mut Events,
+    lost: &mut Vec<u32>,
+) {
     let (tick, &Settings { bounds, tick_rate, .. }) = (scene.state.tick, scene.state.settings());
-    for place in 0..scene.bodies.awake.len() {
-        let slot = scene.bodies.awake[place];
+    for &slot in slots {
         if scene.state.motions[slot].is(Motion::WOKE) {
             events.push(Phase::Before, Event::Woke { body: scene.state.body_id(slot) });
         }
@@ -43,13 +59,8 @@ pub(super) fn move_bodies(
             let inertial = &solver.bodies.inertials[index];
             motion.linear = velocity.linear.capped(inertial.max_speed);
             motion.angular = velocity.angular.capped(inertial.max_spin);
-            sleep::watch(
-                motion,
-                body,
-                travel,
-                solver.graph.is_constrained(node_of(body)),
-                tick_rate,
-            );
+            let constrained = solver.graph.is_constrained(node_of(body));
+            sleep::watch(motion, body, travel, constrained, tick_rate);
             scene.state.loads.remove(slot);
         } else if let Some(&target) = scene.state.targets.get(slot) {
             pose = target;
@@ -65,10 +76,6 @@ pub(super) fn move_bodies(
             lost.push(slot);
         }
     }
-    let awake = std::mem::take(&mut scene.bodies.awake);
-    awake.iter().for_each(|&slot| scene.place_center(slot));
-    awake.iter().for_each(|&slot| scene.fit_boxes(slot));
-    scene.bodies.awake = awake;
 }
 
 pub(super) fn break_joints(scene: &mut Scene, graph: &Graph, events: &mut Events) {
