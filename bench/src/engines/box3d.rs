@@ -77,22 +77,22 @@ impl Box3d {
             def.density = collider.density;
             def.baseMaterial.friction = collider.material.dynamic_friction;
             match collider.shape.geometry() {
-                Geometry::Sphere { radius } => b3CreateSphereShape(
+                Geometry::Sphere { radius, .. } => b3CreateSphereShape(
                     body,
                     &def,
                     &b3Sphere { center: vector(Vec3::ZERO), radius },
                 ),
-                Geometry::Capsule { radius, height } => {
+                Geometry::Capsule { radius, height, .. } => {
                     let [center1, center2] =
                         [-0.5, 0.5].map(|end| vector(Vec3::Y * (end * height)));
                     b3CreateCapsuleShape(body, &def, &b3Capsule { center1, center2, radius })
                 }
-                Geometry::Cuboid { half_extents: half } => {
+                Geometry::Cuboid { half_extents: half, .. } => {
                     // The hull's arrays follow its header, so the pointer must cover the whole.
                     let hull = b3MakeBoxHull(half.x, half.y, half.z);
                     b3CreateHullShape(body, &def, (&raw const hull).cast())
                 }
-                Geometry::Mesh { vertices, triangles } => {
+                Geometry::Mesh { vertices, triangles, .. } => {
                     let mesh = create_mesh(vertices, triangles);
                     self.meshes.push(mesh);
                     b3CreateMeshShape(body, &def, mesh, vector(Vec3::splat(1.0)))

@@ -117,14 +117,14 @@ fn vector(v: Vec3) -> rp::Vector {
 
 fn collider(shape: &Shape) -> rp::ColliderBuilder {
     match shape.geometry() {
-        Geometry::Sphere { radius } => rp::ColliderBuilder::ball(radius),
-        Geometry::Capsule { radius, height } => {
+        Geometry::Sphere { radius, .. } => rp::ColliderBuilder::ball(radius),
+        Geometry::Capsule { radius, height, .. } => {
             rp::ColliderBuilder::capsule_y(height / 2.0, radius)
         }
-        Geometry::Cuboid { half_extents: half } => {
+        Geometry::Cuboid { half_extents: half, .. } => {
             rp::ColliderBuilder::cuboid(half.x, half.y, half.z)
         }
-        Geometry::Mesh { vertices, triangles } => {
+        Geometry::Mesh { vertices, triangles, .. } => {
             let vertices = vertices.iter().copied().map(vector).collect();
             let flags = rp::TriMeshFlags::FIX_INTERNAL_EDGES;
             rp::ColliderBuilder::trimesh_with_flags(vertices, triangles.to_vec(), flags)

@@ -1,5 +1,5 @@
 //! The built-in scenes and the demo game of Samestep, shared by the command line, the playground,
-//! the tests and the benchmark.
+//! the tests and the benchmark. Read it as a set of examples: scenes and rules may change.
 
 pub mod replay;
 mod scenes;

@@ -105,14 +105,14 @@ unsafe fn create_shape(shape: &Shape) -> *mut JPH_Shape {
     // SAFETY: Jolt copies the arguments, and the arrays have the stated lengths.
     unsafe {
         match shape.geometry() {
-            Geometry::Sphere { radius } => JPH_SphereShape_Create(radius).cast(),
-            Geometry::Capsule { radius, height } => {
+            Geometry::Sphere { radius, .. } => JPH_SphereShape_Create(radius).cast(),
+            Geometry::Capsule { radius, height, .. } => {
                 JPH_CapsuleShape_Create(height / 2.0, radius).cast()
             }
-            Geometry::Cuboid { half_extents } => {
+            Geometry::Cuboid { half_extents, .. } => {
                 JPH_BoxShape_Create(&vector(half_extents), CONVEX_RADIUS).cast()
             }
-            Geometry::Mesh { vertices, triangles } => {
+            Geometry::Mesh { vertices, triangles, .. } => {
                 let points: Vec<_> = vertices.iter().copied().map(vector).collect();
                 let face = |&[i1, i2, i3]: &[u32; 3]| JPH_IndexedTriangle {
                     i1,

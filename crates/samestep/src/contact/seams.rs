@@ -1,4 +1,4 @@
-//! Keeps bodies from tripping over the seams between separate static colliders.
+//! Keeps bodies from tripping over the seams between separate colliders that are not dynamic.
 //!
 //! A box that slides over tiles sinks a hair into them, and so meets the side of the next. But
 //! while a contact holds it above a plane, it cannot truly hit anything that lies under that plane.

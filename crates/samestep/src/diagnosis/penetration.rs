@@ -27,7 +27,11 @@ impl Watch {
         self.0.next_tick();
         for contact in contacts.iter().filter(|contact| -contact.separation > LEAST_DEPTH) {
             let (depth, pair) = (-contact.separation, [contact.a.body, contact.b.body]);
-            let allowed = allowed_depth(world, [contact.a, contact.b]);
+            let mut allowed = allowed_depth(world, [contact.a, contact.b]);
+            // Two free bodies both give, so the load of a tall heap presses them twice as deep.
+            if pair.iter().all(|&id| in_play(&named(world, id))) {
+                allowed *= 2.0;
+            }
             let patience = if depth < 2.0 * allowed { SHALLOW_PATIENCE } else { PATIENCE };
             if depth <= allowed || self.0.extend(pair) < ticks(world, patience) {
                 continue;

@@ -45,11 +45,13 @@ pub(crate) enum Kind {
 #[non_exhaustive]
 pub enum Geometry<'a> {
     /// A ball.
+    #[non_exhaustive]
     Sphere {
         /// Its radius.
         radius: f32,
     },
     /// A cylinder with round ends.
+    #[non_exhaustive]
     Capsule {
         /// The radius of the ends.
         radius: f32,
@@ -57,11 +59,13 @@ pub enum Geometry<'a> {
         height: f32,
     },
     /// A box.
+    #[non_exhaustive]
     Cuboid {
         /// Half its size along each axis.
         half_extents: Vec3,
     },
     /// A cylinder, a tapered cylinder or a cone.
+    #[non_exhaustive]
     Cylinder {
         /// The radius of the lower end.
         bottom_radius: f32,
@@ -71,6 +75,7 @@ pub enum Geometry<'a> {
         height: f32,
     },
     /// The hull of two balls of different sizes.
+    #[non_exhaustive]
     TaperedCapsule {
         /// The radius of the lower ball.
         bottom_radius: f32,
@@ -80,11 +85,13 @@ pub enum Geometry<'a> {
         height: f32,
     },
     /// A convex hull.
+    #[non_exhaustive]
     Hull {
         /// Those of the given points that are corners.
         vertices: &'a [Vec3],
     },
     /// A triangle mesh.
+    #[non_exhaustive]
     Mesh {
         /// The vertices, after welding.
         vertices: &'a [Vec3],

@@ -1,7 +1,8 @@
 //! Shares out the islands among shards. Islands do not affect each other, so no result depends on it.
 //!
 //! A small shard is solved by one thread, without barriers and within its cache. The first shard
-//! takes the islands that are too large for that, and all threads share each of its stages.
+//! takes the rest: large islands, kinematic bodies with all that they touch, or the whole of a small
+//! world. All threads share each of its stages.
 
 use super::effort::Efforts;
 use super::graph::{Graph, Link, node_of};

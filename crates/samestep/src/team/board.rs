@@ -1,5 +1,6 @@
 //! Hands out the pieces of one stage at a time, without locks.
 
+use std::cell::Cell;
 use std::ptr;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
@@ -101,8 +102,9 @@ impl Board {
         for share in self.shares[seat..].iter().chain(&self.shares[..seat]) {
             let advance = |share: u64| ((share as u32) < (share >> 32) as u32).then(|| share + 1);
             while let Ok(claimed) = share.0.fetch_update(AcqRel, Acquire, advance) {
+                let returned = Cell::new(false);
                 let _done = Finally(|| {
-                    if std::thread::panicking() {
+                    if !returned.get() {
                         self.panicked.store(true, Relaxed);
                     }
                     self.unfinished.0.fetch_sub(1, Release);
@@ -111,6 +113,7 @@ impl Board {
                 // until the piece is counted as done.
                 let stage = unsafe { *self.stage.0.load(Relaxed).cast::<Stage>() };
                 stage(claimed as u32 as usize);
+                returned.set(true);
                 worked = true;
             }
         }

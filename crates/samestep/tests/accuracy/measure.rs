@@ -11,12 +11,12 @@ pub fn extent(shape: &Shape, direction: Vec3) -> f32 {
         most([bottom * outward - up, top * outward + up])
     };
     match shape.geometry() {
-        Geometry::Sphere { radius } => radius,
-        Geometry::Capsule { radius, height } => ends(radius, radius, height, 1.0),
-        Geometry::TaperedCapsule { bottom_radius, top_radius, height } => {
+        Geometry::Sphere { radius, .. } => radius,
+        Geometry::Capsule { radius, height, .. } => ends(radius, radius, height, 1.0),
+        Geometry::TaperedCapsule { bottom_radius, top_radius, height, .. } => {
             ends(bottom_radius, top_radius, height, 1.0)
         }
-        Geometry::Cylinder { bottom_radius, top_radius, height } => {
+        Geometry::Cylinder { bottom_radius, top_radius, height, .. } => {
             ends(bottom_radius, top_radius, height, Vec3 { y: 0.0, ..direction }.length())
         }
         _ => most(shape.triangles().0.iter().map(|vertex| vertex.dot(direction))),
