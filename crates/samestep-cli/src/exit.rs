@@ -10,7 +10,6 @@ const BAD_INPUT: u8 = 2;
 
 /// How a command ended that could do its work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(dead_code)]
 pub enum Outcome {
     Success = 0,
     /// A divergence, a desync or a finding.

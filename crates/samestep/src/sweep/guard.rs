@@ -3,7 +3,8 @@
 //! Contacts are made for the motion expected before a step. A body that is struck or bounces takes
 //! another path, on which it may have none. So the true paths of fast bodies are swept afterwards,
 //! and a body that sinks into something is stopped there, with its velocity. It loses the rest of
-//! that step, and meets the obstacle properly in the next.
+//! that step, and meets the obstacle properly in the next. The smaller body is also lifted out of the
+//! overlap, and goes on with the other if that is kinematic or was already pressing on it.
 
 use super::paths::Detour;
 use super::suspect::{FAST, Suspect, swing};
