@@ -2,7 +2,8 @@
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::{Geometry, Hull, Kind, Shape};
+use super::mesh::Storage;
+use super::{Geometry, Hull, Kind, Mesh, Shape};
 use crate::codec::{Reader, Writer};
 use crate::error::{Error, Result};
 use crate::math::Vec3;
@@ -15,6 +16,7 @@ const TAPERED_CAPSULE: u8 = 4;
 const HULL: u8 = 5;
 const MESH: u8 = 6;
 const PLANE: u8 = 7;
+const HEIGHT_FIELD: u8 = 8;
 
 impl Shape {
     /// The tag, and the sizes that the constructor takes, padded with zeros.
@@ -32,6 +34,7 @@ impl Shape {
             Geometry::Hull { .. } => (HULL, [0.0; 3]),
             Geometry::Mesh { .. } => (MESH, [0.0; 3]),
             Geometry::Plane => (PLANE, [0.0; 3]),
+            Geometry::HeightField { .. } => (HEIGHT_FIELD, [0.0; 3]),
         }
     }
 
@@ -52,10 +55,18 @@ impl Shape {
         writer.put(tag);
         match self.kind() {
             Kind::Hull(hull) => hull.write(writer),
-            Kind::Mesh(mesh) => {
-                writer.put_list(&mesh.vertices);
-                writer.put_list(&mesh.triangles);
-            }
+            Kind::Mesh(mesh) => match &mesh.storage {
+                Storage::List(list) => {
+                    writer.put_list(&list.vertices);
+                    writer.put_list(&list.triangles);
+                }
+                Storage::Field(field) => {
+                    writer.put(field.samples);
+                    writer.put(field.spacing);
+                    writer.put_list(&field.heights);
+                    writer.put_list::<u8>(bytemuck::cast_slice(&field.holes));
+                }
+            },
             _ => writer.put(sizes),
         }
     }
@@ -64,6 +75,7 @@ impl Shape {
         let shape = match reader.get::<u8>()? {
             HULL => Hull::read(reader).map(Self::from),
             MESH => Self::mesh(&reader.get_list::<Vec3>()?, &reader.get_list()?),
+            HEIGHT_FIELD => read_height_field(reader).map(Self::from_mesh),
             tag => match (tag, reader.get::<[f32; 3]>()?) {
                 (SPHERE, [radius, ..]) => Self::sphere(radius),
                 (CAPSULE, [radius, height, _]) => Self::capsule(radius, height),
@@ -81,4 +93,13 @@ impl Shape {
             other => Error::DamagedSave(other.to_string()),
         })
     }
+}
+
+fn read_height_field(reader: &mut Reader) -> Result<Mesh> {
+    let samples = reader.get::<[u32; 2]>()?.map(|count| count as usize);
+    let (spacing, heights) = (reader.get()?, reader.get_list()?);
+    let length = reader.get::<u32>()?;
+    let holes = bytemuck::checked::try_cast_slice(reader.take(length as usize)?)
+        .map_err(|_| Error::DamagedSave("a height field's hole flag is not 0 or 1".into()))?;
+    Mesh::height_field(heights, samples, spacing, (length > 0).then_some(holes))
 }

@@ -1,11 +1,15 @@
 //! Lines for drawing a shape as a wire frame.
 
+use super::mesh::{HeightField, Storage};
 use super::tessellate::{DRAWN_PLANE, ring};
 use super::{Kind, Shape};
 use crate::math::Vec3;
 
 /// Cells from the middle of a plane's grid to its border.
 const GRID_CELLS: i16 = 10;
+/// A height field is drawn with at most this many cells along each axis, so that a large one does
+/// not fill memory with lines.
+const MAX_DRAWN_CELLS: u32 = 512;
 
 impl Shape {
     /// Gives each line's two ends, in the shape's frame.
@@ -27,7 +31,10 @@ impl Shape {
                 }
             }
             Kind::Mesh(ref mesh) => {
-                for index in 0..mesh.triangles.len() as u32 {
+                if let Storage::Field(field) = &mesh.storage {
+                    return field_lines(field, &mut line);
+                }
+                for index in 0..mesh.triangle_count() {
                     let corners = mesh.triangle(index);
                     let first =
                         |&edge: &usize| mesh.neighbour(index, edge).is_none_or(|n| n > index);
@@ -70,6 +77,27 @@ impl Shape {
         for (y, radius) in levels {
             let points = ring((y as f32, radius as f32));
             points.clone().zip(points.cycle().skip(1)).for_each(|(from, to)| line(from, to));
+        }
+    }
+}
+
+/// Each edge once. The cells of a large field are joined, and each is a hole if its first is.
+fn field_lines(field: &HeightField, line: &mut dyn FnMut(Vec3, Vec3)) {
+    let [columns, rows] = field.cells();
+    let [step_x, step_z] = [columns, rows].map(|count| count.div_ceil(MAX_DRAWN_CELLS));
+    let is_missing = |x, z| field.first_triangle([x, z]).is_none();
+    for z in (0..rows).step_by(step_z as usize) {
+        for x in (0..columns).step_by(step_x as usize).filter(|&x| !is_missing(x, z)) {
+            let (next_x, next_z) = (columns.min(x + step_x), rows.min(z + step_z));
+            let [first, along_x, along_z, last] =
+                [[x, z], [next_x, z], [x, next_z], [next_x, next_z]].map(|at| field.point(at));
+            [along_x, along_z, last].into_iter().for_each(|end| line(first, end));
+            if is_missing(next_x, z) {
+                line(along_x, last);
+            }
+            if is_missing(x, next_z) {
+                line(along_z, last);
+            }
         }
     }
 }

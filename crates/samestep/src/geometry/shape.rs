@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::mesh::Storage;
 use super::{Hull, Mesh, Taper};
 use crate::error::{Error, Result};
 use crate::math::Vec3;
@@ -35,12 +36,20 @@ pub struct Shape(Kind);
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Kind {
-    Sphere { radius: f32 },
-    Capsule { radius: f32, half_height: f32 },
-    Cuboid { half_extents: Vec3 },
+    Sphere {
+        radius: f32,
+    },
+    Capsule {
+        radius: f32,
+        half_height: f32,
+    },
+    Cuboid {
+        half_extents: Vec3,
+    },
     Cylinder(Taper),
     TaperedCapsule(Taper),
     Hull(Arc<Hull>),
+    /// A list of triangles, or a height field.
     Mesh(Arc<Mesh>),
     Plane,
 }
@@ -105,6 +114,18 @@ pub enum Geometry<'a> {
     },
     /// The half-space y ≤ 0.
     Plane,
+    /// A height field.
+    #[non_exhaustive]
+    HeightField {
+        /// The height of each sample, with x varying fastest.
+        heights: &'a [f32],
+        /// The number of samples along x and z.
+        samples: [usize; 2],
+        /// The distance between samples along x and z.
+        spacing: [f32; 2],
+        /// Whether each cell is a hole, with x varying fastest. It is empty if none is.
+        holes: &'a [bool],
+    },
 }
 
 impl Shape {
@@ -183,7 +204,45 @@ impl Shape {
     /// Vertices that coincide are welded, and degenerate and repeated triangles are dropped. At
     /// most 16,777,216 triangles and three times as many vertices are accepted.
     pub fn mesh(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Self> {
-        Ok(Self(Kind::Mesh(Arc::new(Mesh::new(vertices, triangles)?))))
+        Mesh::new(vertices, triangles).map(Self::from_mesh)
+    }
+
+    /// Terrain on a regular grid, for fixed and kinematic bodies. It acts like a mesh of the same
+    /// triangles, at under 5 bytes a sample.
+    ///
+    /// `samples` and `spacing` are along x and z, and x varies fastest in `heights`. The field is
+    /// centred on its origin in x and z. Each cell is split by the diagonal from its corner of
+    /// least x and z, and cell `c` holds the triangles `2c` and `2c + 1`. There may be 2 to 65,536
+    /// samples along each axis, and 134,217,728 in all.
+    ///
+    /// ```
+    /// use samestep::{BodyDef, QueryFilter, Settings, Shape, Vec3, World};
+    ///
+    /// let valley = Shape::height_field(&[1.0, 0.0, 1.0, 1.0, 0.0, 1.0], [3, 2], [2.0, 2.0])?;
+    /// let mut world = World::new(Settings::default())?;
+    /// world.add_body(BodyDef::fixed().collider(valley))?;
+    /// let hit = world.cast_ray([1.0, 2.0, 0.0], -Vec3::Y, 5.0, QueryFilter::SOLID)?;
+    /// assert_eq!(hit.map(|hit| hit.distance), Some(1.5));
+    /// # Ok::<(), samestep::Error>(())
+    /// ```
+    pub fn height_field(heights: &[f32], samples: [usize; 2], spacing: [f32; 2]) -> Result<Self> {
+        Mesh::height_field(heights.to_vec(), samples, spacing, None).map(Self::from_mesh)
+    }
+
+    /// A [height field](Self::height_field) without the cells that `holes` marks.
+    ///
+    /// There is one cell fewer than there are samples along each axis, and x varies fastest.
+    pub fn height_field_with_holes(
+        heights: &[f32],
+        samples: [usize; 2],
+        spacing: [f32; 2],
+        holes: &[bool],
+    ) -> Result<Self> {
+        Mesh::height_field(heights.to_vec(), samples, spacing, Some(holes)).map(Self::from_mesh)
+    }
+
+    pub(super) fn from_mesh(mesh: Mesh) -> Self {
+        Self(Kind::Mesh(Arc::new(mesh)))
     }
 
     /// The solid half-space y ≤ 0, for fixed and kinematic bodies.
@@ -206,9 +265,17 @@ impl Shape {
                 Geometry::TaperedCapsule { bottom_radius, top_radius, height: 2.0 * half_height }
             }
             Kind::Hull(ref hull) => Geometry::Hull { vertices: &hull.vertices },
-            Kind::Mesh(ref mesh) => {
-                Geometry::Mesh { vertices: &mesh.vertices, triangles: &mesh.triangles }
-            }
+            Kind::Mesh(ref mesh) => match &mesh.storage {
+                Storage::List(list) => {
+                    Geometry::Mesh { vertices: &list.vertices, triangles: &list.triangles }
+                }
+                Storage::Field(field) => Geometry::HeightField {
+                    heights: &field.heights,
+                    samples: field.samples.map(|count| count as usize),
+                    spacing: field.spacing,
+                    holes: &field.holes,
+                },
+            },
             Kind::Plane => Geometry::Plane,
         }
     }
@@ -244,7 +311,7 @@ impl From<Hull> for Shape {
     }
 }
 
-fn size(what: &'static str, value: f32) -> Result<f32> {
+pub(super) fn size(what: &'static str, value: f32) -> Result<f32> {
     if (MIN_SIZE..=MAX_SIZE).contains(&value) {
         return Ok(value);
     }

@@ -2,6 +2,7 @@
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
+use super::mesh::Storage;
 use super::{Kind, Shape, Taper};
 use crate::math::{Vec3, clamp};
 
@@ -21,7 +22,10 @@ impl Shape {
         match *self.kind() {
             Kind::Cuboid { half_extents } => cuboid(half_extents),
             Kind::Hull(ref hull) => (hull.vertices.clone(), hull.triangles().collect()),
-            Kind::Mesh(ref mesh) => (mesh.vertices.clone(), mesh.triangles.clone()),
+            Kind::Mesh(ref mesh) => match &mesh.storage {
+                Storage::List(list) => (list.vertices.clone(), list.triangles.clone()),
+                Storage::Field(field) => field.tessellate(),
+            },
             Kind::Plane => {
                 let corners = [(-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0), (1.0, -1.0)];
                 let corners = corners.map(|(x, z)| Vec3::new(x, 0.0, z) * DRAWN_PLANE);

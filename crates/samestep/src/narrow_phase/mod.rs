@@ -3,6 +3,7 @@
 //! Pairs are looked at in parallel against a state that nobody writes. The findings are then
 //! stored, which may wake sleepers, whose own pairs are looked at in turn.
 
+mod borders;
 mod build;
 mod drift;
 mod gap;

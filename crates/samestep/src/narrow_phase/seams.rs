@@ -3,7 +3,9 @@
 //! A box that slides over tiles sinks a hair into them, and so meets the side of the next. But
 //! while a contact holds it above a plane, it cannot truly hit anything that lies under that plane.
 //! Such a contact is turned to face the same way, if it nearly does, and is buried otherwise.
+//! Two height fields are left to `borders`, which also follows bends.
 
+use super::borders;
 use crate::broad_phase::{Pair, Proxy};
 use crate::geometry::{Convex, Kind};
 use crate::math::{Pose, Vec3, both};
@@ -11,9 +13,9 @@ use crate::scene::Scene;
 use crate::state::ContactRow;
 
 /// The gap, in metres, given to a buried contact so that it never acts.
-const BURIED: f32 = 1e3;
+pub(super) const BURIED: f32 = 1e3;
 /// The square of the angle, in radians, under which two normals count as one.
-const PARALLEL: f32 = 4e-6;
+pub(super) const PARALLEL: f32 = 4e-6;
 /// The cosine of the widest angle by which a flat face's contact is turned.
 const NEARLY: f32 = 0.9;
 
@@ -61,9 +63,12 @@ impl Seams {
 }
 
 fn smooth(scene: &mut Scene, mover: u32, support: u32, slot: u32) {
+    let contacts = &scene.state.contacts;
+    if contacts[support].key == contacts[slot].key || borders::smooth(scene, mover, support, slot) {
+        return;
+    }
     let (support, row) = (&scene.state.contacts[support], &scene.state.contacts[slot]);
-    if support.key == row.key || [support, row].iter().any(|row| row.points[0].separation >= BURIED)
-    {
+    if [support, row].iter().any(|row| row.points[0].separation >= BURIED) {
         return;
     }
     let mover = scene.broad_phase.proxy(mover);
@@ -82,10 +87,14 @@ fn smooth(scene: &mut Scene, mover: u32, support: u32, slot: u32) {
     if turn {
         row.normal = normal;
     } else {
-        row.points.iter_mut().take(row.count.into()).for_each(|point| point.separation = BURIED);
-        (row.impulses, row.friction_impulse, row.twist_impulse) = ([0.0; 4], Vec3::ZERO, 0.0);
-        (row.rolling_impulse, row.spread) = (Vec3::ZERO, [0.0; 2]);
+        bury(row);
     }
+}
+
+pub(super) fn bury(row: &mut ContactRow) {
+    row.points.iter_mut().take(row.count.into()).for_each(|point| point.separation = BURIED);
+    (row.impulses, row.friction_impulse, row.twist_impulse) = ([0.0; 4], Vec3::ZERO, 0.0);
+    (row.rolling_impulse, row.spread) = (Vec3::ZERO, [0.0; 2]);
 }
 
 /// The side of a contact that belongs to the level.
@@ -102,8 +111,7 @@ impl<'a> Ground<'a> {
         let proxy = scene.broad_phase.proxy(scene.proxies_of(row.key)[side]);
         let centers = scene.exact_centers(row.key);
         let pose = proxy.pose(centers[side].measured_from(centers[1 - side].position));
-        let triangle =
-            proxy.shape.as_mesh().filter(|mesh| (row.triangle as usize) < mesh.triangles.len());
+        let triangle = proxy.shape.as_mesh().filter(|mesh| row.triangle < mesh.triangle_count());
         let convex = triangle
             .map(|mesh| Convex::triangle(mesh.triangle(row.triangle)))
             .or(proxy.shape.convex());

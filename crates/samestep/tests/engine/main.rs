@@ -8,6 +8,7 @@ mod determinism;
 mod diagnosis;
 mod everyday;
 mod exact_places;
+mod height_fields;
 mod joint_readers;
 mod joints;
 mod queries;

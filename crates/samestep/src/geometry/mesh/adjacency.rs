@@ -98,7 +98,7 @@ pub(super) fn build(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Adjacency>
 }
 
 /// The bend at the edge from `a` to `b`, where the neighbour's far corner is `wing`.
-fn classify_edge([a, b, c]: [Vec64; 3], wing: Vec64) -> EdgeKind {
+pub(super) fn classify_edge([a, b, c]: [Vec64; 3], wing: Vec64) -> EdgeKind {
     let (normal, other) = ((b - a).cross(c - a), (wing - a).cross(b - a));
     let level = FLAT_SINE * FLAT_SINE * normal.length_squared() * other.length_squared();
     match normal.cross(other).length_squared() <= level {

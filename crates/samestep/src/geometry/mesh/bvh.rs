@@ -92,7 +92,7 @@ struct Item {
 
 /// A box that moves along a line.
 pub(super) struct SweptBox {
-    start: Aabb,
+    pub start: Aabb,
     inverse: Vec3,
 }
 
@@ -103,6 +103,14 @@ impl SweptBox {
         let inverse =
             direction.map(|d| if d.abs() * MAX_INVERSE > 1.0 { 1.0 / d } else { MAX_INVERSE });
         Self { start: start.padded(rounding), inverse }
+    }
+
+    /// Whether it meets one box within a distance.
+    #[inline]
+    pub fn meets(&self, bounds: Aabb, limit: f32) -> bool {
+        let a = (bounds.min - self.start.max).scale(self.inverse);
+        let b = (bounds.max - self.start.min).scale(self.inverse);
+        max(a.min(b).max_element(), 0.0) <= min(a.max(b).min_element(), limit)
     }
 }
 

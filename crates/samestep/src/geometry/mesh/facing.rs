@@ -20,14 +20,20 @@ pub(crate) struct Facing {
     pub spread: f32,
 }
 
+#[inline]
+pub(super) fn normal_of(corners: [Vec3; 3]) -> Vec3 {
+    let [a, b, c] = corners.map(Vec64::from);
+    (b - a).cross(c - a).unit().to_f32()
+}
+
 pub(super) fn build(
     vertices: &[Vec3],
     triangles: &[[u32; 3]],
     adjacency: &[Adjacency],
 ) -> Vec<Facing> {
-    let normal = |&triangle: &[u32; 3]| {
-        let [a, b, c] = corners(vertices, triangle).map(Vec64::from);
-        Facing { normal: (b - a).cross(c - a).unit().to_f32(), spread: 0.0 }
+    let normal = |&triangle: &[u32; 3]| Facing {
+        normal: normal_of(corners(vertices, triangle)),
+        spread: 0.0,
     };
     let mut facings: Vec<Facing> = triangles.iter().map(normal).collect();
 

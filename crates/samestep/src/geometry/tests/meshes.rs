@@ -33,7 +33,7 @@ fn an_edge_is_classified_by_its_bend_whatever_the_neighbours_winding() {
             let vertices = [Vec3::ZERO, Vec3::Z, Vec3::X, Vec3::new(x, y, 0.0)];
             let shape = Shape::mesh(&vertices, &[[0, 1, 2], neighbour]).unwrap();
             let mesh = shape.as_mesh().unwrap();
-            assert_eq!(mesh.edge_kinds(0), [kind, Open, Open]);
+            assert_eq!([0, 1, 2].map(|edge| mesh.edge_kind(0, edge)), [kind, Open, Open]);
             assert_eq!(mesh.wing(0, 0), (kind != Open).then_some(vertices[3]));
         }
     }
@@ -64,7 +64,7 @@ fn the_tree_finds_exactly_the_triangles_that_a_scan_finds() {
         mesh.for_each_triangle(&region, |index, _| found.push(index));
         found.sort();
         let bounds = |index| mesh.triangle(index).into_iter().fold(Aabb::EMPTY, Aabb::including);
-        let all = 0..mesh.triangles.len() as u32;
+        let all = 0..mesh.triangle_count();
         assert_eq!(found, all.filter(|&index| bounds(index).overlaps(&region)).collect::<Vec<_>>());
     }
 }

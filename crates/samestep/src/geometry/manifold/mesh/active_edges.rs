@@ -56,7 +56,7 @@ impl Facet<'_> {
     #[inline]
     pub fn owns_ridge(&self, edge: usize) -> bool {
         let valley = if self.is_front { EdgeKind::Concave } else { EdgeKind::Convex };
-        if self.spread <= PLANAR_SINE || self.pair.mesh.edge_kinds(self.index)[edge] == valley {
+        if self.spread <= PLANAR_SINE || self.pair.mesh.edge_kind(self.index, edge) == valley {
             return false;
         }
         let (center, outward) = (self.pair.center, self.outward(edge));
@@ -89,13 +89,13 @@ impl Facet<'_> {
     pub fn is_vertex_active(&self, corner: usize, normal: Vec3, slope: f32) -> bool {
         let MeshPair { mesh, axes, .. } = self.pair;
         let normal = *axes * normal;
-        let own = mesh.triangles[self.index as usize];
+        let own = mesh.indices(self.index);
         let hub = own[corner];
         for mut spoke in [own[(corner + 1) % 3], own[(corner + 2) % 3]] {
             let mut triangle = self.index;
             for _ in 0..MAX_FAN {
                 let third = |triangle: u32| {
-                    let corners = mesh.triangles[triangle as usize];
+                    let corners = mesh.indices(triangle);
                     let at = corners.iter().position(|&v| v != hub && v != spoke).unwrap_or(0);
                     (at, corners[at])
                 };
@@ -106,7 +106,7 @@ impl Facet<'_> {
                     return true;
                 }
                 (triangle, spoke) = (next, third(next).1);
-                let step = mesh.vertices[spoke as usize] - mesh.vertices[hub as usize];
+                let step = mesh.vertex(spoke) - mesh.vertex(hub);
                 if rises(step, normal, slope) {
                     return false;
                 }

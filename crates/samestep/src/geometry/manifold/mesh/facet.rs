@@ -61,7 +61,7 @@ impl<'a> Facet<'a> {
     /// A corner's number in the mesh.
     #[inline]
     pub fn vertex(&self, corner: usize) -> u32 {
-        self.pair.mesh.triangles[self.index as usize][corner]
+        self.pair.mesh.indices(self.index)[corner]
     }
 
     /// An edge's first corner, and the step to its second.

@@ -129,7 +129,7 @@ fn ball_near(facet: &Facet, on_face: CorePoint, excess: Vec3, contacts: &mut Tri
 /// Whether a ball is over the neighbour across an edge, and the two make a valley.
 fn rolls_towards(facet: &Facet, edge: usize, center: Vec3, height: f32) -> bool {
     let mesh = facet.pair.mesh;
-    mesh.edge_kinds(facet.index)[edge] != EdgeKind::Flat
+    mesh.edge_kind(facet.index, edge) != EdgeKind::Flat
         && mesh
             .neighbour(facet.index, edge)
             .and_then(|index| Facet::near(facet.pair, index, mesh.triangle(index)))

@@ -26,7 +26,7 @@ fn skin(shape: Shape) -> Shape {
 /// The distance to the nearest triangle, by asking them all.
 fn closest(mesh: &Shape, shape: &Shape, pose: Pose) -> Separation {
     let mesh = mesh.as_mesh().unwrap();
-    (0..mesh.triangles.len() as u32)
+    (0..mesh.triangle_count())
         .map(|i| distance(&Convex::triangle(mesh.triangle(i)), &shape.convex().unwrap(), pose))
         .reduce(|a, b| if b.distance < a.distance { b } else { a })
         .unwrap()
