@@ -56,7 +56,7 @@
 //! Step with [`Scene::step`], which plays the script first. If you take the world out of the scene,
 //! call [`Script::drive`] before each of its steps.
 //!
-//! What cannot be simulated as written, such as a concave mesh on a dynamic body, is approximated
+//! What cannot be simulated as written, such as an open mesh on a dynamic body, is approximated
 //! and listed in [`Scene::warnings`]. A broken file gives an [`Error`] that leads to the node at
 //! fault. `docs/gltf.md` covers exporting from Blender and Godot, and every property.
 

@@ -56,6 +56,15 @@ impl Shape {
                 "vertices": flatten(vertices),
                 "indices": indices(triangles),
             },
+            Geometry::HeightField { heights, samples, spacing, holes, .. } => object! {
+                "type": "heightField",
+                "heights": JsValue::from(Float32Array::from(heights)),
+                "samplesX": samples[0] as u32,
+                "samplesZ": samples[1] as u32,
+                "spacingX": spacing[0],
+                "spacingZ": spacing[1],
+                "holes": JsValue::from(js_sys::Uint8Array::from(holes.iter().map(|&hole| u8::from(hole)).collect::<Vec<_>>().as_slice())),
+            },
             Geometry::Plane => object! { "type": "plane" },
             _ => object! { "type": "unknown" },
         }

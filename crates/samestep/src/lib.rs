@@ -90,7 +90,7 @@ pub use def::{
 pub use diagnosis::{DebugLayers, DebugLine, Doctor, Finding, FindingKind, LineKind};
 pub use error::Error;
 pub use events::{Counters, Event};
-pub use geometry::{Geometry, Shape};
+pub use geometry::{Decomposition, DecompositionOptions, Geometry, Shape};
 pub use math::{ExactPoint, ExactPose, IntoExactPoint, IntoExactPose, Pose, Quat, Vec3, scalar};
 pub use query::{Hit, QueryFilter};
 pub use save::SaveInfo;

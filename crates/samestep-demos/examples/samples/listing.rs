@@ -139,6 +139,9 @@ fn shape(shape: &Shape) -> String {
             format!("mesh {:?} {triangles:?}", points(vertices))
         }
         Geometry::Plane => "plane".into(),
+        Geometry::HeightField { heights, samples, spacing, holes, .. } => {
+            format!("height field {samples:?} {spacing:?} {heights:?} {holes:?}")
+        }
         other => panic!("a listing has no words for {other:?}"),
     }
 }

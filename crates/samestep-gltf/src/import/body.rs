@@ -40,8 +40,8 @@ pub(super) fn add_all(
         let role = plan.role(spec.node);
         let Some((owner, controller)) = role.owner else { continue };
         let may_be_dynamic = controller == Controller::Shared || is_dynamic(owner)?;
-        let collider = builder.build(spec, role.in_owner, may_be_dynamic, warnings)?;
-        defs.entry(owner).and_modify(|(_, colliders)| colliders.extend(collider));
+        let pieces = builder.build(spec, role.in_owner, may_be_dynamic, warnings)?;
+        defs.entry(owner).and_modify(|(_, colliders)| colliders.extend(pieces));
     }
     let add = |(index, (def, colliders)): (usize, (BodyDef, Vec<Collider>))| {
         let mut def = colliders.into_iter().fold(def, BodyDef::collider);

@@ -18,6 +18,8 @@ use crate::transform::{Stretch, Transform};
 
 /// In metres. The engine takes no mesh that reaches over 1,000 km.
 const FURTHEST_VERTEX: f32 = 999_000.0;
+/// How many meshes one import splits into pieces. Each takes a fraction of a second.
+const MAX_DECOMPOSED: usize = 256;
 
 const NO_AREA: &str = "the shape has no face with an area, so it is left out; give it faces and a \
     scale that does not flatten them, or choose a convex hull";
@@ -167,51 +169,60 @@ pub(super) struct Builder<'a> {
     /// The half-width of the world, which is as far as an infinite plane need reach.
     bounds: f32,
     shapes: BTreeMap<ShapeKey, Option<BuiltShape>>,
+    /// How many of those are in pieces.
+    decomposed: usize,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(document: &'a Document<'a>, bounds: f32) -> Self {
         let bounds = if bounds < FURTHEST_VERTEX { bounds } else { FURTHEST_VERTEX };
-        Self { document, bounds, shapes: BTreeMap::new() }
+        Self { document, bounds, shapes: BTreeMap::new(), decomposed: 0 }
     }
 
-    /// The collider at `place` in its body, unless a scale of zero switches it off or it has no area.
+    /// The collider at `place` in its body, or one for each of its convex pieces. There is none if a
+    /// scale of zero switches it off or it has no area.
     pub fn build(
         &mut self,
         spec: &ColliderSpec,
         place: Transform,
         is_dynamic: bool,
         warnings: &mut Warnings,
-    ) -> Result<Option<Collider>> {
+    ) -> Result<Vec<Collider>> {
         let place = spec.instance.map_or(place, |instance| place * instance);
         if place.stretch.is_zero() {
-            return Ok(None);
+            return Ok(Vec::new());
         }
         let usage = match spec {
             ColliderSpec { is_hull: true, .. } => ShapeUse::Hull,
-            _ if is_dynamic => ShapeUse::Solid,
+            ColliderSpec { is_sensor: true, .. } if is_dynamic => ShapeUse::Solid,
+            _ if is_dynamic => ShapeUse::Pieces,
             ColliderSpec { is_sensor: true, .. } => ShapeUse::Volume,
             _ => ShapeUse::Exact,
         };
         let node = self.document.node(spec.node);
         let Some(built) = self.shape(spec.geometry, place.stretch, usage).within(node)? else {
             warnings.add(node, NO_AREA);
-            return Ok(None);
+            return Ok(Vec::new());
         };
         if let Some(warning) = built.warning {
             warnings.add(node, warning);
         }
-        let mut collider = Collider::new(built.shape).material(spec.material).filter(spec.filter);
+        let mut material = spec.material;
         if spec.material.restitution > 1.0 {
             let given = spec.material.restitution;
             warnings.add(
                 node,
                 format_args!("restitution is {given}, so it is lowered to 1; give one from 0 to 1"),
             );
-            collider = collider.restitution(1.0);
+            material.restitution = 1.0;
         }
         let pose = place.pose.rounded() * Pose::new(Vec3::ZERO, built.turn);
-        Ok(Some(collider.pose(pose).sensor(spec.is_sensor).user_data(spec.node as u64)))
+        let collider = |shape| {
+            let mut collider = Collider::new(shape).material(material).filter(spec.filter);
+            collider.density *= built.fill;
+            collider.pose(pose).sensor(spec.is_sensor).user_data(spec.node as u64)
+        };
+        Ok(built.pieces.into_iter().map(collider).collect())
     }
 
     fn shape(
@@ -229,9 +240,12 @@ impl<'a> Builder<'a> {
                 .build(stretch, usage, self.bounds)
                 .within(format_args!("shape {index}"))?,
             Geometry::Surface(origin) => {
+                let is_spared = usage == ShapeUse::Pieces && self.decomposed >= MAX_DECOMPOSED;
+                let usage = if is_spared { ShapeUse::Spared } else { usage };
                 Surface::gather(self.document, origin, stretch)?.build(usage)?
             }
         };
+        self.decomposed += usize::from(built.as_ref().is_some_and(|built| built.pieces.len() > 1));
         self.shapes.insert(key, built.clone());
         Ok(built)
     }

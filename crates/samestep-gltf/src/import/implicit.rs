@@ -243,7 +243,7 @@ fn plane(
 ) -> Result<Option<BuiltShape>> {
     let [x, y, z] = stretch.0;
     let Some(normal) = z.cross(x).normalized() else { return Ok(None) };
-    if usage == ShapeUse::Solid && size.contains(&None) {
+    if matches!(usage, ShapeUse::Solid | ShapeUse::Pieces) && size.contains(&None) {
         bail!("an infinite plane cannot be on a dynamic body; give it a sizeX and a sizeZ");
     }
     if size == [None; 2] && !double_sided {

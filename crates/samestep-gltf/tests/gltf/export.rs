@@ -186,3 +186,14 @@ fn the_suite_exports() {
         }
     }
 }
+
+#[test]
+fn a_height_field_is_written_as_its_triangles() {
+    let field =
+        Shape::height_field_with_holes(&[0.5; 9], [3, 3], [1.0; 2], &[true, false, false, false]);
+    let mut world = World::new(Settings::default()).unwrap();
+    world.add_body(BodyDef::fixed().collider(field.unwrap())).unwrap();
+    let export = Export::read("height_field", &Recording::new(&world).to_glb().unwrap());
+    let indices = export.json["meshes"][0]["primitives"][0]["indices"].as_u64().unwrap();
+    assert_eq!(export.json["accessors"][indices as usize]["count"], 18);
+}

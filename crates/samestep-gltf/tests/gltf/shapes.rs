@@ -104,18 +104,69 @@ fn trough(motion: Value) -> File {
 }
 
 #[test]
-fn a_mesh_is_exact_on_a_kinematic_body_and_a_hull_on_a_dynamic_one() {
+fn a_mesh_is_exact_on_a_kinematic_body_and_in_pieces_on_a_dynamic_one() {
     let exact = trough(json!({"isKinematic": true})).run(120);
     close(body(&exact, 1).position().y, 0.559, 0.01);
     assert_eq!(exact.warnings, [""; 0]);
 
-    let hull = trough(json!({})).load();
-    close(first_shape(&hull).volume(), 4.0, 1e-4);
-    mentions(&hull.warnings[0], &["Trough", "concave", "convex hull"]);
+    let pieces = trough(json!({"gravityFactor": 0, "mass": 0})).run(120);
+    assert_eq!(body(&pieces, 0).colliders().len(), 2);
+    close(body(&pieces, 1).position().y, 0.559 + 0.022, 0.01);
+    mentions(&pieces.warnings[0], &["Trough", "encloses nothing", "shell"]);
+}
+
+/// A closed cup 1 m high with a radius of 0.7 m, and its volume.
+fn cup(nodes: Value, wall: f32) -> (File, f32) {
+    const SIDES: u16 = 48;
+    let (outer, inner) = (0.7, 0.7 - wall);
+    let outline =
+        [(0.0, 0.0), (outer, 0.0), (outer, 1.0), (inner, 1.0), (inner, wall), (0.0, wall)];
+    let (mut vertices, mut faces) = (Vec::new(), Vec::new());
+    for (level, (radius, y)) in (0..).zip(outline) {
+        for side in 0..SIDES {
+            let angle = std::f32::consts::TAU * f32::from(side) / f32::from(SIDES);
+            let turn = samestep::Quat::from_axis_angle(samestep::Vec3::Y, angle);
+            vertices.push((turn * samestep::Vec3::new(0.0, y, radius)).to_array());
+            if level > 0 {
+                let [c, d] = [(side + 1) % SIDES, side].map(|side| level * SIDES + side);
+                faces.extend([d - SIDES, c - SIDES, c, d - SIDES, c, d]);
+            }
+        }
+    }
+    let volume = std::f32::consts::PI * (outer * outer - inner * inner * (1.0 - wall));
+    (File::new(nodes).mesh(&vertices, &faces), volume)
 }
 
 #[test]
-fn a_dynamic_mesh_is_reported_only_if_it_is_dented_or_open() {
+fn a_dynamic_cup_holds_a_ball_and_has_its_own_mass_unless_it_asks_for_a_hull() {
+    let nodes = |collider: Value| {
+        let floor = json!({"collider": shape(2)});
+        let ball = json!({"motion": {}, "collider": shape(1), "translation": [0, 1.6, 0]});
+        json!([{"mesh": 0, "motion": {}, "collider": collider}, ball, floor])
+    };
+    let (file, volume) = cup(nodes(mesh_of(0)), 0.02);
+    let scene = file.run(120);
+    close(body(&scene, 1).position().y, 0.52, 0.01);
+    close(body(&scene, 0).mass() / (1000.0 * volume), 1.0, 0.02);
+    assert!(body(&scene, 0).colliders().iter().all(|piece| piece.user_data == 0));
+    assert_eq!(scene.warnings, [""; 0]);
+
+    let scene = cup(nodes(hull_of(0)), 0.02).0.run(120);
+    close(body(&scene, 1).position().y, 1.5, 0.01);
+    assert_eq!((body(&scene, 0).colliders().len(), scene.warnings.len()), (1, 0));
+
+    mentions(&cup(nodes(mesh_of(0)), 0.001).0.load().warnings[0], &["too thin", "simpler meshes"]);
+}
+
+#[test]
+fn a_concave_trigger_on_a_dynamic_body_stays_one_sensor() {
+    let scene = cup(json!([{"mesh": 0, "motion": {}, "trigger": mesh_of(0)}]), 0.1).0.load();
+    assert_eq!(body(&scene, 0).colliders().len(), 1);
+    mentions(&scene.warnings[0], &["trigger", "convex hull"]);
+}
+
+#[test]
+fn a_dynamic_mesh_is_reported_only_if_it_is_open() {
     let warnings = |vertices: &[[f32; 3]], faces: &[u16]| {
         let file = File::new(json!([{"mesh": 0, "motion": {}, "collider": mesh_of(0)}]));
         file.mesh(vertices, faces).load().warnings.len()
@@ -124,7 +175,7 @@ fn a_dynamic_mesh_is_reported_only_if_it_is_dented_or_open() {
     dented[7] = [0.1; 3];
     assert_eq!(warnings(&CUBE, &CUBE_FACES), 0);
     assert_eq!(warnings(&CUBE, &CUBE_FACES[6..]), 1);
-    assert_eq!(warnings(&dented, &CUBE_FACES), 1);
+    assert_eq!(warnings(&dented, &CUBE_FACES), 0);
 }
 
 #[test]

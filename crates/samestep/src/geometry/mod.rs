@@ -8,7 +8,8 @@
 //! | When do two moving shapes meet? | `time_of_impact` | Conservative advancement, with spin |
 //! | What does a ray hit? | `ray` | Intervals along the ray |
 //! | How large and how heavy is it? | `measure`, `mass` | Closed forms |
-//! | How is it built? | `shape`, `hull`, `mesh` | Quickhull; welding, edge classification, a BVH |
+//! | How is it built? | `shape`, `hull`, `mesh` | Quickhull; welding, edge classification, a BVH; a quadtree of heights |
+//! | Which hulls make up a mesh? | `decomposition` | Cutting by planes |
 //! | How is it drawn or saved? | `tessellate`, `outline`, `encoding` | |
 //!
 //! Lengths are in metres. The constant for an angle is its sine or cosine, and one whose name ends
@@ -17,6 +18,7 @@
 mod cast;
 mod closest;
 mod convex;
+mod decomposition;
 mod distance;
 mod encoding;
 mod gjk;
@@ -38,6 +40,7 @@ mod vec64;
 
 pub(crate) use cast::Probe;
 pub(crate) use convex::{Convex, Core};
+pub use decomposition::{Decomposition, DecompositionOptions};
 pub(crate) use distance::{Separation, distance};
 pub(crate) use hull::Hull;
 pub(crate) use mass::MassProperties;

@@ -198,6 +198,11 @@ impl Ray {
     }
 }
 
+/// Whether a ray crosses a triangle, from either side.
+pub(super) fn meets_triangle(origin: Vec3, direction: Vec3, corners: [Vec3; 3]) -> bool {
+    Ray { origin: origin.into(), direction: direction.into() }.triangle(corners).is_some()
+}
+
 /// The roots of `a t² + 2 b t + c`, in order, in the form that does not cancel.
 fn roots(a: f64, b: f64, c: f64) -> Option<(f64, f64)> {
     let a = if a == 0.0 { VANISHING } else { a };

@@ -4,6 +4,7 @@ mod bodies;
 mod breaking;
 mod chaos;
 mod couplings;
+mod decomposition;
 mod determinism;
 mod diagnosis;
 mod everyday;

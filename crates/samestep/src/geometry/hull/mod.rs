@@ -22,7 +22,7 @@ use std::fmt;
 
 use xxhash_rust::xxh3::xxh3_128;
 
-use self::quickhull::Quickhull;
+pub(super) use self::quickhull::Quickhull;
 use super::MassProperties;
 use super::convex::support_index;
 use super::measure::EROSION;

@@ -26,7 +26,7 @@ const GRID_NOISE: f64 = 8.0;
 type Exact = [i128; 3];
 
 /// A closed, convex, triangulated surface.
-pub(super) struct Quickhull {
+pub(in crate::geometry) struct Quickhull {
     pub points: Vec<Vec64>,
     /// Removed facets stay in place, so that indices hold.
     pub all_facets: Vec<Facet>,
@@ -34,7 +34,7 @@ pub(super) struct Quickhull {
     scale: f64,
 }
 
-pub(super) struct Facet {
+pub(in crate::geometry) struct Facet {
     /// Counter-clockwise from outside.
     pub corners: [usize; 3],
     /// The facet across the edge that starts at each corner.

@@ -43,6 +43,8 @@ pub(crate) enum EdgeKind {
 #[derive(Clone, Copy)]
 pub(super) struct Adjacency {
     pub kinds: [EdgeKind; 3],
+    /// A bit for each edge at which three or more triangles meet.
+    pub junctions: u8,
     /// The half-edge across each edge that is not open.
     twins: [HalfEdge; 3],
 }
@@ -80,8 +82,10 @@ pub(super) fn build(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Adjacency>
         let corners = corners(vertices, triangles[triangle]);
         [edge, (edge + 1) % 3, (edge + 2) % 3].map(|corner| Vec64::from(corners[corner]))
     };
-    let mut adjacency =
-        vec![Adjacency { kinds: [EdgeKind::Open; 3], twins: [0; 3] }; triangles.len()];
+    let mut adjacency = vec![
+        Adjacency { kinds: [EdgeKind::Open; 3], junctions: 0, twins: [0; 3] };
+        triangles.len()
+    ];
     for fan in halves.chunk_by(|a, b| a.0 == b.0) {
         for &(_, half) in fan {
             let others = fan.iter().take(MAX_FAN).filter(|&&(_, twin)| twin != half);
@@ -91,6 +95,7 @@ pub(super) fn build(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Adjacency>
             if let Some((kind, twin)) = found {
                 let (triangle, edge) = split(half);
                 (adjacency[triangle].kinds[edge], adjacency[triangle].twins[edge]) = (kind, twin);
+                adjacency[triangle].junctions |= u8::from(fan.len() > 2) << edge;
             }
         }
     }

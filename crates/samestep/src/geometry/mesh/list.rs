@@ -23,16 +23,31 @@ const MAX_TRIANGLES: usize = 1 << 24;
 pub(crate) struct TriangleList {
     pub vertices: Vec<Vec3>,
     pub triangles: Vec<[u32; 3]>,
+    /// Whether each triangle was given in both windings. It is not saved, so only the decomposition
+    /// of a fresh mesh may ask.
+    pub(in crate::geometry) two_sided: Vec<bool>,
     pub(super) adjacency: Vec<Adjacency>,
     pub(super) facings: Vec<Facing>,
     pub(super) bvh: Bvh,
+}
+
+impl TriangleList {
+    /// The triangle across an edge and that edge's number in it, if no third triangle meets them.
+    pub(in crate::geometry) fn only_neighbour(
+        &self,
+        triangle: usize,
+        edge: usize,
+    ) -> Option<(u32, usize)> {
+        let adjacency = &self.adjacency[triangle];
+        adjacency.across(edge).filter(|_| adjacency.junctions & 1 << edge == 0)
+    }
 }
 
 impl Mesh {
     pub(in crate::geometry) fn new(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Result<Self> {
         check_triangles(vertices, triangles, MAX_TRIANGLES)?;
         let given = triangles.len();
-        let (vertices, triangles) = weld::weld(vertices, triangles);
+        let (vertices, triangles, two_sided) = weld::weld(vertices, triangles);
         if triangles.is_empty() {
             return Err(Error::invalid(
                 "the number of mesh triangles with an area",
@@ -55,6 +70,7 @@ impl Mesh {
                 bvh: Bvh::new(boxes),
                 vertices,
                 triangles,
+                two_sided,
             }),
         })
     }

@@ -17,7 +17,7 @@ use std::fmt;
 pub(crate) use self::adjacency::EdgeKind;
 pub(crate) use self::facing::Facing;
 pub(super) use self::field::HeightField;
-use self::list::TriangleList;
+pub(super) use self::list::{TriangleList, check_triangles};
 use super::LocalHit;
 use crate::math::{Aabb, Vec3};
 
@@ -92,7 +92,7 @@ impl Mesh {
 
     /// The triangle across an edge and that edge's number in it, unless the edge is open.
     #[inline]
-    pub(super) fn across(&self, triangle: u32, edge: usize) -> Option<(u32, usize)> {
+    fn across(&self, triangle: u32, edge: usize) -> Option<(u32, usize)> {
         match &self.storage {
             Storage::List(list) => list.adjacency[triangle as usize].across(edge),
             Storage::Field(field) => field.across(triangle, edge),

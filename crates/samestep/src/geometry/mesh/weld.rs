@@ -24,7 +24,11 @@ const CELLS_PER_METRE: f64 = 65536.0;
 const SLIVER_RATIO: f64 = 1e-6;
 
 /// Joins coincident vertices, and drops degenerate and repeated triangles and unused vertices.
-pub(super) fn weld(vertices: &[Vec3], triangles: &[[u32; 3]]) -> (Vec<Vec3>, Vec<[u32; 3]>) {
+/// Also tells which of the triangles were given as often in one winding as in the other.
+pub(super) fn weld(
+    vertices: &[Vec3],
+    triangles: &[[u32; 3]],
+) -> (Vec<Vec3>, Vec<[u32; 3]>, Vec<bool>) {
     let cell = |value: f32| libm::floor(f64::from(value) * CELLS_PER_METRE + 0.5) as i64;
     let same_vertex = first_equal(vertices.iter().map(|vertex| vertex.to_array().map(cell)));
     let mut triangles: Vec<[u32; 3]> = triangles
@@ -37,8 +41,17 @@ pub(super) fn weld(vertices: &[Vec3], triangles: &[[u32; 3]]) -> (Vec<Vec3>, Vec
         triangle.sort_unstable();
         triangle
     }));
-    let mut is_first = same_triangle.into_iter().zip(0..).map(|(first, index)| first == index);
-    triangles.retain(|_| is_first.next() == Some(true));
+    let mut windings = vec![0; triangles.len()];
+    for (&first, &[a, b, c]) in same_triangle.iter().zip(&triangles) {
+        windings[first as usize] += if (a < b) ^ (b < c) ^ (c < a) { 1 } else { -1 };
+    }
+    let (mut index, mut two_sided) = (0, Vec::new());
+    triangles.retain(|_| {
+        let is_first = same_triangle[index] as usize == index;
+        two_sided.extend(is_first.then_some(windings[index] == 0));
+        index += 1;
+        is_first
+    });
 
     let mut numbers = vec![None; vertices.len()];
     let mut kept = Vec::new();
@@ -49,7 +62,7 @@ pub(super) fn weld(vertices: &[Vec3], triangles: &[[u32; 3]]) -> (Vec<Vec3>, Vec
             (kept.len() - 1) as u32
         });
     }
-    (kept, triangles)
+    (kept, triangles, two_sided)
 }
 
 /// For each key, the index of the first key that equals it.

@@ -97,3 +97,38 @@ fn a_broken_mesh_is_refused_with_the_reason() {
     let far = [Vec3::X, Vec3::splat(f32::INFINITY), Vec3::Z];
     assert!(message(&far, &[[0, 1, 2]]).contains("at index 1"));
 }
+
+#[test]
+fn a_height_field_has_the_edges_of_its_mesh_and_a_spread_that_bounds_every_tilt() {
+    for seed in 0..60 {
+        let mut random = Random(seed);
+        let samples = [(); 2].map(|()| random.range(2.0, 14.0) as usize);
+        let (relief, slope) = (random.size() * 0.1, random.range(-1.0, 1.0));
+        let height = |at: usize| slope * (at % samples[0]) as f32 + random.range(0.0, relief);
+        let heights: Vec<_> = (0..samples[0] * samples[1]).map(height).collect();
+        let cells = 0..(samples[0] - 1) * (samples[1] - 1);
+        let holes: Vec<_> = cells.map(|cell| cell > 0 && random.range(0.0, 1.0) < 0.04).collect();
+        let field = Shape::height_field_with_holes(&heights, samples, [0.7, 1.3], &holes).unwrap();
+        let (vertices, triangles) = field.triangles();
+        let mesh = Shape::mesh(&vertices, &triangles).unwrap();
+        let (field, mesh) = (field.as_mesh().unwrap(), mesh.as_mesh().unwrap());
+        let mut present = Vec::new();
+        field.for_each_triangle(&field.bounds, |index, _| present.push(index));
+        present.sort();
+        assert_eq!(present.len(), triangles.len());
+        for (&index, twin) in present.iter().zip(0..) {
+            let facing = field.facing(index);
+            assert_eq!(facing.normal, mesh.facing(twin).normal);
+            for edge in 0..3 {
+                assert_eq!(field.edge_kind(index, edge), mesh.edge_kind(twin, edge));
+                assert_eq!(field.wing(index, edge), mesh.wing(twin, edge));
+            }
+            let is_shared = |vertex: &u32| field.indices(index).contains(vertex);
+            let around =
+                present.iter().filter(|&&other| field.indices(other).iter().any(is_shared));
+            let sine = |&other: &u32| field.facing(other).normal.cross(facing.normal).length();
+            assert!(around.clone().all(|other| sine(other) <= facing.spread + 1e-6), "seed {seed}");
+            assert!(around.count() == 13 || facing.spread >= 1.0, "seed {seed}");
+        }
+    }
+}
