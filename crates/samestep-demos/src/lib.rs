@@ -31,14 +31,18 @@ pub mod replay;
 mod scenes;
 pub mod sumo;
 
-pub use scenes::{Arena, Bowling, Chains, Kick, Pile, Pyramids, Scene, SceneError};
+pub use scenes::{
+    Arena, Bowling, Cars, Chains, Characters, Kick, Pile, Pyramids, Scene, SceneError,
+};
 
 /// Makes a test of each sample in the manual.
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/characters.md")]
 #[doc = include_str!("../../../docs/diagnosis.md")]
 #[doc = include_str!("../../../docs/gltf.md")]
 #[doc = include_str!("../../../docs/joints.md")]
 #[doc = include_str!("../../../docs/queries.md")]
 #[doc = include_str!("../../../docs/simulation.md")]
+#[doc = include_str!("../../../docs/vehicles.md")]
 struct Manual;

@@ -13,7 +13,7 @@ compile_error!(
 ///
 /// | Format | Brought |
 /// |---|---|
-/// | 2 | Positions in the world as `f64` |
+/// | 2 | Positions in the world as `f64`; characters, wheels, ignored pairs and bodies that are off |
 pub(crate) const FORMAT: u32 = 2;
 
 /// Collects encoded values.

@@ -25,6 +25,12 @@ pub enum Error {
     /// The joint was removed, or never was in this world.
     #[error("{0} does not exist; it was removed, rolled back, or belongs to another world")]
     NoSuchJoint(JointId),
+    /// The body has no gait.
+    #[error("{0} is not a character; give it a gait first")]
+    NotACharacter(BodyId),
+    /// The body has no wheels.
+    #[error("{0} is not a vehicle; give it wheels first")]
+    NotAVehicle(BodyId),
     /// The checkpoint was forgotten, or abandoned by a restore to an earlier one.
     #[error("the checkpoint of tick {tick} was forgotten, abandoned, or belongs to another world")]
     #[non_exhaustive]

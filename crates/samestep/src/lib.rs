@@ -51,6 +51,7 @@
 //! | Read a body, or push, move and change it | [`Body`], [`BodyMut`] |
 //! | Set friction, bounce and what meets what | [`Collider`], [`Material`], [`Filter`] |
 //! | Build doors, ragdolls, motors and gears | [`JointDef`], [`Limit`], [`Drive`], [`Coupling`] |
+//! | Walk, and drive | [`Character`], [`Vehicle`] |
 //! | Learn what happened in a step | [`Event`], [`World::contacts`] |
 //! | Cast rays and shapes | [`World::cast_ray`], [`QueryFilter`] |
 //! | Step and draw at any frame rate | [`Clock`], [`Body::interpolated_pose`] |
@@ -60,6 +61,7 @@
 
 mod broad_phase;
 mod ccd;
+mod characters;
 mod clock;
 mod codec;
 mod def;
@@ -80,22 +82,26 @@ mod solver;
 mod sort;
 mod state;
 mod threads;
+mod vehicles;
 mod world;
 
 pub use clock::{Clock, Frame, Overrun};
 pub use def::{
-    Axis, BodyDef, BodyId, BodyKind, Collider, ColliderId, Combine, Coupling, Drive, Filter,
-    JointDef, JointId, Limit, Locks, MassDef, Material, Settings,
+    Axis, BodyDef, BodyId, BodyKind, Collider, ColliderId, Combine, Controls, Coupling, Drive,
+    Filter, Gait, JointDef, JointId, Limit, Locks, MassDef, Material, Settings, Wheel,
 };
 pub use diagnosis::{DebugLayers, DebugLine, Doctor, Finding, FindingKind, LineKind};
 pub use error::Error;
 pub use events::{Counters, Event};
 pub use geometry::{Decomposition, DecompositionOptions, Geometry, Shape};
 pub use math::{ExactPoint, ExactPose, IntoExactPoint, IntoExactPose, Pose, Quat, Vec3, scalar};
-pub use query::{Hit, QueryFilter};
+pub use query::{Hit, QueryFilter, Slide};
 pub use save::SaveInfo;
 pub use state::{Checkpoint, Checksum};
-pub use world::{Body, BodyMut, Contact, Joint, World};
+pub use world::{
+    Body, BodyMut, Character, CharacterMut, Contact, Joint, Touch, Vehicle, VehicleMut, WheelState,
+    World,
+};
 
 /// Equal inputs give equal bits under one version. It rises whenever a result changes.
 pub const SIMULATION_VERSION: u32 = 2;

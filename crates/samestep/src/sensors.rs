@@ -2,8 +2,9 @@
 
 use crate::broad_phase::NONE;
 use crate::ccd::Paths;
-use crate::events::{Event, Events};
+use crate::events::{Event, Events, report_endings};
 use crate::geometry::{Segment, Target};
+use crate::math::Vec3;
 use crate::scene::{BodySet, Scene};
 use crate::solver::Solution;
 use crate::state::ContactRow;
@@ -57,21 +58,65 @@ impl Sensors {
                 && !inside
                 && paths.first_hit(scene, solution, pair.proxies, OVERLAP).is_some();
 
-            let (key, side) = (scene.key(&pair), usize::from(proxies[1].sensor));
-            let ids = scene.state.collider_ids(key);
-            let (sensor, visitor) = (ids[side], ids[1 - side]);
-            if crossed || (inside && !was_inside) {
-                events.push(Event::SensorEntered { sensor, visitor });
-            }
-            if crossed {
-                events.push(Event::SensorLeft { sensor, visitor });
-            } else if inside && !was_inside {
-                let flags =
-                    ContactRow::SENSOR | ContactRow::TOUCHING | [0, ContactRow::SENSOR_IS_B][side];
-                scene.add_contact(id, ContactRow { key, flags, ..ContactRow::default() });
-            } else if was_inside && !inside {
-                scene.remove_contact(pair.first_row);
-            }
+            note(scene, id, inside, crossed, events);
         }
+    }
+
+    /// Takes a body that has been stepped along a further segment, while all else holds still.
+    pub fn follow(&mut self, scene: &mut Scene, slot: u32, segment: Segment, events: &mut Events) {
+        if scene.broad_phase.sensors == 0 {
+            return;
+        }
+        for &id in &scene.bodies[slot].proxies {
+            let path = scene.broad_phase.proxy(id).tight.swept(segment.travel);
+            scene.broad_phase.cover(
+                id,
+                path.in_world(scene.bodies[slot].center.position),
+                segment.travel,
+            );
+        }
+        scene.broad_phase.find_pairs();
+        report_endings(scene, events);
+        let has_sensor =
+            |&id: &u32| scene.proxies(&scene.broad_phase.pairs[id]).iter().any(|it| it.sensor);
+        self.pairs.extend(scene.pairs_of(slot).filter(has_sensor));
+        for id in self.pairs.drain(..) {
+            let pair = scene.broad_phase.pairs[id];
+            let meets = |own: Segment| {
+                let still = |body: u32| Segment {
+                    start: scene.bodies[body].center.turn_only(),
+                    ..Segment::default()
+                };
+                let segments = pair.bodies.map(|body| if body == slot { own } else { still(body) });
+                scene.sweep(pair.proxies, segments).first(OVERLAP, |_| true).is_some()
+            };
+            let boxes = scene.proxies(&pair).map(|it| {
+                it.tight.swept(if it.body == slot { segment.travel } else { Vec3::ZERO })
+            });
+            let near = scene.boxes_overlap(pair.bodies, boxes);
+            let inside = near && meets(Segment { start: segment.at(1.0), ..Segment::default() });
+            let crossed = near && pair.first_row == NONE && !inside && meets(segment);
+            note(scene, id, inside, crossed, events);
+        }
+    }
+}
+
+/// Records that a pair now overlaps or not, or that it `crossed` without ending inside.
+fn note(scene: &mut Scene, id: u32, inside: bool, crossed: bool, events: &mut Events) {
+    let pair = scene.broad_phase.pairs[id];
+    let was_inside = pair.first_row != NONE;
+    let (key, side) = (scene.key(&pair), usize::from(scene.proxies(&pair)[1].sensor));
+    let ids = scene.state.collider_ids(key);
+    let (sensor, visitor) = (ids[side], ids[1 - side]);
+    if crossed || (inside && !was_inside) {
+        events.push(Event::SensorEntered { sensor, visitor });
+    }
+    if crossed {
+        events.push(Event::SensorLeft { sensor, visitor });
+    } else if inside && !was_inside {
+        let flags = ContactRow::SENSOR | ContactRow::TOUCHING | [0, ContactRow::SENSOR_IS_B][side];
+        scene.add_contact(id, ContactRow { key, flags, ..ContactRow::default() });
+    } else if was_inside && !inside {
+        scene.remove_contact(pair.first_row);
     }
 }

@@ -159,8 +159,7 @@ fn play(args: &Args, game: &mut LocalMatch<Sumo>) -> Result<Option<Peer<Sumo>>> 
 
 /// Pushes the named body, or any other dynamic one while it is out of play.
 fn push_at_random(world: &mut World, name: &str) {
-    let in_play =
-        world.bodies().filter(|it| it.kind() == BodyKind::Dynamic && !it.is_out_of_bounds());
+    let in_play = world.bodies().filter(|it| it.kind() == BodyKind::Dynamic && it.is_in_play());
     let chosen = in_play.map(|body| body.id()).min_by_key(|&id| Some(id) != world.find(name));
     // The standard library keys each hasher from the operating system's randomness.
     let random = (RandomState::new().hash_one(()) % 1_000_000) as f32 * 1e-6;

@@ -73,6 +73,14 @@ fn shortened(mut scene: Scene) -> (Scene, u64) {
             chains.chains = 3;
             160
         }
+        Scene::Characters(characters) => {
+            characters.characters = 30;
+            130
+        }
+        Scene::Cars(cars) => {
+            cars.cars = 8;
+            130
+        }
         _ => 180,
     };
     (scene, ticks)

@@ -24,7 +24,7 @@ pub fn world(world: &World) -> Vec<String> {
     )];
     lines.extend(world.bodies().flat_map(body));
     lines.extend(world.joints().flat_map(joint));
-    let in_play = |body: &Body<'_>| body.kind() == BodyKind::Dynamic && !body.is_out_of_bounds();
+    let in_play = |body: &Body<'_>| body.kind() == BodyKind::Dynamic && body.is_in_play();
     let sleepers = world.bodies().filter(in_play).filter(|body| body.is_asleep());
     lines.extend(sleepers.map(|body| format!("{SOLVER}{:?} is asleep", body.name())));
     let name = |id: ColliderId| (world.body(id.body).unwrap().name(), id.index);

@@ -97,7 +97,7 @@ fn stack_places() -> impl Iterator<Item = [i32; 2]> {
     (FIRST_RING..).flat_map(ring).map(|place| place.map(|n| n * STACK_PITCH))
 }
 
-fn terrain(half_width: i32) -> Result<Shape, Error> {
+pub(super) fn terrain(half_width: i32) -> Result<Shape, Error> {
     let lines = || (-half_width..=half_width).map(|n| n as f32);
     let vertices: Vec<_> =
         lines().flat_map(|z| lines().map(move |x| Vec3::new(x, height(x, z), z))).collect();
@@ -109,7 +109,7 @@ fn terrain(half_width: i32) -> Result<Shape, Error> {
     Shape::mesh(&vertices, &triangles)
 }
 
-fn height(x: f32, z: f32) -> f32 {
+pub(super) fn height(x: f32, z: f32) -> f32 {
     let distance = if x.abs() > z.abs() { x.abs() } else { z.abs() };
     let hills = 0.5 * libm::sinf(0.3 * x) * libm::cosf(0.3 * z);
     match distance {

@@ -2,7 +2,9 @@
 
 mod arena;
 mod bowling;
+mod cars;
 mod chains;
+mod characters;
 mod parts;
 mod pile;
 mod pyramids;
@@ -13,7 +15,9 @@ use samestep::{Settings, World};
 
 pub use arena::{Arena, Kick};
 pub use bowling::Bowling;
+pub use cars::Cars;
 pub use chains::Chains;
+pub use characters::Characters;
 pub use pile::Pile;
 pub use pyramids::Pyramids;
 
@@ -57,11 +61,16 @@ pub enum Scene {
     Arena(Arena),
     /// Swinging chains.
     Chains(Chains),
+    /// A crowd that walks.
+    Characters(Characters),
+    /// Traffic.
+    Cars(Cars),
 }
 
 impl Scene {
     /// The names that `parse` accepts.
-    pub const NAMES: &[&str] = &["bowling", "pyramids", "pyramid", "pile", "arena", "chains"];
+    pub const NAMES: &[&str] =
+        &["bowling", "pyramids", "pyramid", "pile", "arena", "chains", "characters", "cars"];
 
     /// A new world that holds the scene at tick 0.
     pub fn build(&self, settings: Settings) -> Result<World, SceneError> {
@@ -71,6 +80,8 @@ impl Scene {
             Self::Pyramids(scene) => scene.populate(&mut world),
             Self::Pile(scene) => scene.populate(&mut world),
             Self::Arena(scene) => scene.populate(&mut world),
+            Self::Characters(scene) => scene.populate(&mut world),
+            Self::Cars(scene) => scene.populate(&mut world),
             Self::Chains(scene) => scene.populate(&mut world),
         }?;
         Ok(world)
@@ -79,8 +90,11 @@ impl Scene {
     /// Makes the edits that come before the world's next step. They depend on the world alone,
     /// so a world that was restored or loaded gets the same ones again.
     pub fn script(&self, world: &mut World) {
-        if let Self::Arena(_) = self {
-            arena::script(world);
+        match self {
+            Self::Arena(_) => arena::script(world),
+            Self::Characters(scene) => scene.script(world),
+            Self::Cars(scene) => scene.script(world),
+            _ => {}
         }
     }
 
@@ -102,6 +116,8 @@ impl FromStr for Scene {
             "pile" => Self::Pile(Pile::default()),
             "arena" => Self::Arena(Arena::default()),
             "chains" => Self::Chains(Chains::default()),
+            "characters" => Self::Characters(Characters::default()),
+            "cars" => Self::Cars(Cars::default()),
             _ => return Err(SceneError::Unknown(name.to_owned())),
         })
     }

@@ -33,7 +33,7 @@ fn assert_one_result(scene: Scene, ticks: usize) {
 
 #[test]
 fn scenes_have_their_stated_sizes_and_a_name_for_every_body() {
-    for (name, expected) in Scene::NAMES.iter().zip([11, 1100, 1275, 5000, 2200, 1000]) {
+    for (name, expected) in Scene::NAMES.iter().zip([11, 1100, 1275, 5000, 2200, 1000, 500, 100]) {
         let world = name.parse::<Scene>().unwrap().build(Settings::default()).unwrap();
         let dynamic = world.bodies().filter(|body| body.kind() == BodyKind::Dynamic).count();
         assert_eq!(dynamic, expected, "{name}");
@@ -91,4 +91,36 @@ fn the_arena_repeats_itself_after_a_rollback() {
     let first = checksums(scene, &mut world, 50);
     world.restore(checkpoint).unwrap();
     assert_eq!(checksums(scene, &mut world, 50), first);
+}
+
+#[test]
+fn characters_and_cars_move_from_the_first_tick_and_stay_upright_on_the_ground() {
+    for (name, least_speed) in [("characters", 2.0), ("cars", 7.0)] {
+        let scene: Scene = name.parse().unwrap();
+        let mut world = scene.build(Settings::default()).unwrap();
+        let speeds = |world: &mut samestep::World| {
+            let places = |world: &samestep::World| {
+                let movers = world.bodies().filter(|it| it.name() != "terrain");
+                movers.map(|it| it.position()).collect::<Vec<_>>()
+            };
+            let before = places(world);
+            scene.step(world);
+            places(world)
+                .into_iter()
+                .zip(before)
+                .map(|(a, b)| 60.0 * a.distance(b))
+                .collect::<Vec<_>>()
+        };
+        assert!(speeds(&mut world).iter().all(|&speed| speed > 1.0), "{name}");
+        (0..600).for_each(|_| scene.step(&mut world));
+        let last = speeds(&mut world);
+        let mean = last.iter().sum::<f32>() / last.len() as f32;
+        assert!(mean > least_speed, "{name}: {mean} m/s");
+        for body in world.bodies() {
+            assert!(
+                body.position().y.abs() < 0.7 && (body.rotation() * samestep::Vec3::Y).y > 0.9,
+                "{body:?}"
+            );
+        }
+    }
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::fmt::Debug;
 
 use samestep::{
-    Axis, Body, BodyId, Collider, ColliderId, Contact, ExactPoint, Joint, Settings, Vec3, World,
+    Axis, Body, BodyId, Character, Collider, ColliderId, Contact, ExactPoint, Joint, Settings,
+    Touch, Vec3, Vehicle, World,
 };
 
 use super::{Difference, array, number, quoted};
@@ -41,6 +42,12 @@ impl Report<'_> {
                 continue;
             };
             self.fields(Some(id), "", [a, b].map(body));
+            if let [Some(a), Some(b)] = [a, b].map(Body::character) {
+                self.fields(Some(id), "character.", [a, b].map(character));
+            }
+            for (index, (a, b)) in wheels(a).zip(wheels(b)).enumerate() {
+                self.fields(Some(id), &format!("wheels[{index}]."), [a, b]);
+            }
             for (index, (a, b)) in a.colliders().iter().zip(b.colliders()).enumerate() {
                 let prefix = format!("colliders[{index}].");
                 self.fields(Some(id), &prefix, [a, b].map(collider));
@@ -135,7 +142,42 @@ fn body(body: Body<'_>) -> Fields {
         ("can_sleep", body.can_sleep().to_string()),
         ("user_data", body.user_data().to_string()),
         ("colliders.len", body.colliders().len().to_string()),
+        ("enabled", body.is_enabled().to_string()),
+        ("ignored", array(body.ignored().map(|id| quoted(&id.to_string())))),
+        ("gait", described(&body.character().map(Character::gait))),
+        ("wheels.len", body.wheels().len().to_string()),
     ]
+}
+
+fn character(character: Character<'_>) -> Fields {
+    vec![
+        ("wanted_velocity", vector(character.wanted_velocity())),
+        ("walked_velocity", vector(character.walked_velocity())),
+        ("ground", character.ground().map_or("null".into(), touch)),
+        ("hits", array(character.hits().map(touch))),
+    ]
+}
+
+fn wheels(body: Body<'_>) -> impl Iterator<Item = Fields> {
+    let states = body.vehicle().into_iter().flat_map(Vehicle::wheels);
+    states.zip(body.wheels()).map(|(wheel, def)| {
+        vec![
+            ("controls", described(&wheel.controls)),
+            ("steer", float(wheel.steer)),
+            ("spin", float(wheel.spin)),
+            ("compression", float(wheel.compression)),
+            ("rotation", floats(wheel.local_pose.rotation.to_array())),
+            ("load", float(wheel.load)),
+            ("slip", floats(wheel.slip)),
+            ("contact", wheel.contact.map_or("null".into(), touch)),
+            ("def", described(def)),
+        ]
+    })
+}
+
+fn touch(touch: Touch) -> String {
+    let (body, at) = (quoted(&touch.collider.body.to_string()), point(touch.exact_point));
+    format!(r#"{{"body": {body}, "point": {at}, "normal": {}}}"#, vector(touch.normal))
 }
 
 fn collider(collider: &Collider) -> Fields {

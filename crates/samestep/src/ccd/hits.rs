@@ -182,7 +182,7 @@ pub(super) fn swept_aside(
 /// counts, and then only that across the gap between them.
 fn is_clear(scene: &Scene, solution: &Solution, paths: &Paths, pair: &Pair) -> bool {
     let proxies @ [a, b] = scene.proxies(pair);
-    if a.sensor || b.sensor || !paths.may_cross(scene, proxies) || scene.are_joined(pair.bodies) {
+    if a.sensor || b.sensor || !paths.may_cross(scene, proxies) || scene.are_exempt(pair.bodies) {
         return true;
     }
     let thickness = min(a.thickness, b.thickness);

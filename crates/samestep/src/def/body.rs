@@ -1,7 +1,7 @@
 use std::fmt;
 
-use super::Collider;
 use super::check::{self, MAX_LENGTH, MAX_RATE};
+use super::{BodyId, Collider, Gait, Wheel};
 use crate::error::{Error, Result};
 use crate::math::{ExactPose, IntoExactPoint, IntoExactPose, Quat, Vec3};
 
@@ -102,6 +102,12 @@ pub(crate) struct BodyRow {
     pub can_sleep: bool,
     pub user_data: u64,
     pub colliders: Vec<Collider>,
+    /// For a character.
+    pub gait: Option<Box<Gait>>,
+    /// For a vehicle.
+    pub wheels: Box<[Wheel]>,
+    /// The bodies that it passes through, in order. A pair is listed on one of its two.
+    pub ignored: Box<[BodyId]>,
 }
 
 impl BodyRow {
@@ -120,12 +126,13 @@ impl BodyRow {
             if self.kind == BodyKind::Dynamic && !collider.sensor && !collider.shape.is_solid() {
                 return Err(Error::invalid(
                     "a dynamic body's shape",
-                    "a mesh or plane",
-                    "convex and finite: use one or more hulls",
+                    "a mesh, height field or plane",
+                    "convex and finite: use one or more hulls, which `Shape::decompose` makes of a mesh",
                 ));
             }
         }
-        Ok(())
+        self.check_wheels()?;
+        self.check_character()
     }
 }
 
@@ -154,6 +161,7 @@ pub struct BodyDef {
     pub(crate) pose: ExactPose,
     pub(crate) linear_velocity: Vec3,
     pub(crate) angular_velocity: Vec3,
+    pub(crate) enabled: bool,
     pub(crate) row: BodyRow,
 }
 
@@ -169,7 +177,8 @@ impl BodyDef {
             ..BodyRow::default()
         };
         let (linear_velocity, angular_velocity) = (Vec3::ZERO, Vec3::ZERO);
-        Self { index: None, pose: ExactPose::IDENTITY, linear_velocity, angular_velocity, row }
+        let pose = ExactPose::IDENTITY;
+        Self { index: None, pose, linear_velocity, angular_velocity, enabled: true, row }
     }
 
     /// A static body: part of the level.
@@ -280,6 +289,11 @@ impl BodyDef {
     pub fn can_sleep(mut self, can_sleep: bool) -> Self {
         self.row.can_sleep = can_sleep;
         self
+    }
+
+    /// With `false`, adds the body [switched off](crate::BodyMut::set_enabled), as for a pool.
+    pub fn enabled(self, enabled: bool) -> Self {
+        Self { enabled, ..self }
     }
 
     /// Attaches a number of yours.

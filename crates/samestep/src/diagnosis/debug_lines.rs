@@ -90,7 +90,7 @@ impl World {
         };
         let shown =
             |body: &Body| if body.kind() == BodyKind::Fixed { layers.fixed } else { layers.moving };
-        for body in self.bodies().filter(|body| shown(body) && !body.is_out_of_bounds()) {
+        for body in self.bodies().filter(|body| shown(body) && body.is_in_play()) {
             for collider in body.colliders() {
                 let kind = if collider.sensor { LineKind::Sensor } else { kind_of(body) };
                 let pose = body.exact_pose() * collider.pose;

@@ -162,7 +162,9 @@ impl<'a> Group<'a> {
             let pushed = in_play(&body) && handling.is_recent(body, Edit::Push);
             pushed || steered || once(Edit::Teleport) || once(Edit::Velocity)
         };
-        self.members.iter().any(has_motor)
+        // Legs, engines and springs are not counted.
+        self.members.iter().any(|body| body.character().is_some() || body.vehicle().is_some())
+            || self.members.iter().any(has_motor)
             || self.around.iter().any(moves)
             || self.all().any(|body| conveys(body) || is_handled(body))
     }

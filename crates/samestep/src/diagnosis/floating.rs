@@ -19,8 +19,8 @@ fn fault(world: &World, body: Body) -> Option<(&'static str, &'static str)> {
             "Its mass is infinite (a mass of 0 means that), so no force or contact can move it.",
             "Give it a mass above 0, or make it fixed or kinematic.",
         )
-    } else if is_jointed(body) {
-        // Weightless and bare bodies are common parts of a mechanism.
+    } else if is_jointed(body) || body.character().is_some() {
+        // Weightless and bare bodies are common parts of a mechanism, and a character has its own up.
         return None;
     } else if body.colliders().iter().all(|collider| collider.sensor) {
         (

@@ -129,10 +129,9 @@ impl Watch {
 
     fn end_window(&mut self, world: &World, links: &Links, findings: &mut Findings) {
         let reach = |id: BodyId| world.scene.bodies[id.index()].extent;
-        let travelling = self
-            .tracks
-            .iter()
-            .filter(|&(&id, track)| track.wanderings[0].travels(SPOT_SHARE * reach(id)));
+        let travelling = self.tracks.iter().filter(|&(&id, track)| {
+            is_driven(named(world, id)) || track.wanderings[0].travels(SPOT_SHARE * reach(id))
+        });
         let carried = self.spread(travelling.map(|(&id, _)| id).collect(), links);
         for (&id, track) in &mut self.tracks {
             let body = named(world, id);
@@ -172,7 +171,7 @@ impl Watch {
                 Some(track) => track.still <= PATIENCE || !body.can_sleep() || is_settling(body),
                 None => body.kind() == BodyKind::Kinematic && !body.is_asleep(),
             };
-            conveys || moves
+            conveys || moves || is_driven(*body)
         };
         self.spread(world.bodies().filter(has_reason).map(Body::id).collect(), links)
     }
@@ -187,6 +186,12 @@ impl Watch {
         }
         reached
     }
+}
+
+/// Whether it is a character that is told to walk, or a vehicle under throttle.
+fn is_driven(body: Body) -> bool {
+    body.character().is_some_and(|it| it.wanted_velocity() != Vec3::ZERO)
+        || body.vehicle().is_some_and(|it| it.wheels().any(|wheel| wheel.controls.throttle != 0.0))
 }
 
 fn explain(body: Body, neighbours: Vec<Body>, findings: &Findings) -> (String, &'static str) {

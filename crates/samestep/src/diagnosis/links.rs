@@ -21,6 +21,12 @@ pub(super) fn links(world: &World) -> Links {
         let [a, b] = row.key.bodies.map(|slot| state.body_id(slot));
         link(&mut links, a, b);
     }
+    for (slot, _) in state.vehicles.iter() {
+        world
+            .scene
+            .roads_of(slot)
+            .for_each(|road| link(&mut links, state.body_id(slot), state.body_id(road)));
+    }
     for joint in world.joints().filter(|joint| !joint.is_broken()) {
         let defs = [joint].into_iter().chain(leader(world, joint)).map(Joint::def);
         let bodies: Vec<BodyId> =

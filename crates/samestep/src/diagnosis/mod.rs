@@ -104,12 +104,12 @@ impl Doctor {
 
 /// Whether physics moves it.
 fn in_play(body: &Body) -> bool {
-    body.kind() == BodyKind::Dynamic && !body.is_out_of_bounds()
+    body.kind() == BodyKind::Dynamic && body.is_in_play()
 }
 
 /// The acceleration that gravity gives it.
 fn gravity_on(body: Body) -> Vec3 {
-    body.scene.state.settings().gravity * body.gravity_factor()
+    body.scene.gravity_on(body.slot)
 }
 
 fn is_jointed(body: Body) -> bool {

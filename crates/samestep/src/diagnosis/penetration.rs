@@ -106,7 +106,7 @@ fn overlaps(body: Body, collector: &mut Collector) -> Vec<([ColliderId; 2], f32)
         let proxy = scene.broad_phase.proxy(own.proxy);
         for other in scene.candidates(center, proxy.tight, &QueryFilter::SOLID) {
             if !proxy.may_meet(scene.broad_phase.proxy(other.proxy))
-                || scene.are_joined([body.slot, other.id.body.index()])
+                || scene.are_exempt([body.slot, other.id.body.index()])
             {
                 continue;
             }

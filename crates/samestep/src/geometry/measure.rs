@@ -123,7 +123,7 @@ impl Shape {
     }
 
     /// What is left when `depth`, at most half the inner radius, is shaved off all round.
-    pub(super) fn eroded_by(&self, depth: f32) -> Option<Convex<'_>> {
+    pub(crate) fn eroded_by(&self, depth: f32) -> Option<Convex<'_>> {
         Some(match *self.kind() {
             Kind::Sphere { radius } | Kind::Capsule { radius, .. } => {
                 Convex { radius: radius - depth, ..self.convex()? }

@@ -3,23 +3,25 @@
 use super::colors::Colors;
 use super::{ByKind, Kind};
 use crate::broad_phase::NONE;
-use crate::math::both;
+use crate::def::Controls;
+use crate::math::{Vec3, both};
 use crate::reserve::Reserve;
 use crate::scene::{BodySet, Scene};
-use crate::state::{ContactRow, UNCOLORED};
+use crate::state::{ContactRow, UNCOLORED, WheelRow};
 
 /// Two bodies that a constraint ties together. At least one of them is dynamic.
 #[derive(Clone, Copy)]
 pub(crate) struct Edge {
     /// That of a contact. A mechanism has an edge from its first body to each of the others, with
-    /// `NONE` here, and one to node 0, with that body's slot.
+    /// `NONE` here, and one to node 0, with that body's slot. A wheel or a push has its own body's.
     pub slot: u32,
     /// Nodes.
     pub ends: [u32; 2],
     /// The same for a dynamic body, and 0 for any other.
     pub dynamic: [u32; 2],
     pub color: u8,
-    /// Contacts of one class do the same work, so they are best bundled together.
+    /// Contacts of one class do the same work, so they are best bundled together. For a wheel or a
+    /// push, it is its place in its body's list.
     pub class: u8,
     /// It is a motor or a conveyor, which keeps its island awake.
     pub powered: bool,
@@ -50,6 +52,8 @@ impl Graph {
         for kind in Kind::ALL {
             self.edges[kind].clear();
             match kind {
+                Kind::Push => self.add_pushes(scene, set),
+                Kind::Wheel => self.add_wheels(scene, set),
                 Kind::Contact => self.add_contacts(scene, set),
                 Kind::Joint => self.add_mechanisms(scene, set),
             }
@@ -96,6 +100,36 @@ impl Graph {
                     mechanism.bodies[1..].iter().map(|&body| Edge::new(set, NONE, [slot, body])),
                 );
                 self.joints += mechanism.joints.len();
+            }
+        }
+    }
+
+    fn add_pushes(&mut self, scene: &Scene, set: &BodySet) {
+        for &slot in set.slots().iter().take_while(|_| scene.state.characters.slots() > 0) {
+            let hits = scene.state.characters.get(slot).map_or(0, |row| row.hits.len());
+            for (hit, class) in (0..hits).zip(0..=u8::MAX) {
+                if let Some((body, ..)) = scene.push_of(slot, hit) {
+                    self.edges[Kind::Push]
+                        .push(Edge { class, ..Edge::new(set, slot, [slot, body]) });
+                }
+            }
+        }
+    }
+
+    fn add_wheels(&mut self, scene: &Scene, set: &BodySet) {
+        for &slot in set.slots().iter().take_while(|_| scene.state.vehicles.slots() > 0) {
+            let wheels = scene.state.vehicles.get(slot).filter(|_| set.node(slot).dynamic != 0);
+            for (WheelRow { road, motion, .. }, class) in
+                wheels.into_iter().flatten().zip(0..=u8::MAX)
+            {
+                let ground = scene.body_of(road.what).filter(|&it| it != slot).unwrap_or(NONE);
+                let driven = Controls::from_numbers(motion.controls).throttle != 0.0;
+                let powered = driven || road.surface_velocity != Vec3::ZERO;
+                self.edges[Kind::Wheel].push(Edge {
+                    class,
+                    powered,
+                    ..Edge::new(set, slot, [slot, ground])
+                });
             }
         }
     }

@@ -5,12 +5,14 @@ use std::ops::{Index, IndexMut};
 /// The solver takes the kinds in this order in each pass, so the last has the last word.
 #[derive(Clone, Copy)]
 pub(crate) enum Kind {
+    Push,
+    Wheel,
     Contact,
     Joint,
 }
 
 impl Kind {
-    pub const ALL: [Self; 2] = [Self::Contact, Self::Joint];
+    pub const ALL: [Self; 4] = [Self::Push, Self::Wheel, Self::Contact, Self::Joint];
 }
 
 /// One value for each kind.

@@ -118,6 +118,11 @@ impl Loads {
         if graph.joints > 0 {
             self.weigh_mechanisms(scene, set, graph);
         }
+        for edge in graph.edges[Kind::Wheel].iter().filter(|edge| edge.is_free()) {
+            let load = scene.state.vehicles[edge.slot][usize::from(edge.class)].load;
+            let road = &mut self.nodes[edge.dynamic[1] as usize];
+            road.load = road.load.saturating_add((load * UNITS) as u64);
+        }
         self.demands.clear();
         self.demands.resize(graph.sizes.len(), Demand::default());
         self.ready.reserve_for(self.nodes.len());

@@ -78,6 +78,9 @@ impl<'a> Builder<'a> {
             let arm = row.points[0].anchor - if from_b { row.offset } else { Vec3::ZERO };
             row.rolling_arm = material.rolling_resistance * arm.dot(row.normal).abs();
         }
+        if self.scene.state.characters.slots() > 0 {
+            super::grip::fit(self.scene, row);
+        }
         row
     }
 

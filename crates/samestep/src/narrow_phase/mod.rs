@@ -7,6 +7,7 @@ mod borders;
 mod build;
 mod drift;
 mod gap;
+mod grip;
 mod recycling;
 mod rocking;
 mod seams;

@@ -67,7 +67,7 @@ fn examine(
     let pair = &scene.broad_phase.pairs[id];
     let [a, b] = [&scene.bodies[pair.bodies[0]], &scene.bodies[pair.bodies[1]]];
     let (had_rows, pace) = (pair.first_row != NONE, pace(a, b));
-    let joined = !a.joints.is_empty() && scene.are_joined(pair.bodies);
+    let joined = (!a.joints.is_empty() || a.ignores || b.ignores) && scene.are_exempt(pair.bodies);
     if had_rows {
         let row = &scene.state.contacts[pair.first_row];
         if row.is(ContactRow::SENSOR) {

@@ -5,11 +5,19 @@
 
 mod cast;
 mod filter;
+mod motion;
+mod mover;
 mod nearby;
 mod overlap;
+mod slide;
+mod walk;
 
 pub use cast::Hit;
 pub use filter::QueryFilter;
+pub use motion::Slide;
+pub(crate) use mover::{Mover, Surroundings, Touch};
+pub(crate) use slide::Stop;
+pub(crate) use walk::{Footing, Walker, walk_range};
 
 use crate::def::{ColliderId, check};
 use crate::error::{Error, Result};

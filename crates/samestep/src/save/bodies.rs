@@ -6,8 +6,8 @@ use super::fields::{
     get_choice, get_exact_pose, get_flag, get_flags, get_generations, get_items, get_option,
     get_rows, put_choice, put_flags, put_generations, put_option,
 };
-use super::require;
 use super::shapes::Numbers;
+use super::{drivers, require};
 use crate::codec::{Reader, Writer};
 use crate::def::check::{self, MAX_BOUNDS};
 use crate::def::{BodyKind, BodyRow, Collider, Combine, Filter, Locks, MassDef, Material};
@@ -35,10 +35,14 @@ pub(super) fn write(state: &State, shapes: &Numbers, out: &mut Writer) {
     for (slot, body) in state.bodies.iter() {
         out.put(slot);
         put_body(out, body, shapes);
+        drivers::write(state, slot, out);
         let motion = &state.motions[slot];
         out.put(motion.pose);
         out.put([motion.linear, motion.angular]);
-        put_flags(out, [Motion::AWAKE, Motion::OUT, Motion::DRIVEN].map(|flag| motion.is(flag)));
+        put_flags(
+            out,
+            [Motion::AWAKE, Motion::OUT, Motion::DRIVEN, Motion::OFF].map(|flag| motion.is(flag)),
+        );
         put_option(out, state.loads.get(slot).map(|&Load { force, torque }| [force, torque]));
         put_option(out, state.targets.get(slot).copied());
     }
@@ -47,7 +51,11 @@ pub(super) fn write(state: &State, shapes: &Numbers, out: &mut Writer) {
 pub(super) fn read(reader: &mut Reader, shapes: &[Shape], state: &mut State) -> Result<()> {
     get_generations(reader, &mut state.body_generations)?;
     get_rows(reader, "body", |slot, reader| {
-        let body = get_body(reader, shapes)?;
+        let mut body = get_body(reader, shapes)?;
+        if reader.format > 1 {
+            drivers::read(reader, slot, &mut body, state)?;
+        }
+        body.check()?;
         state.motions.set(slot, get_motion(reader)?);
         if let Some([force, torque]) = get_option::<[Vec3; 2]>(reader)? {
             require(force.is_finite() && torque.is_finite(), "its pending force is not finite")?;
@@ -69,14 +77,16 @@ pub(super) fn read(reader: &mut Reader, shapes: &[Shape], state: &mut State) -> 
 fn get_motion(reader: &mut Reader) -> Result<Motion> {
     let pose = get_exact_pose(reader)?;
     let [linear, angular] = reader.get::<[Vec3; 2]>()?;
-    let [_awake, out, driven] = get_flags(reader)?;
+    let [_awake, out, driven, off] = get_flags(reader)?;
+    require(out || !off, "it is switched off, yet in play")?;
     require(is_rigid(pose), "its pose is not finite, or its rotation is not of unit length")?;
     require(linear.is_finite() && angular.is_finite(), "its velocity is not finite")?;
     if !out {
         check::point("position", pose.position, MAX_BOUNDS)?;
     }
-    let flags =
-        if out { Motion::OUT } else { Motion::AWAKE } | (u16::from(driven) * Motion::DRIVEN);
+    let flags = if out { Motion::OUT } else { Motion::AWAKE }
+        | (u16::from(driven) * Motion::DRIVEN)
+        | (u16::from(off) * Motion::OFF);
     Ok(Motion { pose, linear, angular, flags, ..Motion::default() })
 }
 
@@ -98,6 +108,10 @@ fn put_body(out: &mut Writer, body: &BodyRow, shapes: &Numbers) {
         can_sleep,
         user_data,
         ref colliders,
+        // See `drivers.rs`.
+        gait: _,
+        wheels: _,
+        ignored: _,
     } = *body;
     put_choice(out, kind, KINDS);
     out.put_list(name.as_bytes());
@@ -117,7 +131,7 @@ fn put_body(out: &mut Writer, body: &BodyRow, shapes: &Numbers) {
 
 fn get_body(reader: &mut Reader, shapes: &[Shape]) -> Result<BodyRow> {
     let not_text = |_| Error::DamagedSave("its name is not UTF-8".into());
-    let mut body = BodyRow {
+    Ok(BodyRow {
         kind: get_choice(reader, KINDS)?,
         name: String::from_utf8(reader.get_list()?).map_err(not_text)?,
         mass: MassDef {
@@ -135,9 +149,8 @@ fn get_body(reader: &mut Reader, shapes: &[Shape]) -> Result<BodyRow> {
         can_sleep: get_flag(reader)?,
         user_data: reader.get()?,
         colliders: get_items(reader, |reader| get_collider(reader, shapes))?,
-    };
-    body.check()?;
-    Ok(body)
+        ..BodyRow::default()
+    })
 }
 
 fn put_collider(out: &mut Writer, collider: &Collider, shapes: &Numbers) {

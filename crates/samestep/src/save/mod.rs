@@ -5,6 +5,7 @@
 //! may change with `SIMULATION_VERSION`, and is dropped by a release that has another.
 
 mod bodies;
+mod drivers;
 mod fields;
 mod header;
 mod joints;
@@ -58,6 +59,7 @@ fn write(state: &State) -> Vec<u8> {
     bodies::write(state, &numbers, &mut out);
     joints::write(state, &mut out);
     solver::write(state, &mut out);
+    drivers::write_rest(state, &mut out);
     header::seal(out)
 }
 
@@ -72,6 +74,7 @@ fn read(bytes: &[u8]) -> Result<(State, u32)> {
     joints::read(&mut reader, &mut state)?;
     if simulation_version == SIMULATION_VERSION {
         solver::read(&mut reader, &mut state)?;
+        drivers::read_rest(&mut reader, &mut state)?;
         expect_end(&reader)?;
     }
     Ok((state, reader.format))

@@ -63,7 +63,7 @@ pub(super) fn read(reader: &mut Reader, state: &mut State) -> Result<()> {
 }
 
 fn read_sleep(reader: &mut Reader, motion: &mut Motion) -> Result<()> {
-    const VISIBLE: u16 = Motion::OUT | Motion::DRIVEN;
+    const VISIBLE: u16 = Motion::OUT | Motion::DRIVEN | Motion::OFF;
     let [creep, lean]: [Vec3; 2] = reader.get()?;
     let [still_ticks, flags] = reader.get::<[u16; 2]>()?;
     let agrees = flags & VISIBLE == motion.flags & VISIBLE;
@@ -104,6 +104,6 @@ fn check_contact(state: &State, row: &ContactRow) -> Result<()> {
     require(finite(bytemuck::cast_slice(&[floats])), "a contact holds a number that is not finite")
 }
 
-fn finite(values: &[f32]) -> bool {
+pub(super) fn finite(values: &[f32]) -> bool {
     values.iter().all(|value| value.is_finite())
 }

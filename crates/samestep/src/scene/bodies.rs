@@ -25,6 +25,8 @@ pub(crate) struct BodyCache {
     pub has_fixed_plane: bool,
     pub kind: BodyKind,
     pub out: bool,
+    /// It lists bodies that it passes through.
+    pub ignores: bool,
     /// Its place in [`Bodies::awake`], or `NONE`.
     awake_at: u32,
     /// How far its velocity would carry it in this step. Zero unless it began the step awake.
@@ -47,7 +49,7 @@ pub(crate) struct BodyCache {
     pub joints: Vec<u32>,
     /// For a dynamic body that a joint holds. It is up to date during a step.
     pub mechanism: Option<Arc<Mechanism>>,
-    /// By collider index. Empty while the body is out of bounds.
+    /// By collider index. Empty while the body is out of play.
     pub proxies: Vec<u32>,
     pub mass: Mass,
     /// A tick that moved the body, and its pose before it.
@@ -124,6 +126,7 @@ impl Bodies {
         let cache = &mut self[slot];
         cache.kind = row.kind;
         cache.out = motion.is(Motion::OUT);
+        cache.ignores = !row.ignored.is_empty();
         cache.has_fixed_plane =
             row.kind == BodyKind::Fixed && row.colliders.iter().any(|it| it.shape.is_plane());
         cache.mass = Mass::of(row);
@@ -137,6 +140,9 @@ impl Bodies {
             if !collider.sensor {
                 cache.thickness = min(cache.thickness, shape.inner_radius());
             }
+        }
+        if row.gait.is_some() {
+            cache.spin_reach = 0.0;
         }
         cache
     }

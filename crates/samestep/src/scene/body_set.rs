@@ -93,13 +93,15 @@ impl Scene {
     }
 
     /// Has a slice take in the moving kinematic bodies that its members from place `first` on are
-    /// paired or jointed with. Taking in more than they really meet changes no result.
+    /// paired with, jointed to or driving on. Taking in more than they really meet changes no result.
     pub fn invite_kinematic(&mut self, set: &mut BodySet, first: usize) {
         let mut found = std::mem::take(&mut self.around);
         for &slot in set.slots[first..].iter().filter(|&&slot| set.node(slot).dynamic != 0) {
             let paired = self.pairs_of(slot).flat_map(|id| self.broad_phase.pairs[id].bodies);
             let mechanism = self.bodies[slot].mechanism.iter().filter(|it| it.bodies[0] == slot);
-            let others = paired.chain(mechanism.flat_map(|it| it.bodies.iter().copied()));
+            let others = paired
+                .chain(mechanism.flat_map(|it| it.bodies.iter().copied()))
+                .chain(self.roads_of(slot));
             found.extend(others.filter(|&other| {
                 self.bodies[other].kind == BodyKind::Kinematic && self.bodies[other].is_awake()
             }));

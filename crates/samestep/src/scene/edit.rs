@@ -11,6 +11,7 @@ impl Scene {
         self.state.bodies.set(slot, row);
         self.state.motions.set(slot, Motion { flags: Motion::AWAKE, ..motion });
         self.attach_body(slot);
+        self.fit_drivers(slot);
         self.bodies[slot].previous = None;
     }
 
@@ -23,6 +24,7 @@ impl Scene {
         self.take_out(slot);
         self.state.bodies.remove(slot);
         self.state.motions.remove(slot);
+        self.fit_drivers(slot);
         vacate(&mut self.state.body_generations, slot);
     }
 
@@ -37,14 +39,43 @@ impl Scene {
         *motion = Motion { pose: motion.pose, flags: Motion::OUT, ..Motion::default() };
         self.bodies[slot].out = true;
         self.outdate_mechanisms_of(slot);
+        if self.state.characters.contains(slot) {
+            let row = self.state.characters.edit(slot);
+            (row.stance, row.hits) = Default::default();
+        }
+        for wheel in 0..self.state.bodies[slot].wheels.len() {
+            self.set_road(slot, wheel, Default::default());
+        }
     }
 
-    /// Teleports a body, which brings it back into play if it was out. Any target lapses.
+    /// Puts a body out of play until it is switched on. It keeps its velocity.
+    pub fn switch_off(&mut self, slot: u32) {
+        let Motion { linear, angular, flags, .. } = self.state.motions[slot];
+        self.wake(slot);
+        self.take_out(slot);
+        let motion = self.state.motions.edit(slot);
+        motion.flags |= Motion::OFF;
+        if flags & Motion::DRIVEN == 0 {
+            (motion.linear, motion.angular) = (linear, angular);
+        }
+    }
+
+    /// Brings a body that was switched off back into play, unless it lies out of bounds.
+    pub fn switch_on(&mut self, slot: u32) {
+        let (bounds, motion) = (self.state.settings().bounds, self.state.motions.edit(slot));
+        motion.flags &= !Motion::OFF;
+        if motion.pose.position.max_abs() <= bounds.into() {
+            let pose = motion.pose;
+            self.set_pose(slot, pose);
+        }
+    }
+
+    /// Teleports a body, which brings it back into play if it was out of bounds. Any target lapses.
     pub fn set_pose(&mut self, slot: u32, pose: ExactPose) {
         self.state.targets.remove(slot);
         let motion = self.state.motions.edit(slot);
         motion.pose = pose;
-        if motion.is(Motion::OUT) {
+        if motion.is(Motion::OUT) && !motion.is(Motion::OFF) {
             motion.flags = 0;
             self.attach_body(slot);
             self.outdate_mechanisms_of(slot);
@@ -69,6 +100,7 @@ impl Scene {
         self.detach_body(slot, &mut contacts);
         self.state.bodies.set(slot, row);
         self.attach_body(slot);
+        self.fit_drivers(slot);
         self.outdate_mechanisms_of(slot);
         for contact in contacts {
             let key = self.state.contacts[contact].key;

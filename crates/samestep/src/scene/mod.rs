@@ -2,6 +2,7 @@
 
 mod bodies;
 mod body_set;
+mod drivers;
 mod edit;
 mod interval;
 mod joints;
@@ -19,6 +20,9 @@ pub(crate) use joints::{
     RowPlan,
 };
 pub(crate) use motion_bounds::ROUNDING;
+pub(crate) use predict::unlocked;
+
+use std::collections::BTreeSet;
 
 use crate::broad_phase::{BroadPhase, Pair, Proxy};
 use crate::math::{Pose, both};
@@ -31,6 +35,8 @@ pub(crate) struct Scene {
     pub broad_phase: BroadPhase,
     pub motion_bounds: motion_bounds::MotionBounds,
     joints: joints::Joints,
+    /// The slots of each body and a vehicle that has a wheel on it, and maybe some that have left.
+    riders: BTreeSet<(u32, u32)>,
     /// Bodies whose neighbours have yet to be woken.
     waking: Vec<u32>,
     around: Vec<u32>,
@@ -47,6 +53,7 @@ impl Scene {
         slots(scene.state.bodies.iter()).into_iter().for_each(|slot| scene.attach_body(slot));
         slots(scene.state.joints.iter()).into_iter().for_each(|slot| scene.attach_joint(slot));
         slots(scene.state.contacts.iter()).into_iter().for_each(|slot| scene.attach_contact(slot));
+        slots(scene.state.vehicles.iter()).into_iter().for_each(|slot| scene.attach_vehicle(slot));
         scene.bodies.any_slept = true;
         scene
     }

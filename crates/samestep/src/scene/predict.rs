@@ -1,7 +1,7 @@
 //! The first stage of a step: settles each body's velocity, and what it may reach.
 
 use super::{BodySet, Interval, RUN, Scene};
-use crate::def::BodyKind;
+use crate::def::{BodyKind, Gait};
 use crate::math::{Quat, Vec3, min};
 use crate::state::{FACTORS, Motion};
 
@@ -85,15 +85,23 @@ impl Scene {
     #[inline(always)]
     pub fn acceleration(&self, slot: u32) -> Vec3 {
         let (row, mass) = (&self.state.bodies[slot], self.bodies[slot].mass.mass);
-        let mut acceleration = self.state.settings().gravity * row.gravity_factor;
+        let mut acceleration = self.gravity_on(slot);
         if let Some(load) = self.state.loads.get(slot) {
             acceleration += load.force.capped(MAX_ACCELERATION * mass) / mass;
         }
         if mass.is_finite() { unlocked(acceleration, row.locks.translation) } else { Vec3::ZERO }
     }
 
-    /// Gives a kinematic body the velocity that takes it to its target.
-    fn steer(&mut self, slot: u32, dt: f32) -> (Vec3, Vec3) {
+    /// A character falls against its own up.
+    #[inline(always)]
+    pub fn gravity_on(&self, slot: u32) -> Vec3 {
+        let (row, gravity) = (&self.state.bodies[slot], self.state.settings().gravity);
+        let own = |gait: &Gait| self.up(slot) * -gait.gravity.unwrap_or(gravity.length());
+        row.gait.as_deref().map_or(gravity, own) * row.gravity_factor
+    }
+
+    /// Gives a kinematic body the velocity that takes it to its target. Doing so again changes nothing.
+    pub fn steer(&mut self, slot: u32, dt: f32) -> (Vec3, Vec3) {
         let (body, motion) = (&self.bodies[slot], self.state.motions.edit(slot));
         if let Some(&target) = self.state.targets.get(slot) {
             motion.linear = (body.center_at(target).position - body.center.position) / dt;
@@ -125,6 +133,6 @@ impl Scene {
 const MAX_ACCELERATION: f32 = 1e10;
 
 #[inline]
-fn unlocked(v: Vec3, [x, y, z]: [bool; 3]) -> Vec3 {
+pub(crate) fn unlocked(v: Vec3, [x, y, z]: [bool; 3]) -> Vec3 {
     Vec3::new(if x { 0.0 } else { v.x }, if y { 0.0 } else { v.y }, if z { 0.0 } else { v.z })
 }

@@ -11,6 +11,7 @@ pub(super) struct Changes {
     motions: Vec<u32>,
     joints: Vec<u32>,
     contacts: Vec<u32>,
+    vehicles: Vec<u32>,
 }
 
 fn collect<T>(slots: &mut Vec<u32>, changes: impl Iterator<Item = (u32, T)>) {
@@ -48,6 +49,10 @@ impl Scene {
         let edited = state.joints.changes(marks.joints).map(|(slot, _)| (slot, None));
         collect(&mut changes.joints, edited.chain(mended));
         collect(&mut changes.contacts, state.contacts.changes(marks.contacts).filter(rekeyed));
+        collect(
+            &mut changes.vehicles,
+            state.vehicles.changes(marks.vehicles).map(|(slot, _)| (slot, ())),
+        );
 
         self.detach_all(&mut changes);
         self.state.rewind(checkpoint)?;
@@ -90,6 +95,7 @@ impl Scene {
                 self.attach_contact(slot);
             }
         }
+        changes.vehicles.iter().for_each(|&slot| self.attach_vehicle(slot));
         // New pairs start out active, whoever is awake.
         self.bodies.any_slept = true;
     }

@@ -63,11 +63,12 @@ impl Scene {
         self.bodies.set_awake(slot, awake);
     }
 
-    /// Both ends of each of a body's contacts and joints.
+    /// Both ends of each of a body's contacts and joints, and the far end of each wheel.
     fn neighbours(&self, slot: u32) -> impl Iterator<Item = u32> {
         let contacts = self.contacts_of(slot).map(|row| &self.state.contacts[row]);
         let solid = contacts.filter(|row| !row.is(ContactRow::SENSOR));
         let joined = self.links_of(slot).flat_map(|link| self.bodies_of(link));
-        solid.flat_map(|row| row.key.bodies).chain(joined)
+        let wheels = self.roads_of(slot).chain(self.riders_of(slot));
+        solid.flat_map(|row| row.key.bodies).chain(joined).chain(wheels)
     }
 }

@@ -4,6 +4,8 @@ use super::contact::{Contacts, Outcomes, SolvedContacts};
 use super::context::{Context, Pass};
 use super::gather::BodyRows;
 use super::joint::{Joints, SolvedJoints};
+use super::push::Pushes;
+use super::wheel::{SolvedWheels, Wheels};
 use crate::islands::{ByKind, Graph, Kind};
 use crate::scene::Interval;
 use crate::state::State;
@@ -14,6 +16,8 @@ use crate::threads::TaskContext;
 pub(super) struct Constraints {
     pub contacts: Contacts,
     pub joints: Joints,
+    pushes: Pushes,
+    wheels: Wheels,
 }
 
 /// A shard's results, which wait until one thread can write them all.
@@ -21,6 +25,7 @@ pub(super) struct Constraints {
 pub(super) struct Solved {
     pub contacts: SolvedContacts,
     pub joints: SolvedJoints,
+    wheels: SolvedWheels,
 }
 
 impl Constraints {
@@ -36,6 +41,8 @@ impl Constraints {
         for kind in Kind::ALL {
             let edges = indices[kind].iter().map(|&index| graph.edges[kind][index as usize]);
             match kind {
+                Kind::Push => self.pushes.prepare(edges, context, rows),
+                Kind::Wheel => self.wheels.prepare(edges, context),
                 Kind::Contact => self.contacts.prepare(edges, context, rows, tasks),
                 Kind::Joint => self.joints.prepare(edges, context, rows, tasks),
             }
@@ -45,6 +52,8 @@ impl Constraints {
     pub fn run(&mut self, pass: Pass, context: &Context, rows: BodyRows, tasks: &mut TaskContext) {
         for kind in Kind::ALL {
             match kind {
+                Kind::Push => self.pushes.run(pass, &rows),
+                Kind::Wheel => self.wheels.run(pass, &context.timing, &rows),
                 Kind::Contact => self.contacts.run(pass, context, &rows, tasks),
                 Kind::Joint => self.joints.run(pass, context, &rows, tasks),
             }
@@ -54,6 +63,8 @@ impl Constraints {
     pub fn collect(&mut self, context: &Context, solved: &mut Solved, tasks: &mut TaskContext) {
         for kind in Kind::ALL {
             match kind {
+                Kind::Push => {}
+                Kind::Wheel => self.wheels.collect(context, &mut solved.wheels),
                 Kind::Contact => solved.contacts.collect(self.contacts.bundles(), context, tasks),
                 Kind::Joint => self.joints.collect(context, &mut solved.joints),
             }
@@ -73,6 +84,8 @@ impl Solved {
     ) {
         for kind in Kind::ALL {
             match kind {
+                Kind::Push => {}
+                Kind::Wheel => self.wheels.store(state, &counts),
                 Kind::Contact => self.contacts.store(state, &counts, outcomes),
                 Kind::Joint => self.joints.store(state, &counts, interval),
             }

@@ -135,6 +135,22 @@ impl BodyRows<'_> {
         value.scatter(l, |lane, velocity| *row(lane) = velocity);
     }
 
+    /// One body. No other thread may be at work on the shard.
+    #[inline]
+    pub fn body(&self, row: u32) -> (Velocity, &DeltaPose, &Inertial) {
+        let (delta, inertial) = (&self.deltas[row as usize], &self.inertials[row as usize]);
+        // SAFETY: the arrays are equally long, so the index is in bounds.
+        (unsafe { *self.velocities.row(row as usize) }, delta, inertial)
+    }
+
+    /// Likewise.
+    #[inline]
+    pub fn set_velocity(&self, row: u32, velocity: Velocity) {
+        assert!((row as usize) < self.deltas.len());
+        // SAFETY: the index is in bounds.
+        unsafe { *self.velocities.row(row as usize) = velocity }
+    }
+
     #[inline(always)]
     pub fn shift<L: Lanes>(&self, l: L, ends: &Ends) -> V3<L::F> {
         l.gather3(|i| quad(self.travel(ends, i).shift, self.travel(ends, i).distance)).0

@@ -12,10 +12,13 @@ mod impact;
 mod integrate;
 mod joint;
 mod partition;
+mod push;
 mod refinement;
+mod row;
 mod shard;
 mod softness;
 mod solution;
+mod wheel;
 
 pub(crate) use contact::Outcomes;
 pub(crate) use solution::{BodyMotion, Solution};

@@ -42,7 +42,7 @@ const PARTIAL_DAMPING: f32 = 2.0;
 /// The β of a whole block. It is under 1 so that what the linear equations miss dies away.
 const JOINT_CORRECTION: f32 = 0.8;
 /// The fastest that overlap is pushed apart, in m/s, so that bodies created in overlap part gently.
-const MAX_PUSH_SPEED: f32 = 3.0;
+pub(super) const MAX_PUSH_SPEED: f32 = 3.0;
 
 /// The ω² of contacts at a substep of `h` seconds.
 pub(super) fn contact_stiffness(h: f32) -> f32 {

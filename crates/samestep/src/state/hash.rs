@@ -1,14 +1,14 @@
 //! How each kind of row is hashed. Rows are taken apart by pattern, so that a new field cannot be
 //! forgotten here.
 
-use bytemuck::{Pod, bytes_of};
+use bytemuck::{Pod, bytes_of, cast_slice};
 use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
 
 use super::table::Row;
-use super::{ContactRow, Ending, JointRow, Load, Motion};
+use super::{CharacterRow, ContactRow, Ending, JointRow, Load, Motion, VehicleRow};
 use crate::codec::Writer;
 use crate::def::{
-    BodyRow, Collider, Coupling, Drive, JointDef, Limit, MassDef, Material, Settings,
+    BodyRow, Collider, Coupling, Drive, JointDef, Limit, MassDef, Material, Settings, Wheel,
 };
 use crate::math::ExactPose;
 
@@ -38,6 +38,22 @@ impl Row for Ending {
     }
 }
 
+impl Row for CharacterRow {
+    fn hash(&self, seed: u64) -> u128 {
+        let Self { velocity, stance, hits } = self;
+        let parts = [bytes_of(velocity), bytes_of(stance), cast_slice(hits)];
+        parts.into_iter().fold(seed.into(), |hash, part| {
+            xxh3_128_with_seed(part, hash as u64) ^ hash.rotate_left(1)
+        })
+    }
+}
+
+impl Row for VehicleRow {
+    fn hash(&self, seed: u64) -> u128 {
+        xxh3_128_with_seed(cast_slice(self), seed)
+    }
+}
+
 impl Row for Settings {
     fn hash(&self, seed: u64) -> u128 {
         let Self { tick_rate, gravity, sleep, max_speed, max_spin, bounds } = *self;
@@ -64,6 +80,9 @@ impl Row for BodyRow {
             can_sleep,
             user_data,
             ref colliders,
+            ref gait,
+            ref wheels,
+            ref ignored,
         } = *self;
         let mut out = Writer::default();
         out.put([kind as u8, can_sleep.into()]);
@@ -76,6 +95,12 @@ impl Row for BodyRow {
         out.put([locks.translation.map(u8::from), locks.rotation.map(u8::from)]);
         out.put(user_data);
         colliders.iter().for_each(|collider| put_collider(&mut out, collider));
+        gait.iter().for_each(|gait| out.put(gait.numbers()));
+        for (pose, numbers) in wheels.iter().map(Wheel::numbers) {
+            out.put(pose);
+            out.put(numbers);
+        }
+        ignored.iter().for_each(|id| out.put(id.to_bits()));
         xxh3_128_with_seed(&out.bytes, seed)
     }
 }

@@ -4,6 +4,7 @@
 //! changing one bit of the future.
 
 mod checksum;
+mod drivers;
 mod hash;
 mod history;
 mod mass;
@@ -11,6 +12,7 @@ mod rows;
 mod table;
 
 pub use checksum::Checksum;
+pub(crate) use drivers::*;
 pub use history::Checkpoint;
 pub(crate) use mass::Mass;
 pub(crate) use rows::*;
@@ -88,6 +90,10 @@ tables! {
     contacts: ContactRow,
     /// Fills from slot 0 up, and is emptied by each step.
     endings: Ending,
+
+    // By body slot, for each body that has a gait, and each that has wheels.
+    characters: CharacterRow,
+    vehicles: VehicleRow,
 }
 
 impl State {

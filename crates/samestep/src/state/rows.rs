@@ -39,12 +39,14 @@ impl Motion {
     pub const AWAKE: u16 = 1;
     /// It was woken, and the event has yet to be reported.
     pub const WOKE: u16 = 2;
-    /// It left the world's bounds. It is never awake, and has no contacts.
+    /// It is out of play. It is never awake, and has no contacts.
     pub const OUT: u16 = 4;
     /// Its velocity came from a target, and lapses unless there is a new one.
     pub const DRIVEN: u16 = 8;
     /// It had so few contacts in its last step that it may be rocking on them.
     pub const LOOSE: u16 = 16;
+    /// It is out of play because it was switched off. It has [`Self::OUT`] too.
+    pub const OFF: u16 = 32;
 
     #[inline]
     pub fn is(&self, flag: u16) -> bool {

@@ -13,7 +13,7 @@ pub struct Body<'a> {
 }
 
 impl<'a> Body<'a> {
-    fn row(self) -> &'a BodyRow {
+    pub(super) fn row(self) -> &'a BodyRow {
         &self.scene.state.bodies[self.slot]
     }
 
@@ -161,16 +161,21 @@ impl<'a> Body<'a> {
         self.row().can_sleep
     }
 
-    /// Whether steps pass it by: it sleeps, is fixed, is kinematic and still, or is out of bounds.
+    /// Whether steps pass it by: it sleeps, is fixed, is kinematic and still, or is out of play.
     pub fn is_asleep(self) -> bool {
         let resting = self.kind() == BodyKind::Kinematic && !self.scene.state.settings().sleep;
-        let awake = self.motion().is(Motion::AWAKE) || (resting && !self.is_out_of_bounds());
+        let awake = self.motion().is(Motion::AWAKE) || (resting && self.is_in_play());
         !awake || self.kind() == BodyKind::Fixed
     }
 
     /// Whether it has left the world's bounds and is out of play.
     pub fn is_out_of_bounds(self) -> bool {
-        self.motion().is(Motion::OUT)
+        !self.is_in_play() && self.is_enabled()
+    }
+
+    /// Whether it is switched on and within the world's bounds.
+    pub fn is_in_play(self) -> bool {
+        !self.motion().is(Motion::OUT)
     }
 
     /// The number that you attached.

@@ -128,7 +128,7 @@ impl BodyMut<'_> {
     }
 
     fn yields(&self) -> bool {
-        self.get().kind() == BodyKind::Dynamic && !self.get().is_out_of_bounds()
+        self.get().kind() == BodyKind::Dynamic && self.get().is_in_play()
     }
 
     fn add_load(&mut self, force: Vec3, torque: Vec3) -> Result<()> {
@@ -179,7 +179,7 @@ impl BodyMut<'_> {
                 self.wrong_kind("only a kinematic body can be driven, so take it over first")
             );
         }
-        if self.get().is_out_of_bounds() {
+        if !self.get().is_in_play() {
             self.scene.set_pose(self.slot, target);
         }
         // A door that is held still lets what leans on it sleep.
@@ -313,7 +313,7 @@ impl BodyMut<'_> {
         self.relabel(change).map(|()| self.scene.wake_dynamic(self.slot))
     }
 
-    fn rebuild(&mut self, kept: usize, change: impl FnOnce(&mut BodyRow)) -> Result<()> {
+    pub(super) fn rebuild(&mut self, kept: usize, change: impl FnOnce(&mut BodyRow)) -> Result<()> {
         self.changed(change).map(|row| self.scene.rebuild_body(self.slot, row, kept))
     }
 }

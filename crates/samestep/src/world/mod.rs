@@ -4,18 +4,23 @@ mod advance;
 mod blast;
 mod body;
 mod body_mut;
+mod character;
 mod contacts;
 mod edits;
 mod execution;
+mod exemptions;
 mod history;
 mod joint;
 mod step;
+mod vehicle;
 
 pub use body::Body;
 pub use body_mut::BodyMut;
+pub use character::{Character, CharacterMut, Touch};
 pub use contacts::Contact;
 pub(crate) use edits::{Edit, EditCounts, Edits};
 pub use joint::Joint;
+pub use vehicle::{Vehicle, VehicleMut, WheelState};
 
 use std::fmt;
 
@@ -89,7 +94,7 @@ impl World {
 
     /// Adds a body, awake. A world holds up to 2²⁰ of them.
     pub fn add_body(&mut self, def: BodyDef) -> Result<BodyId> {
-        let BodyDef { index, pose, linear_velocity, angular_velocity, mut row } = def;
+        let BodyDef { index, pose, linear_velocity, angular_velocity, enabled, mut row } = def;
         row.check()?;
         let mut motion = Motion { pose: checked_pose(pose, self.settings())?, ..Motion::default() };
         let linear = check::vector("linear velocity", linear_velocity, check::MAX_RATE)?;
@@ -107,6 +112,9 @@ impl World {
             ));
         }
         self.scene.add_body(slot, row, motion);
+        if !enabled {
+            self.scene.switch_off(slot);
+        }
         Ok(self.scene.state.body_id(slot))
     }
 

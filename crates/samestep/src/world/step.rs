@@ -2,6 +2,7 @@
 
 use super::advance;
 use crate::ccd::{self, Group, Hits, LastResort, Paths, Reach, Trial};
+use crate::characters::Characters;
 use crate::events::{self, Counters, Events};
 use crate::islands::sleep::Sleep;
 use crate::islands::{Graph, Kind};
@@ -11,6 +12,7 @@ use crate::sensors::Sensors;
 use crate::simd::Isa;
 use crate::solver::{Outcomes, Solver};
 use crate::threads::TaskContext;
+use crate::vehicles::Vehicles;
 
 /// The stages, and what they hand to each other. All of it is scratch memory but the last reports.
 #[derive(Default)]
@@ -18,6 +20,8 @@ pub(super) struct Pipeline {
     /// For the tick, and then for ever finer slices of it.
     levels: Vec<Level>,
     pub stages: Stages,
+    characters: Characters,
+    vehicles: Vehicles,
     sleep: Sleep,
 }
 
@@ -56,10 +60,13 @@ pub(super) struct Reports {
 impl Pipeline {
     /// Advances the world by a tick.
     pub fn tick(&mut self, scene: &mut Scene, tasks: &mut TaskContext) {
-        let Self { levels, stages, sleep } = self;
+        let Self { levels, stages, characters, vehicles, sleep } = self;
         let settings = *scene.state.settings();
         scene.state.tick = scene.state.tick.wrapping_add(1);
         stages.reports.counters = Counters::default();
+        characters.wake_pushed(scene);
+        vehicles.begin(scene);
+        characters.begin(scene);
         levels.resize_with(ccd::depth(settings.tick_rate), Level::default);
         levels[0].set.reset(Interval::tick(&settings));
         levels[0].set.extend(&scene.bodies, &scene.bodies.awake);
@@ -69,6 +76,7 @@ impl Pipeline {
         let (Level { set, graph, group, .. }, Reports { events, counters, lost, held, reached }) =
             (&levels[0], &mut stages.reports);
         counters.awake_bodies = scene.bodies.awake.len();
+        characters.walk(scene, &mut stages.sensors, events, lost);
         advance::end_tick(scene, events);
         advance::put_to_sleep(scene, sleep.choose(scene, set, graph, &group.members), events);
         advance::take_out(scene, lost, events);

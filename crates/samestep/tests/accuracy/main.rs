@@ -3,6 +3,7 @@
 //! Each test prints what it measures: `cargo test -p samestep --test accuracy -- --nocapture`.
 //! Unless a test says otherwise, friction is 0.4, restitution 0, and cubes are 1 m and 1 kg.
 
+mod character;
 mod edits;
 mod exact;
 mod far;
@@ -16,3 +17,4 @@ mod rewinding;
 mod stability;
 mod surfaces;
 mod tunnelling;
+mod vehicle;

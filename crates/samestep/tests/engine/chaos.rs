@@ -30,11 +30,36 @@ fn collider(random: &mut Random) -> Collider {
     }
 }
 
+fn wheels(random: &mut Random) -> Vec<Wheel> {
+    let count = random.below(6);
+    let wheel = |_| {
+        Wheel::new(random.vector() * 0.5 - Vec3::Y * 0.5, random.range(0.1, 0.4))
+            .steered(random.range(-0.5, 0.5))
+    };
+    (0..count).map(wheel).collect()
+}
+
+/// Tells every character and vehicle of one playground where to go.
+pub fn steer(world: &mut World, random: &mut Random, first: u32) {
+    let is_ours = |id: &BodyId| (first..first + SLOTS).contains(&id.index());
+    let ids: Vec<_> = world.bodies().map(Body::id).filter(is_ours).collect();
+    for id in ids {
+        let Vec3 { x, y, z } = random.vector() * random.below(3).min(1) as f32;
+        if let Ok(mut character) = world.character_mut(id) {
+            character.set_velocity([8.0 * x, 0.0, 8.0 * z]).unwrap();
+        } else if let Ok(mut vehicle) = world.vehicle_mut(id) {
+            vehicle.set_controls(Controls::new(x, z).brake(y.abs())).unwrap();
+        }
+    }
+}
+
 fn body(random: &mut Random, origin: Vec3) -> BodyDef {
     let position = origin + random.vector() * 3.0 + Vec3::Y * 3.5;
     let def = BodyDef::dynamic().position(position).rotation(random.rotation());
     let def = def.collider(collider(random));
-    match random.below(10) {
+    match random.below(12) {
+        5 => BodyDef::character(collider(random).sensor(false)).position(position),
+        6 => wheels(random).into_iter().fold(def, BodyDef::wheel),
         0 => def.linear_velocity(random.direction() * 150.0),
         1 => def.angular_velocity(random.direction() * 80.0),
         2 => def.collider(collider(random)),
@@ -112,6 +137,7 @@ pub fn add_playground(world: &mut World, seed: u64, origin: Vec3, first: u32) {
         }
         last = Some(id);
     }
+    steer(world, &mut random, first);
 }
 
 /// One random edit. Some are refused, as users' are.
@@ -123,7 +149,17 @@ pub fn edit(world: &mut World, random: &mut Random) -> Result<(), Error> {
     let some_joint = some_joint.unwrap_or_default();
     let place = Pose::new(random.vector() * 3.0 + Vec3::Y * 3.5, random.rotation());
     let new_joint = joint(random, Some(world.body(other)?), world.body(id)?, leader);
-    match random.below(20) {
+    match random.below(27) {
+        20 => world.body_mut(id).map(|mut body| body.set_enabled(!body.get().is_enabled())),
+        21 => world.ignore_pair(id, other, random.below(4) > 0),
+        22 => world.body_mut(id)?.set_gait((random.below(3) > 0).then(Gait::default)),
+        23 => world.body_mut(id)?.set_wheels(wheels(random)),
+        24 => world.character_mut(id)?.jump(5.0),
+        25 => world.character_mut(id)?.set_shape(random.shape(0.1, 1.0)).map(drop),
+        26 => {
+            steer(world, random, 0);
+            Ok(())
+        }
         0 | 1 => world.add_body(body(random, Vec3::ZERO)).map(drop),
         2 => world.remove_body(id),
         3 => world.add_joint(new_joint).map(drop),

@@ -9,6 +9,7 @@ mod determinism;
 mod diagnosis;
 mod everyday;
 mod exact_places;
+mod exemptions;
 mod height_fields;
 mod joint_readers;
 mod joints;

@@ -95,9 +95,16 @@ impl Scene {
         passes(row.force, def.break_force) || passes(row.torque, def.break_torque)
     }
 
-    /// Whether a joint between two bodies forbids them to collide.
+    /// Whether two bodies pass through each other, because they were told to or a joint has them do so.
     #[inline]
-    pub fn are_joined(&self, [a, b]: [u32; 2]) -> bool {
+    pub fn are_exempt(&self, [a, b]: [u32; 2]) -> bool {
+        let ignores = |slot: u32, other: u32| {
+            self.bodies[slot].ignores
+                && self.state.bodies[slot].ignored.binary_search(&self.state.body_id(other)).is_ok()
+        };
+        if ignores(a, b) || ignores(b, a) {
+            return true;
+        }
         let (on_a, on_b) = (&self.bodies[a].joints, &self.bodies[b].joints);
         let (fewer, other) = if on_a.len() < on_b.len() { (on_a, b) } else { (on_b, a) };
         fewer.iter().any(|&joint| {

@@ -13,7 +13,7 @@ fn shapes() -> [Collider; 3] {
 fn assert_finite(body: Body) {
     let state = [body.position(), body.linear_velocity(), body.angular_velocity()];
     let is_finite = state.iter().all(|v| v.is_finite()) && (body.rotation() * Vec3::X).is_finite();
-    assert!(is_finite && !body.is_out_of_bounds(), "{state:?}, {}", body.rotation());
+    assert!(is_finite && body.is_in_play(), "{state:?}, {}", body.rotation());
 }
 
 #[test]

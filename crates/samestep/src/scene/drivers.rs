@@ -1,0 +1,91 @@
+//! What characters and vehicles stand on and push.
+
+use super::Scene;
+use crate::def::BodyRow;
+use crate::math::{ExactPoint, Vec3};
+use crate::state::{CharacterRow, Met, Road};
+
+impl Scene {
+    /// Gives a body the rows that its gait and its wheels need. A wheel that remains keeps its own.
+    pub(super) fn fit_drivers(&mut self, slot: u32) {
+        let (state, sizes) =
+            (&mut self.state, |row: &BodyRow| (row.gait.is_some(), row.wheels.len()));
+        let (walks, wheels) = state.bodies.get(slot).map_or((false, 0), sizes);
+        if !walks {
+            state.characters.remove(slot);
+        } else if !state.characters.contains(slot) {
+            state.characters.set(slot, CharacterRow::default());
+        }
+        if wheels == 0 {
+            state.vehicles.remove(slot);
+        } else if state.vehicles.get(slot).is_none_or(|rows| rows.len() != wheels) {
+            let mut rows = state.vehicles.get(slot).cloned().unwrap_or_default();
+            rows.resize(wheels, Default::default());
+            state.vehicles.set(slot, rows);
+        }
+    }
+
+    /// The slot of the body that was met, while that is in play.
+    pub fn body_of(&self, met: Met) -> Option<u32> {
+        self.state.body_slot(met.id()?.body).ok().filter(|&slot| !self.bodies[slot].out)
+    }
+
+    /// The bodies that a body's wheels are on or about to land on. Some may come more than once.
+    pub fn roads_of(&self, slot: u32) -> impl Iterator<Item = u32> {
+        let wheels = self.state.vehicles.get(slot).into_iter().flatten();
+        wheels.filter_map(|wheel| self.body_of(wheel.road.what))
+    }
+
+    /// The vehicles whose wheels are on a body.
+    pub(super) fn riders_of(&self, slot: u32) -> impl Iterator<Item = u32> {
+        let riders = self.riders.range((slot, 0)..=(slot, u32::MAX)).map(|&(_, rider)| rider);
+        riders.filter(move |&rider| self.roads_of(rider).any(|road| road == slot))
+    }
+
+    pub(super) fn attach_vehicle(&mut self, slot: u32) {
+        let wheels = self.state.vehicles.get(slot).into_iter().flatten();
+        self.riders
+            .extend(wheels.filter_map(|wheel| Some((wheel.road.what.id()?.body.index, slot))));
+    }
+
+    pub fn set_road(&mut self, slot: u32, wheel: usize, road: Road) {
+        let old = std::mem::replace(&mut self.state.vehicles.edit(slot)[wheel].road, road).what;
+        if old != road.what {
+            old.id().map(|id| self.riders.remove(&(id.body.index, slot)));
+            self.attach_vehicle(slot);
+        }
+    }
+
+    /// A wheel's plane, moved on with its ground: where the hub would touch, and the normal.
+    pub fn road_now(&self, road: &Road) -> Option<(ExactPoint, Vec3)> {
+        let center = self.bodies[self.body_of(road.what)?].center;
+        let hub = road.hub + (center.position - road.center.position);
+        if center.rotation == road.center.rotation {
+            return Some((hub, road.normal));
+        }
+        let (turn, arm) =
+            (center.rotation * road.center.rotation.inverse(), road.hub - road.center.position);
+        Some((hub + (turn * arm - arm), turn * road.normal))
+    }
+
+    /// How fast the point of a body that is at `point` moves.
+    pub fn velocity_at(&self, slot: u32, point: ExactPoint) -> Vec3 {
+        let motion = &self.state.motions[slot];
+        motion.linear + motion.angular.cross(point - self.bodies[slot].center.position)
+    }
+
+    /// If a character walks on into one of its hits and can move it: that body, the way, and the speed.
+    pub fn push_of(&self, slot: u32, hit: usize) -> Option<(u32, Vec3, f32)> {
+        let row = &self.state.characters[slot];
+        let body = self.body_of(row.hits[hit].what)?;
+        let way = -row.hits[hit].normal.reject_from(self.up(slot)).normalized()?;
+        let yields = self.bodies[body].is_dynamic() && !self.state.characters.contains(body);
+        let speed = row.velocity.dot(way);
+        (yields && speed > 0.0 && !self.are_exempt([slot, body])).then_some((body, way, speed))
+    }
+
+    /// A character's up.
+    pub fn up(&self, slot: u32) -> Vec3 {
+        self.bodies[slot].center.rotation * Vec3::Y
+    }
+}

@@ -1,0 +1,145 @@
+//! Steers the wheels of vehicles and finds their roads, as a tick begins.
+//!
+//! Each wheel is cast as a cylinder down its suspension, from where it will be when the tick ends. Its
+//! *road* is the plane that leads there from where it touches now, so it meets a kerb on time, and does not
+//! run on along a tangent. The plane moves with the ground, and `solver/wheel.rs` rolls the wheel on it for
+//! the whole tick, slices and all.
+
+use std::f32::consts::FRAC_PI_2;
+
+use crate::def::{Collider, ColliderId, Controls, Filter, Wheel};
+use crate::geometry::Shape;
+use crate::math::{Aabb, ExactPoint, Pose, Quat, Vec3, clamp, max};
+use crate::query::{Mover, QueryFilter, Surroundings};
+use crate::scene::Scene;
+use crate::state::{Met, Road};
+
+/// In radii: a cast begins this far over the top of the travel, for a wheel that has run onto something
+/// higher, and ends this far past where the wheel may get in the tick.
+const HEADROOM: f32 = 1.0;
+const MARGIN: f32 = 0.05;
+/// In radii: a wheel that rolls less than this in a tick does not look ahead...
+const CRAWL: f32 = 0.02;
+/// ...and one that has come this near to where it looked need not be cast there again.
+const AS_PLANNED: f32 = 0.05;
+
+#[derive(Default)]
+pub(crate) struct Vehicles {
+    near: Surroundings,
+}
+
+impl Vehicles {
+    /// What a wheel comes down on wakes, and so do the vehicles on that.
+    pub fn begin(&mut self, scene: &mut Scene) {
+        let mut place = 0;
+        while let Some(&slot) =
+            scene.bodies.awake.get(place).filter(|_| scene.state.vehicles.slots() > 0)
+        {
+            place += 1;
+            for wheel in 0..scene.state.vehicles.get(slot).map_or(0, Vec::len) {
+                steer(scene, slot, wheel);
+                let road = self.find_road(scene, slot, wheel).unwrap_or_default();
+                scene.set_road(slot, wheel, road);
+                if let Some(ground) = scene.body_of(road.what).filter(|&it| scene.is_sleeper(it)) {
+                    scene.wake(ground);
+                }
+            }
+        }
+    }
+
+    fn find_road(&mut self, scene: &Scene, slot: u32, index: usize) -> Option<Road> {
+        let (wheel, last) =
+            (&scene.state.bodies[slot].wheels[index], &scene.state.vehicles[slot][index].road);
+        let hub = scene.state.motions[slot].pose * wheel.pose;
+        let up = hub.rotation * Vec3::Y;
+        let is_here = |&(planned, _): &(ExactPoint, Vec3)| {
+            let miss = planned - hub.position;
+            miss.reject_from(up).length() < AS_PLANNED * wheel.radius
+                && miss.dot(up).abs() < wheel.travel + wheel.radius
+        };
+        let (start, ground, now) = match scene.road_now(last).filter(is_here) {
+            Some((planned, _)) => (planned, last.what, None),
+            None => self
+                .cast(scene, (slot, index), Vec3::ZERO)
+                .map(|now| (now.hub, now.what, Some(now)))?,
+        };
+        let velocity = scene.velocity_at(slot, hub.position)
+            - scene.velocity_at(scene.body_of(ground)?, hub.position);
+        let settings = scene.state.settings();
+        let travel = velocity.reject_from(up).capped(settings.max_speed) * settings.dt();
+        let rolls = travel.length() > CRAWL * wheel.radius;
+        let ahead =
+            rolls.then(|| self.cast(scene, (slot, index), travel)).flatten().and_then(|end| {
+                let normal = end.normal.reject_from(end.hub - start).normalized()?;
+                (normal.dot(up) > Wheel::STEEPEST).then_some(Road { normal, ..end })
+            });
+        ahead.or(now).or_else(|| self.cast(scene, (slot, index), Vec3::ZERO))
+    }
+
+    /// What a wheel would come down on if it were moved by `shift`.
+    fn cast(&mut self, scene: &Scene, (slot, index): (u32, usize), shift: Vec3) -> Option<Road> {
+        let (body, motion) = (&scene.state.bodies[slot], &scene.state.motions[slot]);
+        let (wheel, steer) = (&body.wheels[index], scene.state.vehicles[slot][index].motion.steer);
+        if !scene.bodies[slot].is_dynamic() || scene.bodies[slot].mass.mass.is_infinite() {
+            return None;
+        }
+        let (mut hub, top) = (motion.pose * wheel.pose, wheel.travel + HEADROOM * wheel.radius);
+        let (up, settings) = (hub.rotation * Vec3::Y, scene.state.settings());
+        let speed = clamp(-scene.velocity_at(slot, hub.position).dot(up), 0.0, settings.max_speed);
+        let fall = (speed + scene.acceleration(slot).length() * settings.dt()) * settings.dt();
+        hub.position = hub.position + shift;
+        let motion = up * -(top + fall + MARGIN * wheel.radius);
+
+        let on_side =
+            Quat::from_axis_angle(Vec3::Y, -steer) * Quat::from_axis_angle(Vec3::Z, FRAC_PI_2);
+        let (tyre, start) = (
+            Shape::cylinder(wheel.radius, wheel.width).ok()?,
+            hub * Pose::new(Vec3::Y * top, on_side),
+        );
+        let is_solid = |id: ColliderId, _: &Collider| {
+            !scene.are_exempt([slot, id.body.index])
+                && !scene.state.characters.contains(id.body.index)
+        };
+        let groups =
+            body.colliders.iter().find(|it| !it.sensor).map_or(Filter::ALL, |it| it.filter);
+        let filter = QueryFilter::from(groups).ignore(scene.state.body_id(slot)).only(&is_solid);
+        let mut mover = Mover::new(
+            scene,
+            (&tyre, start),
+            (Aabb::default().swept(motion), 0.0),
+            &filter,
+            &mut self.near,
+        );
+        let (time, touch) = mover.cast(Vec3::ZERO, motion, Wheel::STEEPEST)?;
+
+        let ground = scene.broad_phase.proxy(mover.obstacle(&touch).proxy);
+        let center = scene.bodies[ground.body].center;
+        Some(Road {
+            hub: start.position + motion * max(time, 0.0),
+            center,
+            what: Met::new(mover.obstacle(&touch).id),
+            normal: touch.normal,
+            surface_velocity: center.rotation * ground.surface_velocity,
+            friction: wheel.grip * ground.material.dynamic_friction,
+        })
+    }
+}
+
+/// Turns a wheel towards the angle that its controls ask for. By Ackermann's rule the inner one turns
+/// further, so that all axles point at one centre, level with the wheels that do not steer.
+fn steer(scene: &mut Scene, slot: u32, index: usize) {
+    let (wheels, dt) = (&scene.state.bodies[slot].wheels, scene.state.settings().dt());
+    let (wheel, motion) = (&wheels[index], &mut scene.state.vehicles.edit(slot)[index].motion);
+    let mut angle = Controls::from_numbers(motion.controls).steering * wheel.max_steer;
+    if angle != 0.0 {
+        let all_steer = wheels.iter().all(|it| it.max_steer != 0.0);
+        let straight = || wheels.iter().filter(|it| all_steer || it.max_steer == 0.0);
+        let pivot = straight().map(|it| it.pose.position).sum::<Vec3>() / straight().count() as f32;
+        let Vec3 { x: right, z: behind, .. } = -wheel.pose.to_local(pivot);
+        let slope = libm::tanf(angle);
+        if behind.abs() > wheel.radius {
+            angle = libm::atan2f(slope, 1.0 + right * slope / behind);
+        }
+    }
+    motion.steer += clamp(angle - motion.steer, -wheel.steer_speed * dt, wheel.steer_speed * dt);
+}
