@@ -13,7 +13,8 @@
 
 use super::QueryFilter;
 use crate::def::ColliderId;
-use crate::geometry::{Convex, Core, Shape, distance};
+use crate::geometry::manifold::Polytope;
+use crate::geometry::{Convex, Core, Separation, Shape, distance};
 use crate::math::{Aabb, ExactPoint, ExactPose, Pose, Quat, Vec3, max, min};
 use crate::scene::Scene;
 
@@ -75,6 +76,7 @@ impl Touch {
 pub(crate) struct Surroundings {
     obstacles: Vec<Obstacle>,
     pieces: Vec<Piece>,
+    polytope: Polytope,
 }
 
 pub(crate) struct Mover<'a> {
@@ -83,8 +85,8 @@ pub(crate) struct Mover<'a> {
     pub skin: f32,
     whole: Convex<'a>,
     core: Convex<'a>,
-    /// A much smaller core and its skin, for a shape that has sunk in.
-    inner: (Convex<'a>, f32),
+    /// A much smaller core, which tells where a shape has sunk in.
+    inner: Convex<'a>,
     rotation: Quat,
     /// A point inside it.
     center: Vec3,
@@ -111,7 +113,7 @@ impl<'a> Mover<'a> {
             skin,
             whole: shape.convex().expect("the shape is solid"),
             core: eroded(skin),
-            inner: (eroded(0.5 * radius), 0.5 * radius),
+            inner: eroded(0.5 * radius),
             rotation: pose.rotation,
             center: pose.rotation * shape.inner_center(),
             bounds,
@@ -122,8 +124,8 @@ impl<'a> Mover<'a> {
     }
 
     fn gather(&mut self, origin: ExactPoint, [region, seen]: [Aabb; 2], filter: &QueryFilter) {
-        let (scene, Surroundings { mut obstacles, mut pieces }) =
-            (self.scene, std::mem::take(self.near));
+        let (scene, mut near) = (self.scene, std::mem::take(self.near));
+        let Surroundings { obstacles, pieces, .. } = &mut near;
         obstacles.clear();
         pieces.clear();
         for tree in &scene.broad_phase.trees {
@@ -155,7 +157,7 @@ impl<'a> Mover<'a> {
                 pieces.push(piece);
             });
         }
-        *self.near = Surroundings { obstacles, pieces };
+        *self.near = near;
     }
 
     pub fn obstacle(&self, touch: &Touch) -> Obstacle {
@@ -167,7 +169,18 @@ impl<'a> Mover<'a> {
         self.whole.extent(self.rotation.inverse() * direction)
     }
 
-    /// `None` if the shape is so deep in the piece that there is no telling the way out.
+    /// The shortest way out of a piece that the core has sunk into. `pose` places it in the piece's frame.
+    #[cold]
+    fn way_out(&mut self, piece: &Convex, pose: Pose) -> Separation {
+        let lowest = |normal: Vec3| pose * self.core.support(pose.rotation.inverse() * -normal);
+        let normal = self.near.polytope.penetration_normal(|way| piece.support(way) - lowest(way));
+        let point_b = lowest(normal);
+        let width = point_b.dot(normal) - piece.extent(normal);
+        // The inner core's nearest point is one that the two share, as a support point need not be.
+        let point_a = distance(piece, &self.inner, pose).point_a;
+        Separation { distance: width, normal, point_a, point_b }
+    }
+
     fn measure(&mut self, index: usize, at: Vec3) -> Option<Touch> {
         let Piece { obstacle, triangle, .. } = self.near.pieces[index];
         let (piece, frame) = match triangle {
@@ -188,13 +201,13 @@ impl<'a> Mover<'a> {
         let (gap, point, normal) = if let Some((width, point, normal)) = over_face {
             (width - self.skin, point, normal)
         } else {
-            [(self.core, self.skin), self.inner].into_iter().find_map(|(core, skin)| {
-                let found = distance(&piece, &core, pose);
-                let flush = flat.filter(|it| (it.0 - found.distance).abs() < FLUSH * self.skin);
-                let normal = flush.map_or(found.normal, |it| it.2);
-                let apart = found.distance + piece.radius + core.radius > CREEP * self.skin;
-                apart.then_some((found.distance - skin, found.point_a, normal))
-            })?
+            let mut found = distance(&piece, &self.core, pose);
+            let is_sunk = found.distance + piece.radius + self.core.radius <= CREEP * self.skin;
+            if is_sunk && !matches!(piece.core, Core::Plane(_)) {
+                found = self.way_out(&piece, pose);
+            }
+            let flush = flat.filter(|it| (it.0 - found.distance).abs() < FLUSH * self.skin);
+            (found.distance - self.skin, found.point_a, flush.map_or(found.normal, |it| it.2))
         };
         let on_face = flat.is_some_and(|it| it.2 == normal);
         let (point, normal) = (frame * point, frame.rotation * normal);
@@ -214,10 +227,10 @@ impl<'a> Mover<'a> {
         }
     }
 
-    /// The depth of its deepest overlap, which is infinite if that is too deep to measure.
+    /// The depth of its deepest overlap.
     pub fn depth(&mut self, at: Vec3) -> f32 {
         let depths = (0..self.near.pieces.len())
-            .map(|index| self.measure(index, at).map_or(f32::INFINITY, |it| -it.gap));
+            .map(|index| self.measure(index, at).map_or(0.0, |it| -it.gap));
         depths.fold(0.0, max)
     }
 

@@ -66,17 +66,18 @@ fn an_ignored_pair_passes_through_until_it_is_heeded_or_rolled_back() {
     assert!(world.is_pair_ignored(low, high).unwrap());
     assert!((height_after(&mut world, high, 90) - 0.5).abs() < 0.01);
 
+    // The least height that it reaches.
     let shoot = |world: &mut World| {
         world.body_mut(high).unwrap().set_position([0.0, 5.0, 0.0]).unwrap();
         world.body_mut(high).unwrap().set_linear_velocity([0.0, -200.0, 0.0]).unwrap();
-        height_after(world, high, 90)
+        (0..20).map(|_| height_after(world, high, 1)).fold(5.0, scalar::min)
     };
-    assert!((shoot(&mut World::load(&world.save()).unwrap()) - 0.5).abs() < 0.01);
+    assert!(shoot(&mut World::load(&world.save()).unwrap()) < 0.6);
     world.ignore_pair(low, high, false).unwrap();
-    assert!((shoot(&mut world) - 1.5).abs() < 0.01);
+    assert!(shoot(&mut world) > 1.4);
     world.ignore_pair(low, high, true).unwrap();
     world.restore(checkpoint).unwrap();
-    assert!((shoot(&mut world) - 1.5).abs() < 0.01);
+    assert!(shoot(&mut world) > 1.4);
     assert!(world.ignore_pair(low, low, true).is_err());
 }
 

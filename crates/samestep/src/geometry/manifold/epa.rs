@@ -37,7 +37,7 @@ struct Face {
 }
 
 #[derive(Default)]
-pub(super) struct Polytope {
+pub(crate) struct Polytope {
     points: Vec<Vec64>,
     faces: Vec<Face>,
     horizon: Vec<[u8; 2]>,

@@ -39,6 +39,7 @@ mod tests;
 use self::convex::{ConvexPair, Scratch};
 use super::{Kind, Shape};
 use crate::math::{Mat3, Pose, Vec3, clamp, min};
+pub(crate) use epa::Polytope;
 
 /// Up to four points that share a normal.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

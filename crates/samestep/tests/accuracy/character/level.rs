@@ -45,8 +45,7 @@ fn stairs(world: &mut World, make: Make, [rise, run]: [f32; 2]) {
     world.fix(slab());
     if make == Make::Field {
         // Its risers lean by a cell.
-        let height =
-            |i: usize| rise * ((i % 600) as f32 / 14.0 - 300.0 / 14.0).ceil().clamp(0.0, 10.0);
+        let height = |i: usize| rise * (i % 600).saturating_sub(300).div_ceil(14).min(10) as f32;
         let heights: Vec<_> = (0..600 * 3).map(height).collect();
         world.fix(solid(Shape::height_field(&heights, [600, 3], [run / 14.0, 15.0]).unwrap()));
         return;
