@@ -169,7 +169,11 @@ impl Characters {
         let stride = row.velocity.capped(min(body.max_speed, settings.max_speed)) * settings.dt();
         let stride = unlocked(stride, body.locks.translation);
 
-        let is_solid = |id: ColliderId, _: &Collider| !scene.are_exempt([slot, id.body.index]);
+        let is_solid = |id: ColliderId, _: &Collider| {
+            let rider = scene.state.characters.get(id.body.index);
+            let rides = rider.is_some_and(|it| scene.body_of(it.stance.ground.what) == Some(slot));
+            !rides && !scene.are_exempt([slot, id.body.index])
+        };
         let filter =
             QueryFilter::from(collider.filter).ignore(scene.state.body_id(slot)).only(&is_solid);
         let size = collider.shape.inner_radius();
@@ -185,7 +189,14 @@ impl Characters {
         let start = mover.slide(Vec3::ZERO, drift, &mut self.stops);
         let mass = scene.bodies[slot].mass.mass;
         let mut walker = Walker::new(mover, (gait, up), [mass, size], &mut self.stops);
-        let (end, footing) = walker.walk(start, stride, grounded);
+        // One that has landed in the step walks on from there. A level stride would leave a slope again.
+        let landing = ground.is_none().then(|| walker.touchdown(start, stride.reject_from(up)));
+        let lands = landing.flatten().is_some_and(|Footing { touch, surface }| {
+            let under = walker.mover.obstacle(&touch).id.body.index;
+            let point = (motion.pose * collider.pose).position + touch.point;
+            (motion.linear - scene.velocity_at(under, point)).dot(surface) <= RISING
+        });
+        let (end, footing) = walker.walk(start, stride, grounded || lands);
 
         let offset = motion.pose.rotation * collider.pose.position - end;
         let touched = |touch: &Touch| Touched {
@@ -205,7 +216,7 @@ impl Characters {
 
         let touch = touched(&touch);
         let velocity = ground_velocity_at(scene, motion, end, &touch);
-        if !grounded && (motion.linear - velocity).dot(surface) > RISING {
+        if !grounded && !lands && (motion.linear - velocity).dot(surface) > RISING {
             return (end, airborne);
         }
         let under = &scene.bodies[touch.what.id().map_or(slot, |id| id.body.index)];
@@ -219,6 +230,9 @@ impl Characters {
         } else {
             velocity
         };
+        // A wall may hold it back from going with its ground.
+        let is_carried = grounded && scene.body_of(touch.what) == ground;
+        let lag = if is_carried { motion.linear - left_with } else { Vec3::ZERO };
         // A loose plank shifts under any foot, and that is no blow to skid from.
         let knocked = u32::from(knocked && (old.knocked != 0 || !on_dynamic));
         (
@@ -229,6 +243,7 @@ impl Characters {
                 ground_velocity: velocity,
                 left_with,
                 walked,
+                lag,
                 knocked,
             },
         )

@@ -7,7 +7,7 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use crate::def::{Collider, ColliderId, Controls, Filter, Wheel};
+use crate::def::{BodyKind, Collider, ColliderId, Controls, Filter, Wheel};
 use crate::geometry::Shape;
 use crate::math::{Aabb, ExactPoint, Pose, Quat, Vec3, clamp, max};
 use crate::query::{Mover, QueryFilter, Surroundings};
@@ -26,11 +26,13 @@ const AS_PLANNED: f32 = 0.05;
 #[derive(Default)]
 pub(crate) struct Vehicles {
     near: Surroundings,
+    parked: Vec<u32>,
 }
 
 impl Vehicles {
     /// What a wheel comes down on wakes, and so do the vehicles on that.
     pub fn begin(&mut self, scene: &mut Scene) {
+        self.wake_lifted(scene);
         let mut place = 0;
         while let Some(&slot) =
             scene.bodies.awake.get(place).filter(|_| scene.state.vehicles.slots() > 0)
@@ -45,6 +47,43 @@ impl Vehicles {
                 }
             }
         }
+    }
+
+    /// Wakes the sleeping vehicles under whose wheels a kinematic body has come. No contact would.
+    fn wake_lifted(&mut self, scene: &mut Scene) {
+        let moves = |scene: &Scene, slot: u32| {
+            scene.bodies[slot].kind == BodyKind::Kinematic && scene.bodies[slot].is_awake()
+        };
+        if scene.state.vehicles.slots() == 0
+            || !scene.bodies.awake.iter().any(|&it| moves(scene, it))
+        {
+            return;
+        }
+        let mut parked = std::mem::take(&mut self.parked);
+        parked.extend(scene.parked_vehicles().filter(|&slot| {
+            let (wheels, mut is_near) = (&scene.state.bodies[slot].wheels, false);
+            let reach = |it: &Wheel| {
+                it.pose.position.length() + it.travel + it.width + (2.0 + HEADROOM) * it.radius
+            };
+            let around = Aabb::default().padded(wheels.iter().map(reach).fold(0.0, max));
+            let around = around.in_world(scene.state.motions[slot].pose.position);
+            scene.broad_phase.query_moving(&around, |it| is_near |= moves(scene, it.body));
+            is_near
+        }));
+        for slot in parked.drain(..) {
+            let is_lifted = (0..scene.state.bodies[slot].wheels.len()).any(|wheel| {
+                let road = self.cast(scene, (slot, wheel), Vec3::ZERO);
+                let hub =
+                    scene.state.motions[slot].pose * scene.state.bodies[slot].wheels[wheel].pose;
+                road.filter(|it| it.normal.dot(hub.position - it.hub) <= 0.0)
+                    .and_then(|it| scene.body_of(it.what))
+                    .is_some_and(|it| moves(scene, it))
+            });
+            if is_lifted {
+                scene.wake(slot);
+            }
+        }
+        self.parked = parked;
     }
 
     fn find_road(&mut self, scene: &Scene, slot: u32, index: usize) -> Option<Road> {
@@ -97,8 +136,12 @@ impl Vehicles {
             hub * Pose::new(Vec3::Y * top, on_side),
         );
         let is_solid = |id: ColliderId, _: &Collider| {
-            !scene.are_exempt([slot, id.body.index])
-                && !scene.state.characters.contains(id.body.index)
+            let other = id.body.index;
+            // Small litter would be flung under the body, and jam there.
+            let is_small = scene.bodies[other].extent < wheel.radius;
+            !(scene.are_exempt([slot, other])
+                || scene.state.characters.contains(other)
+                || is_small && scene.is_litter_to(slot, other))
         };
         let groups =
             body.colliders.iter().find(|it| !it.sensor).map_or(Filter::ALL, |it| it.filter);

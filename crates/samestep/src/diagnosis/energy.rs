@@ -28,6 +28,8 @@ const MEMORY: f32 = 5.0;
 pub(super) struct Watch {
     /// Of the awake bodies, at the last tick.
     tracks: BTreeMap<BodyId, Track>,
+    /// What characters had walked into then, and so have pushed since, and what wheels were on.
+    kicked: BTreeSet<BodyId>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -80,9 +82,12 @@ impl Watch {
         let moves = |body: &Body| in_play(body) && !body.is_asleep() && body.mass().is_finite();
         let tracks = world.bodies().filter(moves).map(|body| (body.id(), Track::of(body)));
         let before = std::mem::replace(&mut self.tracks, tracks.collect());
+        let kicked = std::mem::replace(&mut self.kicked, world.bodies().flat_map(kicks).collect());
         let kept = 1.0 - world.settings().dt() / MEMORY;
         for group in self.groups(world, &links_in_last_tick(world)) {
-            if group.is_supplied(world, handling) {
+            if group.is_supplied(world, handling)
+                || group.all().any(|it| it.kind() == BodyKind::Dynamic && kicked.contains(&it.id()))
+            {
                 continue;
             }
             let (mut surplus, mut allowed, mut mass) = (0.0, 0.0, 0.0);
@@ -133,6 +138,13 @@ impl Watch {
         }
         groups
     }
+}
+
+fn kicks(body: Body<'_>) -> impl Iterator<Item = BodyId> {
+    let (scene, slot) = (body.scene, body.slot);
+    let hits = scene.state.characters.get(slot).into_iter().flat_map(|it| &it.hits);
+    let slots = hits.filter_map(|hit| scene.body_of(hit.what)).chain(scene.roads_of(slot));
+    slots.map(|slot| scene.state.body_id(slot))
 }
 
 impl<'a> Group<'a> {

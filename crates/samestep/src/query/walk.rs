@@ -88,7 +88,7 @@ impl<'a> Walker<'a> {
 
     /// Walks from `at`, on the ground if it was `grounded`. Otherwise it only lands on what it touches.
     pub fn walk(&mut self, mut at: Vec3, motion: Vec3, grounded: bool) -> (Vec3, Option<Footing>) {
-        let (climb, skin) = (motion.dot(self.up), self.mover.skin);
+        let climb = motion.dot(self.up);
         let across = motion - self.up * climb;
         if motion != Vec3::ZERO {
             at = self.mover.recover(at, RECOVERY * self.half_width);
@@ -117,9 +117,14 @@ impl<'a> Walker<'a> {
             };
         }
         if footing.is_none() && !rises {
-            footing = self.support(at, self.feet(at) + self.gait.step_height + skin, across, false);
+            footing = self.touchdown(at, across);
         }
         (at, footing)
+    }
+
+    /// What bears a shape that has come through the air.
+    pub fn touchdown(&mut self, at: Vec3, heading: Vec3) -> Option<Footing> {
+        self.support(at, self.feet(at) + self.gait.step_height + self.mover.skin, heading, false)
     }
 
     fn feet(&self, at: Vec3) -> f32 {

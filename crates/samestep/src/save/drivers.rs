@@ -70,7 +70,13 @@ pub(super) fn read_rest(reader: &mut Reader, state: &mut State) -> Result<()> {
             (*stance, *hits) = (reader.get()?, reader.get_list()?);
             let touches =
                 hits.iter().chain([&stance.ground]).all(|it| finite([it.point, it.normal]));
-            let others = [stance.surface, stance.ground_velocity, stance.left_with, stance.walked];
+            let others = [
+                stance.surface,
+                stance.ground_velocity,
+                stance.left_with,
+                stance.walked,
+                stance.lag,
+            ];
             require(touches && finite(others), "a character's footing is not finite")?;
         }
     }

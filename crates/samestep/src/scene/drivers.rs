@@ -5,6 +5,9 @@ use crate::def::BodyRow;
 use crate::math::{ExactPoint, Vec3};
 use crate::state::{CharacterRow, Met, Road};
 
+/// Litter has under this share of the mass that a wheel carries.
+const LITTER: f32 = 0.1;
+
 impl Scene {
     /// Gives a body the rows that its gait and its wheels need. A wheel that remains keeps its own.
     pub(super) fn fit_drivers(&mut self, slot: u32) {
@@ -36,10 +39,23 @@ impl Scene {
         wheels.filter_map(|wheel| self.body_of(wheel.road.what))
     }
 
+    /// Whether a body is loose, and so light that a vehicle would crush it.
+    pub fn is_litter_to(&self, vehicle: u32, slot: u32) -> bool {
+        let (body, wheels) = (&self.bodies[slot], self.state.bodies[vehicle].wheels.len() as f32);
+        let is_light = body.mass.mass * wheels < LITTER * self.bodies[vehicle].mass.mass;
+        body.is_dynamic() && body.joints.is_empty() && is_light
+    }
+
     /// The vehicles whose wheels are on a body.
     pub(super) fn riders_of(&self, slot: u32) -> impl Iterator<Item = u32> {
         let riders = self.riders.range((slot, 0)..=(slot, u32::MAX)).map(|&(_, rider)| rider);
         riders.filter(move |&rider| self.roads_of(rider).any(|road| road == slot))
+    }
+
+    /// The sleeping vehicles with a wheel on something. Some may come more than once.
+    pub fn parked_vehicles(&self) -> impl Iterator<Item = u32> {
+        let riders = self.riders.iter().map(|&(_, rider)| rider);
+        riders.filter(|&slot| self.roads_of(slot).next().is_some() && self.is_sleeper(slot))
     }
 
     pub(super) fn attach_vehicle(&mut self, slot: u32) {

@@ -6,6 +6,8 @@
 //! **The suspension** runs at an angle with the cosine c to the road's normal. A gap g along the normal is
 //! then a compression of −g / c, so along the normal the spring and the damper are 1 / c² times as strong.
 //! They are integrated implicitly, as a joint's are. At the top of the travel a contact takes over.
+//! If that were rigid against a kerb, it would throw the car up along the edge's normal. So the tyre is taken
+//! to wrap round what it rolls into, and to crush litter. It is then lifted out, which gives the car no speed.
 //!
 //! **The tyre** grips without slip up to μ times its load, with one budget for both directions. The wheel's
 //! spin ω is a further unknown, with the inertia I, and its brake gives it an impulse β, up to B:
@@ -16,7 +18,8 @@
 //!
 //! A wheel is so much lighter than its car that taking turns between tyre and brake would not converge.
 //! So they are solved together: the wheel is taken to be locked, and if that needs more than B, to roll
-//! with all of B.
+//! with all of B. A skid's friction opposes the slip that is left, so that slip is −s λ for one s ≥ 0 in both
+//! directions. Newton's method on 1 / |λ|, which is nearly linear in s, finds the one that fits the budget.
 
 use std::f32::consts::TAU;
 
@@ -33,6 +36,10 @@ use crate::state::{State, WheelRow};
 
 /// An anti-lock brake keeps a skidding wheel rolling at this share of the road's speed.
 const ANTI_LOCK: f32 = 0.85;
+const SKID_STEPS: usize = 4;
+/// A tyre yields by as much as the road rises under it in this many seconds, and at most this many radii.
+const WRAP_TIME: f32 = 0.04;
+const MAX_WRAP: f32 = 0.5;
 /// The gap of a wheel with no road, in metres.
 const FAR: f32 = 1e6;
 /// Places in [`WheelRow::impulses`].
@@ -56,11 +63,15 @@ struct Rolling {
     arms: [Vec3; 2],
     normal: Vec3,
     first_gap: f32,
+    /// The thickness of the litter that it is on.
+    crush: f32,
     /// The rest is for one substep. The rows are along the normal, forward and to the right.
     rows: [Row; 3],
     belt: [f32; 2],
     gap: f32,
     cosine: f32,
+    /// How far the tyre yields past the top of its travel.
+    wrap: f32,
     /// The spin that it would have without its tyre and its brakes.
     free_spin: f32,
 }
@@ -135,11 +146,15 @@ impl Rolling {
         let arm = body.center.rotation * mount;
         let (hub, road) = (body.center.position + arm, scene.road_now(&state.road));
         let ground = scene.body_of(state.road.what).filter(|_| edge.ends[1] != 0);
+        let carried = min(body.mass.mass, 1e15) / wheels.len() as f32;
+        let litter = ground.filter(|&it| scene.is_litter_to(slot, it)).map(|it| &scene.bodies[it]);
         Self {
             slot,
             index,
             pair: Pair::new(context, edge),
-            rates: def.rates(min(body.mass.mass, 1e15) / wheels.len() as f32),
+            rates: def.rates(carried),
+            crush: litter.map_or(0.0, |it| 2.0 * it.thickness),
+            wrap: 0.0,
             mount,
             frame: def.pose.rotation * Quat::from_axis_angle(Vec3::Y, -state.motion.steer),
             arms: [arm, ground.map_or(Vec3::ZERO, |it| hub - scene.bodies[it].center.position)],
@@ -190,6 +205,8 @@ impl Rolling {
         let ahead = (velocities[0].linear - velocities[1].linear) * (0.5 * h);
         let arms = [arms[0] + down, arms[1] + down + ahead];
         self.rows = [normal, forward, right].map(|way| Row::new(self.pair, rows, way, arms));
+        let rise = -normal.dot((velocities[0].linear - velocities[1].linear).reject_from(up));
+        self.wrap = self.crush + clamp(rise * WRAP_TIME, 0.0, MAX_WRAP * radius);
         self.belt = [forward, right].map(|way| way.dot(self.state.road.surface_velocity));
         let impulses = self.state.impulses;
         self.rows[0].apply(velocities, impulses[SPRING] + impulses[STOP]);
@@ -209,7 +226,7 @@ impl Rolling {
         let spring = if self.gap < 0.0 { max(spring, 0.0) } else { 0.0 };
         row.apply(velocities, spring - std::mem::replace(&mut impulses[SPRING], spring));
 
-        let room = self.gap + self.def.travel * self.cosine;
+        let room = self.gap + (self.def.travel + self.wrap) * self.cosine;
         let (aim, scale) = match (room > 0.0, bias) {
             (true, true) => (-room / h, 1.0),
             (false, true) => {
@@ -235,15 +252,34 @@ impl Rolling {
 
         let coasting =
             forward.speed(velocities) - self.belt[0] - impulses[FORWARD] * forward.inverse_mass;
-        let mut along = -coasting * forward.mass;
-        let locking = to_reach(0.0, along);
-        if locking.abs() > most {
-            let rim = (self.free_spin + most.copysign(locking) / inertia) * radius;
-            along = (rim - coasting) / (forward.inverse_mass + radius * radius / inertia);
+        let drifting =
+            right.speed(velocities) - self.belt[1] - impulses[RIGHT] * right.inverse_mass;
+        // The impulses that leave a slip of −`slack` times themselves, and the inverse masses that they meet.
+        let solve = |slack: f32| {
+            let mut gives =
+                [forward, right].map(|it| max(it.inverse_mass + slack, f32::MIN_POSITIVE));
+            let mut along = -coasting / gives[0];
+            let locking = to_reach(0.0, along);
+            if locking.abs() > most {
+                gives[0] += radius * radius / inertia;
+                along = ((self.free_spin + most.copysign(locking) / inertia) * radius - coasting)
+                    / gives[0];
+            }
+            (Vec3::new(along, -drifting / gives[1], 0.0), gives)
+        };
+        let (budget, mut slack, mut impulse) = (road.friction * load, 0.0, Vec3::ZERO);
+        for _ in 0..if budget > 0.0 && forward.mass * right.mass > 0.0 { SKID_STEPS } else { 0 } {
+            let gives;
+            (impulse, gives) = solve(slack);
+            let Some(way) =
+                impulse.normalized().filter(|_| slack > 0.0 || impulse.length() > budget)
+            else {
+                break;
+            };
+            let slope = way.x * way.x / gives[0] + way.y * way.y / gives[1];
+            slack = max(slack + (impulse.length() / budget - 1.0) / slope, 0.0);
         }
-        let across = impulses[RIGHT] - (right.speed(velocities) - self.belt[1]) * right.mass;
-        let Vec3 { x: along, y: across, .. } =
-            Vec3::new(along, across, 0.0).capped(road.friction * load);
+        let Vec3 { x: along, y: across, .. } = impulse.capped(budget);
         forward.apply(velocities, along - std::mem::replace(&mut impulses[FORWARD], along));
         right.apply(velocities, across - std::mem::replace(&mut impulses[RIGHT], across));
 

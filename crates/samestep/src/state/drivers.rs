@@ -49,6 +49,8 @@ pub(crate) struct Stance {
     pub left_with: Vec3,
     /// How fast it really walked in the last step.
     pub walked: Vec3,
+    /// How much faster its body really went than it is left with.
+    pub lag: Vec3,
     /// 1 while it skids from a blow, and friction decides when it stops.
     pub knocked: u32,
 }

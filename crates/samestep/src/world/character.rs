@@ -117,7 +117,7 @@ impl<'a> Character<'a> {
 
     /// How fast it moves in the world. Its body's own velocity is this less the walking.
     pub fn velocity(self) -> Vec3 {
-        self.0.linear_velocity() + self.walked_velocity()
+        self.0.linear_velocity() + self.walked_velocity() + self.row().stance.lag
     }
 
     /// What it stands on after the last step. It is `None` in the air and on too steep a slope.

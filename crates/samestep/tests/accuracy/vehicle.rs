@@ -326,3 +326,65 @@ fn refuses_bad_input_and_changes_nothing() {
     assert!(vehicle.set_wheel_controls(4, Controls::new(1.0, 0.0)).is_err());
     assert_eq!(world.checksum(), before);
 }
+
+#[test]
+fn brakes_nearly_as_hard_while_it_steers() {
+    for (steering, anti_lock) in
+        [0.0, 0.1, 0.3, 1.0].into_iter().flat_map(|it| [(it, true), (it, false)])
+    {
+        let mut world = earth();
+        world.fix(road());
+        let car = launch(&mut world, 20.0, 0.0);
+        retune(&mut world, car, |wheel| wheel.anti_lock = anti_lock);
+        drive(&mut world, car, Controls::new(0.0, steering).brake(1.0), 60);
+        let slowed = 20.0 - world.get(car).linear_velocity().length();
+        // Locked wheels only skid, however they point.
+        at_most(
+            "Error in the braking, %",
+            error(slowed, GRIP * GRAVITY),
+            if anti_lock { 20.0 } else { 2.0 },
+        );
+    }
+}
+
+/// The most that the centre of a car rises in two seconds.
+fn highest_rise(world: &mut World, car: BodyId) -> f32 {
+    let start = world.get(car).position().y;
+    let rise = |_| {
+        world.step();
+        world.get(car).position().y - start
+    };
+    most((0..120).map(rise))
+}
+
+#[test]
+fn is_not_thrown_by_a_kerb_higher_than_its_travel_or_by_a_ball() {
+    for (speed, offset) in
+        [10.0, 20.0, 30.0].into_iter().flat_map(|it| (0..6).map(move |k| (it, 0.07 * k as f32)))
+    {
+        let mut world = earth();
+        world.fix(road());
+        let car = launch(&mut world, speed, 5.0 + offset);
+        let mut littered = World::load(&world.save()).unwrap();
+        world.fix(block([20.0, 0.25, 200.0]).pose([0.0, 0.125, -100.0]));
+        at_most("Rise over the kerb's top, m", highest_rise(&mut world, car) - 0.25, 0.15);
+        littered.add(body(solid(Shape::sphere(0.11).unwrap()), [1.1, 0.11, 0.0]).mass(0.43));
+        at_most("Rise over the ball, m", highest_rise(&mut littered, car), 0.01);
+    }
+}
+
+#[test]
+fn a_lift_that_rises_under_its_wheels_wakes_it() {
+    let mut world = earth();
+    world.fix(road());
+    let car = park(&mut world, BodyDef::car());
+    let lift = BodyDef::kinematic().position([0.0, -0.2, 0.0]).linear_velocity([0.0, 0.2, 0.0]);
+    world.add(lift.collider(block([4.0, 0.2, 6.0])));
+    world.run(20);
+    assert!(world.get(car).is_asleep());
+    at_most(
+        "Error in its rise, %",
+        error(highest_rise(&mut world, car), 0.2 * 140.0 / 60.0 - 0.1),
+        3.0,
+    );
+}

@@ -222,3 +222,34 @@ fn thirty_crowd_into_a_doorway() {
         [("Overlap, mm", deepest, 10.0), ("Height, mm", 1e3 * highest, 1.0)]
     });
 }
+
+#[test]
+fn is_not_pinned_by_another_on_its_head() {
+    for offset in [-0.2, -0.05, 0.05, 0.2] {
+        let mut world = earth();
+        world.fix(slab());
+        let lower = world.add(Figure::Capsule.at(Vec3::ZERO));
+        stand(&mut world, Figure::Capsule.at([offset, 1.8, 0.0]));
+        walk(&mut world, lower, Vec3::X * 3.0, 120);
+        at_most("Error in its way, %", error(world.get(lower).position().x, 6.0), 2.0);
+    }
+}
+
+#[test]
+fn its_kicks_are_no_energy_from_nowhere() {
+    for run in 0..12 {
+        let mut settings = samestep::Settings::default();
+        settings.tick_rate = 20;
+        let (mut world, mut doctor) = (World::new(settings).unwrap(), samestep::Doctor::new());
+        world.fix(slab());
+        for [x, y] in (0..12_u8).map(|i| [i / 3, i % 3].map(f32::from)) {
+            world.add(body(block([0.2; 3]), [2.0 + 0.3 * x, 0.1 + 0.2 * y, 0.01 * y]).mass(1.0));
+        }
+        let id = world.add(Figure::Capsule.at([0.0, 0.0, 0.015 * run as f32]));
+        for _ in 0..60 {
+            walk(&mut world, id, Vec3::X * (2.0 + 0.35 * run as f32), 1);
+            doctor.observe(&world);
+        }
+        assert!(doctor.findings().is_empty(), "{:?}", doctor.findings());
+    }
+}

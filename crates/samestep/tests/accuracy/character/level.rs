@@ -237,3 +237,30 @@ fn walks_alike_whichever_way_is_up_and_however_far_out() {
         );
     }
 }
+
+#[test]
+fn lands_on_a_slope_that_it_walks_down() {
+    for_all(&MAKES, |figure, speed, make| {
+        let (mut world, slope) = (earth(), degrees(Vec3::Z, -20.0));
+        make.block(
+            &mut world,
+            [80.0, 1.0, 8.0],
+            Pose::new(slope * Vec3::new(30.0, -0.5, 0.0), slope),
+        );
+        let id = stand(&mut world, figure.at([0.0, 0.12, 0.0]));
+        world.character_mut(id).unwrap().jump(5.0).unwrap();
+        let track = walk(&mut world, id, Vec3::X * speed, 200);
+        let flight = 2.0 * (5.0 + speed * 0.364) / GRAVITY / DT;
+        [("Error in the ticks in the air", (airborne(&track) - flight).abs(), 2.0)]
+    });
+}
+
+#[test]
+fn has_no_velocity_while_a_wall_holds_it_on_a_conveyor() {
+    let mut world = earth();
+    world.fix(slab().surface_velocity([3.0, 0.0, 0.0]));
+    Make::Boxes.block(&mut world, [1.0, 4.0, 4.0], [3.0, 2.0, 0.0]);
+    let id = stand(&mut world, Figure::Capsule.at(Vec3::ZERO));
+    world.run(120);
+    at_most("Speed, m/s", world.character(id).unwrap().velocity().length(), 0.01);
+}
