@@ -4,13 +4,14 @@ use std::io;
 use std::num::NonZero;
 
 use clap::ValueEnum;
-use samestep_demos::{Arena, Pile, Pyramids, Scene};
+use samestep_demos::{Arena, Characters, Pile, Pyramids, Scene};
 
-use crate::case::Case;
+use crate::case::{Case, Source};
 use crate::engines::{ROLLBACK_TICKS, Samestep};
 use crate::measure::{self, Play, Timing};
 use crate::memory::bytes_held;
 use crate::report::{Figure, Report};
+use crate::scenes;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Check {
@@ -18,7 +19,7 @@ pub enum Check {
     Memory,
     /// `arena` with 100,000 sleeping cubes
     Sleepers,
-    /// `pyramids` at ten times the size
+    /// `pyramids`, `barrels`, `ragdolls` and `characters` at ten times the size
     Tenfold,
     /// More threads than cores
     Threads,
@@ -48,7 +49,7 @@ fn memory() -> Vec<Figure> {
     let play = Play::<Samestep>::with_history(&Case::named("arena"));
     let per_tick = play.engine.world.history_bytes() as f64 / ROLLBACK_TICKS as f64;
     vec![
-        Figure::amount("pyramids: memory a body", per_body / 1e3, "kB", Some(3.0)),
+        Figure::amount("pyramids: memory a body", per_body / 1e3, "kB", Some(3.3)),
         Figure::amount("arena: history a tick", per_tick / 1e3, "kB", Some(150.0)),
     ]
 }
@@ -56,7 +57,7 @@ fn memory() -> Vec<Figure> {
 fn sleepers(runs: u32) -> Vec<Figure> {
     let mut crowded = Arena::default();
     crowded.stacks = 25_000;
-    let cases = [Case::new(Scene::Arena(crowded)), Case::named("arena")];
+    let cases = [Case::varied("arena", Scene::Arena(crowded)), Case::named("arena")];
     let compare = |name, time: fn(&Case) -> Timing| {
         let best = best_ms(runs, &cases, time);
         let what = format!("arena, 100,000 sleeping cubes over 2,000: {name}");
@@ -72,13 +73,24 @@ fn sleepers(runs: u32) -> Vec<Figure> {
 fn tenfold(runs: u32) -> Vec<Figure> {
     let mut many = Pyramids::default();
     (many.columns, many.rows) = (10, 20);
-    let cases = [Case::new(Scene::Pyramids(many)), Case::named("pyramids")];
-    let best = best_ms(runs, &cases, measure::step::<Samestep>);
-    let megabytes = cases.map(|case| world_bytes(&case) / 1e6);
-    vec![
-        Figure::ratio("pyramids, ten times the size: step", [best[0], best[1]], "ms", 12.0),
-        Figure::ratio("pyramids, ten times the size: memory", megabytes, "MB", 11.0),
-    ]
+    let mut throng = Characters::default();
+    throng.characters *= 10;
+    let large = [
+        ("pyramids", Source::BuiltIn(Scene::Pyramids(many))),
+        ("barrels", Source::Own(scenes::barrels, 10)),
+        ("ragdolls", Source::Own(scenes::ragdolls, 10)),
+        ("characters", Source::BuiltIn(Scene::Characters(throng))),
+    ];
+    let pairs =
+        large.map(|(name, source)| [Case { source, ..Case::named(name) }, Case::named(name)]);
+    let compare = |cases: &[Case; 2]| {
+        let best = best_ms(runs, cases, measure::step::<Samestep>);
+        let what = format!("{}, ten times the size: step", cases[0].name);
+        Figure::ratio(&what, [best[0], best[1]], "ms", 12.0)
+    };
+    let megabytes = pairs[0].each_ref().map(|case| world_bytes(case) / 1e6);
+    let memory = Figure::ratio("pyramids, ten times the size: memory", megabytes, "MB", 11.0);
+    pairs.iter().map(compare).chain([memory]).collect()
 }
 
 fn threads(runs: u32) -> Vec<Figure> {
@@ -102,10 +114,15 @@ fn large() -> Vec<Figure> {
     let (mut pile, mut arena) = (Pile::default(), Arena::default());
     (pile.bodies, pile.side) = (50_000, 50);
     arena.half_width = 354;
-    let ms = |scene| measure::step::<Samestep>(&Case::new(scene)).ms;
+    let ms = |name, scene| measure::step::<Samestep>(&Case::varied(name, scene)).ms;
     vec![
-        Figure::amount("pile of 50,000 bodies: step", ms(Scene::Pile(pile)), "ms", None),
-        Figure::amount("arena on a million triangles: step", ms(Scene::Arena(arena)), "ms", None),
+        Figure::amount("pile of 50,000 bodies: step", ms("pile", Scene::Pile(pile)), "ms", None),
+        Figure::amount(
+            "arena on a million triangles: step",
+            ms("arena", Scene::Arena(arena)),
+            "ms",
+            None,
+        ),
     ]
 }
 

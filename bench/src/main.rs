@@ -7,6 +7,7 @@ mod measure;
 mod memory;
 mod quality;
 mod report;
+mod scenes;
 
 use std::io;
 use std::process::ExitCode;
@@ -68,15 +69,24 @@ fn run(args: &Args) -> io::Result<()> {
     let rows = rows(args);
     if rows.is_empty() {
         return Err(io::Error::other(
-            "nothing to time; only arena has checkpoint and rollback rows",
+            "nothing to time; only arena and crowd have rollback rows, and only queries has casts",
         ));
     }
     report.comparison_heading(args.runs)?;
     for (name, measure, threads) in rows {
         let case = Case { threads, ..Case::named(name) };
-        let best = measure::best_of(args.runs, &engines, |engine| engine.time(measure, &case));
+        let best = measure::best_of(args.runs, &engines, |engine| (engine.time)(measure, &case));
         let timings = engines.iter().zip(best).filter_map(|(engine, t)| Some((engine.name, t?)));
-        report.comparison(&Row { scene: name, measure, threads, timings: timings.collect() })?;
+        let mut row = Row { case, measure, timings: timings.collect() };
+        if chosen(&args.measures, &measure) {
+            report.comparison(&row)?;
+        }
+        // The worst step is read from the same runs as the mean.
+        if measure == Measure::Step && chosen(&args.measures, &Measure::Worst) {
+            row.measure = Measure::Worst;
+            row.timings.iter_mut().for_each(|(_, timing)| timing.ms = timing.worst);
+            report.comparison(&row)?;
+        }
     }
     // The JSON of a plain run has one shape of row, for the scripts that read it.
     let plain = args.scenes.is_empty() && args.measures.is_empty() && !args.json;
@@ -87,15 +97,23 @@ fn run(args: &Args) -> io::Result<()> {
 }
 
 fn rows(args: &Args) -> Vec<(&'static str, Measure, usize)> {
-    let steps = args
-        .threads
-        .iter()
-        .flat_map(|&threads| Case::NAMES.map(|name| (name, Measure::Step, usize::from(threads))));
-    let history = [Measure::Checkpoint, Measure::Rollback].map(|measure| ("arena", measure, 1));
+    let scenes = || Case::NAMES.into_iter().filter(|&name| name != "queries");
+    let steps = |&threads: &u8| scenes().map(move |name| (name, Measure::Step, threads.into()));
+    let others = [
+        ("queries", Measure::Rays),
+        ("queries", Measure::Capsules),
+        ("queries", Measure::Boxes),
+        ("arena", Measure::Checkpoint),
+        ("arena", Measure::Rollback),
+        ("arena", Measure::Rollback7),
+        ("crowd", Measure::Rollback7),
+    ];
     let wanted = |&(name, measure, _): &(&str, Measure, usize)| {
-        chosen(&args.scenes, name) && chosen(&args.measures, &measure)
+        let gives_worst = measure == Measure::Step && args.measures.contains(&Measure::Worst);
+        chosen(&args.scenes, name) && (chosen(&args.measures, &measure) || gives_worst)
     };
-    steps.chain(history).filter(wanted).collect()
+    let others = others.map(|(name, measure)| (name, measure, 1));
+    args.threads.iter().flat_map(steps).chain(others).filter(wanted).collect()
 }
 
 /// An empty choice means everything.

@@ -4,13 +4,13 @@ use std::io::{self, Write};
 
 use serde_json::{Map, Value, json};
 
+use crate::case::Case;
 use crate::measure::{Measure, Timing};
 
 /// One comparison of the engines.
 pub struct Row {
-    pub scene: &'static str,
+    pub case: Case,
     pub measure: Measure,
-    pub threads: usize,
     pub timings: Vec<(&'static str, Timing)>,
 }
 
@@ -27,36 +27,37 @@ impl Row {
     }
 
     fn target(&self) -> Option<f64> {
-        match (self.measure, self.threads, self.scene) {
-            (Measure::Checkpoint, ..) => Some(0.20),
-            (Measure::Rollback, ..) => Some(0.45),
-            (_, 1, "pyramids" | "pyramid") => Some(0.70),
-            (_, 1, "chains") => Some(0.75),
-            (_, 1, _) => Some(0.80),
-            (_, 2, "arena") => Some(0.90),
-            (_, 2, _) => Some(0.85),
+        let [mean, worst] = self.case.targets;
+        match (self.measure, self.case.threads) {
+            (Measure::Checkpoint, _) => Some(0.20),
+            (Measure::Rollback, _) => Some(0.10),
+            (Measure::Rollback7, _) => Some(if self.case.name == "crowd" { 0.08 } else { 0.15 }),
+            (Measure::Worst, threads) => worst.filter(|_| threads == 1),
+            (_, 1) => mean,
+            (_, 2) => mean.map(|target| 1.25 * target),
             _ => None,
         }
     }
 
     fn json(&self) -> Value {
-        let by_engine = |value: fn(&Timing) -> Option<Value>| -> Map<_, _> {
-            self.timings
-                .iter()
-                .filter_map(|(name, t)| Some((name.to_string(), value(t)?)))
-                .collect()
+        let by_engine = |value: &dyn Fn(&Timing) -> Value| -> Map<_, _> {
+            self.timings.iter().map(|(name, timing)| (name.to_string(), value(timing))).collect()
         };
-        let ms = by_engine(|timing| Some(timing.ms.into()));
-        let mut row = json!({"scene": self.scene, "measure": self.measure.name(), "threads": self.threads, "ms": ms});
-        if let Some(what) = self.quality_name() {
-            let values = by_engine(|timing| Some(timing.quality?.value.into()));
-            row["quality"] = json!({"what": what, "values": values});
+        let (Case { name, threads, .. }, ms) = (&self.case, by_engine(&|timing| timing.ms.into()));
+        let mut row =
+            json!({"scene": name, "measure": self.measure.name(), "threads": threads, "ms": ms});
+        let mut figures = self.quality_names().map(|(index, what)| {
+            json!({"what": what, "values": by_engine(&|timing| timing.quality[index].value.into())})
+        });
+        if let Some(first) = figures.next() {
+            row["quality"] = first;
+            row["more_quality"] = figures.collect();
         }
         row
     }
 
-    fn quality_name(&self) -> Option<&'static str> {
-        self.timings.iter().find_map(|(_, timing)| Some(timing.quality?.what))
+    fn quality_names(&self) -> impl Iterator<Item = (usize, &'static str)> {
+        self.timings.iter().take(1).flat_map(|(_, it)| &it.quality).map(|it| it.what).enumerate()
     }
 }
 
@@ -94,7 +95,7 @@ impl Report {
         let engines: String = self.engines.iter().map(|name| format!("{name:>10}")).collect();
         self.heading(&format!(
             "Milliseconds, best of {runs}. The ratio is Samestep over the fastest peer.\n\n\
-             scene     measure     threads{engines}   ratio  target       quality, in the same order"
+             scene       measure     threads{engines}   ratio  target       quality, in the same order"
         ))
     }
 
@@ -106,13 +107,15 @@ impl Report {
         let times: String = timings().map(|timing| cell(timing.map(|t| t.ms), 10, 3)).collect();
         let ratio = cell(row.ratio(), 8, 2);
         let verdict = verdict(row.ratio(), row.target());
-        let values =
-            timings().map(|timing| cell(timing.and_then(|t| Some(t.quality?.value.into())), 9, 2));
-        let quality =
-            row.quality_name().map(|what| format!("{what:<15}{}", values.collect::<String>()));
-        let Row { scene, measure, threads, .. } = row;
-        let (measure, quality) = (measure.name(), quality.unwrap_or_default());
-        print(&format!("{scene:<10}{measure:<12}{threads:>7}{times}{ratio}{verdict}  {quality}"))
+        let figure = |(index, what): (usize, &str)| {
+            let value =
+                |it: Option<&Timing>| cell(it.map(|it| it.quality[index].value.into()), 8, 2);
+            format!("  {what}:{}", timings().map(value).collect::<String>())
+        };
+        let is_repeated = row.measure == Measure::Worst;
+        let quality: String = row.quality_names().filter(|_| !is_repeated).map(figure).collect();
+        let (Case { name, threads, .. }, measure) = (&row.case, row.measure.name());
+        print(&format!("{name:<12}{measure:<12}{threads:>7}{times}{ratio}{verdict}{quality}"))
     }
 
     pub fn growth_heading(&self) -> io::Result<()> {

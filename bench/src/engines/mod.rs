@@ -1,17 +1,18 @@
 //! One interface to every engine.
 //!
-//! The peers copy a scene from Samestep's world at tick 0. They support what the timed scenes
-//! use: one centred collider a body, of a sphere, capsule, box or mesh, and ball joints.
+//! The peers copy a scene from Samestep's world at tick 0. They support what the timed scenes use.
 
 #[cfg(feature = "peers")]
 mod box3d;
 #[cfg(feature = "peers")]
 mod jolt;
 #[cfg(feature = "peers")]
+mod link;
+#[cfg(feature = "peers")]
 mod rapier;
 mod samestep;
 
-use ::samestep::{Pose, Vec3, World};
+use ::samestep::{Controls, Pose, Shape, Vec3};
 
 pub use self::samestep::Samestep;
 use crate::case::Case;
@@ -28,11 +29,15 @@ fn slot(tick: u64) -> usize {
 
 /// A body is named by the index of its id in the world that was copied.
 pub trait Engine {
-    fn new(scene: World, threads: usize) -> Self;
+    fn new(case: &Case) -> Self;
     fn step(&mut self);
     fn pose(&self, body: usize) -> Pose;
-    /// Also wakes the body.
+    fn velocity(&self, body: usize) -> Vec3;
+    /// Also wakes the body. For a character it is the velocity to walk at.
     fn set_velocity(&mut self, body: usize, velocity: Vec3);
+    fn drive(&mut self, car: usize, controls: Controls);
+    /// How many of the paths, each an origin and a motion, take a ray or a shape to a hit.
+    fn cast(&self, shape: Option<&Shape>, paths: &[[Vec3; 2]]) -> usize;
 }
 
 pub trait Rewind: Engine {
@@ -41,54 +46,38 @@ pub trait Rewind: Engine {
     fn restore(&mut self, tick: u64);
 }
 
-type Timer = fn(&Case) -> Timing;
-
 pub struct Entrant {
     pub name: &'static str,
-    step: Timer,
-    checkpoint: Option<Timer>,
-    rollback: Option<Timer>,
-}
-
-impl Entrant {
-    pub fn time(&self, measure: Measure, case: &Case) -> Option<Timing> {
-        let timer = match measure {
-            Measure::Step => self.step,
-            Measure::Checkpoint => self.checkpoint?,
-            Measure::Rollback => self.rollback?,
-        };
-        Some(timer(case))
-    }
+    /// Gives nothing if the engine lacks what the measure or the scene needs.
+    pub time: fn(Measure, &Case) -> Option<Timing>,
 }
 
 pub const ALL: &[Entrant] = &[
     Entrant {
         name: "samestep",
-        step: measure::step::<Samestep>,
-        checkpoint: Some(measure::journal::<Samestep>),
-        rollback: Some(measure::rollback::<Samestep>),
+        time: |measure, case| Some(measure.of::<Samestep>(case, measure::journal::<Samestep>)),
     },
-    // Box3D has no public way to restore a state.
+    // Box3D has no public way to restore a state, no true cylinder, and no ready controllers.
     #[cfg(feature = "peers")]
     Entrant {
         name: "box3d",
-        step: measure::step::<box3d::Box3d>,
-        checkpoint: None,
-        rollback: None,
+        time: |measure, case| {
+            let lacks = matches!(case.name, "barrels" | "coins" | "characters" | "cars");
+            if lacks { None } else { measure.without_history::<box3d::Box3d>(case) }
+        },
     },
     #[cfg(feature = "peers")]
     Entrant {
         name: "rapier",
-        step: |case| rapier::in_pool(case, measure::step::<rapier::Rapier>),
-        checkpoint: Some(|case| rapier::in_pool(case, measure::snapshot::<rapier::Rapier>)),
-        rollback: Some(|case| rapier::in_pool(case, measure::rollback::<rapier::Rapier>)),
+        time: |measure, case| {
+            let time = || measure.of::<rapier::Rapier>(case, measure::snapshot::<rapier::Rapier>);
+            Some(rapier::in_pool(case.threads, time))
+        },
     },
     #[cfg(feature = "peers")]
     Entrant {
         name: "jolt",
-        step: measure::step::<jolt::Jolt>,
-        checkpoint: Some(measure::snapshot::<jolt::Jolt>),
-        rollback: Some(measure::rollback::<jolt::Jolt>),
+        time: |measure, case| Some(measure.of::<jolt::Jolt>(case, measure::snapshot::<jolt::Jolt>)),
     },
 ];
 

@@ -1,8 +1,9 @@
 use std::hint::black_box;
 
-use samestep::{BodyId, Checkpoint, Pose, Vec3, World};
+use samestep::{BodyId, Checkpoint, Controls, Pose, QueryFilter, Shape, Vec3, World};
 
 use super::{Engine, Rewind, SLOTS, slot};
+use crate::case::Case;
 
 pub struct Samestep {
     pub world: World,
@@ -11,8 +12,9 @@ pub struct Samestep {
 }
 
 impl Engine for Samestep {
-    fn new(mut world: World, threads: usize) -> Self {
-        world.set_threads(threads).expect("the thread count is valid");
+    fn new(case: &Case) -> Self {
+        let mut world = case.world();
+        world.set_threads(case.threads).expect("the thread count is valid");
         Self {
             bodies: world.bodies().map(|body| body.id()).collect(),
             world,
@@ -28,9 +30,30 @@ impl Engine for Samestep {
         self.world.body(self.bodies[body]).expect("no body is removed").pose()
     }
 
+    fn velocity(&self, body: usize) -> Vec3 {
+        self.world.body(self.bodies[body]).expect("no body is removed").linear_velocity()
+    }
+
     fn set_velocity(&mut self, body: usize, velocity: Vec3) {
-        let mut body = self.world.body_mut(self.bodies[body]).expect("no body is removed");
-        body.set_linear_velocity(velocity).expect("the velocity is finite");
+        let id = self.bodies[body];
+        let set = match self.world.character_mut(id) {
+            Ok(mut character) => character.set_velocity(velocity),
+            Err(_) => self.world.body_mut(id).and_then(|mut it| it.set_linear_velocity(velocity)),
+        };
+        set.expect("the velocity is finite");
+    }
+
+    fn drive(&mut self, car: usize, controls: Controls) {
+        let mut car = self.world.vehicle_mut(self.bodies[car]).expect("it is a car");
+        car.set_controls(controls).expect("the controls are valid");
+    }
+
+    fn cast(&self, shape: Option<&Shape>, paths: &[[Vec3; 2]]) -> usize {
+        let cast = |&[from, way]: &[Vec3; 2]| match shape {
+            Some(shape) => self.world.cast_shape(shape, from, way, way.length(), QueryFilter::ALL),
+            None => self.world.cast_ray(from, way, way.length(), QueryFilter::ALL),
+        };
+        paths.iter().filter_map(|path| cast(path).expect("the path is valid")).count()
     }
 }
 

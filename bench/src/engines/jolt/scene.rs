@@ -3,40 +3,58 @@
 use std::mem::zeroed;
 
 use oxijolt_sys::*;
-use samestep::{Body, BodyId, BodyKind, Geometry, JointDef, Shape, Vec3, World};
+use samestep::{Body, BodyKind, Geometry, Pose, Quat, Shape, Vec3, World, scalar};
+
+use super::drivers::{Car, Character};
+use super::joints;
 
 /// Object layers and broad-phase layers alike.
 const FIXED: u8 = 0;
-const MOVING: u8 = 1;
+pub const MOVING: u8 = 1;
+/// It meets nothing.
+const GHOST: u8 = 2;
 /// Jolt's default rounding of a box, in metres.
 const CONVEX_RADIUS: f32 = 0.05;
 
-/// Returns the new system and the ids of its bodies.
-pub unsafe fn copy(scene: &World) -> (*mut JPH_PhysicsSystem, Vec<JPH_BodyID>) {
+/// Scenes list their characters or cars first. A character has no id among the bodies.
+#[derive(Default)]
+pub struct Copied {
+    pub bodies: Vec<JPH_BodyID>,
+    pub characters: Vec<Character>,
+    pub cars: Vec<Car>,
+}
+
+pub unsafe fn copy(scene: &World, is_fast: bool) -> (*mut JPH_PhysicsSystem, Copied) {
     // SAFETY: every pointer is one that Jolt has just returned.
     unsafe {
         let system = create_system(scene.bodies().count() as u32);
         JPH_PhysicsSystem_SetGravity(system, &vector(scene.settings().gravity));
         let interface = JPH_PhysicsSystem_GetBodyInterfaceNoLock(system);
-        let add = |body| add_body(interface, body, scene.settings().sleep);
-        let bodies: Vec<_> = scene.bodies().map(add).collect();
-        if scene.joints().next().is_some() {
-            // Jolt's jointed bodies collide unless a group filter says otherwise.
-            let filter = JPH_GroupFilterTable_Create(bodies.len() as u32);
-            for (index, &body) in (0..).zip(&bodies) {
-                let group = JPH_CollisionGroup {
-                    groupFilter: filter.cast(),
-                    groupID: 0,
-                    subGroupID: index,
-                };
-                JPH_Body_SetCollisionGroup(body, &group);
+        let (mut copied, mut bodies) = (Copied::default(), Vec::new());
+        for source in scene.bodies() {
+            if source.character().is_some() {
+                copied.characters.push(Character::new(system, source));
+                copied.bodies.push(JPH_BodyID::MAX);
+                continue;
             }
-            scene.joints().for_each(|joint| add_ball_joint(system, &bodies, filter, joint.def()));
-            JPH_GroupFilter_Destroy(filter.cast());
+            let body = add_body(interface, source, scene.settings().sleep, is_fast);
+            copied
+                .cars
+                .extend((!source.wheels().is_empty()).then(|| Car::new(system, body, source)));
+            copied.bodies.push(JPH_Body_GetID(body));
+            bodies.push(body);
+        }
+        if scene.joints().next().is_some() {
+            joints::copy(scene, system, &bodies);
         }
         JPH_PhysicsSystem_OptimizeBroadPhase(system);
-        (system, bodies.into_iter().map(|body| JPH_Body_GetID(body)).collect())
+        (system, copied)
     }
+}
+
+pub fn quaternion(rotation: Quat) -> JPH_Quat {
+    let [x, y, z, w] = rotation.to_array();
+    JPH_Quat { x, y, z, w }
 }
 
 pub fn vector(Vec3 { x, y, z }: Vec3) -> JPH_Vec3 {
@@ -46,8 +64,9 @@ pub fn vector(Vec3 { x, y, z }: Vec3) -> JPH_Vec3 {
 unsafe fn create_system(bodies: u32) -> *mut JPH_PhysicsSystem {
     // SAFETY: the system takes over the three tables.
     unsafe {
-        let pairs = JPH_ObjectLayerPairFilterTable_Create(2);
-        let layers = JPH_BroadPhaseLayerInterfaceTable_Create(2, 2);
+        let pairs = JPH_ObjectLayerPairFilterTable_Create(3);
+        let layers = JPH_BroadPhaseLayerInterfaceTable_Create(3, 2);
+        JPH_BroadPhaseLayerInterfaceTable_MapObjectToBroadPhaseLayer(layers, GHOST.into(), MOVING);
         for layer in [FIXED, MOVING] {
             JPH_ObjectLayerPairFilterTable_EnableCollision(pairs, layer.into(), MOVING.into());
             JPH_BroadPhaseLayerInterfaceTable_MapObjectToBroadPhaseLayer(
@@ -59,13 +78,13 @@ unsafe fn create_system(bodies: u32) -> *mut JPH_PhysicsSystem {
         JPH_PhysicsSystem_Create(&JPH_PhysicsSystemSettings {
             maxBodies: bodies,
             numBodyMutexes: 0,
-            maxBodyPairs: 16 * bodies,
-            maxContactConstraints: 8 * bodies,
+            maxBodyPairs: 16 * bodies + 1024,
+            maxContactConstraints: 8 * bodies + 1024,
             _padding: 0,
             broadPhaseLayerInterface: layers,
             objectLayerPairFilter: pairs,
             objectVsBroadPhaseLayerFilter: JPH_ObjectVsBroadPhaseLayerFilterTable_Create(
-                layers, 2, pairs, 2,
+                layers, 2, pairs, 3,
             ),
         })
     }
@@ -76,20 +95,36 @@ unsafe fn add_body(
     interface: *mut JPH_BodyInterface,
     source: Body<'_>,
     sleep: bool,
+    is_fast: bool,
 ) -> *mut JPH_Body {
     let (motion, layer, activation) = match source.kind() {
         BodyKind::Dynamic => (JPH_MotionType_Dynamic, MOVING, JPH_Activation_Activate),
+        BodyKind::Kinematic => (JPH_MotionType_Kinematic, MOVING, JPH_Activation_Activate),
         _ => (JPH_MotionType_Static, FIXED, JPH_Activation_DontActivate),
     };
     let collider = &source.colliders()[0];
-    let [x, y, z, w] = source.rotation().to_array();
-    let (position, rotation) = (vector(source.position()), JPH_Quat { x, y, z, w });
+    let layer = if collider.filter.mask == 0 { GHOST } else { layer };
+    let (position, rotation) = (vector(source.position()), quaternion(source.rotation()));
     // SAFETY: the body holds its own reference to the shape by the time ours is released.
     unsafe {
-        let shape = create_shape(&collider.shape);
+        let shape = body_shape(source);
         let def =
             JPH_BodyCreationSettings_Create3(shape, &position, &rotation, motion, layer.into());
         JPH_BodyCreationSettings_SetFriction(def, collider.material.dynamic_friction);
+        JPH_BodyCreationSettings_SetRestitution(def, collider.material.restitution);
+        JPH_BodyCreationSettings_SetLinearVelocity(def, &vector(source.linear_velocity()));
+        JPH_BodyCreationSettings_SetAngularVelocity(def, &vector(source.angular_velocity()));
+        if is_fast {
+            JPH_BodyCreationSettings_SetMotionQuality(def, JPH_MotionQuality_LinearCast);
+        }
+        if !source.wheels().is_empty() {
+            let mass = JPH_MassProperties { mass: source.mass(), ..zeroed() };
+            JPH_BodyCreationSettings_SetMassPropertiesOverride(def, &mass);
+            JPH_BodyCreationSettings_SetOverrideMassProperties(
+                def,
+                JPH_OverrideMassProperties_CalculateInertia,
+            );
+        }
         JPH_BodyCreationSettings_SetLinearDamping(def, 0.0);
         JPH_BodyCreationSettings_SetAngularDamping(def, 0.0);
         JPH_BodyCreationSettings_SetAllowSleeping(def, sleep);
@@ -101,7 +136,40 @@ unsafe fn add_body(
     }
 }
 
-unsafe fn create_shape(shape: &Shape) -> *mut JPH_Shape {
+pub unsafe fn body_shape(source: Body<'_>) -> *mut JPH_Shape {
+    // SAFETY: each outer shape holds its own reference to an inner one by the time ours is released.
+    unsafe {
+        if let [only] = source.colliders()
+            && only.pose == Pose::IDENTITY
+        {
+            return create_shape(&only.shape);
+        }
+        let def = JPH_StaticCompoundShapeSettings_Create();
+        for collider in source.colliders() {
+            let (part, Pose { position, rotation }) =
+                (create_shape(&collider.shape), collider.pose);
+            JPH_CompoundShapeSettings_AddShape2(
+                def.cast(),
+                &vector(position),
+                &quaternion(rotation),
+                part,
+                0,
+            );
+            JPH_Shape_Destroy(part);
+        }
+        let whole: *mut JPH_Shape = JPH_StaticCompoundShape_Create(def).cast();
+        JPH_ShapeSettings_Destroy(def.cast());
+        if source.wheels().is_empty() {
+            return whole;
+        }
+        let offset = source.center_of_mass() - source.colliders()[0].pose.position;
+        let ballasted = JPH_OffsetCenterOfMassShape_Create(&vector(offset), whole);
+        JPH_Shape_Destroy(whole);
+        ballasted.cast()
+    }
+}
+
+pub unsafe fn create_shape(shape: &Shape) -> *mut JPH_Shape {
     // SAFETY: Jolt copies the arguments, and the arrays have the stated lengths.
     unsafe {
         match shape.geometry() {
@@ -110,7 +178,22 @@ unsafe fn create_shape(shape: &Shape) -> *mut JPH_Shape {
                 JPH_CapsuleShape_Create(height / 2.0, radius).cast()
             }
             Geometry::Cuboid { half_extents, .. } => {
-                JPH_BoxShape_Create(&vector(half_extents), CONVEX_RADIUS).cast()
+                let rounding = scalar::min(CONVEX_RADIUS, half_extents.min_element() / 4.0);
+                JPH_BoxShape_Create(&vector(half_extents), rounding).cast()
+            }
+            Geometry::Cylinder { bottom_radius, height, .. } => {
+                JPH_CylinderShape_Create(height / 2.0, bottom_radius).cast()
+            }
+            Geometry::Hull { vertices, .. } => {
+                let points: Vec<_> = vertices.iter().copied().map(vector).collect();
+                let def = JPH_ConvexHullShapeSettings_Create(
+                    points.as_ptr(),
+                    points.len() as u32,
+                    CONVEX_RADIUS,
+                );
+                let hull = JPH_ConvexHullShapeSettings_CreateShape(def);
+                JPH_ShapeSettings_Destroy(def.cast());
+                hull.cast()
             }
             Geometry::Mesh { vertices, triangles, .. } => {
                 let points: Vec<_> = vertices.iter().copied().map(vector).collect();
@@ -133,30 +216,6 @@ unsafe fn create_shape(shape: &Shape) -> *mut JPH_Shape {
                 mesh.cast()
             }
             other => panic!("no timed scene has {other:?}"),
-        }
-    }
-}
-
-unsafe fn add_ball_joint(
-    system: *mut JPH_PhysicsSystem,
-    bodies: &[*mut JPH_Body],
-    filter: *mut JPH_GroupFilterTable,
-    source: &JointDef,
-) {
-    let body = |id: BodyId| bodies[id.index() as usize];
-    // SAFETY: the settings are plain data, and the system holds its own reference to the joint.
-    unsafe {
-        let mut def: JPH_PointConstraintSettings = zeroed();
-        JPH_PointConstraintSettings_Init(&mut def);
-        def.space = JPH_ConstraintSpace_LocalToBodyCOM;
-        (def.point1, def.point2) =
-            (vector(source.frame_a.position), vector(source.frame_b.position));
-        let a = source.body_a.map_or(JPH_Body_GetFixedToWorldBody(), body);
-        let joint = JPH_PointConstraint_Create(&def, a, body(source.body_b));
-        JPH_PhysicsSystem_AddConstraint(system, joint.cast());
-        JPH_Constraint_Destroy(joint.cast());
-        if let Some(a) = source.body_a.filter(|_| !source.collide) {
-            JPH_GroupFilterTable_DisableCollision(filter, a.index(), source.body_b.index());
         }
     }
 }
