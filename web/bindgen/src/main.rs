@@ -1,7 +1,11 @@
 //! Turns the compiled bindings into what JavaScript loads: `samestep-bindgen INPUT.wasm DIRECTORY`.
 //!
 //! It writes the glue, and two modules that the glue can drive: `playground.wasm` with everything,
-//! and `samestep_bg.wasm` for the package, without what only the playground calls.
+//! and `samestep_bg.wasm` for the package, without what only the playground calls. That one
+//! is a download, so it is also made to compress well.
+
+mod checks;
+mod order;
 
 use std::error::Error;
 use std::fs;
@@ -27,12 +31,15 @@ fn main() -> Result<(), Box<dyn Error>> {
     let package = directory.join("samestep_bg.wasm");
     fs::copy(&package, directory.join("playground.wasm"))?;
 
-    let mut module = walrus::Module::from_file(&package)?;
+    let bytes = fs::read(&package)?;
+    let mut module = walrus::Module::from_buffer(&bytes)?;
+    checks::merge(&mut module)?;
     let exports = module.exports.iter().filter(|export| is_for_playground(&export.name));
     for id in exports.map(|export| export.id()).collect::<Vec<_>>() {
         module.exports.delete(id);
     }
     walrus::passes::gc::run(&mut module);
+    order::name_by_likeness(&mut module, &bytes);
     Ok(module.emit_wasm_file(package)?)
 }
 

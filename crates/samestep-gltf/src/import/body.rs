@@ -53,7 +53,13 @@ pub(super) fn add_all(
         }
         Ok((index, world.add_body(def).within(node)?))
     };
-    defs.into_iter().map(add).collect()
+    // Collecting would compile a sort of its own.
+    let mut bodies = Bodies::new();
+    for added in defs.into_iter().map(add) {
+        let (node, body) = added?;
+        bodies.insert(node, body);
+    }
+    Ok(bodies)
 }
 
 fn kind(document: &Document<'_>, node: &Node<'_>, controller: Controller) -> Result<BodyKind> {

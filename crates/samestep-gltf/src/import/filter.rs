@@ -59,8 +59,8 @@ impl<'a> Lists<'a> {
 /// Gives a bit to each system that has members. Systems that every filter treats alike share one.
 fn assign_bits<'a>(filters: &[Lists<'a>]) -> Result<BTreeMap<&'a str, u64>> {
     let systems = filters.iter().flat_map(|lists| &lists.member_of);
-    let mut mentions: BTreeMap<&str, Vec<(usize, bool)>> =
-        systems.map(|&name| (name, Vec::new())).collect();
+    let mut mentions: BTreeMap<&str, Vec<(usize, bool)>> = BTreeMap::new();
+    mentions.extend(systems.map(|&name| (name, Vec::new())));
     for (index, lists) in filters.iter().enumerate() {
         let accepted = lists.only.iter().flatten().map(|name| (name, true));
         for (name, accepts) in accepted.chain(lists.never.iter().map(|name| (name, false))) {

@@ -11,7 +11,7 @@ pub(super) mod mass;
 mod node;
 mod shape;
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::error::{Result, Warnings, Within, bail};
 use crate::file::extensions::{IMPLICIT_SHAPES, OMI_BODY, OMI_SHAPE, RIGID_BODIES};
@@ -90,7 +90,10 @@ fn set_default(object: &mut Value, key: &str, value: impl Into<Value>) {
 /// A copy of an object without some of its properties.
 fn without(object: Json<'_>, keys: &[&str]) -> Value {
     let kept = object.keys().into_iter().filter(|key| !keys.contains(key));
-    kept.map(|key| (key, object.value[key].clone())).collect()
+    // Collecting would compile a sort of its own.
+    let mut copy = Map::new();
+    copy.extend(kept.map(|key| (key.to_owned(), object.value[key].clone())));
+    copy.into()
 }
 
 /// An index into `list`, for which -1 means none.

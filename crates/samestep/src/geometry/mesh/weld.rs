@@ -39,7 +39,7 @@ pub(super) fn weld(
 
     let same_triangle = first_equal(triangles.iter().map(|&(mut triangle)| {
         triangle.sort_unstable();
-        triangle
+        triangle.map(i64::from)
     }));
     let mut windings = vec![0; triangles.len()];
     for (&first, &[a, b, c]) in same_triangle.iter().zip(&triangles) {
@@ -66,8 +66,8 @@ pub(super) fn weld(
 }
 
 /// For each key, the index of the first key that equals it.
-fn first_equal<K: Ord>(keys: impl Iterator<Item = K>) -> Vec<u32> {
-    let mut sorted: Vec<(K, u32)> = keys.zip(0..).collect();
+fn first_equal(keys: impl Iterator<Item = [i64; 3]>) -> Vec<u32> {
+    let mut sorted: Vec<(_, u32)> = keys.zip(0..).collect();
     // The indices leave no ties.
     sorted.sort_unstable();
     let mut first = vec![0; sorted.len()];

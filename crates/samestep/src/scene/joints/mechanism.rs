@@ -11,6 +11,7 @@ use super::pattern::{Layout, PASSIVE, Pattern};
 use super::plan::{Measure, Mode, RowPlan, row};
 use crate::broad_phase::NONE;
 use crate::scene::Scene;
+use crate::sort::sort_by_key;
 
 pub(crate) struct Mechanism {
     /// Its dynamic bodies in slot order, and then the kinematic ones that it hangs on.
@@ -133,8 +134,8 @@ impl Mechanisms {
             }
         }
         bodies.iter().for_each(|&body| self.numbers[body as usize] = NONE);
-        bodies.sort_unstable_by_key(|&body| (!scene.bodies[body].is_dynamic(), body));
-        links.sort_unstable();
+        sort_by_key(&mut bodies, |&body| (!scene.bodies[body].is_dynamic(), body));
+        sort_by_key(&mut links, |&link| link);
         links.dedup();
         (bodies, links)
     }

@@ -299,7 +299,9 @@ fn eliminate(layout: &Layout, dynamic: usize) -> Option<Vec<(usize, Vec<usize>)>
 
     let degree =
         |neighbours: &BTreeSet<usize>| neighbours.iter().map(|&link| size(link)).sum::<usize>();
-    let mut queue: BTreeSet<_> = (0..count).map(|link| (degree(&neighbours[link]), link)).collect();
+    // Collecting would compile a sort of its own.
+    let mut queue = BTreeSet::new();
+    queue.extend((0..count).map(|link| (degree(&neighbours[link]), link)));
     let mut order = Vec::with_capacity(count);
     while let Some((rows, link)) = queue.pop_first() {
         for below in rows..rows + size(link) {

@@ -5,6 +5,7 @@ use std::f32::consts::{PI, TAU};
 use crate::broad_phase::NONE;
 use crate::def::{Drive, JointDef, Limit};
 use crate::math::{ExactPoint, Pose, Vec3, max, min};
+use crate::sort::sort_by_key;
 
 /// Stands in for a missing bound, in metres or radians, so that no arithmetic meets an infinity.
 const UNBOUNDED: f32 = 1e9;
@@ -143,7 +144,7 @@ impl JointPlan {
             }
         }
         rows.extend(def.drives.iter().map(|drive| drive_row(drive, def, hinge)));
-        rows.sort_by_key(|row| row.kind.mode);
+        sort_by_key(&mut rows, |row| row.kind.mode);
         let exact = def.exact_frame_a();
         let origin = if def.body_a.is_none() { exact.position } else { ExactPoint::ZERO };
         let frame_a = exact.measured_from(origin);

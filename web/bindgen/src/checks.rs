@@ -1,0 +1,84 @@
+//! Sends every failed check that the compiler inserted, such as of an index, to one function.
+//!
+//! Each of some thousands passes its own operands and source line, which hardly compress. Every
+//! check stays, and panics that were written with a message keep it. A run can be repeated
+//! natively or in the playground, and both name the line.
+
+use std::collections::HashSet;
+use std::error::Error;
+
+use walrus::ir::{Call, Const, Instr, InstrSeq, Value, VisitorMut, dfs_pre_order_mut};
+use walrus::{ConstExpr, DataKind, FunctionId, Module};
+
+/// What the names of the standard library's functions for those failures hold. None returns, and
+/// the last argument of each is the address of a source location.
+const FAILURES: [&str; 4] = [
+    "::panicking::panic_bounds_check",
+    "::panicking::panic_const::",
+    "::slice::index::slice_index_fail",
+    "::option::unwrap_failed",
+];
+/// The export of `crates/samestep-wasm` that takes their place.
+const HANDLER: &str = "failed_check";
+
+struct Redirect {
+    failures: HashSet<FunctionId>,
+    handler: FunctionId,
+    locations: Vec<u32>,
+}
+
+impl VisitorMut for Redirect {
+    fn end_instr_seq_mut(&mut self, block: &mut InstrSeq) {
+        for at in 1..block.instrs.len().saturating_sub(1) {
+            // What follows must be `unreachable`, which makes it valid to leave the arguments.
+            if let [(before, _), (Instr::Call(Call { func }), _), (Instr::Unreachable(_), _)] =
+                &mut block.instrs[at - 1..=at + 1]
+                && self.failures.contains(func)
+            {
+                *func = self.handler;
+                if let Instr::Const(Const { value: Value::I32(address) }) = before {
+                    self.locations.push(address.cast_unsigned());
+                }
+            }
+        }
+    }
+}
+
+/// Leaves the arguments unused, for `wasm-opt` to remove.
+pub fn merge(module: &mut Module) -> Result<(), Box<dyn Error>> {
+    let is_failure = |name: &str| FAILURES.iter().any(|part| name.contains(part));
+    let failures = module.funcs.iter().filter(|it| it.name.as_deref().is_some_and(is_failure));
+    let mut redirect = Redirect {
+        failures: failures.map(|function| function.id()).collect(),
+        handler: module.exports.get_func(HANDLER)?,
+        locations: Vec::new(),
+    };
+    for (_, function) in module.funcs.iter_local_mut() {
+        let entry = function.entry_block();
+        dfs_pre_order_mut(&mut redirect, function, entry);
+    }
+    for id in module.data.iter().map(|data| data.id()).collect::<Vec<_>>() {
+        let data = module.data.get_mut(id);
+        if let DataKind::Active { offset: ConstExpr::Value(Value::I32(start)), .. } = data.kind {
+            for &address in &redirect.locations {
+                forget_line(&mut data.value, start.cast_unsigned(), address);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A location is four words: its file's address and length, a line and a column. The layout is not
+/// promised, so anything that does not begin with the name of a Rust file is left alone.
+fn forget_line(segment: &mut [u8], start: u32, address: u32) -> Option<()> {
+    let span = |address: u32, length: u32| {
+        let first = address.checked_sub(start)?;
+        Some(first as usize..first.checked_add(length)? as usize)
+    };
+    let words = segment.get(span(address, 16)?)?.as_chunks().0;
+    let [file, length] = [words[0], words[1]].map(u32::from_le_bytes);
+    if segment.get(span(file, length)?)?.ends_with(b".rs") {
+        segment[span(address + 8, 8)?].fill(0);
+    }
+    Some(())
+}
