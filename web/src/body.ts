@@ -1,5 +1,6 @@
 import type * as wasm from "../wasm/samestep.js";
 import { Shape } from "./shape.js";
+import type { Gait, GaitDef } from "./types/characters.js";
 import type {
   BodyId,
   BodyKind,
@@ -10,6 +11,8 @@ import type {
   MassProperties,
 } from "./types/definitions.js";
 import type { Pose, PoseLike, Quat, QuatLike, Vec3, Vec3Like } from "./types/math.js";
+import type { Bounds, Contact } from "./types/reports.js";
+import type { Wheel, WheelDef } from "./types/vehicles.js";
 
 type Property = Parameters<wasm.World["get"]>[1];
 
@@ -173,6 +176,48 @@ export class Body {
     this.#set("userData", value);
   }
 
+  /**
+   * While switched off it costs nothing, meets nothing and is seen by no query, and its joints hold
+   * nothing. It keeps its id, pose and velocity, which can be set meanwhile.
+   */
+  get isEnabled(): boolean {
+    return this.#get("isEnabled") as boolean;
+  }
+  set isEnabled(value: boolean) {
+    this.#set("isEnabled", value);
+  }
+
+  /** A body with one is a character. Taking it away leaves the rotation locked: see {@link locks}. */
+  get gait(): Gait | undefined {
+    return this.#get("gait") as Gait | undefined;
+  }
+  set gait(value: GaitDef | undefined) {
+    this.#set("gait", value);
+  }
+
+  /** A body with any is a vehicle. An index that remains keeps its controls, angle and spin. */
+  get wheels(): Wheel[] {
+    return this.#get("wheels") as Wheel[];
+  }
+  set wheels(value: readonly WheelDef[]) {
+    this.#set("wheels", value);
+  }
+
+  /** In 64 bits. */
+  get worldCenterOfMass(): Vec3 {
+    return this.#get("worldCenterOfMass") as Vec3;
+  }
+
+  /** Around its colliders, sensors too. There are none without colliders, or with a plane. */
+  get bounds(): Bounds | undefined {
+    return this.#get("bounds") as Bounds | undefined;
+  }
+
+  /** The second body of each {@link World.ignorePair} that names this one first. */
+  get ignored(): BodyId[] {
+    return this.#get("ignored") as BodyId[];
+  }
+
   /** The mass properties in force. */
   get massProperties(): MassProperties {
     return this.#get("massProperties") as MassProperties;
@@ -187,6 +232,11 @@ export class Body {
     return this.#get("isOutOfBounds") as boolean;
   }
 
+  /** Whether it is switched on and within the world's bounds. */
+  get isInPlay(): boolean {
+    return this.#get("isInPlay") as boolean;
+  }
+
   /** Copies of its colliders. When they are replaced, an index that remains keeps its contacts. */
   get colliders(): Collider[] {
     const colliders = this.#get("colliders") as (Omit<Collider, "shape"> & { shape: wasm.Shape })[];
@@ -194,6 +244,16 @@ export class Body {
   }
   set colliders(value: readonly ColliderDef[]) {
     this.#set("colliders", value);
+  }
+
+  /** The velocity of the point of it that is at this point in the world, in m/s. */
+  velocityAt(point: Vec3Like): Vec3 {
+    return this.#world().velocity_at(this.id, point) as Vec3;
+  }
+
+  /** Those of the world's contacts that it is in, as `a` or as `b`. It costs only what they do. */
+  contacts(): Contact[] {
+    return this.#get("contacts") as Contact[];
   }
 
   /** Where to draw it, between the last tick but one (0) and the last (1). */

@@ -1,5 +1,6 @@
 import * as wasm from "../wasm/samestep.js";
 import { Clock, type ClockDef } from "./clock.js";
+import { QuatMath, Vec3Math } from "./math.js";
 import { Replay } from "./replay.js";
 import {
   type BowlingOptions,
@@ -8,7 +9,7 @@ import {
   type SceneName,
   type SceneOptions,
 } from "./scene.js";
-import { Shape } from "./shape.js";
+import { type Decomposition, type DecompositionOptions, Shape } from "./shape.js";
 import type { SettingsDef, ShapeDef } from "./types/definitions.js";
 import { World } from "./world.js";
 
@@ -16,6 +17,10 @@ import { World } from "./world.js";
 export class Engine {
   /** Equal inputs give equal bits under one version. It rises whenever a result changes. */
   readonly simulationVersion: number = wasm.simulation_version();
+  /** Arithmetic on vectors that gives the same bits everywhere, and the same as in Rust. */
+  readonly vec3: Vec3Math = new Vec3Math();
+  /** Likewise on rotations, which `Math.sin` and its kin would not. */
+  readonly quat: QuatMath = new QuatMath();
 
   /** An empty world at tick 0. */
   createWorld(settings?: SettingsDef): World {
@@ -47,6 +52,25 @@ export class Engine {
   /** Builds a shape once, which saves time and memory when many colliders share a hull or mesh. */
   createShape(def: ShapeDef): Shape {
     return new Shape(wasm.Shape.create(def));
+  }
+
+  /**
+   * Cuts a mesh into hulls, the same on every machine, so that a dynamic body can be concave. The
+   * mesh needs no cleaning. It may take a second, so do it when loading, and share the pieces.
+   *
+   * @param vertices x, y, z, x, …
+   * @param indices Three a triangle, for up to 2²⁰ triangles.
+   */
+  decompose(
+    vertices: ArrayLike<number>,
+    indices: ArrayLike<number>,
+    options?: DecompositionOptions,
+  ): Decomposition {
+    const found = wasm.Shape.decompose(vertices, indices, options) as Omit<
+      Decomposition,
+      "pieces"
+    > & { pieces: wasm.Shape[] };
+    return { ...found, pieces: found.pieces.map((piece) => new Shape(piece)) };
   }
 
   /** A fixed-step clock. */

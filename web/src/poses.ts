@@ -4,7 +4,14 @@ import type { BodyId } from "./types/definitions.js";
 export const POSE_STRIDE = 8;
 
 /** The last number in a row of {@link WorldView.poses}. */
-export const PoseState = { Empty: 0, Fixed: 1, Awake: 2, Asleep: 3, OutOfBounds: 4 } as const;
+export const PoseState = {
+  Empty: 0,
+  Fixed: 1,
+  Awake: 2,
+  Asleep: 3,
+  OutOfBounds: 4,
+  Disabled: 5,
+} as const;
 
 /** An id is its slot's generation times this, plus the slot's index. */
 const SLOTS = 2 ** 20;

@@ -4,7 +4,8 @@ import type { SettingsDef } from "./types/definitions.js";
 import { World } from "./world.js";
 
 /** The scenes that need no file. They are those of the `samestep` program. */
-export type SceneName = "bowling" | "pyramids" | "pyramid" | "pile" | "arena" | "chains";
+export type SceneName =
+  "bowling" | "pyramids" | "pyramid" | "pile" | "arena" | "chains" | "characters" | "cars";
 
 /** How to build a scene. */
 export interface SceneOptions {

@@ -1,10 +1,13 @@
 import * as wasm from "../wasm/samestep.js";
 import { Body, type BodyView } from "./body.js";
+import { Character, type CharacterView } from "./character.js";
 import { Handle, nativeOf } from "./handle.js";
 import type { Shape } from "./shape.js";
+import type { Slide, WalkOptions } from "./types/characters.js";
 import type { BodyId, ColliderId, JointId, Settings, ShapeDef } from "./types/definitions.js";
 import type { PoseLike, Vec3Like } from "./types/math.js";
 import type { CastOptions, Contact, Hit, Joint, QueryFilter, WorldEvent } from "./types/reports.js";
+import { Vehicle, type VehicleView } from "./vehicle.js";
 
 /** @internal */
 export function nativeWorld(world: WorldView): wasm.World {
@@ -27,6 +30,21 @@ export class WorldView extends Handle {
   body(id: BodyId): BodyView {
     nativeWorld(this).get(id, "kind");
     return new Body(() => nativeWorld(this), id);
+  }
+
+  /** A view of a body that has a gait. */
+  character(id: BodyId): CharacterView {
+    return new Character(() => nativeWorld(this), id);
+  }
+
+  /** A view of a body that has wheels. */
+  vehicle(id: BodyId): VehicleView {
+    return new Vehicle(() => nativeWorld(this), id);
+  }
+
+  /** Whether two bodies were told to pass through each other, in either order. */
+  isPairIgnored(a: BodyId, b: BodyId): boolean {
+    return nativeWorld(this).is_pair_ignored(a, b);
   }
 
   /** Every body, in index order. */
@@ -120,6 +138,32 @@ export class WorldView extends Handle {
   /** The colliders that hold a point. A mesh holds none. */
   overlapPoint(point: Vec3Like, filter?: QueryFilter): ColliderId[] {
     return nativeWorld(this).overlap_point(point, filter) as ColliderId[];
+  }
+
+  /**
+   * Moves a convex shape by up to 10,000 m without turning it, sliding along whatever it meets. One
+   * that starts in overlap is first lifted out. The world does not change.
+   */
+  slideShape(
+    shape: Shape | ShapeDef,
+    pose: PoseLike,
+    motion: Vec3Like,
+    filter?: QueryFilter,
+  ): Slide {
+    return nativeWorld(this).move_shape(shape, pose, motion, filter, false) as Slide;
+  }
+
+  /**
+   * Likewise, but as a character walks, with the pose's y as up. One that starts on the ground keeps
+   * to it and climbs steps, unless the motion leads upward. Add the fall to the motion yourself.
+   */
+  walkShape(
+    shape: Shape | ShapeDef,
+    pose: PoseLike,
+    motion: Vec3Like,
+    options?: WalkOptions,
+  ): Slide {
+    return nativeWorld(this).move_shape(shape, pose, motion, options, true) as Slide;
   }
 
   /** The whole world as bytes, which `Engine.loadWorld` and the Rust crate both read. */

@@ -1,7 +1,13 @@
 import * as wasm from "../wasm/samestep.js";
 import type { Body } from "./body.js";
+import type { Character } from "./character.js";
 import { Handle, nativeOf } from "./handle.js";
+import type { CharacterDef } from "./types/characters.js";
 import type { BodyDef, BodyId, JointDef, JointId, SettingsDef } from "./types/definitions.js";
+import type { Vec3Like } from "./types/math.js";
+import type { QueryFilter } from "./types/reports.js";
+import type { CarDef } from "./types/vehicles.js";
+import type { Vehicle } from "./vehicle.js";
 import { nativeWorld, WorldView } from "./world-view.js";
 
 /** A moment that a world can return to. */
@@ -35,6 +41,19 @@ export class World extends WorldView {
     return nativeWorld(this).add_body(def) as BodyId;
   }
 
+  /** Adds a dynamic body that walks, with its origin at its feet. */
+  addCharacter(def: CharacterDef): BodyId {
+    return nativeWorld(this).add_character(def) as BodyId;
+  }
+
+  /**
+   * Adds a car that is ready to drive: 1,200 kg and 4.2 m long, facing −z. Its origin is on the
+   * ground while its four wheels hang free, and the first two steer.
+   */
+  addCar(def?: CarDef): BodyId {
+    return nativeWorld(this).add_car(def) as BodyId;
+  }
+
   /** Removes a body and its joints, and wakes whatever it touched. */
   removeBody(id: BodyId): void {
     nativeWorld(this).remove_body(id);
@@ -43,6 +62,37 @@ export class World extends WorldView {
   /** A body, to read and change. */
   override body(id: BodyId): Body {
     return super.body(id) as Body;
+  }
+
+  /** A body that has a gait, to read and move. */
+  override character(id: BodyId): Character {
+    return super.character(id) as Character;
+  }
+
+  /** A body that has wheels, to read and drive. */
+  override vehicle(id: BodyId): Vehicle {
+    return super.vehicle(id) as Vehicle;
+  }
+
+  /**
+   * Has two bodies pass through each other, or with `false` collide again. Sensors and queries still
+   * see both. The pair is kept with `a`, which holds up to 4,096, so name a bullet before its shooter.
+   */
+  ignorePair(a: BodyId, b: BodyId, ignore = true): void {
+    nativeWorld(this).ignore_pair(a, b, ignore);
+  }
+
+  /**
+   * An explosion. It strikes each dynamic body at its nearest point, with an impulse in N·s that
+   * fades to nothing at the radius. A negative one pulls. Gives the bodies struck, in id order.
+   */
+  applyRadialImpulse(
+    center: Vec3Like,
+    radius: number,
+    impulse: number,
+    filter?: QueryFilter,
+  ): BodyId[] {
+    return nativeWorld(this).apply_radial_impulse(center, radius, impulse, filter) as BodyId[];
   }
 
   /** Adds a joint, and wakes its bodies. */

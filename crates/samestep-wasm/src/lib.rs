@@ -4,6 +4,7 @@
 
 mod clock;
 mod convert;
+mod math;
 mod playground;
 mod replay;
 mod scene;
@@ -18,6 +19,14 @@ type Result<T> = std::result::Result<T, JsError>;
 #[wasm_bindgen(start)]
 fn start() {
     std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&format!("Samestep {panic}"))));
+}
+
+/// In the package, `web/bindgen` calls this in place of the panics that the compiler inserts.
+#[wasm_bindgen]
+pub fn failed_check() {
+    wasm_bindgen::throw_str(
+        "Samestep failed an internal check, which is a bug; please report it with a save or replay",
+    );
 }
 
 /// The engine's [`SIMULATION_VERSION`](samestep::SIMULATION_VERSION).

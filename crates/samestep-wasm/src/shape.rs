@@ -1,9 +1,12 @@
-use js_sys::{Float32Array, Reflect, Uint32Array};
-use samestep::{Geometry, Vec3};
+use js_sys::{Float32Array, Reflect, Uint8Array, Uint32Array};
+use samestep::{DecompositionOptions, Geometry, Vec3};
 use wasm_bindgen::prelude::*;
 
 use crate::Result;
-use crate::convert::{Fields, FromJs, ToJs, invalid, object, read, read_triples};
+use crate::convert::{
+    Fields, FromJs, ToJs, invalid, object, read, read_flags, read_samples, read_triangles,
+    read_vertices,
+};
 
 #[wasm_bindgen]
 pub struct Shape(samestep::Shape);
@@ -12,6 +15,23 @@ pub struct Shape(samestep::Shape);
 impl Shape {
     pub fn create(def: &JsValue) -> Result<Shape> {
         read(def, "shape").map(Self)
+    }
+
+    pub fn decompose(vertices: &JsValue, indices: &JsValue, options: &JsValue) -> Result<JsValue> {
+        let options = Fields::read(options, "options", |fields| {
+            let mut options = DecompositionOptions::default();
+            options =
+                fields.build("maxPieces", options, |it, most: u32| it.max_pieces(most as usize))?;
+            fields.update("tolerance", &mut options.tolerance)?;
+            fields.update("shellThickness", &mut options.shell_thickness)?;
+            Ok(options)
+        })?;
+        let (vertices, triangles) =
+            (read_vertices(vertices, "vertices")?, read_triangles(indices, "indices")?);
+        let found = samestep::Shape::decompose_with(&vertices, &triangles, options)?;
+        Ok(
+            object! { "pieces": found.pieces, "volume": found.volume, "hasShells": found.has_shells },
+        )
     }
 
     pub fn share(&self) -> Shape {
@@ -63,7 +83,7 @@ impl Shape {
                 "samplesZ": samples[1] as u32,
                 "spacingX": spacing[0],
                 "spacingZ": spacing[1],
-                "holes": JsValue::from(js_sys::Uint8Array::from(holes.iter().map(|&hole| u8::from(hole)).collect::<Vec<_>>().as_slice())),
+                "holes": flags(holes),
             },
             Geometry::Plane => object! { "type": "plane" },
             _ => object! { "type": "unknown" },
@@ -78,6 +98,11 @@ fn flatten(vertices: &[Vec3]) -> JsValue {
 
 fn indices(triangles: &[[u32; 3]]) -> JsValue {
     Uint32Array::from(triangles.as_flattened()).into()
+}
+
+fn flags(flags: &[bool]) -> JsValue {
+    let bytes: Vec<u8> = flags.iter().map(|&flag| flag.into()).collect();
+    Uint8Array::from(bytes.as_slice()).into()
 }
 
 #[wasm_bindgen]
@@ -124,28 +149,33 @@ fn build(fields: &mut Fields<'_>) -> Result<samestep::Shape> {
             number("height")?,
         ),
         Some("cuboid") => Shape::cuboid(fields.required::<Vec3>("halfExtents")?),
-        Some("hull") => Shape::hull(&read_vertices(fields)?),
-        Some("mesh") => Shape::mesh(&read_vertices(fields)?, &read_triangles(fields)?),
+        Some("hull") => Shape::hull(&fields.with("vertices", read_vertices)?),
+        Some("mesh") => Shape::mesh(
+            &fields.with("vertices", read_vertices)?,
+            &fields.with("indices", read_triangles)?,
+        ),
+        Some("heightField") => return build_height_field(fields),
         Some("plane") => Ok(Shape::plane()),
         _ => {
             let choices = "one of sphere, cuboid, capsule, cylinder, cone, taperedCapsule, \
-                           taperedCylinder, hull, mesh, plane";
+                           taperedCylinder, hull, mesh, heightField, plane";
             return Err(invalid(&fields.path("type"), &kind, choices));
         }
     };
     Ok(shape?)
 }
 
-fn read_vertices(fields: &mut Fields<'_>) -> Result<Vec<Vec3>> {
-    let triples = read_triples(&fields.raw("vertices")?, &fields.path("vertices"))?;
-    Ok(triples.into_iter().map(|triple| triple.map(|number| number as f32).into()).collect())
-}
-
-fn read_triangles(fields: &mut Fields<'_>) -> Result<Vec<[u32; 3]>> {
-    let what = fields.path("indices");
-    let triples = read_triples(&fields.raw("indices")?, &what)?;
-    if let Some(&bad) = triples.iter().flatten().find(|&&index| f64::from(index as u32) != index) {
-        return Err(invalid(&format!("one of {what}"), &bad.into(), "a vertex's index"));
-    }
-    Ok(triples.into_iter().map(|triple| triple.map(|index| index as u32)).collect())
+fn build_height_field(fields: &mut Fields<'_>) -> Result<samestep::Shape> {
+    let heights = fields.with("heights", read_samples)?;
+    let samples = [fields.required::<u32>("samplesX")?, fields.required("samplesZ")?];
+    let samples = samples.map(|count| count as usize);
+    let spacing = [fields.required("spacingX")?, fields.required("spacingZ")?];
+    let holes = fields.with("holes", |holes, what| match holes.is_null_or_undefined() {
+        true => Ok(Vec::new()),
+        false => read_flags(holes, what),
+    })?;
+    Ok(match holes.is_empty() {
+        true => samestep::Shape::height_field(&heights, samples, spacing),
+        false => samestep::Shape::height_field_with_holes(&heights, samples, spacing, &holes),
+    }?)
 }

@@ -143,7 +143,7 @@ export class Collisions {
   #pair(first: ColliderId, second: ColliderId): Pair | undefined {
     const [a, b] = [this.#instances.get(first.body), this.#instances.get(second.body)];
     const name = (instance: BodyInstance | undefined, { body, index }: ColliderId) =>
-      instance?.leaves[index]?.triangle === undefined ? `${body} ${index}` : `${body} mesh`;
+      instance?.leaves[index]?.isPiece ? `${body} mesh` : `${body} ${index}`;
     const key = `${name(a, first)}, ${name(b, second)}`;
     return a && b && { key, a, b, hasManyColliders: key.includes("mesh") };
   }

@@ -143,7 +143,8 @@ export function describeHit(
 ) {
   const instance = instances.get(hit.collider.body);
   const leaf = instance?.leaves[hit.collider.index];
-  const triangle = leaf && givenTriangle(leaf, hit.triangle);
+  const triangle =
+    leaf && hit.triangle !== undefined ? givenTriangle(leaf, hit.triangle) : undefined;
   result.setHitData(Vector3.FromArray(hit.normal), Vector3.FromArray(hit.exactPoint), triangle);
   [result.body, result.bodyIndex, result.shape] = [
     instance?.body,
@@ -159,7 +160,6 @@ export function describeOwn(hit: ShapeHit, pose: Pose, gap: number, result: Cast
   result.setHitData(
     normal.negate().applyRotationQuaternion(back),
     point.applyRotationQuaternion(back),
-    hit.own.triangle,
   );
   result.shape = hit.own.pluginShape.shape;
 }

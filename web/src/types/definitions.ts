@@ -1,5 +1,7 @@
 import type { Shape } from "../shape.js";
+import type { GaitDef } from "./characters.js";
 import type { Pose, PoseLike, Quat, QuatLike, Vec3, Vec3Like } from "./math.js";
+import type { WheelDef } from "./vehicles.js";
 
 /** Names a body on every machine, and in saves. A stale id never names a newcomer. */
 export type BodyId = number & { readonly kind?: "body" };
@@ -34,7 +36,8 @@ export type SettingsDef = Partial<Omit<Settings, "gravity"> & { gravity: Vec3Lik
 
 /**
  * Geometry, centred on its origin with its axis along Y. A capsule's height lies between the
- * centres of its ends. A plane is the half-space y ≤ 0. Meshes and planes cannot be dynamic.
+ * centres of its ends. A plane is the half-space y ≤ 0. Meshes, height fields and planes cannot
+ * be dynamic.
  */
 export type ShapeDef =
   | { type: "sphere"; radius: number }
@@ -52,7 +55,26 @@ export type ShapeDef =
       vertices: ArrayLike<number>;
       /** Three a triangle. */ indices: ArrayLike<number>;
     }
+  | HeightFieldDef
   | { type: "plane" };
+
+/**
+ * Terrain on a regular grid, centred on its origin in x and z. Each cell is split by the diagonal
+ * from its corner of least x and z, and cell `c` holds the triangles `2c` and `2c + 1`.
+ */
+export interface HeightFieldDef {
+  type: "heightField";
+  /** One for each sample, with x varying fastest. There may be up to 2²⁵. */
+  heights: ArrayLike<number>;
+  /** From 2 to 65,536. */
+  samplesX: number;
+  samplesZ: number;
+  /** Between samples, in metres. */
+  spacingX: number;
+  spacingZ: number;
+  /** `true` or 1 for each cell that is left out, with x varying fastest. Empty means none. */
+  holes?: ArrayLike<boolean | number>;
+}
 
 /** How two colliders' values become one. The higher priority wins, then the rule listed first. */
 export type Combine =
@@ -159,6 +181,12 @@ export interface BodyDef extends PoseLike, MassDef {
   maxSpeed?: number;
   maxSpin?: number;
   canSleep?: boolean;
+  /** With `false` it is added switched off, as for a pool. */
+  enabled?: boolean;
+  /** Makes a dynamic body a character. Its first collider walks, and others must be sensors. */
+  gait?: GaitDef;
+  /** Up to 255, which make it a vehicle. */
+  wheels?: readonly WheelDef[];
   /** A whole number of yours, up to 64 bits. */
   userData?: number | bigint;
 }

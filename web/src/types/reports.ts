@@ -82,8 +82,14 @@ export interface Hit {
   exactPoint: Vec3;
   /** Out of the collider. */
   normal: Vec3;
-  /** For a mesh, the triangle's index in {@link Shape.geometry}. */
+  /** For a mesh, the triangle's index in {@link Shape.geometry}. A field has two to a cell. */
   triangle?: number;
+}
+
+/** A box along the world's axes, in 64 bits. */
+export interface Bounds {
+  min: Vec3;
+  max: Vec3;
 }
 
 /** Triangles to draw. */

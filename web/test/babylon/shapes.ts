@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 
 import * as B from "@babylonjs/core";
 
+import type { SamestepPlugin } from "../../src/babylon/index.js";
 import { at, both, DYNAMIC, near, ours, STATIC, type Stage, turn, v } from "./stage.js";
 
 const Type = B.PhysicsShapeType;
@@ -36,6 +37,40 @@ both("a moving concave mesh keeps its hole", (stage) => {
   new B.PhysicsAggregate(ring, Type.MESH, { mass: 1, restitution: 0 });
   stage.run(1.5);
   near(ring.position, v(0, 0.2), 0.03);
+});
+
+/** A cup 1 m high and wide, with its origin under it, and a wall and base of 5 cm. */
+function cup(scene: B.Scene): B.Mesh {
+  const shape = [v(), v(0.5), v(0.5, 1), v(0.45, 1), v(0.45, 0.05), v(0, 0.05)];
+  return B.CreateLathe("", { shape, tessellation: 96 }, scene);
+}
+
+ours("a moving cup is a few hulls, and holds a ball as it is carried off", (stage) => {
+  stage.floor();
+  const mesh = cup(stage.scene);
+  const { body } = new B.PhysicsAggregate(mesh, Type.MESH, { mass: 20, restitution: 0 });
+  const ball = stage.body(DYNAMIC, v(0.1, 1.5), stage.ball(0.2));
+  const { world } = stage.plugin;
+  const counts = world.bodyIds().map((id) => world.body(id).colliders.length);
+  assert.ok(Math.max(...counts) > 4 && Math.max(...counts) <= 32, counts.join());
+  stage.run(1.5);
+  near(at(ball).y, 0.25, 0.02);
+  stage.plugin.onTickObservable.add(() => body.setLinearVelocity(v(1)));
+  stage.run(3);
+  assert.ok(mesh.position.x > 2);
+  near(at(ball), mesh.position.add(v(0, 0.25)), 0.27);
+});
+
+ours("the hulls of a moving mesh start one collision between them", (stage) => {
+  stage.floor();
+  const mesh = cup(stage.scene);
+  mesh.position.y = 0.05;
+  const { body } = new B.PhysicsAggregate(mesh, Type.MESH, { mass: 1, restitution: 0 });
+  const types: B.PhysicsEventType[] = [];
+  body.setCollisionCallbackEnabled(true);
+  body.getCollisionObservable().add(({ type }) => types.push(type));
+  stage.run(0.5);
+  assert.equal(types.filter((type) => type === B.PhysicsEventType.COLLISION_STARTED).length, 1);
 });
 
 both("a static mesh is hollow, scaled and includes its children", (stage) => {
@@ -111,6 +146,55 @@ both("a ground mesh's hills are where they are drawn", (stage) => {
   stage.body(STATIC, ground, new B.PhysicsShapeGroundMesh(ground, stage.scene));
   stage.frames(1);
   near(stage.probe(1, -3).hitPoint.y, 2.75, 0.01);
+});
+
+function shapeTypes({ plugin: { world } }: Stage<SamestepPlugin>): string[] {
+  return world
+    .bodyIds()
+    .flatMap((id) => world.body(id).colliders.map((it) => it.shape.geometry.type));
+}
+
+for (const [nudge, type] of [
+  [0, "heightField"],
+  [0.3, "mesh"],
+] as const) {
+  ours(`a ground with a vertex ${nudge} m off its grid is a ${type} of its triangles`, (stage) => {
+    const size = { width: 9, height: 7, subdivisionsX: 5, subdivisionsY: 3 };
+    const ground = B.CreateGround("", size, stage.scene);
+    const positions = Array.from(ground.getVerticesData("position") ?? [], (value, index) =>
+      index % 3 === 1 ? (index * index) % 5 : value + (index === 21 ? nudge : 0),
+    );
+    ground.setVerticesData("position", positions);
+    ground.scaling.set(2, 0.5, 1);
+    stage.body(STATIC, ground, new B.PhysicsShapeGroundMesh(ground, stage.scene));
+    assert.deepEqual(shapeTypes(stage), [type]);
+    for (let ray = 0; ray < 40; ray++) {
+      const [x, z] = [0.43 * ray - 8.6, ((ray * 1.7) % 6.6) - 3.25];
+      const picked = new B.Ray(v(x, 50, z), v(0, -1)).intersectsMesh(ground);
+      const hit = stage.probe(x, z);
+      near(hit.hitPoint, picked.pickedPoint ?? v(NaN), 1e-4);
+      assert.equal(hit.triangleIndex, picked.faceId);
+    }
+  });
+}
+
+ours("a height field stays one when a container scales it, and can be dynamic", (stage) => {
+  const field = new B.PhysicsShapeHeightField(
+    4,
+    8,
+    3,
+    2,
+    Float32Array.of(0, 1, 2, 3, 4, 5),
+    stage.scene,
+  );
+  const container = new B.PhysicsShapeContainer(stage.scene);
+  container.addChild(field, v(), undefined, v(2, 3, 0.5));
+  const body = stage.body(STATIC, v(), container);
+  assert.deepEqual(shapeTypes(stage), ["heightField"]);
+  near(stage.probe(2, 1).hitPoint.y, 3 * 2.25, 1e-4);
+  body.setMotionType(DYNAMIC);
+  assert.deepEqual(new Set(shapeTypes(stage)), new Set(["hull"]));
+  near(stage.probe(2, 1).hitPoint.y, 3 * 2.25, 0.5);
 });
 
 function dumbbell(stage: Stage): B.PhysicsShape {

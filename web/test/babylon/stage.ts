@@ -8,6 +8,7 @@ import HavokPhysics from "@babylonjs/havok";
 
 import { SamestepPlugin } from "../../src/babylon/index.js";
 import { loadEngine } from "../../src/index.js";
+import { near as nearNumbers } from "../support/near.js";
 
 export const G = 9.81;
 export const { STATIC, ANIMATED, DYNAMIC } = B.PhysicsMotionType;
@@ -109,11 +110,7 @@ function play<S extends Stage>(stage: S, script: (stage: S) => void): void {
 type Measure = number | B.Vector3 | B.Quaternion | null | undefined;
 
 export function near(actual: Measure, expected: NonNullable<Measure>, tolerance: number): void {
-  const [found, wanted] = [actual ?? NaN, expected].map((measure) =>
-    typeof measure === "number" ? [measure] : measure.asArray(),
-  ) as [number[], number[]];
-  assert.ok(
-    wanted.every((value, index) => Math.abs(value - (found[index] ?? NaN)) <= tolerance),
-    `${found.join(", ")} is not within ${String(tolerance)} of ${wanted.join(", ")}`,
-  );
+  const numbers = (measure: NonNullable<Measure>) =>
+    typeof measure === "number" ? measure : measure.asArray();
+  nearNumbers(numbers(actual ?? NaN), numbers(expected), tolerance);
 }

@@ -18,6 +18,21 @@ test("bad input throws an Error that names it, and changes nothing", async () =>
   const add = (fields: object) => () => world.addBody(untyped({ kind: "fixed", ...fields }));
   const shape = (shape: unknown) => add({ colliders: [{ shape }] });
   const vertices = [0, 0, 0, 1, 0, 0, 0, 1, 0];
+  const character = world.character(
+    world.addCharacter({ colliders: [{ shape: { type: "sphere", radius: 1 } }] }),
+  );
+  const car = world.vehicle(world.addCar());
+  const field = (changes: object) =>
+    shape({
+      type: "heightField",
+      heights: [0, 0, 0, 0],
+      samplesX: 2,
+      samplesZ: 2,
+      spacingX: 1,
+      spacingZ: 1,
+      ...changes,
+    });
+  const ball = { type: "sphere", radius: 1 } as const;
   const refusals: [() => unknown, RegExp][] = [
     [shape({ type: "sphere", radius: -1 }), /sphere radius is -1; it must be/],
     [shape({ type: "sphere" }), /body.colliders\[0\].shape.radius is missing/],
@@ -26,6 +41,38 @@ test("bad input throws an Error that names it, and changes nothing", async () =>
     [shape({ type: "hull", vertices: { length: 3e9 } }), /length of .*vertices is 3000000000/],
     [shape({ type: "mesh", vertices, indices: [0, 1, -2] }), /indices is -2/],
     [shape({ type: "mesh", vertices, indices: [0, 1, 3] }), /is 3/],
+    [field({ heights: [0, 0, 0] }), /number of heights is 3/],
+    [field({ heights: [0, 0, 0, "high"] }), /height is NaN/],
+    [field({ heights: { length: 3e9 } }), /length of .*heights is 3000000000/],
+    [field({ samplesX: 2 ** 32 - 1, samplesZ: 0 }), /sample count is 4294967295 by 0/],
+    [field({ holes: [2] }), /one of .*holes is 2/],
+    [field({ holes: [0, 1] }), /number of hole flags is 2/],
+    [() => engine.decompose(vertices, [0, 1, 3]), /mesh vertex index is 3/],
+    [() => engine.decompose(vertices, [0, 1, 2], { maxPieces: 0 }), /most pieces is 0/],
+    [() => world.addCharacter({ colliders: [] }), /character's colliders is 0/],
+    [() => world.addCharacter({ colliders: [{ shape: { type: "plane" } }] }), /must be convex/],
+    [() => world.addCar(untyped({ kind: "fixed" })), /a field of car is "kind"/],
+    [add({ gait: {} }), /a character's kind/],
+    [add({ wheels: [{}] }), /body.wheels\[0\].radius is missing/],
+    [add({ wheels: new Array(1e5).fill({ radius: 1 }) }), /number of wheels is 100000/],
+    [() => (body.wheels = [{ radius: -1 }]), /wheel radius is -1/],
+    [() => (body.gait = { maxSlope: 45 }), /slope limit in radians is 45/],
+    [() => (body.isEnabled = untyped(0)), /isEnabled is 0/],
+    [() => world.character(body.id), /is not a character/],
+    [() => world.vehicle(body.id), /is not a vehicle/],
+    [() => (character.wantedVelocity = [NaN, 0, 0]), /walking velocity/],
+    [() => (character.up = [0, 0, 0]), /up is .*not zero/],
+    [() => character.jump(-1), /jump speed is -1/],
+    [() => character.setShape({ type: "plane" }), /must be convex/],
+    [() => car.setControls({ throttle: 1, steering: 2 }), /steering is 2/],
+    [() => car.setControls(untyped({ handbrake: 1 })), /a field of controls is "handbrake"/],
+    [() => car.setWheelControls(4, {}), /wheel index is 4/],
+    [() => world.ignorePair(body.id, body.id), /other than the first/],
+    [() => world.applyRadialImpulse([0, 0, 0], -1, 1), /blast radius is -1/],
+    [() => world.slideShape(ball, {}, [Infinity, 0, 0]), /motion is/],
+    [() => world.walkShape(ball, {}, [1, 0, 0], { gait: { stepHeight: -1 } }), /step height is -1/],
+    [() => engine.quat.fromAxisAngle([0, 0, 0], 1), /the axis .* not zero/],
+    [() => engine.vec3.dot([1, 2, 3], untyped(4)), /the second argument is 4/],
     [add({ kind: "static" }), /body.kind is "static"; it must be one of "fixed"/],
     [add({ positon: [0, 0, 0] }), /a field of body is "positon"; it must be one of kind, position/],
     [add({ position: [1, 2] }), /body.position is an array of length 2/],

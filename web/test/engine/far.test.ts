@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { bodyIndex, loadEngine, POSE_STRIDE, type Vec3 } from "../../src/index.js";
+import { near } from "../support/near.js";
 
 const engine = await loadEngine();
 const sphere = { type: "sphere", radius: 0.05 } as const;
@@ -9,13 +10,6 @@ const colliders = [{ shape: sphere }];
 const [X, Z] = [100_000.003, -9_999_000.3];
 const at = (x = 0, y = 0): Vec3 => [X + x, y, Z];
 const wideWorld = () => engine.createWorld({ bounds: 1e7 });
-
-function near(actual: ArrayLike<number> | undefined, expected: Vec3, tolerance = 1e-5): void {
-  const close = expected.every(
-    (value, axis) => Math.abs(value - (actual?.[axis] ?? NaN)) <= tolerance,
-  );
-  assert.ok(close, `${Array.from(actual ?? []).join()} is not near ${expected.join()}`);
-}
 
 test("a position goes in exactly, and comes out exact or rounded", () => {
   const world = wideWorld();

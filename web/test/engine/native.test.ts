@@ -12,7 +12,16 @@ function checksumAfter(scene: Scene, ticks: number): string {
   return scene.world.checksum();
 }
 
-const runs = { bowling: 600, pyramids: 10, pyramid: 10, pile: 60, arena: 120, chains: 30 };
+const runs = {
+  bowling: 600,
+  pyramids: 10,
+  pyramid: 10,
+  pile: 60,
+  arena: 120,
+  chains: 30,
+  characters: 130,
+  cars: 60,
+};
 for (const [name, ticks] of Object.entries(runs) as [keyof typeof runs, number][]) {
   test(`${name} has the native checksum`, async () => {
     const native = await report("run", name, `--ticks=${ticks}`);

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import ts from "typescript";
 import { web } from "../../scripts/run.js";
-import { output } from "../support/native.js";
+import { runExamples } from "../support/examples.js";
 import { breaks } from "./compare.js";
 
 const release = join(web, "../compat/0.1.0");
@@ -32,9 +32,7 @@ test("it satisfies the released types", () => {
 async function checksums(page: string, before = "", after = ""): Promise<string[]> {
   const pages = readFileSync(join(release, "manual/javascript.md"), "utf8").split(/^## /m);
   const text = pages.find((it) => it.startsWith(page)) ?? "";
-  const examples = [...text.matchAll(/^```js\n(.*?)^```/gms)].map(([, code]) => code);
-  const program = [before, ...examples, after].join("\n");
-  const printed = await output(process.execPath, ["--input-type=module", "--eval", program], web);
+  const printed = await runExamples(text, before, after);
   return printed.match(/^[0-9a-f]{32}$/gm) ?? [];
 }
 

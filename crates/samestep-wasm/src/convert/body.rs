@@ -1,9 +1,11 @@
 //! Settings, bodies and colliders.
 
-use samestep::{BodyDef, Collider, ExactPose, Filter, Locks, MassDef, Settings, Shape, Vec3};
+use samestep::{
+    BodyDef, Collider, ExactPose, Filter, Locks, MassDef, Settings, Shape, Vec3, Wheel,
+};
 use wasm_bindgen::prelude::*;
 
-use super::{Fields, FromJs, ToJs, object};
+use super::{Fields, FromJs, ToJs, invalid, object};
 use crate::Result;
 
 impl Fields<'_> {
@@ -23,6 +25,33 @@ impl Fields<'_> {
         let (groups, mask) = (self.optional("groups")?, self.optional("mask")?);
         let filter = Filter::new(groups.unwrap_or(u64::MAX), mask.unwrap_or(u64::MAX));
         Ok(groups.or(mask).map(|_| filter))
+    }
+
+    /// What any body may be given, over a definition that may be a preset.
+    pub fn body(&mut self, mut def: BodyDef) -> Result<BodyDef> {
+        def = def.pose(self.pose(ExactPose::IDENTITY)?);
+        def = self.build("index", def, BodyDef::index)?;
+        def = self.build::<String, _>("name", def, BodyDef::name)?;
+        def = self.build::<Vec3, _>("linearVelocity", def, BodyDef::linear_velocity)?;
+        def = self.build::<Vec3, _>("angularVelocity", def, BodyDef::angular_velocity)?;
+        def = self.build("gravityFactor", def, BodyDef::gravity_factor)?;
+        def = self.build("locks", def, BodyDef::locks)?;
+        def = self.build("maxSpeed", def, BodyDef::max_speed)?;
+        def = self.build("maxSpin", def, BodyDef::max_spin)?;
+        def = self.build("canSleep", def, BodyDef::can_sleep)?;
+        def = self.build("enabled", def, BodyDef::enabled)?;
+        def = self.build("userData", def, BodyDef::user_data)?;
+        def = def.damping(
+            self.optional("linearDamping")?.unwrap_or(0.0),
+            self.optional("angularDamping")?.unwrap_or(0.0),
+        );
+        Ok(with_mass(def, self.mass()?))
+    }
+
+    /// Adds to the colliders that a definition has.
+    pub fn colliders(&mut self, def: BodyDef) -> Result<BodyDef> {
+        let colliders: Vec<Collider> = self.optional("colliders")?.unwrap_or_default();
+        Ok(colliders.into_iter().fold(def, BodyDef::collider))
     }
 
     fn mass(&mut self) -> Result<MassDef> {
@@ -57,24 +86,16 @@ impl ToJs for Settings {
 impl FromJs for BodyDef {
     fn from_js(value: &JsValue, what: &str) -> Result<Self> {
         Fields::read(value, what, |fields| {
-            let mut def =
-                Self::new(fields.required("kind")?).pose(fields.pose(ExactPose::IDENTITY)?);
-            def = fields.build("index", def, Self::index)?;
-            def = fields.build::<String, _>("name", def, Self::name)?;
-            def = fields.build::<Vec3, _>("linearVelocity", def, Self::linear_velocity)?;
-            def = fields.build::<Vec3, _>("angularVelocity", def, Self::angular_velocity)?;
-            def = fields.build("gravityFactor", def, Self::gravity_factor)?;
-            def = fields.build("locks", def, Self::locks)?;
-            def = fields.build("maxSpeed", def, Self::max_speed)?;
-            def = fields.build("maxSpin", def, Self::max_spin)?;
-            def = fields.build("canSleep", def, Self::can_sleep)?;
-            def = fields.build("userData", def, Self::user_data)?;
-            def = def.damping(
-                fields.optional("linearDamping")?.unwrap_or(0.0),
-                fields.optional("angularDamping")?.unwrap_or(0.0),
-            );
-            let colliders: Vec<Collider> = fields.optional("colliders")?.unwrap_or_default();
-            Ok(colliders.into_iter().fold(with_mass(def, fields.mass()?), Self::collider))
+            let def = Self::new(fields.required("kind")?);
+            let def = fields.body(def)?;
+            let def = fields.colliders(def)?;
+            let def = fields.build("gait", def, Self::gait)?;
+            let wheels: Vec<Wheel> = fields.optional("wheels")?.unwrap_or_default();
+            // The engine would refuse them too, but only after copying the list for each one.
+            if u8::try_from(wheels.len()).is_err() {
+                return Err(invalid("number of wheels", &wheels.len().into(), "at most 255"));
+            }
+            Ok(wheels.into_iter().fold(def, Self::wheel))
         })
     }
 }

@@ -28,6 +28,15 @@ impl<'a> Fields<'a> {
     }
 
     pub fn required<T: FromJs>(&mut self, key: &'static str) -> Result<T> {
+        self.with(key, read)
+    }
+
+    /// Reads a field, there or not, with a function of the caller's.
+    pub fn with<T>(
+        &mut self,
+        key: &'static str,
+        read: fn(&JsValue, &str) -> Result<T>,
+    ) -> Result<T> {
         let value = self.raw(key)?;
         read(&value, &self.path(key))
     }

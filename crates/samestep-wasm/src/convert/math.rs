@@ -1,14 +1,11 @@
-use js_sys::{Array, Float64Array, Reflect};
+use js_sys::{Array, Reflect};
 use samestep::{ExactPoint, ExactPose, Pose, Quat, Vec3};
 use wasm_bindgen::prelude::*;
 
 use super::{Fields, FromJs, ToJs, array, invalid, js_key, object};
 use crate::Result;
 
-/// Four million triangles, which with their tree is about what fits WebAssembly's memory.
-const MAX_NUMBERS: f64 = (3 << 22) as f64;
-
-fn length(value: &JsValue) -> Option<f64> {
+pub(super) fn length(value: &JsValue) -> Option<f64> {
     match value.dyn_ref::<Array>() {
         Some(array) => Some(array.length().into()),
         None if value.is_object() => Reflect::get(value, &js_key("length")).ok()?.as_f64(),
@@ -75,23 +72,6 @@ impl FromJs for Pose {
     fn from_js(value: &JsValue, what: &str) -> Result<Self> {
         ExactPose::from_js(value, what).map(ExactPose::rounded)
     }
-}
-
-#[wasm_bindgen]
-extern "C" {
-    #[wasm_bindgen(catch, js_namespace = Float64Array, js_name = from)]
-    fn to_doubles(list: &JsValue) -> std::result::Result<Float64Array, JsValue>;
-}
-
-/// A flat list of numbers, three at a time.
-pub(crate) fn read_triples(value: &JsValue, what: &str) -> Result<Vec<[f64; 3]>> {
-    let not_a_list = || invalid(what, value, "a flat list of numbers");
-    let length = length(value).ok_or_else(not_a_list)?;
-    if length % 3.0 != 0.0 || length > MAX_NUMBERS {
-        let requirement = format!("a multiple of 3, up to {MAX_NUMBERS}");
-        return Err(invalid(&format!("the length of {what}"), &length.into(), requirement));
-    }
-    Ok(to_doubles(value).map_err(|_| not_a_list())?.to_vec().as_chunks().0.to_vec())
 }
 
 impl ToJs for ExactPoint {

@@ -9,11 +9,14 @@
 //! quicker, by 2 to 6 µs for each of those, which does not make up for a silent typo.
 
 mod body;
+mod character;
 mod fields;
 mod joint;
+mod lists;
 mod math;
 mod primitives;
 mod reports;
+mod vehicle;
 mod words;
 
 use std::cell::RefCell;
@@ -24,7 +27,8 @@ use js_sys::{Array, Object, Reflect};
 use wasm_bindgen::prelude::*;
 
 pub(crate) use self::fields::Fields;
-pub(crate) use self::math::{read_pose_over, read_triples};
+pub(crate) use self::lists::{read_flags, read_samples, read_triangles, read_vertices};
+pub(crate) use self::math::read_pose_over;
 pub(crate) use self::words::words;
 use crate::Result;
 

@@ -1,6 +1,6 @@
 //! Reading and changing one body.
 
-use samestep::{BodyMut, Collider, ExactPoint, Quat, Vec3};
+use samestep::{BodyMut, Collider, ExactPoint, Quat, Vec3, Wheel};
 use wasm_bindgen::prelude::*;
 
 use super::World;
@@ -33,6 +33,14 @@ pub enum Property {
     IsAsleep = "isAsleep",
     IsOutOfBounds = "isOutOfBounds",
     Colliders = "colliders",
+    IsEnabled = "isEnabled",
+    IsInPlay = "isInPlay",
+    Gait = "gait",
+    Wheels = "wheels",
+    WorldCenterOfMass = "worldCenterOfMass",
+    Bounds = "bounds",
+    Contacts = "contacts",
+    Ignored = "ignored",
 }
 
 impl World {
@@ -79,6 +87,16 @@ impl World {
             Property::IsAsleep => body.is_asleep().to_js(),
             Property::IsOutOfBounds => body.is_out_of_bounds().to_js(),
             Property::Colliders => array(body.colliders()),
+            Property::IsEnabled => body.is_enabled().to_js(),
+            Property::IsInPlay => body.is_in_play().to_js(),
+            Property::Gait => body.character().map(|it| it.gait()).to_js(),
+            Property::Wheels => array(body.wheels()),
+            Property::WorldCenterOfMass => body.world_center_of_mass().to_js(),
+            Property::Bounds => {
+                body.bounds().map(|[min, max]| object! { "min": min, "max": max }).to_js()
+            }
+            Property::Contacts => body.contacts().to_js(),
+            Property::Ignored => array(body.ignored()),
             _ => JsValue::UNDEFINED,
         })
     }
@@ -110,9 +128,17 @@ impl World {
                 Property::CanSleep => body.set_can_sleep(read(value, what)?),
                 Property::UserData => body.set_user_data(read(value, what)?),
                 Property::Colliders => body.set_colliders(read::<Vec<Collider>>(value, what)?),
+                Property::IsEnabled => return read(value, what).map(|on| body.set_enabled(on)),
+                Property::Gait => body.set_gait(read(value, what)?),
+                Property::Wheels => body.set_wheels(read::<Vec<Wheel>>(value, what)?),
                 _ => return Err(JsError::new(&format!("{what} is read-only"))),
             }?)
         })
+    }
+
+    pub fn velocity_at(&self, id: &JsValue, point: &JsValue) -> Result<JsValue> {
+        let point: ExactPoint = read(point, "point")?;
+        Ok(self.view()?.body(read(id, "the body")?)?.velocity_at(point).to_js())
     }
 
     pub fn apply_force(&self, id: &JsValue, force: &JsValue, point: &JsValue) -> Result<()> {

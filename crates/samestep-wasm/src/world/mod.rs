@@ -1,10 +1,12 @@
 //! One class for every world, whether JavaScript may change it or only look at it.
 
 mod body;
+mod character;
 mod history;
 mod poses;
 mod query;
 mod touches;
+mod vehicle;
 
 use std::cell::{Ref, RefCell, RefMut};
 use std::rc::Rc;
@@ -100,6 +102,15 @@ impl World {
 
     pub fn remove_body(&self, id: &JsValue) -> Result<()> {
         Ok(self.edit()?.remove_body(read(id, "the body")?)?)
+    }
+
+    pub fn ignore_pair(&self, a: &JsValue, b: &JsValue, ignore: &JsValue) -> Result<()> {
+        let (a, b) = (read(a, "the first body")?, read(b, "the second body")?);
+        Ok(self.edit()?.ignore_pair(a, b, read(ignore, "ignore")?)?)
+    }
+
+    pub fn is_pair_ignored(&self, a: &JsValue, b: &JsValue) -> Result<bool> {
+        Ok(self.view()?.is_pair_ignored(read(a, "the first body")?, read(b, "the second body")?)?)
     }
 
     pub fn body_ids(&self) -> Result<JsValue> {

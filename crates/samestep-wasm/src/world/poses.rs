@@ -62,6 +62,7 @@ fn read_alpha(value: &JsValue) -> Result<f32> {
 
 fn state(body: Body<'_>) -> f64 {
     match body.kind() {
+        _ if !body.is_enabled() => 5.0,
         BodyKind::Fixed => 1.0,
         _ if body.is_out_of_bounds() => 4.0,
         _ if body.is_asleep() => 3.0,

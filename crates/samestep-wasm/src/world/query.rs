@@ -103,6 +103,41 @@ impl World {
         sight.ask(|filter| Ok(self.view()?.overlap_shape(&shape, pose, filter)?.to_js()))
     }
 
+    pub fn move_shape(
+        &self,
+        shape: &JsValue,
+        pose: &JsValue,
+        motion: &JsValue,
+        options: &JsValue,
+        walk: bool,
+    ) -> Result<JsValue> {
+        let (shape, pose): (Shape, ExactPose) = (read(shape, "shape")?, read(pose, "pose")?);
+        let motion: Vec3 = read(motion, "motion")?;
+        let (sight, gait) = Fields::read(options, "options", |fields| {
+            Ok((Sight::read(fields)?, walk.then(|| fields.required("gait")).transpose()?))
+        })?;
+        let world = self.view()?;
+        sight.ask(|filter| match gait {
+            Some(gait) => Ok(world.walk_shape(&shape, pose, motion, gait, filter)?.to_js()),
+            None => Ok(world.slide_shape(&shape, pose, motion, filter)?.to_js()),
+        })
+    }
+
+    pub fn apply_radial_impulse(
+        &self,
+        center: &JsValue,
+        radius: &JsValue,
+        impulse: &JsValue,
+        filter: &JsValue,
+    ) -> Result<JsValue> {
+        let center: ExactPoint = read(center, "center")?;
+        let (radius, impulse) = (read(radius, "radius")?, read(impulse, "impulse")?);
+        let sight = Fields::read(filter, "filter", Sight::read)?;
+        sight.ask(|filter| {
+            Ok(self.edit()?.apply_radial_impulse(center, radius, impulse, filter)?.to_js())
+        })
+    }
+
     pub fn overlap_point(&self, point: &JsValue, filter: &JsValue) -> Result<JsValue> {
         let point: ExactPoint = read(point, "point")?;
         let sight = Fields::read(filter, "filter", Sight::read)?;

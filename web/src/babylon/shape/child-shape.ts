@@ -13,7 +13,8 @@ import type { Vec3 } from "../../types/math.js";
 import type { Triangles } from "../../types/reports.js";
 import { finite, invalid, notNegative } from "../check.js";
 import { Pose } from "../pose.js";
-import { ofHeightField, ofMesh, transformed } from "./triangles.js";
+import { buildHeightField, givenGrid, gridOf, type GridSize } from "./height-field.js";
+import { ofMesh, transformed } from "./triangles.js";
 
 /** In metres. Babylon's grounds and planes have no thickness, but a solid needs some. */
 const THIN = 1e-3;
@@ -28,8 +29,10 @@ export interface ChildShape {
   pose: Pose;
   /** For a mesh, its triangles as they were given. */
   mesh?: Triangles;
-  /** For a child shape that stands in for one triangle of a mesh, that triangle's index. */
-  triangle?: number;
+  /** For a height field, its samples as Babylon counts them. */
+  grid?: GridSize;
+  /** Whether it is one of several hulls that stand in for a mesh. */
+  isPiece?: boolean;
 }
 
 export function buildChildShape(
@@ -68,8 +71,14 @@ export function buildChildShape(
       return buildHull(engine, ofMesh(parameters).vertices);
     case PhysicsShapeType.MESH:
       return buildMesh(engine, ofMesh(parameters));
-    case PhysicsShapeType.HEIGHTFIELD:
-      return buildMesh(engine, ofHeightField(parameters));
+    case PhysicsShapeType.HEIGHTFIELD: {
+      const { groundMesh, heightFieldData, mesh } = parameters;
+      const ground = groundMesh ?? (heightFieldData ? undefined : mesh);
+      if (!ground) return buildHeightField(engine, givenGrid(parameters));
+      const triangles = ofMesh({ mesh: ground });
+      const grid = gridOf(triangles);
+      return grid ? buildHeightField(engine, grid) : buildMesh(engine, triangles);
+    }
     default:
       throw invalid("the shape type", type, "a PhysicsShapeType");
   }
@@ -108,7 +117,7 @@ export function matrixOf({ position, rotation }: Pose, scale = Vector3.One()): M
   return Matrix.Compose(scale, rotation, position);
 }
 
-/** A child shape as it lies in a container. One stretched out of its kind becomes a hull. */
+/** A child shape as it lies in a container. One stretched out of its kind becomes a hull or mesh. */
 export function placeChildShape(
   engine: Engine,
   childShape: ChildShape,
@@ -119,12 +128,14 @@ export function placeChildShape(
     return { ...childShape, pose: pose.compose(childShape.pose) };
   }
   const matrix = matrixOf(childShape.pose).multiply(matrixOf(pose, scale));
-  if (childShape.mesh) return buildMesh(engine, transformed(childShape.mesh, matrix));
+  const { mesh, grid } = childShape;
+  if (mesh) return { ...buildMesh(engine, transformed(mesh, matrix)), grid };
   const [placed, own] = [new Pose(), new Vector3()];
   matrix.decompose(own, placed.rotation, placed.position);
   const def = isSkewed(matrix) ? undefined : scaled(childShape.shape.geometry, own);
-  if (def) return { shape: engine.createShape(def), pose: placed };
-  return buildHull(engine, transformed(childShape.shape.triangles(), matrix).vertices);
+  if (def) return { shape: engine.createShape(def), pose: placed, grid };
+  const triangles = transformed(childShape.shape.triangles(), matrix);
+  return grid ? { ...buildMesh(engine, triangles), grid } : buildHull(engine, triangles.vertices);
 }
 
 function isSkewed({ m }: Matrix): boolean {
@@ -133,9 +144,13 @@ function isSkewed({ m }: Matrix): boolean {
 }
 
 function scaled(def: ShapeDef, scale: Vector3): ShapeDef | undefined {
-  // A mirror is all in y, and changes none of these shapes.
+  // A mirror is all in y, and changes none of these shapes but a height field.
   const [x, y, z] = [scale.x, Math.abs(scale.y), scale.z];
   const isLikeX = (other: number) => Math.abs(other - x) <= SAME_SCALE * x;
+  if (def.type === "heightField") {
+    const heights = Float32Array.from(def.heights, (height) => height * scale.y);
+    return { ...def, heights, spacingX: def.spacingX * x, spacingZ: def.spacingZ * z };
+  }
   if (def.type === "cuboid") {
     const halfExtents = Vector3.FromArray(def.halfExtents as Vec3).multiplyByFloats(x, y, z);
     return { ...def, halfExtents };

@@ -8,14 +8,13 @@ import type { Engine } from "../../engine.js";
 import type { Shape } from "../../shape.js";
 import type { Triangles } from "../../types/reports.js";
 import { buildChildShape, buildHull, type ChildShape } from "./child-shape.js";
+import { groundTriangle } from "./height-field.js";
 import { boundsOf, cornersOf } from "./triangles.js";
 
 /** A mesh that fills this share of its hull is taken to be convex. */
 const CONVEX = 0.99;
-/** Each triangle of a moving concave mesh is a collider, so more would be too slow. */
-const MAX_SHELL_TRIANGLES = 2048;
-/** How far a triangle's solid reaches into the mesh, as a share of its longest side. */
-const SHELL_DEPTH = 0.05;
+/** The most that the engine decomposes. */
+const MAX_DECOMPOSED_TRIANGLES = 2 ** 20;
 /** In metres. Welding moves a corner by less than this. */
 const WELD = 1e-4;
 
@@ -26,55 +25,37 @@ function once<T>(cache: WeakMap<Shape, T>, { shape }: ChildShape, make: () => T)
   return value;
 }
 
-const solids = new WeakMap<Shape, Omit<ChildShape, "pose">[]>();
+const solids = new WeakMap<Shape, Shape[]>();
 const numberings = new WeakMap<Shape, number[]>();
 
 /** What gives a child shape its mass. Havok weighs a mesh as the box around it. */
 export function massProxyOf(engine: Engine, childShape: ChildShape): ChildShape {
-  if (!childShape.mesh) return childShape;
-  const [min, max] = boundsOf(childShape.mesh.vertices);
+  if (!childShape.mesh && !childShape.grid) return childShape;
+  const [min, max] = boundsOf((childShape.mesh ?? childShape.shape.triangles()).vertices);
   const parameters = { center: Vector3.Center(min, max), extents: max.subtract(min) };
   const { shape, pose } = buildChildShape(engine, PhysicsShapeType.BOX, parameters);
   return { shape, pose: childShape.pose.compose(pose) };
 }
 
-/** Convex shapes in place of a mesh: its hull if that fits, or else a thin solid per triangle. */
+/** Convex shapes in place of a mesh or height field. */
 export function convexChildShapes(engine: Engine, childShape: ChildShape): ChildShape[] {
-  if (!childShape.mesh) return [childShape];
-  const found = once(solids, childShape, () => {
-    const mesh = childShape.shape.triangles();
-    const hull = buildHull(engine, mesh.vertices).shape;
-    const [volume, count] = [signedVolume(mesh), mesh.indices.length / 3];
-    if (Math.abs(volume) >= CONVEX * hull.volume) return [{ shape: hull }];
-    if (count > MAX_SHELL_TRIANGLES) {
-      Logger.Warn(
-        `SamestepPlugin: a moving concave mesh has ${count} triangles, more than ` +
-          `${MAX_SHELL_TRIANGLES}, so it collides as its hull; use a container of convex shapes`,
-      );
-      return [{ shape: hull }];
-    }
-    return Array.from({ length: count }, (_, index) => ({
-      shape: tetrahedron(engine, cornersOf(mesh, index), volume < 0 ? 1 : -1),
-      triangle: givenTriangle(childShape, index),
-    }));
-  });
-  return found.map((solid) => ({ ...solid, pose: childShape.pose }));
+  if (!childShape.mesh && !childShape.grid) return [childShape];
+  const hulls = once(solids, childShape, () => hullsOf(engine, childShape.shape.triangles()));
+  return hulls.map((shape) => ({ shape, pose: childShape.pose, isPiece: hulls.length > 1 }));
 }
 
-function tetrahedron(engine: Engine, [a, b, c]: ReturnType<typeof cornersOf>, side: number): Shape {
-  const [ab, ac] = [b.subtract(a), c.subtract(a)];
-  const depth = SHELL_DEPTH * Math.max(ab.length(), ac.length(), Vector3.Distance(b, c));
-  const inwards = ab
-    .cross(ac)
-    .normalize()
-    .scale(side * depth);
-  const tip = a
-    .add(b)
-    .add(c)
-    .scale(1 / 3)
-    .add(inwards);
-  const vertices = [a, b, c, tip].flatMap((corner) => corner.asArray());
-  return buildHull(engine, vertices).shape;
+/** Its own hull if that fits, which is much quicker to find, or else its convex decomposition. */
+function hullsOf(engine: Engine, mesh: Triangles): Shape[] {
+  const hull = buildHull(engine, mesh.vertices).shape;
+  if (Math.abs(signedVolume(mesh)) >= CONVEX * hull.volume) return [hull];
+  const count = mesh.indices.length / 3;
+  if (count <= MAX_DECOMPOSED_TRIANGLES)
+    return engine.decompose(mesh.vertices, mesh.indices).pieces;
+  Logger.Warn(
+    `SamestepPlugin: a moving concave mesh has ${count} triangles, more than ` +
+      `${MAX_DECOMPOSED_TRIANGLES}, so it collides as its hull; give it a simpler mesh`,
+  );
+  return [hull];
 }
 
 /** It is measured from the middle, so that an open mesh has less than its hull. */
@@ -91,15 +72,17 @@ function signedVolume(mesh: Triangles): number {
   return volume;
 }
 
-/** A triangle's index in the given mesh. The engine drops useless ones, but keeps the order. */
-export function givenTriangle(
-  childShape: ChildShape,
-  kept: number | undefined,
-): number | undefined {
-  const { mesh: given, shape, triangle } = childShape;
-  if (!given || kept === undefined) return triangle;
+/** The index that Babylon has for a triangle of the engine's. */
+export function givenTriangle(childShape: ChildShape, triangle: number): number {
+  const { mesh, grid } = childShape;
+  const index = mesh ? beforeWelding(childShape, mesh, triangle) : triangle;
+  return grid ? groundTriangle(grid, index) : index;
+}
+
+/** The engine drops useless triangles, but keeps the order. */
+function beforeWelding(childShape: ChildShape, given: Triangles, kept: number): number {
   const numbering = once(numberings, childShape, () => {
-    const [welded, found] = [shape.triangles(), [] as number[]];
+    const [welded, found] = [childShape.shape.triangles(), [] as number[]];
     const [keptCount, givenCount] = [welded.indices.length / 3, given.indices.length / 3];
     if (keptCount === givenCount) return found;
     for (let index = 0; index < givenCount && found.length < keptCount; index++) {

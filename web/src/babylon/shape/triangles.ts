@@ -1,4 +1,4 @@
-// Triangles from Babylon's meshes and height fields, laid out as HavokPlugin lays them out.
+// Triangles from Babylon's meshes, laid out as HavokPlugin lays them out.
 
 import { Matrix, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import type { AbstractMesh } from "@babylonjs/core/Meshes/abstractMesh.js";
@@ -68,35 +68,4 @@ function ownTriangles(mesh: AbstractMesh): Triangles {
   // Without indices, the vertices are drawn three at a time.
   const inOrder = () => new Uint32Array(3 * Math.floor(vertices.length / 9)).map((_, i) => i);
   return { vertices, indices: indices.length > 0 ? Uint32Array.from(indices) : inOrder() };
-}
-
-/** Rows run along x, from +z to -z. */
-export function ofHeightField(parameters: PhysicsShapeParameters): Triangles {
-  const { heightFieldData: heights, groundMesh, mesh } = parameters;
-  if (groundMesh) return ofMesh({ mesh: groundMesh });
-  if (mesh && !heights) return ofMesh({ mesh });
-  const { heightFieldSizeX: width = NaN, heightFieldSizeZ: depth = NaN } = parameters;
-  const { numHeightFieldSamplesX: columns = NaN, numHeightFieldSamplesZ: rows = NaN } = parameters;
-  if (!(width > 0 && depth > 0)) {
-    throw invalid("the height field's size", `${width} by ${depth}`, "positive");
-  }
-  if (![columns, rows].every((count) => Number.isInteger(count) && count >= 2)) {
-    throw invalid("the height field's grid", `${columns} by ${rows}`, "whole, and at least 2 by 2");
-  }
-  if (!heights || heights.length < columns * rows) {
-    const count = heights?.length ?? 0;
-    throw new Error(`the height field has ${count} heights; it needs ${columns} by ${rows}`);
-  }
-  const vertices = new Float32Array(3 * columns * rows);
-  const indices = new Uint32Array(6 * (columns - 1) * (rows - 1));
-  for (let row = 0, at = 0; row < rows; row++) {
-    for (let column = 0; column < columns; column++, at++) {
-      const [x, z] = [column / (columns - 1) - 0.5, 0.5 - row / (rows - 1)];
-      vertices.set([x * width, heights[at] ?? 0, z * depth], 3 * at);
-      if (row === rows - 1 || column === columns - 1) continue;
-      const next = at + columns;
-      indices.set([at, at + 1, next + 1, at, next + 1, next], 6 * (at - row));
-    }
-  }
-  return { vertices, indices };
 }
