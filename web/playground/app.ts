@@ -1,15 +1,19 @@
 import type { Engine, SceneName } from "../src/index.js";
 import { element, hideError, input, on, showError } from "./dom.js";
 import { openFiles, watchFiles } from "./files.js";
-import { watchKeyboard } from "./keyboard.js";
+import { forgetPresses, watchKeyboard } from "./keyboard.js";
 import { BALL_SLIDERS, setUpBowling, Throws } from "./panels/bowling.js";
 import { showPanels, showReadings } from "./panels/readings.js";
 import { type Pacing, Player } from "./player.js";
+import { DriveSession } from "./sessions/drive.js";
 import { MatchSession } from "./sessions/match.js";
 import { PracticeSession } from "./sessions/practice.js";
 import { SceneSession } from "./sessions/scene.js";
 import type { Session } from "./sessions/session.js";
+import { WalkSession } from "./sessions/walk.js";
 import { Stage } from "./view/stage.js";
+
+type Choice = SceneName | "sumo" | "walk" | "drive";
 
 /** Connects the page's controls to a player and the stage. */
 export class App {
@@ -64,7 +68,7 @@ export class App {
     const join = (invite: string) => new MatchSession(invite);
     for (const button of document.querySelectorAll<HTMLElement>("[data-scene]")) {
       button.addEventListener("click", () => {
-        this.#attempt(() => this.#choose(button.dataset.scene as SceneName | "sumo"));
+        this.#attempt(() => this.#choose(button.dataset.scene as Choice));
       });
     }
     this.#on("bots", "change", () => this.#choose("sumo"));
@@ -73,7 +77,7 @@ export class App {
       this.#switchTo(join(input("invite").value));
       input("invite").blur();
     });
-    watchKeyboard(() => ["sumo", "match"].includes(this.#player.session.kind));
+    watchKeyboard(() => this.#player.session.kind);
     watchFiles((files) => {
       openFiles(this.engine, files, join)
         .then((session) => session && this.#switchTo(session))
@@ -112,13 +116,15 @@ export class App {
     for (const layer of ["tint", "contacts"]) on(layer, "change", () => (this.#isStale = true));
   }
 
-  #create(name: SceneName | "sumo"): Session {
+  #create(name: Choice): Session {
     if (name === "bowling") return setUpBowling(this.engine, pacing(name));
     if (name === "sumo") return new PracticeSession(input("bots").valueAsNumber);
+    if (name === "walk") return new WalkSession(this.engine, () => this.#stage.heading);
+    if (name === "drive") return new DriveSession(this.engine);
     return new SceneSession("scene", this.engine.createScene(name), { name });
   }
 
-  #choose(name: SceneName | "sumo"): void {
+  #choose(name: Choice): void {
     this.#switchTo(this.#create(name), name);
   }
 
@@ -136,6 +142,7 @@ export class App {
     this.#stage.show(session);
     showPanels(session, session.kind === "match" ? "sumo" : sceneName);
     hideError();
+    forgetPresses();
     this.#isStale = true;
     this.#lap();
     return player;

@@ -1,10 +1,14 @@
-import type { WorldView } from "../../src/index.js";
+import type { BodyView, WorldView } from "../../src/index.js";
 
 /** Whatever the page is showing: a scene, a replay or a game. */
 export interface Session {
   /** Chooses the panels and the camera. */
-  readonly kind: "bowling" | "scene" | "replay" | "sumo" | "match";
+  readonly kind: "bowling" | "scene" | "replay" | "sumo" | "match" | "walk" | "drive";
   readonly world: WorldView;
+  /** The body that the camera keeps to. */
+  readonly followed?: BodyView;
+  /** Changes whenever the colliders of a body do. */
+  readonly revision?: number;
   readonly timeline?: Timeline;
   /** The tick that the checksum is of, if that is not the world's. */
   readonly tick?: number;

@@ -2,11 +2,10 @@ import {
   Box3,
   type BufferGeometry,
   Color,
-  DoubleSide,
   Group,
   InstancedMesh,
   Matrix4,
-  MeshPhongMaterial,
+  type MeshPhongMaterial,
   Quaternion,
   Vector3,
 } from "three";
@@ -20,8 +19,10 @@ import {
   type Vec3,
   type WorldView,
 } from "../../src/index.js";
-import { ASLEEP, colliderColor } from "./colors.js";
+import { ASLEEP, colliderColor, SEE_THROUGH } from "./colors.js";
 import { buildGeometry, geometryKey } from "./geometry.js";
+import { type Finish, material } from "./materials.js";
+import { Wheels } from "./wheels.js";
 
 /** Above this many bodies, round shapes are coarser and names are not watched. */
 const CROWD = 200;
@@ -35,23 +36,34 @@ interface Part {
   local: Matrix4;
   awake: Color;
   asleep: Color;
-  isGlass: boolean;
+  finish: Finish;
   isPlane: boolean;
 }
 
-/** Draws a world's colliders, with one instanced mesh for each distinct shape. */
+/** Draws a world's colliders, with one instanced mesh for each distinct shape, and its wheels. */
 export class Bodies {
   readonly group = new Group();
   readonly #geometries = new Map<string, BufferGeometry>();
   #parts = new Map<string, Part[]>();
   #batches: { mesh: InstancedMesh<BufferGeometry, MeshPhongMaterial>; parts: Part[] }[] = [];
+  #wheels: Wheels | undefined;
   #roster = "";
+  #revision = 0;
   #poses: Float32Array | undefined;
 
-  constructor(private readonly world: WorldView) {}
+  /** @param isCheckered Whether planes and height fields are, which shows motion over them. */
+  constructor(
+    private readonly world: WorldView,
+    private readonly isCheckered: boolean,
+  ) {}
 
-  update(alpha: number, tint: boolean): void {
+  update(alpha: number, tint: boolean, revision = 0): void {
+    if (revision !== this.#revision) {
+      [this.#revision, this.#roster] = [revision, ""];
+      this.#parts.clear();
+    }
     this.#followRoster();
+    this.#wheels?.update(alpha);
     const poses = (this.#poses = this.world.poses(alpha, this.#poses));
     const [position, rotation, matrix] = [new Vector3(), new Quaternion(), new Matrix4()];
     for (const { mesh, parts } of this.#batches) {
@@ -98,13 +110,18 @@ export class Bodies {
       this.#parts.get(label(id)) ?? this.#readParts(this.world.body(id), isCrowded);
     this.#parts = new Map(ids.map((id) => [label(id), parts(id)]));
     this.#batch();
+    this.#wheels = new Wheels(this.world, ids);
+    this.group.add(this.#wheels.group);
   }
 
   #readParts(body: BodyView, isCrowded: boolean): Part[] {
     return body.colliders.map(({ shape, position, rotation, sensor }) => {
       const def = shape.geometry;
-      const isGlass = sensor || (isTallWall(def) && body.kind === "fixed");
-      const key = `${geometryKey(def)} ${String(isGlass)}`;
+      const isGlass =
+        sensor || body.name === SEE_THROUGH || (isTallWall(def) && body.kind === "fixed");
+      const isGround = this.isCheckered && (def.type === "plane" || def.type === "heightField");
+      const finish = isGlass ? "glass" : isGround ? "checkered" : "plain";
+      const key = `${geometryKey(def)} ${finish}`;
       if (!this.#geometries.has(key))
         this.#geometries.set(key, buildGeometry(shape, def, isCrowded));
       shape.dispose();
@@ -116,7 +133,7 @@ export class Bodies {
       const awake = new Color(colliderColor(body, sensor));
       const asleep = awake.clone().lerp(SLEEP_TINT, 0.97);
       const row = bodyIndex(body.id) * POSE_STRIDE;
-      return { key, row, local, awake, asleep, isGlass, isPlane: def.type === "plane" };
+      return { key, row, local, awake, asleep, finish, isPlane: def.type === "plane" };
     });
   }
 
@@ -131,9 +148,9 @@ export class Bodies {
         this.#geometries.delete(key);
         continue;
       }
-      const { isGlass } = parts[0];
-      const mesh = new InstancedMesh(geometry, material(geometry, isGlass), parts.length);
-      mesh.castShadow = mesh.receiveShadow = !isGlass;
+      const { finish } = parts[0];
+      const mesh = new InstancedMesh(geometry, material(geometry, finish), parts.length);
+      mesh.castShadow = mesh.receiveShadow = finish !== "glass";
       mesh.frustumCulled = false;
       this.group.add(mesh);
       this.#batches.push({ mesh, parts });
@@ -143,6 +160,7 @@ export class Bodies {
   #clearBatches(): void {
     for (const { mesh } of this.#batches) mesh.dispose();
     this.#batches = [];
+    this.#wheels?.dispose();
     this.group.clear();
   }
 }
@@ -152,21 +170,4 @@ function isTallWall(def: ShapeDef): boolean {
   if (def.type !== "cuboid") return false;
   const [x, y, z] = def.halfExtents as Vec3;
   return y >= 1 && y > 4 * Math.min(x, z);
-}
-
-/** Kept for the page's life, since compiling a shader takes several frames. */
-const MATERIALS = {
-  smooth: new MeshPhongMaterial({ shininess: 60, specular: "#444" }),
-  flat: new MeshPhongMaterial({ specular: "#000", flatShading: true, side: DoubleSide }),
-  glass: new MeshPhongMaterial({
-    flatShading: true,
-    transparent: true,
-    opacity: 0.25,
-    depthWrite: false,
-  }),
-};
-
-function material(geometry: BufferGeometry, isGlass: boolean): MeshPhongMaterial {
-  if (isGlass) return MATERIALS.glass;
-  return geometry.hasAttribute("normal") ? MATERIALS.smooth : MATERIALS.flat;
 }

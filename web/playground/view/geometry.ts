@@ -9,11 +9,18 @@ import type { Shape, ShapeDef } from "../../src/index.js";
 
 /** Equal for equal shapes, so that they are drawn in one call. */
 export function geometryKey(def: ShapeDef): string {
-  if (def.type !== "hull" && def.type !== "mesh") return JSON.stringify(def);
-  const words = new Uint32Array(Float32Array.from(def.vertices).buffer);
-  const indices = Uint32Array.from(def.type === "mesh" ? def.indices : []);
+  if (def.type === "hull") return digest(def.type, [def.vertices]);
+  if (def.type === "mesh") return digest(def.type, [def.vertices, def.indices]);
+  if (def.type !== "heightField") return JSON.stringify(def);
+  const { heights, holes = [], ...grid } = def;
+  return digest(JSON.stringify(grid), [heights, Array.from(holes, Number)]);
+}
+
+function digest(label: string, lists: ArrayLike<number>[]): string {
   const mix = (hash: number, word: number) => Math.imul(hash ^ word ^ (hash >>> 15), 0x01000193);
-  return [def.type, words.length, words.reduce(mix, 1), indices.reduce(mix, 1)].join();
+  const hash = (list: ArrayLike<number>) =>
+    new Uint32Array(Float32Array.from(list).buffer).reduce(mix, 1);
+  return [label, ...lists.flatMap((list) => [list.length, hash(list)])].join();
 }
 
 /** Round shapes get normals. The rest have none, and are shaded flat. */

@@ -14,6 +14,7 @@ import type { Session } from "../sessions/session.js";
 import { Bodies } from "./bodies.js";
 import { BACKGROUND } from "./colors.js";
 import { Contacts } from "./contacts.js";
+import { Follower } from "./follow.js";
 
 /** What the camera looks at, and from where. */
 interface Shot {
@@ -26,17 +27,24 @@ const LANE: Shot = {
   focus: new Sphere(new Vector3(0.25, 0, 1.9), 3.5),
   eye: new Vector3(0.35, 1.15, 6.2),
 };
-const FIELD_OF_VIEW = 38;
+/** From behind a body that is followed. */
+const BEHIND: Partial<Record<Session["kind"], Shot>> = {
+  walk: { focus: new Sphere(new Vector3(), 14), eye: new Vector3(0, 3.2, 7.5) },
+  drive: { focus: new Sphere(new Vector3(), 26), eye: new Vector3(0, 2.8, 9) },
+};
+/** In degrees. */
+const FIELD_OF_VIEW = { still: 38, following: 55 };
 const TOWARDS_SUN = new Vector3(0.22, 1, 0.75).normalize();
 
 /** The 3D view. */
 export class Stage {
   readonly #renderer: WebGLRenderer;
   readonly #scene = new Scene();
-  readonly #camera = new PerspectiveCamera(FIELD_OF_VIEW);
+  readonly #camera = new PerspectiveCamera();
   readonly #controls: OrbitControls;
   readonly #sun = new DirectionalLight("#fff4e2", 2.3);
   readonly #contacts = new Contacts();
+  #follower: Follower | undefined;
   #bodies: Bodies | undefined;
   #kind: Session["kind"] | undefined;
 
@@ -62,30 +70,53 @@ export class Stage {
     }).observe(canvas);
   }
 
-  show({ kind, world }: Session): void {
+  /** The camera's angle about y, in radians. At 0 it looks along −z. */
+  get heading(): number {
+    return this.#controls.getAzimuthalAngle();
+  }
+
+  show({ kind, world, followed }: Session): void {
     this.#bodies?.dispose();
-    this.#bodies = new Bodies(world);
+    this.#bodies = new Bodies(world, followed !== undefined);
     this.#bodies.update(1, false);
     this.#scene.add(this.#bodies.group);
     // Another throw keeps the view that the user chose.
     if (kind === "bowling" && this.#kind === kind) return;
     this.#kind = kind;
+    this.#follower = followed && new Follower(this.#camera, this.#controls.target);
+    this.#controls.enablePan = !followed;
+    this.#controls.minDistance = followed ? 2 : 0;
+    this.#camera.fov = FIELD_OF_VIEW[followed ? "following" : "still"];
     const isFixed = (name: string) => {
       const id = world.find(name);
       return id !== undefined && world.body(id).kind === "fixed";
     };
     const preset = isFixed("foul board") ? LANE : isFixed("ring") && RING;
-    this.#aim(preset || frame(this.#bodies));
+    this.#aim(BEHIND[kind] ?? (preset || frame(this.#bodies)));
   }
 
-  draw({ world }: Session, alpha: number, show: { tint: boolean; contacts: boolean }): void {
+  draw(session: Session, alpha: number, show: { tint: boolean; contacts: boolean }): void {
+    const { world, revision } = session;
     const distance = this.#controls.getDistance();
-    this.#bodies?.update(alpha, show.tint);
+    this.#bodies?.update(alpha, show.tint, revision);
     this.#contacts.update(show.contacts ? world.contacts() : [], distance / 60);
     this.#camera.near = distance / 50;
     this.#camera.far = distance * 200;
     this.#camera.updateProjectionMatrix();
-    this.#renderer.render(this.#scene, this.#camera);
+    this.#renderer.render(this.#scene, this.#follow(session, alpha));
+  }
+
+  /** Gives the camera to draw with. */
+  #follow(session: Session, alpha: number): PerspectiveCamera {
+    if (!this.#follower) return this.#camera;
+    const { target } = this.#controls;
+    this.#follower.update(session, alpha);
+    this.#controls.update();
+    this.#sun.position.add(target).sub(this.#sun.target.position);
+    this.#sun.target.position.copy(target);
+    const camera = this.#camera.clone();
+    camera.position.copy(this.#follower.eye(session));
+    return camera;
   }
 
   #aim({ focus: { center, radius }, eye }: Shot): void {
