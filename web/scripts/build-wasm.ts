@@ -8,7 +8,16 @@ import { requireRustTarget } from "./rust-target.js";
 const TARGET = "wasm32-unknown-unknown";
 
 // The package must not carry the builder's home folder in its panic messages.
-const flags = ["-Ctarget-feature=+simd128", `--remap-path-prefix=${homedir()}=~`];
+const privacy = `--remap-path-prefix=${homedir()}=~`;
+// The engine's hot code is vectorised and inlined by hand. Doing so to the rest only adds bytes.
+const restraint = [
+  "-Cno-vectorize-loops",
+  "-Cllvm-args=-unroll-runtime=false",
+  "-Cllvm-args=-unroll-threshold=60",
+  "-Cllvm-args=-inlinedefault-threshold=25",
+  "-Cllvm-args=-inlinehint-threshold=100",
+];
+const flags = ["-Ctarget-feature=+simd128", privacy, ...restraint];
 const env = { ...(await requireRustTarget(TARGET)), CARGO_ENCODED_RUSTFLAGS: flags.join("\x1f") };
 const [bindgen, wasm] = await Promise.all([
   cargoBuild(["--manifest-path", "bindgen/Cargo.toml"]),
@@ -17,12 +26,13 @@ const [bindgen, wasm] = await Promise.all([
 rmSync(join(web, "wasm"), { recursive: true, force: true });
 await run(bindgen, [wasm, "wasm"]);
 
-// Gzip looks back only 32 kB, so the copies of a generic function must be neighbours to compress
-// well. Sorting by name makes them so. No pass may rewrite code: the proof of determinism covers
-// what the compiler emits.
+// The names are now places in an order that compresses well. The other passes only delete what
+// has no effect. None may rewrite arithmetic: the proof of determinism covers what the compiler emits.
 const packaged = "wasm/samestep_bg.wasm";
 await run(process.execPath, [
   "node_modules/binaryen/bin/wasm-opt",
+  "--dce",
+  "--vacuum",
   "--reorder-functions-by-name",
   "--strip-debug",
   "--strip-producers",
