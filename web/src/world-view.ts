@@ -2,6 +2,7 @@ import * as wasm from "../wasm/samestep.js";
 import { Body, type BodyView } from "./body.js";
 import { Character, type CharacterView } from "./character.js";
 import { Handle, nativeOf } from "./handle.js";
+import { castRay } from "./ray.js";
 import type { Shape } from "./shape.js";
 import type { Slide, WalkOptions } from "./types/characters.js";
 import type { BodyId, ColliderId, JointId, Settings, ShapeDef } from "./types/definitions.js";
@@ -94,7 +95,7 @@ export class WorldView extends Handle {
 
   /** The first collider along a ray. The direction may have any length but zero. */
   castRay(origin: Vec3Like, direction: Vec3Like, options?: CastOptions): Hit | undefined {
-    return nativeWorld(this).cast_ray(origin, direction, options, false) as Hit | undefined;
+    return castRay(nativeWorld(this), origin, direction, options);
   }
 
   /** The first hit on every collider along a ray, nearest first. */

@@ -29,6 +29,7 @@ use wasm_bindgen::prelude::*;
 pub(crate) use self::fields::Fields;
 pub(crate) use self::lists::{read_flags, read_samples, read_triangles, read_vertices};
 pub(crate) use self::math::read_pose_over;
+pub(crate) use self::primitives::id_number;
 pub(crate) use self::words::words;
 use crate::Result;
 

@@ -99,6 +99,10 @@ impl<T: FromJs> FromJs for Vec<T> {
     }
 }
 
+pub(crate) fn id_number(index: u32, generation: u32) -> f64 {
+    (u64::from(generation) << SLOT_BITS | u64::from(index)) as f64
+}
+
 macro_rules! id {
     ($($type:ident),*) => {$(
         impl FromJs for $type {
@@ -111,8 +115,7 @@ macro_rules! id {
 
         impl ToJs for $type {
             fn to_js(&self) -> JsValue {
-                let id = u64::from(self.generation()) << SLOT_BITS | u64::from(self.index());
-                (id as f64).into()
+                id_number(self.index(), self.generation()).into()
             }
         }
     )*};

@@ -5,7 +5,7 @@ use wasm_bindgen::prelude::*;
 
 use super::World;
 use crate::Result;
-use crate::convert::{Fields, ToJs, read, words};
+use crate::convert::{Fields, ToJs, id_number, read, words};
 
 #[derive(PartialEq)]
 enum Colliders {
@@ -43,7 +43,7 @@ impl Sight {
         })
     }
 
-    fn ask(&self, query: impl FnOnce(QueryFilter<'_>) -> Result<JsValue>) -> Result<JsValue> {
+    fn ask<T>(&self, query: impl FnOnce(QueryFilter<'_>) -> Result<T>) -> Result<T> {
         let seen = |id: ColliderId, _: &Collider| self.ignored.binary_search(&id.body).is_err();
         query(self.filter.only(&seen))
     }
@@ -66,6 +66,31 @@ impl World {
             true => Ok(world.cast_ray_all(origin, direction, reach, filter)?.to_js()),
             false => Ok(world.cast_ray(origin, direction, reach, filter)?.to_js()),
         })
+    }
+
+    /// The first hit of a ray, with bare numbers going in and out. `web/src/ray.ts` has their order.
+    pub fn cast_bare_ray(&self, numbers: &mut [f64], filter: &JsValue) -> Result<bool> {
+        let [origin, direction, [reach, ..], ..] = *numbers.as_chunks::<3>().0 else {
+            return Ok(false);
+        };
+        let sight = (!filter.is_undefined()).then(|| Sight::of_cast(filter)).transpose()?;
+        let (world, direction) = (self.view()?, ExactPoint::from(direction).rounded());
+        let cast = |filter: QueryFilter<'_>| {
+            Ok(world.cast_ray(ExactPoint::from(origin), direction, reach as f32, filter)?)
+        };
+        let found = sight.map_or_else(|| cast(QueryFilter::SOLID), |(it, _)| it.ask(cast))?;
+        let Some(hit) = found else { return Ok(false) };
+        let ColliderId { body, index, .. } = hit.collider;
+        let triangle = hit.triangle.map_or(-1.0, f64::from);
+        let parts = [
+            hit.exact_point.to_array(),
+            ExactPoint::from(hit.point).to_array(),
+            ExactPoint::from(hit.normal).to_array(),
+            [id_number(body.index(), body.generation()), index.into(), triangle],
+            [hit.distance.into(); 3],
+        ];
+        numbers.iter_mut().zip(parts.as_flattened()).for_each(|(to, &from)| *to = from);
+        Ok(true)
     }
 
     pub fn cast_shape(
