@@ -26,6 +26,13 @@ pub(crate) struct Proxy {
     pub from_center: Pose,
     /// That pose is the identity, as it is for most.
     centered: bool,
+    /// From the body's centre of mass to the collider's own centre, in the body's frame.
+    pub arm: Vec3,
+    /// The distance from that centre to its furthest point, and the same less any rounding.
+    pub extent: f32,
+    pub spin_reach: f32,
+    /// A bound on the distance from the body's centre of mass to its furthest point.
+    pub orbit: f32,
     pub material: Material,
     pub surface_velocity: Vec3,
     pub filter: Filter,
@@ -48,7 +55,12 @@ impl Proxy {
         let shape = collider.shape.clone();
         let thickness = if shape.is_solid() { shape.inner_radius() } else { f32::INFINITY };
         let margin = min(MAX_MARGIN, max(0.5 * thickness, MIN_MARGIN));
+        let (arm, extent) = (from_center * shape.inner_center(), shape.reach(shape.inner_center()));
         let mut proxy = Self {
+            arm,
+            orbit: extent + arm.length(),
+            extent,
+            spin_reach: extent - shape.rounding(),
             predicted: Aabb::EMPTY,
             margin,
             thickness,

@@ -6,7 +6,7 @@ use crate::def::BodyKind;
 use crate::geometry::{Convex, Target};
 use crate::islands::{Graph, Kind};
 use crate::math::{Vec3, both, max, min};
-use crate::narrow_phase::{Drift, SLOPS_PER_MARGIN, gap_along, gap_between};
+use crate::narrow_phase::{Drift, SLOPS_PER_MARGIN, gap_along, gap_between, gap_of_balls};
 use crate::scene::{BodySet, Scene};
 use crate::solver::Solution;
 use crate::state::ContactRow;
@@ -16,7 +16,8 @@ use crate::threads::TaskContext;
 /// next step's contact pushes them back the way they came.
 const FAST: f32 = 0.5;
 /// A pair that sinks in by this share of it has hit...
-pub(super) const HIT: Target = Target::Sinking(0.25);
+const SUNK: f32 = 0.25;
+pub(super) const HIT: Target = Target::Sinking(SUNK);
 /// ...but in the finest slice its contact is left to push it back from this much, as holding it is worse.
 pub(super) const DEEP_HIT: Target = Target::Sinking(0.45);
 /// An overlap of this share of the inner radius is less than a sweep would count as sinking in.
@@ -178,21 +179,28 @@ pub(super) fn swept_aside(
     }
 }
 
-/// Whether it is plain without a sweep that a pair did not sink in. Only their motion against each other
+/// Whether it is plain without tracing its paths that a pair did not sink in. Only their motion against each other
 /// counts, and then only that across the gap between them.
 fn is_clear(scene: &Scene, solution: &Solution, paths: &Paths, pair: &Pair) -> bool {
     let proxies @ [a, b] = scene.proxies(pair);
-    if a.sensor || b.sensor || !paths.may_cross(scene, proxies) || scene.are_exempt(pair.bodies) {
+    let (thickness, (shift, swerve)) =
+        (min(a.thickness, b.thickness), paths.relative_shift(pair.bodies));
+    let spin = paths.spin_travel(a.body) + paths.spin_travel(b.body);
+    if a.sensor
+        || b.sensor
+        || shift.length() + swerve + spin <= FAST * thickness
+        || gap_of_balls(proxies, scene.offset(scene.key(pair)), shift) > swerve
+        || !paths.may_cross(scene, proxies)
+        || scene.are_exempt(pair.bodies)
+    {
         return true;
     }
-    let thickness = min(a.thickness, b.thickness);
-    let bend = solution.bend(a.body) + solution.bend(b.body);
+    let bend = paths.bend(a.body) + paths.bend(b.body);
     let shifts = || {
         let [a, b] = both(|side| paths.shifts(scene, solution, pair.bodies[side]));
         a.zip(b).map(|(a, b)| b - a)
     };
-    let stray = bend + paths.spin_travel(a.body) + paths.spin_travel(b.body);
-    if shifts().map(Vec3::length_squared).fold(0.0, max).sqrt() + stray <= FAST * thickness {
+    if shifts().map(Vec3::length_squared).fold(0.0, max).sqrt() + bend + spin <= FAST * thickness {
         return true;
     }
     let centers = scene.centers(scene.key(pair));
@@ -200,9 +208,16 @@ fn is_clear(scene: &Scene, solution: &Solution, paths: &Paths, pair: &Pair) -> b
         Some(row) => gap_along(proxies, centers, row.normal).zip(Some(row.normal)),
         None => gap_between(proxies, centers),
     };
-    slab.is_some_and(|(gap, normal)| {
+    let is_parted = slab.is_some_and(|(gap, normal)| {
         let closed = shifts().map(|shift| normal.dot(shift)).fold(0.0, min);
         let tilt = |slot: u32| paths.spin_travel_along(scene, solution, slot, normal);
         gap + closed - bend - tilt(a.body) - tilt(b.body) > -HARMLESS * thickness
-    })
+    });
+    is_parted || {
+        // One sweep does for all the legs of paths that are nearly steady.
+        let [(a, off_a), (b, off_b)] =
+            both(|side| paths.steady(scene, solution, pair.bodies[side]));
+        off_a + off_b < HARMLESS * thickness
+            && scene.sweep(pair.proxies, [a, b]).keeps_clear(SUNK, off_a + off_b)
+    }
 }

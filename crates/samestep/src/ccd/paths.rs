@@ -7,7 +7,7 @@ use std::ops::Range;
 use crate::broad_phase::{NONE, Proxy};
 use crate::geometry::{Segment, Target};
 use crate::math::{Aabb, ExactPoint, Pose, Vec3, both, max, min};
-use crate::scene::{BodySet, Scene};
+use crate::scene::{BodyCache, BodySet, Scene};
 use crate::solver::Solution;
 
 /// Below this sine, a turn is as long as twice its quaternion's vector.
@@ -32,6 +32,14 @@ struct Trace {
     /// How far the path strays from a straight line, at the body's surface. It is not finite if the
     /// solver overflowed.
     stray: f32,
+    /// How far impacts took it from the straight lines between its waypoints.
+    bend: f32,
+    /// How far its centre got from a steady shift.
+    swerve: f32,
+    /// The integral of its angular velocity.
+    turn: Vec3,
+    /// For a body of several colliders, how far its surface got from a steady shift and turn.
+    wander: Option<f32>,
     is_fast: bool,
     /// It is empty until the path is traced, and for a still body.
     keys: Range<usize>,
@@ -88,7 +96,11 @@ impl Paths {
             } else {
                 f32::INFINITY
             };
-            self.add(Trace { slot, shift: delta.shift, spin_travel, stray, ..Trace::default() });
+            let (shift, turn) = (delta.shift, delta.turn);
+            let wander = (body.proxies.len() > 1).then(|| wander(scene, solution, slot));
+            let (bend, swerve) = (solution.bend(slot), swerve(solution, slot));
+            let trace = Trace { slot, shift, turn, spin_travel, stray, wander, ..Trace::default() };
+            self.add(Trace { bend, swerve: swerve + bend, ..trace });
             for &id in body.proxies.iter().filter(|_| stray.is_finite()) {
                 scene.broad_phase.cover(
                     id,
@@ -105,8 +117,9 @@ impl Paths {
         for &slot in
             set.slots().iter().filter(|&&slot| set.node(slot).index != set.node(slot).dynamic)
         {
-            let (shift, spin_travel) = (scene.bodies[slot].travel, scene.bodies[slot].spin_travel);
-            self.add(Trace { slot, shift, spin_travel, stray: spin_travel, ..Trace::default() });
+            let BodyCache { travel: shift, turn, spin_travel, .. } = scene.bodies[slot];
+            let (stray, wander) = (spin_travel, Some(0.0));
+            self.add(Trace { slot, shift, turn, spin_travel, stray, wander, ..Trace::default() });
         }
     }
 
@@ -122,6 +135,18 @@ impl Paths {
     #[inline]
     pub(super) fn is_fast(&self, slot: u32) -> bool {
         self.of(slot).is_fast
+    }
+
+    #[inline]
+    pub(super) fn bend(&self, slot: u32) -> f32 {
+        self.of(slot).bend
+    }
+
+    /// The shift of a second body against a first, and how far its path strays from that.
+    #[inline]
+    pub(super) fn relative_shift(&self, bodies: [u32; 2]) -> (Vec3, f32) {
+        let [a, b] = both(|side| self.of(bodies[side]));
+        (b.shift - a.shift, a.swerve + b.swerve)
     }
 
     #[inline]
@@ -144,6 +169,14 @@ impl Paths {
         let about = turn.dot(direction);
         let tilt = max(max(angle * angle, turn.length_squared()) - about * about, 0.0).sqrt();
         min(tilt * body.spin_reach, self.spin_travel(slot))
+    }
+
+    /// The steady motion that is most like a body's path, and how far its surface got from that.
+    pub(super) fn steady(&self, scene: &Scene, solution: &Solution, slot: u32) -> (Segment, f32) {
+        let (trace, start) = (self.of(slot), scene.bodies[slot].center.turn_only());
+        let off = || if trace.slot == NONE { 0.0 } else { wander(scene, solution, slot) };
+        let segment = Segment { start, travel: trace.shift, turn: trace.turn };
+        (segment, trace.wander.unwrap_or_else(off))
     }
 
     /// How far a body had moved at each of the solution's waypoints.
@@ -176,21 +209,27 @@ impl Paths {
 
     /// Covers a collider and its margin along its path, measured from the path's start.
     #[inline]
-    fn own_bounds(&self, proxy: &Proxy) -> Aabb {
-        let trace = self.of(proxy.body);
-        proxy.tight.swept(trace.shift).padded(trace.stray + proxy.margin)
+    fn own_bounds(&self, scene: &Scene, proxy: &Proxy) -> Aabb {
+        let &Trace { shift, turn, stray, spin_travel, wander, .. } = self.of(proxy.body);
+        match wander.filter(|&wander| wander < 0.5 * stray) {
+            Some(wander) => {
+                let body = &scene.bodies[proxy.body];
+                body.swept_box(proxy, (shift, turn), spin_travel, wander + proxy.margin)
+            }
+            None => proxy.tight.swept(shift).padded(stray + proxy.margin),
+        }
     }
 
     #[inline]
     fn bounds(&self, scene: &Scene, proxy: &Proxy) -> Aabb {
-        self.own_bounds(proxy).in_world(scene.bodies[proxy.body].center.position)
+        self.own_bounds(scene, proxy).in_world(scene.bodies[proxy.body].center.position)
     }
 
     /// Whether a collider's path comes into the box around another's.
     pub(super) fn comes_into(&self, scene: &Scene, proxy: &Proxy, reach: &Reach) -> bool {
         let offset = scene.bodies[proxy.body].center.position - reach.origin;
         self.bounds(scene, proxy).overlaps(&reach.bounds.in_world(reach.origin))
-            && reach.bounds.overlaps_at(self.own_bounds(proxy), offset)
+            && reach.bounds.overlaps_at(self.own_bounds(scene, proxy), offset)
     }
 
     /// A box around the path of each dynamic body that the solution still moves.
@@ -203,7 +242,7 @@ impl Paths {
                 let boxes = scene.bodies[slot]
                     .proxies
                     .iter()
-                    .map(|&id| self.own_bounds(scene.broad_phase.proxy(id)));
+                    .map(|&id| self.own_bounds(scene, scene.broad_phase.proxy(id)));
                 Some(Reach {
                     slot,
                     origin: scene.bodies[slot].center.position,
@@ -217,8 +256,10 @@ impl Paths {
     #[inline]
     pub fn may_cross(&self, scene: &Scene, [a, b]: [&Proxy; 2]) -> bool {
         let stray = |proxy: &Proxy| self.of(proxy.body).stray;
-        self.bounds(scene, a).overlaps(&self.bounds(scene, b))
-            && scene.boxes_overlap([a.body, b.body], [self.own_bounds(a), self.own_bounds(b)])
+        let own = [self.own_bounds(scene, a), self.own_bounds(scene, b)];
+        let in_world = |own: Aabb, body: u32| own.in_world(scene.bodies[body].center.position);
+        in_world(own[0], a.body).overlaps(&in_world(own[1], b.body))
+            && scene.boxes_overlap([a.body, b.body], own)
             && (stray(a) + stray(b)).is_finite()
     }
 
@@ -306,4 +347,32 @@ impl Paths {
         }
         None
     }
+}
+
+/// How far a dynamic body's surface got from where a steady shift and turn would have had it. That is
+/// most at a corner of its path.
+fn wander(scene: &Scene, solution: &Solution, slot: u32) -> f32 {
+    let (body, delta) = (&scene.bodies[slot], solution.delta(slot));
+    let steady = Segment { start: body.center.turn_only(), travel: delta.shift, turn: delta.turn };
+    let off = |time: f32, center: Pose| {
+        let (there, turned) = (steady.at(time), center.rotation.inverse());
+        let angle = 2.0 * (there.rotation * turned).vector().length();
+        (center.position - there.position).length() + angle * body.spin_reach
+    };
+    let (waypoints, vertices) = (solution.waypoints(slot), solution.vertices(slot));
+    let each = 1.0 / waypoints.len() as f32;
+    let corners = waypoints.zip(1..).map(|(it, done)| off(each * done as f32, it.center()));
+    let most =
+        corners.chain(vertices.iter().map(|it| off(it.time, it.place.center()))).fold(0.0, max);
+    // Between corners, turns about other axes part by the product of their lengths.
+    most * (1.0 + delta.angle * delta.angle)
+}
+
+/// How far a dynamic body's waypoints lie from a steady shift.
+#[inline]
+fn swerve(solution: &Solution, slot: u32) -> f32 {
+    let waypoints = solution.waypoints(slot);
+    let each = solution.delta(slot).shift / waypoints.len() as f32;
+    let off = waypoints.zip(1..).map(|(it, done)| it.shift() - each * done as f32);
+    off.map(Vec3::length_squared).fold(0.0, max).sqrt()
 }

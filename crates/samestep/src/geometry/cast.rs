@@ -11,7 +11,8 @@
 //! ```
 //!
 //! If `n · d ≥ 0` the axis separates them for ever, and the cast misses. The gap is a convex
-//! function of `t` and this is Newton's method on it, so `t` approaches the root from below.
+//! function of `t` and this is Newton's method on it, so `t` approaches the root from below. Any
+//! separating axis allows a step, so GJK stops at its first, and goes on from the same simplex.
 //!
 //! A shape at rest on a floor has a gap of about zero, and every cast from there would hit at once.
 //! So a hit counts only if the shape eroded by `GRAZE_DEPTH` would hit too, at any distance. The
@@ -26,7 +27,7 @@ use super::distance::separation;
 use super::manifold::{Collector, collide};
 use super::measure::EROSION;
 use super::vec64::{Frame, Vec64};
-use super::{Convex, LocalHit, Separation, Shape};
+use super::{Convex, LocalHit, Separation, Shape, Simplex};
 use crate::math::{Pose, Vec3, max, min};
 
 /// This much of a probe's skin, in metres, stops no cast and overlaps nothing. So a shape that
@@ -41,7 +42,7 @@ const TARGET_GAP: f32 = 0.5 * IMPACT_TOLERANCE;
 /// could carry it into overlap.
 const STEP_ROUNDING: f32 = 1e-6;
 /// Each step is one of Newton's, so only a tangent to a curve takes more than a few.
-const MAX_ITERATIONS: usize = 48;
+const MAX_ITERATIONS: usize = 96;
 
 /// The shape that a query casts or overlaps.
 pub(crate) struct Probe<'a> {
@@ -62,7 +63,7 @@ impl<'a> Probe<'a> {
     /// Whether the probe, at `pose` in the target's frame, reaches into the target.
     pub fn overlaps(&self, target: &Shape, pose: Pose) -> bool {
         let frame = Frame::new(pose);
-        let meets = |piece: Convex| separation(&piece, &self.eroded, &frame).distance <= 0.0;
+        let meets = |piece: Convex| within(&piece, &self.eroded, &frame, 0.0).distance <= 0.0;
         let Some(mesh) = target.as_mesh() else { return target.convex().is_some_and(meets) };
         let mut found = false;
         mesh.for_each_triangle(&self.shape.bounds(pose), |_, corners| {
@@ -76,7 +77,7 @@ impl<'a> Probe<'a> {
         let (frame, mut overlaps) = (Frame::new(pose), false);
         let mut measure = |piece: Convex, triangle| {
             let Separation { distance, normal, point_a: point, .. } =
-                separation(&piece, &self.convex, &frame);
+                within(&piece, &self.convex, &frame, reach);
             overlaps |= distance <= 0.0;
             if 0.0 < distance && distance <= reach {
                 found(LocalHit { distance, point, normal, triangle });
@@ -139,30 +140,39 @@ impl<'a> Probe<'a> {
         direction: Vec3,
         limit: f32,
     ) -> Option<LocalHit> {
-        let (distance, gap) =
-            conservative_advancement(piece, &self.convex, frame, direction, limit)?;
-        let (_, eroded_gap) =
-            conservative_advancement(piece, &self.eroded, frame, direction, f32::MAX)?;
+        let (simplex, way) = (&mut Simplex::default(), (frame, direction));
+        let (distance, gap) = advance((piece, &self.convex), way, [0.0, limit], simplex)?;
+        // The eroded probe cannot hit sooner, and its nearest points are just behind these.
+        let share = GRAZE_DEPTH / max(GRAZE_DEPTH, EROSION * self.shape.inner_radius());
+        simplex.shrink(self.shape.inner_center().into(), share.into());
+        let from = distance * (1.0 - STEP_ROUNDING);
+        let (_, eroded_gap) = advance((piece, &self.eroded), way, [from, f32::MAX], simplex)?;
         let (point, normal) = match gap.or(eroded_gap) {
             Some(gap) => (gap.point_a, gap.normal),
-            None => (separation(piece, &self.convex, frame).point_a, -direction),
+            None => (within(piece, &self.convex, frame, f32::MAX).point_a, -direction),
         };
         Some(LocalHit { distance, point, normal, triangle: None })
     }
 }
 
+/// The separation of two sets, which is only exact up to `reach`.
+fn within(a: &Convex, b: &Convex, frame: &Frame, reach: f32) -> Separation {
+    separation(a, b, frame, &mut Simplex::default(), &|bounds| bounds.least > reach)
+}
+
 /// Moves `b` up to the plane that parts it from `a`, again and again. Returns how far it got, and
 /// the last gap, of which there is none if they overlap from the start.
-fn conservative_advancement(
-    a: &Convex,
-    b: &Convex,
-    start: &Frame,
-    direction: Vec3,
-    limit: f32,
+fn advance(
+    (a, b): (&Convex, &Convex),
+    (start, direction): (&Frame, Vec3),
+    [from, limit]: [f32; 2],
+    simplex: &mut Simplex,
 ) -> Option<(f32, Option<Separation>)> {
-    let (mut frame, mut travelled, mut time_of_impact, mut last) = (*start, 0.0, 0.0, None);
+    let (mut frame, mut travelled, mut time_of_impact, mut last) =
+        (*start, f64::from(from), 0.0, None);
     for _ in 0..MAX_ITERATIONS {
-        let gap = separation(a, b, &frame);
+        frame.origin = start.origin + Vec64::from(direction) * travelled;
+        let gap = separation(a, b, &frame, simplex, &|bounds| bounds.least > IMPACT_TOLERANCE);
         if gap.distance <= 0.0 {
             break;
         }
@@ -181,7 +191,6 @@ fn conservative_advancement(
         if travelled as f32 > min(limit, PLANE_REACH) {
             return None;
         }
-        frame.origin = start.origin + Vec64::from(direction) * travelled;
     }
     (time_of_impact as f32 <= limit).then_some((time_of_impact as f32, last))
 }

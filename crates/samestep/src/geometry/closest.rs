@@ -47,28 +47,37 @@ fn point_on_triangle(point: Vec64, corners: [Vec3; 3]) -> Vec64 {
 
 /// The point of a triangle nearest the origin, and its barycentric weights.
 #[inline]
-pub(super) fn triangle_barycentric(corners @ [a, b, c]: [Vec64; 3]) -> (Vec64, [f64; 3]) {
-    let normal = (b - a).cross(c - a);
+pub(super) fn triangle_barycentric([a, b, c]: [Vec64; 3]) -> (Vec64, [f64; 3]) {
+    let (ab, ac) = (b - a, c - a);
+    let normal = ab.cross(ac);
     let squared = normal.length_squared();
-    let mut areas = [0.0; 3];
-    if squared > PARALLEL_SINE_SQUARED * (b - a).length_squared() * (c - a).length_squared() {
-        areas = [(b, c), (c, a), (a, b)].map(|(from, to)| normal.dot(from.cross(to - from)));
-        if areas.iter().all(|&area| area > 0.0) {
-            let scale = 1.0 / (areas[0] + areas[1] + areas[2]);
-            return (normal * (normal.dot(a) / squared), areas.map(|area| area * scale));
+    let mut outside = [true; 3];
+    if squared > PARALLEL_SINE_SQUARED * ab.length_squared() * ac.length_squared() {
+        let turned = normal.cross(a);
+        let (v, w) = (-turned.dot(ac), turned.dot(ab));
+        let u = normal.dot(b.cross(c - b));
+        outside = [u <= 0.0, v <= 0.0, w <= 0.0];
+        if outside == [false; 3] {
+            let scale = 1.0 / (u + v + w);
+            return (normal * (normal.dot(a) / squared), [u * scale, v * scale, w * scale]);
         }
     }
     let (mut best, mut least) = ((a, [1.0, 0.0, 0.0]), f64::MAX);
-    for (opposite, from, to) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
-        if areas[opposite] <= 0.0 {
-            let t = segment_fraction(corners[from], corners[to]);
-            let point = corners[from] + (corners[to] - corners[from]) * t;
-            if point.length_squared() < least {
-                let mut weights = [0.0; 3];
-                (weights[from], weights[to]) = (1.0 - t, t);
-                (best, least) = ((point, weights), point.length_squared());
-            }
+    let mut try_edge = |from: Vec64, to: Vec64, weights: fn(f64) -> [f64; 3]| {
+        let t = segment_fraction(from, to);
+        let point = from + (to - from) * t;
+        if point.length_squared() < least {
+            (best, least) = ((point, weights(t)), point.length_squared());
         }
+    };
+    if outside[0] {
+        try_edge(b, c, |t| [0.0, 1.0 - t, t]);
+    }
+    if outside[1] {
+        try_edge(c, a, |t| [t, 0.0, 1.0 - t]);
+    }
+    if outside[2] {
+        try_edge(a, b, |t| [1.0 - t, t, 0.0]);
     }
     best
 }

@@ -50,13 +50,13 @@ impl Core<'_> {
     pub fn support(&self, direction: Vec3) -> Vec3 {
         match *self {
             Core::Point(point) => point,
-            Core::Segment([a, b]) => further(a, b, direction),
-            Core::Triangle([a, b, c]) => further(further(a, b, direction), c, direction),
+            Core::Segment(ref ends) => further_end(ends, direction),
+            Core::Triangle(ref corners) => furthest_corner(corners, direction),
             Core::Cuboid(half) => half.zip(direction, |h, d| if d < 0.0 { -h } else { h }),
             Core::Cylinder(_) | Core::Balls(_) => self.precise_support(direction.into()).to_f32(),
             Core::Hull(hull) => hull.vertices[hull.support_index(direction)],
             Core::Eroded(hull, fraction) => {
-                let inner = hull.eroded[support_index(&hull.eroded, direction)];
+                let inner = hull.eroded.point(hull.eroded.furthest(direction));
                 if fraction == 1.0 {
                     inner
                 } else {
@@ -70,33 +70,45 @@ impl Core<'_> {
         }
     }
 
-    /// As [`Self::support`], but a point on a curve is not rounded off it.
+    /// A point well inside it.
     #[inline]
+    pub(super) fn middle(&self) -> Vec3 {
+        match *self {
+            Core::Point(point) => point,
+            Core::Segment([a, b]) => (a + b) * 0.5,
+            Core::Triangle([a, b, c]) => (a + b + c) * (1.0 / 3.0),
+            Core::Hull(hull) | Core::Eroded(hull, _) => hull.center,
+            _ => Vec3::ZERO,
+        }
+    }
+
+    /// As [`Self::support`], but a point on a curve is not rounded off it.
+    #[inline(always)]
     pub(super) fn precise_support(&self, direction: Vec64) -> Vec64 {
         match *self {
             Core::Cylinder(taper) => taper.support(Vec64 { y: 0.0, ..direction }, direction),
             Core::Balls(taper) => taper.support(direction, direction),
+            Core::Cuboid(half) => {
+                let (Vec64 { x, y, z }, d) = (half.into(), direction + Vec64::ZERO);
+                Vec64::new(x.copysign(d.x), y.copysign(d.y), z.copysign(d.z))
+            }
+            Core::Segment(ref ends) => further_end(ends, direction.to_f32()).into(),
+            Core::Triangle(ref corners) => furthest_corner(corners, direction.to_f32()).into(),
             _ => self.support(direction.to_f32()).into(),
         }
     }
 }
 
-#[inline]
-fn further(a: Vec3, b: Vec3, direction: Vec3) -> Vec3 {
-    if (b - a).dot(direction) > 0.0 { b } else { a }
+// These two pick by an index, since a branch on a direction is mispredicted half the time.
+#[inline(always)]
+fn further_end(ends: &[Vec3; 2], direction: Vec3) -> Vec3 {
+    ends[usize::from((ends[1] - ends[0]).dot(direction) > 0.0)]
 }
 
-/// The first of the points that lie furthest along `direction`.
-#[inline]
-pub(super) fn support_index(points: &[Vec3], direction: Vec3) -> usize {
-    let (mut best, mut furthest) = (0, f32::MIN);
-    for (index, point) in points.iter().enumerate() {
-        let along = point.dot(direction);
-        if along > furthest {
-            (best, furthest) = (index, along);
-        }
-    }
-    best
+#[inline(always)]
+fn furthest_corner(corners @ &[a, b, c]: &[Vec3; 3], direction: Vec3) -> Vec3 {
+    let (second, third) = ((b - a).dot(direction), (c - a).dot(direction));
+    corners[usize::from(second > 0.0).max(2 * usize::from(third > max(second, 0.0)))]
 }
 
 impl<'a> Convex<'a> {

@@ -2,7 +2,7 @@
 
 use super::convex::PLANE_REACH;
 use super::vec64::{Frame, Vec64};
-use super::{Convex, Core, closest, gjk};
+use super::{Convex, Core, Simplex, closest};
 use crate::math::{Pose, Vec3};
 
 /// Cores nearer than this, in metres, overlap: a normal between them would be mostly rounding.
@@ -34,7 +34,7 @@ pub(super) struct ClosestPoints {
 impl ClosestPoints {
     #[inline]
     pub fn overlap(point: Vec64) -> Self {
-        Self { width: 0.0, normal: Vec64::new(0.0, 1.0, 0.0), on_a: point, on_b: point }
+        Self { width: 0.0, normal: Vec64::Y, on_a: point, on_b: point }
     }
 
     #[inline]
@@ -47,15 +47,46 @@ impl ClosestPoints {
     }
 }
 
-pub(crate) fn distance(a: &Convex, b: &Convex, b_in_a: Pose) -> Separation {
-    separation(a, b, &Frame::new(b_in_a))
+/// What is known of a distance before the search for it has ended.
+#[derive(Clone, Copy)]
+pub(crate) struct Bounds {
+    /// The width of the empty slab across `normal`.
+    pub least: f32,
+    pub most: f32,
+    pub normal: Vec3,
 }
 
-#[inline]
-pub(super) fn separation(a: &Convex, b: &Convex, b_in_a: &Frame) -> Separation {
-    let ClosestPoints { width, normal, on_a, on_b } = closed_form(&a.core, &b.core, b_in_a)
-        .unwrap_or_else(|| gjk::closest_points(&a.core, &b.core, b_in_a));
+/// Tells whether bounds answer the caller's question. If so, the [`Separation`] is that of their slab,
+/// with the nearest points found so far.
+pub(crate) type Enough<'a> = &'a dyn Fn(Bounds) -> bool;
+
+pub(crate) fn distance(a: &Convex, b: &Convex, b_in_a: Pose) -> Separation {
+    distance_until(a, b, b_in_a, &mut Simplex::default(), &|_| false)
+}
+
+/// The same, going on from the `simplex` of an earlier call on these sets, and only as far as needed.
+pub(crate) fn distance_until(
+    a: &Convex,
+    b: &Convex,
+    b_in_a: Pose,
+    simplex: &mut Simplex,
+    is_enough: Enough,
+) -> Separation {
+    separation(a, b, &Frame::new(b_in_a), simplex, is_enough)
+}
+
+pub(super) fn separation(
+    a: &Convex,
+    b: &Convex,
+    b_in_a: &Frame,
+    simplex: &mut Simplex,
+    is_enough: Enough,
+) -> Separation {
     let (radius_a, radius_b) = (f64::from(a.radius), f64::from(b.radius));
+    let ClosestPoints { width, normal, on_a, on_b } = closed_form(&a.core, &b.core, b_in_a)
+        .unwrap_or_else(|| {
+            simplex.closest_points((&a.core, &b.core, b_in_a), (radius_a + radius_b, is_enough))
+        });
     Separation {
         distance: (width - radius_a - radius_b) as f32,
         normal: normal.to_f32(),
@@ -66,7 +97,7 @@ pub(super) fn separation(a: &Convex, b: &Convex, b_in_a: &Frame) -> Separation {
 
 #[inline]
 fn closed_form(a: &Core, b: &Core, frame: &Frame) -> Option<ClosestPoints> {
-    let up = Vec64::new(0.0, 1.0, 0.0);
+    let up = Vec64::Y;
     Some(match (*a, *b) {
         (Core::Plane(height), Core::Plane(_)) => {
             let reach = Convex::sharp(*b).extent(frame.inverse_rotate(-up).to_f32());

@@ -15,14 +15,16 @@
 //! getting nearer. The barycentric weights of `v` give the closest point on each core.
 //!
 //! The result is the best *lower* bound with its `n`, a true separating axis, so stopping early for
-//! any reason errs on the safe side of a sweep. There is no warm start.
+//! any reason errs on the safe side of a sweep. Most callers need no more than an axis that is wide
+//! enough, and say so. One that moves the cores and asks again keeps its simplex, which is then
+//! nearly right already. No simplex outlives a query, so none is state.
 //!
 //! Source: Gilbert, Johnson and Keerthi, "A fast procedure for computing the distance between
 //! complex objects in three-dimensional space", 1988.
 
 use super::Core;
-use super::closest::{segment_fraction, triangle_barycentric};
-use super::distance::{ClosestPoints, OVERLAP_DISTANCE};
+use super::closest::{self, segment_fraction, triangle_barycentric};
+use super::distance::{Bounds, ClosestPoints, Enough, OVERLAP_DISTANCE};
 use super::vec64::{Frame, Vec64};
 
 /// Polyhedra take under ten. On a curve, each one about halves the error of the normal.
@@ -31,87 +33,144 @@ const MAX_ITERATIONS: usize = 96;
 const RELATIVE_TOLERANCE: f64 = 1e-9;
 /// In metres. It is so fine because the normal of a curve is only good to its square root.
 const ABSOLUTE_TOLERANCE: f64 = 1e-9;
+/// A tetrahedron whose volume is under this share of its parts' is too flat to trust their signs.
+const FLAT: f64 = 1e-6;
 
 #[derive(Clone, Copy, Default)]
-struct SupportPoint {
+struct Vertex {
     on_a: Vec64,
-    /// The point on `b` minus `on_a`.
+    /// In the frame of `b`.
+    on_b: Vec64,
+    /// The point on `b` minus `on_a`, in the frame of `a`.
     difference: Vec64,
-    weight: f64,
 }
 
-#[derive(Clone, Copy)]
-struct Simplex {
-    vertices: [SupportPoint; 4],
+/// Where a search has got to. It is empty at first.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Simplex {
+    vertices: [Vertex; 4],
+    weights: [f64; 4],
     count: usize,
 }
 
-/// `frame` places `b` in the frame of `a`, which is also that of the result.
-pub(super) fn closest_points(a: &Core, b: &Core, frame: &Frame) -> ClosestPoints {
-    let support = |normal: Vec64| {
-        let on_a = a.precise_support(normal);
-        let on_b = frame.transform_point(b.precise_support(frame.inverse_rotate(-normal)));
-        SupportPoint { on_a, difference: on_b - on_a, weight: 1.0 }
-    };
-    let first = support(frame.origin);
-    let mut simplex = Simplex { vertices: [first; 4], count: 1 };
-    let mut nearest = first.difference;
-    let (mut width, mut best_normal) = (0.0, Vec64::ZERO);
-    for _ in 0..MAX_ITERATIONS {
-        let upper = nearest.length();
-        if upper <= OVERLAP_DISTANCE {
-            break;
-        }
-        let normal = nearest * (1.0 / upper);
-        let vertex = support(normal);
-        let lower = vertex.difference.dot(normal);
-        if lower > width {
-            (width, best_normal) = (lower, normal);
-        }
-        if upper - width <= ABSOLUTE_TOLERANCE + RELATIVE_TOLERANCE * upper {
-            break;
-        }
-        let mut grown = simplex;
-        let nearer = grown.add(vertex);
-        if nearer.length_squared() >= nearest.length_squared() {
-            break;
-        }
-        (simplex, nearest) = (grown, nearer);
-    }
-    let vertices = &simplex.vertices[..simplex.count];
-    let on_a = vertices.iter().fold(Vec64::ZERO, |sum, v| sum + v.on_a * v.weight);
-    if width <= 0.0 {
-        return ClosestPoints::overlap(on_a);
-    }
-    ClosestPoints { width, normal: best_normal, on_a, on_b: on_a + nearest }
-}
-
 impl Simplex {
-    /// Adds a vertex, keeps those that span the point nearest the origin, and returns that point.
+    /// `frame` places `b` in the frame of `a`, which is also that of the result. `is_enough` is told
+    /// the bounds so far, with `rounding` taken off the bounds.
+    pub(super) fn closest_points(
+        &mut self,
+        (a, b, frame): (&Core, &Core, &Frame),
+        (rounding, is_enough): (f64, Enough),
+    ) -> ClosestPoints {
+        let (mut width, mut best_normal) = (0.0, Vec64::ZERO);
+        let mut nearest = self.resume(frame).unwrap_or_else(|| first_guess(a, b, frame));
+        let mut squared = nearest.length_squared();
+        for _ in 0..MAX_ITERATIONS {
+            let length = squared.sqrt();
+            let upper = if self.count == 0 { f64::from(f32::MAX) } else { length };
+            if upper <= OVERLAP_DISTANCE {
+                break;
+            }
+            let on_a = a.precise_support(nearest);
+            let on_b = b.precise_support(frame.inverse_rotate(-nearest));
+            let vertex = Vertex { on_a, on_b, difference: frame.transform_point(on_b) - on_a };
+            let normal = nearest * (1.0 / length);
+            let lower = vertex.difference.dot(normal);
+            if lower > width {
+                (width, best_normal) = (lower, normal);
+            }
+            if upper - width <= ABSOLUTE_TOLERANCE + RELATIVE_TOLERANCE * width {
+                break;
+            }
+            self.vertices[self.count] = vertex;
+            let (nearer, weights) = self.nearest(self.count + 1);
+            if self.count > 0 && nearer.length_squared() >= squared {
+                break;
+            }
+            self.keep(weights);
+            (nearest, squared) = (nearer, nearer.length_squared());
+            let (least, most) = ((width - rounding) as f32, (squared.sqrt() - rounding) as f32);
+            if width > 0.0 && is_enough(Bounds { least, most, normal: best_normal.to_f32() }) {
+                break;
+            }
+        }
+        let weighted = self.vertices.iter().zip(self.weights).take(self.count);
+        let on_a = weighted.fold(Vec64::ZERO, |sum, (vertex, weight)| sum + vertex.on_a * weight);
+        if width <= 0.0 {
+            return ClosestPoints::overlap(on_a);
+        }
+        ClosestPoints { width, normal: best_normal, on_a, on_b: on_a + nearest }
+    }
+
+    /// Four points of `B - A` around the origin, if the search ended with those.
+    pub(super) fn tetrahedron(&self) -> Option<[Vec64; 4]> {
+        (self.count == 4).then(|| self.vertices.map(|vertex| vertex.difference))
+    }
+
+    /// Moves its points of `b` a share of the way to one inside, so that they lie in a smaller core.
+    pub(super) fn shrink(&mut self, center: Vec64, share: f64) {
+        for vertex in &mut self.vertices[..self.count] {
+            vertex.on_b = vertex.on_b + (center - vertex.on_b) * share;
+        }
+    }
+
+    /// Brings the vertices up to date with a new frame, and returns their point nearest the origin.
     #[inline]
-    fn add(&mut self, vertex: SupportPoint) -> Vec64 {
-        self.vertices[self.count] = vertex;
-        let corners @ [a, b, c, _] = self.vertices.map(|vertex| vertex.difference);
-        let (nearest, weights) = match self.count {
-            1 => {
+    fn resume(&mut self, frame: &Frame) -> Option<Vec64> {
+        self.count = self.count.min(3);
+        for vertex in &mut self.vertices[..self.count] {
+            vertex.difference = frame.transform_point(vertex.on_b) - vertex.on_a;
+        }
+        let (nearest, weights) = (self.count > 0).then(|| self.nearest(self.count))?;
+        self.keep(weights);
+        Some(nearest)
+    }
+
+    /// The point of the first `count` vertices that is nearest the origin, and its weights.
+    #[inline]
+    fn nearest(&self, count: usize) -> (Vec64, [f64; 4]) {
+        let [a, b, c, d] = &self.vertices;
+        let (a, b, c, d) = (a.difference, b.difference, c.difference, d.difference);
+        match count {
+            1 => (a, [1.0, 0.0, 0.0, 0.0]),
+            2 => {
                 let t = segment_fraction(a, b);
                 (a + (b - a) * t, [1.0 - t, t, 0.0, 0.0])
             }
-            2 => {
+            3 => {
                 let (nearest, [u, v, w]) = triangle_barycentric([a, b, c]);
                 (nearest, [u, v, w, 0.0])
             }
-            _ => tetrahedron_barycentric(corners),
-        };
-        self.count = 0;
-        for (index, weight) in weights.into_iter().enumerate() {
-            if weight > 0.0 {
-                self.vertices[self.count] = SupportPoint { weight, ..self.vertices[index] };
-                self.count += 1;
-            }
+            _ => tetrahedron_barycentric([a, b, c, d]),
         }
-        nearest
     }
+
+    /// Drops the vertices that have no weight.
+    #[inline]
+    fn keep(&mut self, weights: [f64; 4]) {
+        let mut count = 0;
+        for (index, weight) in weights.into_iter().enumerate() {
+            (self.vertices[count], self.weights[count]) = (self.vertices[index], weight);
+            count += usize::from(weight > 0.0);
+        }
+        self.count = count;
+    }
+}
+
+/// A direction from `a` to `b`. That from a floor to what lies on it is the floor's normal, wherever on
+/// the floor it lies.
+#[inline]
+fn first_guess(a: &Core, b: &Core, frame: &Frame) -> Vec64 {
+    let (from, to) = (Vec64::from(a.middle()), frame.transform_point(b.middle().into()));
+    let guess = match (a, b) {
+        (Core::Cuboid(_) | Core::Triangle(_), _) => closest::on_core(to, a).map(|it| to - it),
+        (_, Core::Cuboid(_) | Core::Triangle(_)) => {
+            let seen_from_b = frame.inverse_rotate(from - frame.origin);
+            closest::on_core(seen_from_b, b).map(|it| frame.transform_point(it) - from)
+        }
+        _ => None,
+    };
+    let is_usable = |guess: &Vec64| guess.length_squared() > OVERLAP_DISTANCE * OVERLAP_DISTANCE;
+    guess.filter(is_usable).or(Some(to - from).filter(is_usable)).unwrap_or(Vec64::Y)
 }
 
 /// The point nearest the origin and its weights, given that the last corner is the newest.
@@ -122,14 +181,17 @@ fn tetrahedron_barycentric(corners @ [a, b, c, d]: [Vec64; 4]) -> (Vec64, [f64; 
     if volumes.iter().all(|volume| volume * total > 0.0) {
         return (Vec64::ZERO, volumes.map(|volume| volume / total));
     }
-    // In a nearly flat tetrahedron the signs are unsure, so try every face of the newest corner.
+    // Only a face that has the origin on its outer side can be nearest.
+    let is_flat = total.abs() <= FLAT * volumes.iter().map(|volume| volume.abs()).sum::<f64>();
     let (mut best, mut least) = ((d, [0.0, 0.0, 0.0, 1.0]), f64::MAX);
-    for (i, j) in [(0, 1), (1, 2), (2, 0)] {
-        let (point, [u, v, w]) = triangle_barycentric([corners[i], corners[j], d]);
-        if point.length_squared() < least {
-            let mut weights = [0.0, 0.0, 0.0, w];
-            (weights[i], weights[j]) = (u, v);
-            (best, least) = ((point, weights), point.length_squared());
+    for (i, j, opposite) in [(0, 1, 2), (1, 2, 0), (2, 0, 1)] {
+        if is_flat || volumes[opposite] * total <= 0.0 {
+            let (point, [u, v, w]) = triangle_barycentric([corners[i], corners[j], d]);
+            if point.length_squared() < least {
+                let mut weights = [0.0, 0.0, 0.0, w];
+                (weights[i], weights[j]) = (u, v);
+                (best, least) = ((point, weights), point.length_squared());
+            }
         }
     }
     best

@@ -46,9 +46,7 @@ impl Shape {
             }
             Kind::TaperedCapsule(taper) => ends(taper, Vec3::splat(1.0)),
             Kind::Hull(ref hull) => {
-                let axes = axes();
-                let turned =
-                    hull.vertices.iter().fold(Aabb::EMPTY, |all, &v| all.including(axes * v));
+                let turned = hull.corners.bounds(&axes());
                 Aabb { min: turned.min + pose.position, max: turned.max + pose.position }
             }
             Kind::Mesh(ref mesh) => mesh.bounds.placed(pose),
@@ -98,6 +96,7 @@ impl Shape {
                 Vec3::new(Vec3 { y: 0.0, ..offset }.length() + radius, offset.y, 0.0).length()
             }),
             Kind::TaperedCapsule(taper) => ends(taper, &|offset, radius| offset.length() + radius),
+            Kind::Hull(ref hull) if from == Vec3::ZERO => hull.reach,
             Kind::Hull(ref hull) => {
                 hull.vertices.iter().map(|&v| (v - from).length_squared()).fold(0.0, max).sqrt()
             }

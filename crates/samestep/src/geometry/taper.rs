@@ -32,8 +32,10 @@ impl Taper {
     #[inline]
     pub(super) fn support(self, outward: Vec64, direction: Vec64) -> Vec64 {
         let outward = outward.unit();
-        let [a, b] = self.ends().map(|(y, radius)| outward * radius + Vec64::new(0.0, y, 0.0));
-        if (b - a).dot(direction) > 0.0 { b } else { a }
+        let ends @ [(low, bottom), (high, top)] = self.ends();
+        let rise = (top - bottom) * outward.dot(direction) + (high - low) * direction.y;
+        let (y, radius) = ends[usize::from(rise > 0.0)];
+        outward * radius + Vec64::new(0.0, y, 0.0)
     }
 
     /// The height and radius of the circles on which a cone touches both balls, or `None` if one

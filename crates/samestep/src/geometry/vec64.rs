@@ -13,6 +13,7 @@ pub(super) struct Vec64 {
 
 impl Vec64 {
     pub const ZERO: Self = Self::new(0.0, 0.0, 0.0);
+    pub const Y: Self = Self::new(0.0, 1.0, 0.0);
 
     #[inline]
     pub const fn new(x: f64, y: f64, z: f64) -> Self {

@@ -1,6 +1,7 @@
 //! Small vector types, built only from operations that round alike on every platform.
 
 mod aabb;
+pub(crate) mod branch;
 mod exact;
 mod facing;
 mod matrix;

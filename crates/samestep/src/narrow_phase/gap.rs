@@ -2,8 +2,12 @@
 //! are. There is none for a mesh.
 
 use crate::broad_phase::Proxy;
-use crate::geometry::distance;
-use crate::math::{Pose, Vec3, both};
+use crate::geometry::{Bounds, Simplex, distance_until};
+use crate::math::{Pose, Vec3, both, clamp};
+use crate::scene::ROUNDING;
+
+/// The share of the distance that a good direction shows.
+const NEARLY: f32 = 0.8;
 
 /// Where the colliders are, from the first body's centre.
 #[inline]
@@ -21,9 +25,20 @@ pub(crate) fn gap_along(proxies: [&Proxy; 2], centers: [Pose; 2], direction: Vec
     Some(direction.dot(b.position - a.position) - front - back)
 }
 
-/// The same along the best direction, which it also returns. It gives up if they overlap.
+/// The same along a good direction, which it also returns. It gives up if they overlap.
 pub(crate) fn gap_between(proxies: [&Proxy; 2], centers: [Pose; 2]) -> Option<(f32, Vec3)> {
     let [a, b] = relative_poses(proxies, centers);
-    let found = distance(&proxies[0].shape.convex()?, &proxies[1].shape.convex()?, a.relative(b));
+    let (first, second) = (proxies[0].shape.convex()?, proxies[1].shape.convex()?);
+    let is_enough = |it: Bounds| it.least > NEARLY * it.most;
+    let found = distance_until(&first, &second, a.relative(b), &mut Simplex::default(), &is_enough);
     (found.distance > 0.0).then(|| (found.distance, a.rotation * found.normal))
+}
+
+/// The least gap between the balls around two colliders, while the second body's centre of mass makes a
+/// `travel` against the first's. The balls take in every way that their bodies may turn.
+#[inline]
+pub(crate) fn gap_of_balls([a, b]: [&Proxy; 2], offset: Vec3, travel: Vec3) -> f32 {
+    let time = clamp(-offset.dot(travel) / travel.length_squared(), 0.0, 1.0);
+    let rounding = ROUNDING * (offset.taxicab_length() + travel.taxicab_length());
+    (offset + travel * time).length() - a.orbit - b.orbit - rounding
 }

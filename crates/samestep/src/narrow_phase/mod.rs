@@ -14,7 +14,7 @@ mod seams;
 mod speculative;
 
 pub(crate) use drift::Drift;
-pub(crate) use gap::{gap_along, gap_between};
+pub(crate) use gap::{gap_along, gap_between, gap_of_balls};
 pub(crate) use speculative::still_meets;
 
 use crate::broad_phase::Active;
@@ -87,9 +87,8 @@ impl NarrowPhase {
                 let first = std::mem::replace(&mut done, scene.broad_phase.pairs.active.len());
                 (first..done, None)
             } else {
-                pairs.extend(
-                    scene.pairs_in_slice(set, std::mem::replace(&mut done, set.slots().len())),
-                );
+                let first = std::mem::replace(&mut done, set.slots().len());
+                scene.for_each_pair_in_slice(set, first, |pair| pairs.push(pair));
                 (0..pairs.len(), Some(&pairs[..]))
             };
             let round = if tasks.threads == 1 { ROUND } else { 8 * ROUND * tasks.threads };

@@ -12,12 +12,14 @@
 //! (see [`Drift`]). A resting heap then needs no collision tests, and its points keep their
 //! impulses. Unlike a cache, this is state: whether a row is rebuilt depends on the row alone.
 
+use std::sync::Arc;
+
 use super::build::Builder;
-use super::gap::gap_between;
+use super::gap::{gap_between, gap_of_balls};
 use super::rocking::may_rock;
 use super::speculative::{QUICK, collide};
 use super::{Drift, Findings, SLOPS_PER_MARGIN};
-use crate::broad_phase::{Active, NONE, Pair};
+use crate::broad_phase::{Active, NONE, Pair, Proxy};
 use crate::geometry::manifold::Collector;
 use crate::math::min;
 use crate::scene::{BodyCache, ROUNDING, Scene};
@@ -67,7 +69,10 @@ fn examine(
     let pair = &scene.broad_phase.pairs[id];
     let [a, b] = [&scene.bodies[pair.bodies[0]], &scene.bodies[pair.bodies[1]]];
     let (had_rows, pace) = (pair.first_row != NONE, pace(a, b));
-    let joined = (!a.joints.is_empty() || a.ignores || b.ignores) && scene.are_exempt(pair.bodies);
+    if !had_rows && passes_by(scene.proxies(pair), a, b) {
+        return clearance(scene, pair, a, b);
+    }
+    let joined = may_be_exempt(a, b) && scene.are_exempt(pair.bodies);
     if had_rows {
         let row = &scene.state.contacts[pair.first_row];
         if row.is(ContactRow::SENSOR) {
@@ -105,6 +110,26 @@ fn examine(
     } else {
         clearance(scene, pair, a, b)
     }
+}
+
+/// Two dynamic bodies that a joint holds together are in one mechanism.
+#[inline]
+fn may_be_exempt(a: &BodyCache, b: &BodyCache) -> bool {
+    let may_be_joined = match (&a.mechanism, &b.mechanism) {
+        (Some(a), Some(b)) => Arc::ptr_eq(a, b),
+        _ => !a.joints.is_empty() && !b.joints.is_empty(),
+    };
+    may_be_joined || a.ignores || b.ignores
+}
+
+/// Whether the balls around a pair stay too far apart for any contact. The boxes of bodies that fly past
+/// each other overlap far more often.
+#[inline]
+fn passes_by(proxies: [&Proxy; 2], a: &BodyCache, b: &BodyCache) -> bool {
+    let margin = min(proxies[0].margin, proxies[1].margin) + (b.fall - a.fall).taxicab_length();
+    let offset = b.center.position - a.center.position;
+    gap_of_balls(proxies, offset, b.travel - a.travel) > MARGINS_KEPT * margin
+        && !(a.has_fixed_plane | b.has_fixed_plane)
 }
 
 /// A bound on how far the two surfaces can move against each other in a step, gravity aside.

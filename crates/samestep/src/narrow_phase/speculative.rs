@@ -19,7 +19,7 @@ use super::build::Builder;
 use super::rocking;
 use crate::broad_phase::Proxy;
 use crate::geometry::manifold::{self, Collector, Manifold, ManifoldPoint, Margin};
-use crate::geometry::{Segment, Sweep, Target};
+use crate::geometry::{Relative, Segment, Sweep, Target};
 use crate::math::{Pose, both, max, min};
 use crate::scene::Scene;
 use crate::state::ContactRow;
@@ -49,6 +49,16 @@ pub(super) fn collide(
         let start = builder.centers[side];
         Segment { start, travel: body.travel + body.fall, turn: body.turn }
     });
+    let shapes = || both(|side| builder.bodies[side].swept_shape(proxies[side]));
+    let (mut pace, mut spin_travel) = (pace, a.spin_travel + b.spin_travel);
+    let mut travel = segments[1].travel - segments[0].travel;
+    if pace > QUICK * margin
+        && let Some(relative) = Relative::of(&shapes(), &segments)
+        && let own_pace = (relative.travel - (b.fall - a.fall)).length() + relative.stray()
+        && own_pace < pace
+    {
+        (pace, spin_travel, travel) = (own_pace, relative.stray(), relative.travel);
+    }
     let (reach, thickness) = (pace + fall, min(proxies[0].thickness, proxies[1].thickness));
     let on_mesh = proxies.iter().any(|proxy| proxy.shape.as_mesh().is_some());
     // A mesh is only searched so far around, and a sweep looks further.
@@ -60,7 +70,7 @@ pub(super) fn collide(
         (margin + max(fall, kept)).into()
     } else if on_mesh && !brisk {
         // What touches a face is not swept against it, so all corners that may swing down are wanted.
-        let mover = if proxies[0].shape.as_mesh().is_some() { b } else { a };
+        let mover = proxies[usize::from(proxies[0].shape.as_mesh().is_some())];
         let swing = if old.is_some() {
             min((b.turn - a.turn).length(), 2.0) * mover.spin_reach
         } else {
@@ -68,10 +78,7 @@ pub(super) fn collide(
         };
         (margin + max(min(reach, margin), swing)).into()
     } else {
-        Margin {
-            gap: margin + a.spin_travel + b.spin_travel,
-            travel: segments[1].travel - segments[0].travel,
-        }
+        Margin { gap: margin + spin_travel, travel }
     };
     let touch = if old.is_some() { 2.0 * slop } else { slop };
     if old.is_some_and(|last| {
@@ -83,6 +90,12 @@ pub(super) fn collide(
         return;
     }
 
+    // Most pairs that fly at each other miss, which a sweep tells sooner than a manifold.
+    let mut hit = None;
+    if old.is_none() && !slow && !brisk && !on_mesh {
+        let Some(time) = first_hit(builder, segments) else { return };
+        hit = Some(time);
+    }
     let now = both(|side| segments[side].start);
     let found = manifolds(proxies, now, look, collector);
     if slow {
@@ -113,8 +126,11 @@ pub(super) fn collide(
     // touches at that time, no sweep is needed.
     let confirmed =
         brisk && !bends && may_close && meet(builder, collector, segments, reach, due, true);
-    if !confirmed && (may_close || bends) {
-        sweep(builder, collector, segments, reach);
+    if !confirmed
+        && (may_close || bends)
+        && let Some(time) = hit.or_else(|| first_hit(builder, segments))
+    {
+        meet(builder, collector, segments, reach, time, false);
     }
 }
 
@@ -155,13 +171,16 @@ fn rock(
 /// Adds the contact of the pair's first real hit in this step, if it has one.
 #[inline(never)]
 fn sweep(builder: &mut Builder, collector: &mut Collector, segments: [Segment; 2], reach: f32) {
-    let target = Target::Gap(0.5 * builder.margin / SLOPS_PER_MARGIN);
-    let hit =
-        Sweep::new(both(|side| builder.bodies[side].swept_shape(builder.proxies[side])), segments)
-            .first(target, |triangle| !builder.covers(triangle));
-    if let Some(time) = hit {
+    if let Some(time) = first_hit(builder, segments) {
         meet(builder, collector, segments, reach, time, false);
     }
+}
+
+#[inline(never)]
+fn first_hit(builder: &Builder, segments: [Segment; 2]) -> Option<f32> {
+    let target = Target::Gap(0.5 * builder.margin / SLOPS_PER_MARGIN);
+    Sweep::new(both(|side| builder.bodies[side].swept_shape(builder.proxies[side])), segments)
+        .first(target, |triangle| !builder.covers(triangle))
 }
 
 /// Adds the contact that the pair has a fraction `time` into the step. If that time is `guessed`,

@@ -14,8 +14,8 @@
 use super::QueryFilter;
 use crate::def::ColliderId;
 use crate::geometry::manifold::Polytope;
-use crate::geometry::{Convex, Core, Separation, Shape, distance};
-use crate::math::{Aabb, ExactPoint, ExactPose, Pose, Quat, Vec3, max, min};
+use crate::geometry::{Bounds, Convex, Core, Separation, Shape, Simplex, distance, distance_until};
+use crate::math::{Aabb, ExactPoint, ExactPose, Mat3, Pose, Quat, Vec3, max, min};
 use crate::scene::Scene;
 
 /// In metres, and at most this share of the inner radius.
@@ -28,6 +28,9 @@ const ARRIVED: f32 = 0.02;
 const CREEP: f32 = 0.01;
 /// In skins. A face's normal stands for any that parts the two by no more than this beyond it.
 const FLUSH: f32 = 0.02;
+/// A search for a gap ends within this many skins, and this share of what is left to go.
+const TOLERANCE: f32 = 1e-4;
+const ROUGH: f32 = 0.05;
 /// Each step of a cast is one of Newton's, so only a tangent to a curve takes more than a few.
 const MAX_STEPS: usize = 24;
 
@@ -42,11 +45,32 @@ pub(crate) struct Obstacle {
 #[derive(Clone, Copy)]
 struct Piece {
     obstacle: u32,
-    triangle: Option<(u32, [Vec3; 3])>,
+    triangle: Option<Triangle>,
     bounds: Aabb,
     /// With the shape at x, the gap is at least `normal · x + offset`.
     normal: Vec3,
     offset: f32,
+}
+
+#[derive(Clone, Copy)]
+struct Triangle {
+    index: u32,
+    corners: [Vec3; 3],
+    /// Its normal on the side where the shape began, or zero if it has no area.
+    normal: Vec3,
+    /// The core's lowest point over that side.
+    foot: Vec3,
+}
+
+impl Triangle {
+    /// With the shape at a place, the core's height and the point under its foot, if that is on the triangle.
+    #[inline]
+    fn under(&self, at: Vec3) -> Option<(f32, Vec3)> {
+        let height = self.normal.dot(at + self.foot - self.corners[0]);
+        let point = at + self.foot - self.normal * height;
+        (height > 0.0 && holds(Core::Triangle(self.corners), point, self.normal))
+            .then_some((height, point))
+    }
 }
 
 /// The nearest point of a piece.
@@ -138,6 +162,7 @@ impl<'a> Mover<'a> {
                 }
             });
         }
+        let axes = Mat3::from(self.rotation);
         for (&Obstacle { proxy, pose, .. }, obstacle) in obstacles.iter().zip(0..) {
             let shape = &scene.broad_phase.proxy(proxy).shape;
             let (bounds, normal) = (shape.bounds(pose), Vec3::ZERO);
@@ -146,15 +171,16 @@ impl<'a> Mover<'a> {
                 pieces.extend(bounds.overlaps(&region).then_some(whole));
                 continue;
             };
+            let mesh_axes = Mat3::from(pose.rotation);
             mesh.for_each_triangle(&region.placed(pose.inverse()), |index, corners| {
-                let corners = corners.map(|corner| pose * corner);
+                let corners = corners.map(|corner| mesh_axes * corner + pose.position);
                 let bounds = corners.into_iter().fold(Aabb::EMPTY, Aabb::including);
-                let mut piece = Piece { triangle: Some((index, corners)), bounds, ..whole };
-                if let Some((normal, height)) = face(Core::Triangle(corners), self.center) {
-                    let reach = self.core.extent(self.rotation.inverse() * -normal);
-                    (piece.normal, piece.offset) = (normal, -height - reach - self.skin);
-                }
-                pieces.push(piece);
+                let (normal, height) =
+                    face(Core::Triangle(corners), self.center).unwrap_or_default();
+                let foot = axes * self.core.support(axes.transposed_mul(-normal));
+                let offset = normal.dot(foot) - height - self.skin;
+                let triangle = Some(Triangle { index, corners, normal, foot });
+                pieces.push(Piece { obstacle, triangle, bounds, normal, offset });
             });
         }
         *self.near = near;
@@ -171,22 +197,51 @@ impl<'a> Mover<'a> {
 
     /// The shortest way out of a piece that the core has sunk into. `pose` places it in the piece's frame.
     #[cold]
-    fn way_out(&mut self, piece: &Convex, pose: Pose) -> Separation {
-        let lowest = |normal: Vec3| pose * self.core.support(pose.rotation.inverse() * -normal);
-        let normal = self.near.polytope.penetration_normal(|way| piece.support(way) - lowest(way));
-        let point_b = lowest(normal);
+    fn way_out(&mut self, piece: &Convex, pose: Pose, simplex: &Simplex) -> Separation {
+        let normal = self.near.polytope.penetration_normal((piece, &self.core, pose), simplex, 0.0);
+        let point_b = pose * self.core.support(pose.rotation.inverse() * -normal);
         let width = point_b.dot(normal) - piece.extent(normal);
         // The inner core's nearest point is one that the two share, as a support point need not be.
         let point_a = distance(piece, &self.inner, pose).point_a;
         Separation { distance: width, normal, point_a, point_b }
     }
 
-    fn measure(&mut self, index: usize, at: Vec3) -> Option<Touch> {
-        let Piece { obstacle, triangle, .. } = self.near.pieces[index];
-        let (piece, frame) = match triangle {
-            Some((_, corners)) => (Convex::triangle(corners), Pose::IDENTITY),
+    /// A piece's touch. If its gap stays over `reach` all along a `motion` from here, it may be any plane
+    /// that shows so.
+    fn measure(
+        &mut self,
+        index: usize,
+        (at, motion): (Vec3, Vec3),
+        reach: f32,
+        simplex: &mut Simplex,
+    ) -> Option<Touch> {
+        let Piece { obstacle, ref triangle, .. } = self.near.pieces[index];
+        let over_face = triangle.as_ref().and_then(|it| Some((it.under(at)?, it.normal)));
+        let whole = Touch { obstacle, triangle: triangle.map(|it| it.index), ..Touch::default() };
+        let touch = match over_face {
+            Some(((height, point), normal)) => {
+                Touch { gap: height - self.skin, point, normal, on_face: true, ..whole }
+            }
+            None => self.search(index, (at, motion), reach, simplex, whole)?,
+        };
+        let piece = &mut self.near.pieces[index];
+        (piece.normal, piece.offset) = (touch.normal, touch.gap - touch.normal.dot(at));
+        Some(touch)
+    }
+
+    /// The same for any piece, in any place. It fills in a `touch` that names the piece.
+    fn search(
+        &mut self,
+        index: usize,
+        (at, motion): (Vec3, Vec3),
+        reach: f32,
+        simplex: &mut Simplex,
+        touch: Touch,
+    ) -> Option<Touch> {
+        let (piece, frame) = match self.near.pieces[index].triangle {
+            Some(triangle) => (Convex::triangle(triangle.corners), Pose::IDENTITY),
             None => {
-                let Obstacle { proxy, pose, .. } = self.near.obstacles[obstacle as usize];
+                let Obstacle { proxy, pose, .. } = self.obstacle(&touch);
                 (self.scene.broad_phase.proxy(proxy).shape.convex()?, pose)
             }
         };
@@ -201,19 +256,23 @@ impl<'a> Mover<'a> {
         let (gap, point, normal) = if let Some((width, point, normal)) = over_face {
             (width - self.skin, point, normal)
         } else {
-            let mut found = distance(&piece, &self.core, pose);
+            let (motion, needed) = (frame.rotation.inverse() * motion, reach + self.skin);
+            let is_clear = |gap: f32, normal: Vec3| gap + min(normal.dot(motion), 0.0) > needed;
+            let is_enough = |it: Bounds| {
+                // From far off, a step needs only most of the gap.
+                let slack = TOLERANCE * self.skin + ROUGH * max(it.least - needed - self.skin, 0.0);
+                it.most - it.least < slack || is_clear(it.least, it.normal)
+            };
+            let mut found = distance_until(&piece, &self.core, pose, simplex, &is_enough);
             let is_sunk = found.distance + piece.radius + self.core.radius <= CREEP * self.skin;
             if is_sunk && !matches!(piece.core, Core::Plane(_)) {
-                found = self.way_out(&piece, pose);
+                found = self.way_out(&piece, pose, simplex);
             }
             let flush = flat.filter(|it| (it.0 - found.distance).abs() < FLUSH * self.skin);
             (found.distance - self.skin, found.point_a, flush.map_or(found.normal, |it| it.2))
         };
         let on_face = flat.is_some_and(|it| it.2 == normal);
-        let (point, normal) = (frame * point, frame.rotation * normal);
-        let piece = &mut self.near.pieces[index];
-        (piece.normal, piece.offset) = (normal, gap - normal.dot(at));
-        Some(Touch { obstacle, triangle: triangle.map(|it| it.0), gap, point, normal, on_face })
+        Some(Touch { gap, point: frame * point, normal: frame.rotation * normal, on_face, ..touch })
     }
 
     /// Visits the pieces whose gap is under `reach`, which may be at most three skins.
@@ -222,16 +281,18 @@ impl<'a> Mover<'a> {
         for index in 0..self.near.pieces.len() {
             let piece = &self.near.pieces[index];
             if piece.normal.dot(at) + piece.offset < reach && piece.bounds.overlaps(&bounds) {
-                self.measure(index, at).filter(|touch| touch.gap < reach).map(&mut visit);
+                let touch = self.measure(index, (at, Vec3::ZERO), reach, &mut Simplex::default());
+                touch.filter(|touch| touch.gap < reach).map(&mut visit);
             }
         }
     }
 
     /// The depth of its deepest overlap.
     pub fn depth(&mut self, at: Vec3) -> f32 {
-        let depths = (0..self.near.pieces.len())
-            .map(|index| self.measure(index, at).map_or(0.0, |it| -it.gap));
-        depths.fold(0.0, max)
+        let touches = (0..self.near.pieces.len()).filter_map(|index| {
+            self.measure(index, (at, Vec3::ZERO), 0.0, &mut Simplex::default())
+        });
+        touches.fold(0.0, |depth, touch| max(-touch.gap, depth))
     }
 
     /// The share of a motion after which it first touches something. That is negative if it has sunk in
@@ -240,16 +301,37 @@ impl<'a> Mover<'a> {
         let bounds =
             Aabb { min: self.bounds.min + from, max: self.bounds.max + from }.swept(motion);
         let (graze, least) = (-GRAZE * self.skin, least * motion.length());
-        let (mut limit, mut first) = (1.0, None);
-        for index in 0..self.near.pieces.len() {
+        let (mut limit, mut first) = (1.0, None::<(f32, Touch)>);
+        // A face that it plainly lands on is cheap to try, and then rules out most other pieces.
+        let landing = self.near.pieces.iter().position(|piece| {
+            piece.triangle.as_ref().is_some_and(|it| {
+                let (closing, height) =
+                    (-it.normal.dot(motion), it.normal.dot(from + it.foot - it.corners[0]));
+                let left = height - self.skin - graze;
+                0.0 < left && left < closing && it.under(from + motion * (left / closing)).is_some()
+            })
+        });
+        let others = (0..self.near.pieces.len()).filter(|&index| Some(index) != landing);
+        for index in landing.into_iter().chain(others) {
             let piece = &self.near.pieces[index];
             let nearest = piece.normal.dot(from) + min(piece.normal.dot(motion) * limit, 0.0);
-            if nearest + piece.offset >= graze || !piece.bounds.overlaps(&bounds) {
+            let is_under = |touch: &Touch, it: &Triangle| {
+                let height = |corner: Vec3| touch.normal.dot(corner - touch.point);
+                it.corners.into_iter().all(|corner| height(corner) < CREEP * self.skin)
+            };
+            if nearest + piece.offset >= graze
+                || !piece.bounds.overlaps(&bounds)
+                || first
+                    .as_ref()
+                    .zip(piece.triangle.as_ref())
+                    .is_some_and(|(it, other)| it.0 > 0.0 && is_under(&it.1, other))
+            {
                 continue;
             }
-            let (mut time, mut target) = (0.0, graze);
+            let (mut time, mut target, simplex) = (0.0, graze, &mut Simplex::default());
             for step in 0..MAX_STEPS {
-                let Some(touch) = self.measure(index, from + motion * time) else { break };
+                let way = (from + motion * time, motion * (limit - time));
+                let Some(touch) = self.measure(index, way, 0.0, simplex) else { break };
                 if step == 0 {
                     target = min(graze, touch.gap - CREEP * self.skin);
                 }

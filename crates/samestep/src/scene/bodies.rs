@@ -78,19 +78,42 @@ impl BodyCache {
     /// Covers one of its colliders, and its margin, on the predicted path. It is measured from the centre.
     #[inline(always)]
     pub fn predicted_box(&self, proxy: &Proxy) -> Aabb {
-        proxy.tight.swept(self.travel + self.fall).padded(self.spin_travel + proxy.margin)
+        self.swept_box(proxy, (self.travel + self.fall, self.turn), self.spin_travel, proxy.margin)
+    }
+
+    /// The same for any steady motion, whose turn moves the surface by at most `spin_travel`.
+    #[inline(always)]
+    pub fn swept_box(
+        &self,
+        proxy: &Proxy,
+        (travel, turn): (Vec3, Vec3),
+        spin_travel: f32,
+        margin: f32,
+    ) -> Aabb {
+        if self.proxies.len() > 1 && spin_travel > 0.0 {
+            // One collider of many goes where the turn carries its own centre.
+            let orbit = turn.cross(self.center.rotation * proxy.arm);
+            let stray = turn.length() * (proxy.spin_reach + 0.5 * orbit.length());
+            if stray < spin_travel {
+                return proxy.tight.swept(travel + orbit).padded(stray + margin);
+            }
+        }
+        proxy.tight.swept(travel).padded(spin_travel + margin)
     }
 
     /// One of its colliders, for a sweep.
     #[inline]
     pub fn swept_shape<'a>(&self, proxy: &'a Proxy) -> SweptShape<'a> {
-        let &Proxy { ref shape, from_center, thickness, .. } = proxy;
+        let &Proxy { ref shape, from_center, thickness, arm, .. } = proxy;
         SweptShape {
             shape,
             from_center,
             thickness,
             extent: self.extent,
             spin_reach: self.spin_reach,
+            arm,
+            own_extent: proxy.extent,
+            own_spin_reach: proxy.spin_reach,
         }
     }
 
@@ -109,6 +132,8 @@ pub(crate) struct Bodies {
     pub awake: Vec<u32>,
     /// Some body has stopped being awake since this was last cleared.
     pub any_slept: bool,
+    /// Until it has, a slice need not look for any.
+    pub has_had_kinematic: bool,
 }
 
 impl Bodies {
@@ -123,6 +148,7 @@ impl Bodies {
             self.caches
                 .resize(slot as usize + 1, BodyCache { awake_at: NONE, ..Default::default() });
         }
+        self.has_had_kinematic |= row.kind == BodyKind::Kinematic;
         let cache = &mut self[slot];
         cache.kind = row.kind;
         cache.out = motion.is(Motion::OUT);

@@ -74,27 +74,39 @@ impl Scene {
         if set.interval.is_tick() {
             self.broad_phase.pairs.active.iter().copied().for_each(visit);
         } else {
-            self.pairs_in_slice(set, 0).for_each(visit);
+            self.for_each_pair_in_slice(set, 0, visit);
         }
     }
 
-    /// The pairs that the members from place `first` on bring to a slice.
-    pub fn pairs_in_slice(&self, set: &BodySet, first: usize) -> impl Iterator<Item = Active> {
-        let dynamic = set.slots[first..].iter().filter(|&&slot| set.node(slot).dynamic != 0);
-        dynamic.flat_map(move |&slot| {
-            self.pairs_of(slot).filter_map(move |id| {
+    /// Visits the pairs that the members from place `first` on bring to a slice.
+    pub fn for_each_pair_in_slice(
+        &self,
+        set: &BodySet,
+        first: usize,
+        mut visit: impl FnMut(Active),
+    ) {
+        for &slot in set.slots[first..].iter().filter(|&&slot| set.node(slot).dynamic != 0) {
+            let node = set.node(slot).index;
+            self.pairs_of(slot).for_each(|id| {
                 let Pair { bodies, first_row, .. } = self.broad_phase.pairs[id];
                 let other = bodies[0] ^ bodies[1] ^ slot;
-                let is_ours = !(self.bodies[other].is_awake() && self.bodies[other].is_dynamic())
-                    || set.node(other).index > set.node(slot).index;
-                is_ours.then_some(Active { id, first_row, bodies, skip_until: 0.0 })
-            })
-        })
+                let is_ours = match set.node(other).dynamic {
+                    0 => !(self.bodies[other].is_awake() && self.bodies[other].is_dynamic()),
+                    its_node => its_node > node,
+                };
+                if is_ours {
+                    visit(Active { id, first_row, bodies, skip_until: 0.0 });
+                }
+            });
+        }
     }
 
     /// Has a slice take in the moving kinematic bodies that its members from place `first` on are
     /// paired with, jointed to or driving on. Taking in more than they really meet changes no result.
     pub fn invite_kinematic(&mut self, set: &mut BodySet, first: usize) {
+        if !self.bodies.has_had_kinematic {
+            return;
+        }
         let mut found = std::mem::take(&mut self.around);
         for &slot in set.slots[first..].iter().filter(|&&slot| set.node(slot).dynamic != 0) {
             let paired = self.pairs_of(slot).flat_map(|id| self.broad_phase.pairs[id].bodies);

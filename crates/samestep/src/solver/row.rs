@@ -46,6 +46,8 @@ pub(super) struct Row {
     /// What it adds to the speed.
     pub inverse_mass: f32,
     pub mass: f32,
+    /// Impulses act on the second body too. Mostly that is the level.
+    is_shared: bool,
 }
 
 impl Row {
@@ -55,6 +57,7 @@ impl Row {
         let mut row = Self {
             direction,
             angular: both(|side| arms[side].cross(direction)),
+            is_shared: pair.yields[1],
             ..Self::default()
         };
         for (side, sign) in [1.0, -1.0].into_iter().enumerate().filter(|it| pair.yields[it.0]) {
@@ -76,9 +79,13 @@ impl Row {
 
     #[inline]
     pub fn apply(&self, velocities: &mut [Velocity; 2], impulse: f32) {
-        for (body, [linear, angular]) in velocities.iter_mut().zip(self.responses) {
-            body.linear += linear * impulse;
-            body.angular += angular * impulse;
+        let mut push = |side: usize| {
+            velocities[side].linear += self.responses[side][0] * impulse;
+            velocities[side].angular += self.responses[side][1] * impulse;
+        };
+        push(0);
+        if self.is_shared {
+            push(1);
         }
     }
 }

@@ -90,6 +90,9 @@ impl Solution {
     /// How far impacts took a body from the straight lines between its waypoints.
     #[inline]
     pub fn bend(&self, slot: u32) -> f32 {
+        if !self.was_struck(slot) {
+            return 0.0;
+        }
         let count = self.bodies.substeps;
         let shift = |done: usize| {
             done.checked_sub(1)

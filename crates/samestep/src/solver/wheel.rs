@@ -227,6 +227,11 @@ impl Rolling {
         row.apply(velocities, spring - std::mem::replace(&mut impulses[SPRING], spring));
 
         let room = self.gap + (self.def.travel + self.wrap) * self.cosine;
+        if impulses[STOP] == 0.0
+            && room + h * 2.0 * min(min(free, row.speed(velocities)), 0.0) > 0.0
+        {
+            return;
+        }
         let (aim, scale) = match (room > 0.0, bias) {
             (true, true) => (-room / h, 1.0),
             (false, true) => {
@@ -271,11 +276,8 @@ impl Rolling {
         for _ in 0..if budget > 0.0 && forward.mass * right.mass > 0.0 { SKID_STEPS } else { 0 } {
             let gives;
             (impulse, gives) = solve(slack);
-            let Some(way) =
-                impulse.normalized().filter(|_| slack > 0.0 || impulse.length() > budget)
-            else {
-                break;
-            };
+            let skids = slack > 0.0 || impulse.length_squared() > budget * budget;
+            let Some(way) = skids.then(|| impulse.normalized()).flatten() else { break };
             let slope = way.x * way.x / gives[0] + way.y * way.y / gives[1];
             slack = max(slack + (impulse.length() / budget - 1.0) / slope, 0.0);
         }

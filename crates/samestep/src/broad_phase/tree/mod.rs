@@ -25,9 +25,10 @@ mod search;
 mod tests;
 
 use crate::math::Aabb;
+use crate::math::branch::Child;
 use crate::reserve::Reserve;
 use key::MortonKey;
-use node::{Child, Node, Slot};
+use node::{Node, Slot};
 
 /// The only node that may have fewer than two children.
 const ROOT: u32 = 0;

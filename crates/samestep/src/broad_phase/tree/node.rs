@@ -1,10 +1,9 @@
-//! A node: four children, with their bounds laid out to be tested at once.
+//! A node: four children, and its place in the tree.
 
-use crate::math::{Aabb, Vec3, max, min};
+use std::ops::{Deref, DerefMut};
 
-pub(super) const LANES: usize = 4;
-const LEAF_BIT: u32 = 1 << 31;
-const NO_CHILD: u32 = u32::MAX;
+use crate::math::branch::{Branch, LANES};
+use crate::math::{Aabb, max, min};
 
 /// One lane of one node.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -26,70 +25,43 @@ impl Slot {
     }
 }
 
-#[derive(Clone, Copy)]
-pub(super) enum Child {
-    Empty,
-    Leaf(u32),
-    Node(u32),
-}
-
-/// Two cache lines. The bounds of an empty lane are [`Aabb::EMPTY`].
+/// Two cache lines.
 #[derive(Clone)]
 #[repr(C, align(64))]
 pub(super) struct Node {
-    /// The low corners, then the high corners, by axis and lane.
-    pub corners: [[[f32; LANES]; 3]; 2],
-    children: [u32; LANES],
+    branch: Branch,
     pub parent: Slot,
     /// The position of the key's digit that picks a lane.
     pub digit: u32,
 }
 
+impl Deref for Node {
+    type Target = Branch;
+    fn deref(&self) -> &Branch {
+        &self.branch
+    }
+}
+
+impl DerefMut for Node {
+    fn deref_mut(&mut self) -> &mut Branch {
+        &mut self.branch
+    }
+}
+
+impl AsRef<Branch> for Node {
+    fn as_ref(&self) -> &Branch {
+        self
+    }
+}
+
 impl Node {
     pub fn new(digit: u32) -> Self {
-        Self {
-            corners: [Aabb::EMPTY.min, Aabb::EMPTY.max].map(|c| c.to_array().map(|x| [x; LANES])),
-            children: [NO_CHILD; LANES],
-            parent: Slot::NOWHERE,
-            digit,
-        }
-    }
-
-    #[inline]
-    pub fn child(&self, lane: usize) -> Child {
-        match self.children[lane] {
-            index if index < LEAF_BIT => Child::Node(index),
-            NO_CHILD => Child::Empty,
-            id => Child::Leaf(id - LEAF_BIT),
-        }
-    }
-
-    pub fn set_child(&mut self, lane: usize, child: Child) {
-        self.children[lane] = match child {
-            Child::Empty => NO_CHILD,
-            Child::Leaf(id) => id + LEAF_BIT,
-            Child::Node(index) => index,
-        };
+        Self { branch: Branch::EMPTY, parent: Slot::NOWHERE, digit }
     }
 
     /// The lane in use, if exactly one is.
     pub fn only_lane(&self) -> Option<usize> {
-        let mut used = (0..LANES).filter(|&lane| self.children[lane] != NO_CHILD);
-        used.next().filter(|_| used.next().is_none())
-    }
-
-    #[inline]
-    pub fn bounds(&self, lane: usize) -> Aabb {
-        let corner = |[x, y, z]: &[[f32; LANES]; 3]| Vec3::new(x[lane], y[lane], z[lane]);
-        Aabb { min: corner(&self.corners[0]), max: corner(&self.corners[1]) }
-    }
-
-    #[inline]
-    pub fn set_bounds(&mut self, lane: usize, bounds: Aabb) {
-        for axis in 0..3 {
-            self.corners[0][axis][lane] = bounds.min[axis];
-            self.corners[1][axis][lane] = bounds.max[axis];
-        }
+        self.used().is_power_of_two().then(|| self.used().trailing_zeros() as usize)
     }
 
     #[inline]

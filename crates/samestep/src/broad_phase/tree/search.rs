@@ -1,7 +1,8 @@
 //! Overlap queries and casts. Both recurse, at most once for each of a key's 62 digits.
 
-use super::node::{Child, LANES, Node};
+use super::node::Node;
 use super::{ROOT, Tree};
+use crate::math::branch::{Child, LANES, for_each_overlap};
 use crate::math::{Aabb, Vec3, max, min};
 
 /// The relative error allowed for in a cast. It is far above the rounding of the slab test, so that
@@ -17,8 +18,9 @@ impl Tree {
     /// Visits every box that overlaps or touches `bounds`.
     pub fn query(&self, bounds: &Aabb, mut visit: impl FnMut(u32)) {
         if !self.nodes.is_empty() {
-            let corners = [bounds.min, bounds.max].map(|c| c.to_array().map(|x| [x; LANES]));
-            self.query_below(ROOT, &corners, &mut visit);
+            for_each_overlap(&self.nodes, ROOT, bounds, &mut |ids| {
+                ids.iter().for_each(|&id| visit(id))
+            });
         }
     }
 
@@ -39,19 +41,6 @@ impl Tree {
         }
     }
 
-    fn query_below(&self, node: u32, corners: &Corners, visit: &mut impl FnMut(u32)) {
-        let node = self.node(node);
-        let mut lanes = overlapping_lanes(&node.corners, corners);
-        while lanes != 0 {
-            match node.child(lanes.trailing_zeros() as usize % LANES) {
-                Child::Node(next) => self.query_below(next, corners, visit),
-                Child::Leaf(id) => visit(id),
-                Child::Empty => {}
-            }
-            lanes &= lanes - 1;
-        }
-    }
-
     fn cast_below(&self, node: u32, cast: &mut Cast, visit: &mut impl FnMut(u32) -> f32) {
         let node = self.node(node);
         let mut entries = cast.slab_test(node);
@@ -69,21 +58,6 @@ impl Tree {
             }
         }
     }
-}
-
-type Corners = [[[f32; LANES]; 3]; 2];
-
-/// One bit a lane. Written without branches, so that it compiles to vector instructions.
-#[inline(always)]
-fn overlapping_lanes([low_a, high_a]: &Corners, [low_b, high_b]: &Corners) -> u32 {
-    let mut gaps = [0.0; LANES];
-    for axis in 0..3 {
-        for (lane, gap) in gaps.iter_mut().enumerate() {
-            *gap = max(low_a[axis][lane] - high_b[axis][lane], *gap);
-            *gap = max(low_b[axis][lane] - high_a[axis][lane], *gap);
-        }
-    }
-    (0..LANES).fold(0, |lanes, lane| lanes | u32::from(gaps[lane] <= 0.0) << lane)
 }
 
 /// A moving box, prepared for the slab test.

@@ -1,5 +1,5 @@
-use super::node::LANES;
 use super::*;
+use crate::math::branch::LANES;
 use crate::math::{Vec3, max, min};
 
 struct Random(u64);

@@ -86,7 +86,7 @@ impl DecompositionOptions {
     fn check(self) -> Result<()> {
         if !(1..=MAX_PIECES).contains(&self.max_pieces) {
             let range = format_args!("from 1 to {MAX_PIECES}");
-            return Err(Error::invalid("the most pieces", self.max_pieces, range));
+            return Err(Error::invalid("the limit on pieces", self.max_pieces, range));
         }
         for (what, value, least) in [
             ("decomposition tolerance", self.tolerance, 1e-4),

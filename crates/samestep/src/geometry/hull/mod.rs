@@ -15,6 +15,7 @@
 //!
 //! A save holds the vertices and polygons, and loading runs the last stage alone.
 
+mod corners;
 mod faces;
 mod quickhull;
 
@@ -22,9 +23,9 @@ use std::fmt;
 
 use xxhash_rust::xxh3::xxh3_128;
 
+use self::corners::Corners;
 pub(super) use self::quickhull::Quickhull;
 use super::MassProperties;
-use super::convex::support_index;
 use super::measure::EROSION;
 use super::shape::{MIN_SIZE, check_points};
 use super::vec64::Vec64;
@@ -61,11 +62,17 @@ pub(crate) struct Hull {
     /// The distance from `center` to the nearest face.
     pub(super) inner_radius: f32,
     /// The corners of what is left when half of `inner_radius` is shaved off every face.
-    pub(super) eroded: Vec<Vec3>,
+    pub(super) eroded: Corners,
+    /// The vertices again.
+    pub(super) corners: Corners,
+    /// The distance from the origin to the furthest.
+    pub(super) reach: f32,
     pub(super) mass: MassProperties,
     pub(super) hash: u128,
     /// The faces' vertex indices, one face after another.
     loops: Vec<u16>,
+    /// By vertex, the faces that meet there.
+    fans: Vec<Box<[u16]>>,
 }
 
 /// A convex polygon. Every vertex of the hull has `normal.dot(vertex) <= offset`.
@@ -141,10 +148,25 @@ impl Hull {
         let center = mass.center;
         let depths = faces.iter().map(|face| face.offset - face.normal.dot(center));
         let inner_radius = Some(depths.fold(f32::MAX, min)).filter(|&radius| radius > 0.0)?;
-        let eroded = erode(&faces, center, EROSION * inner_radius);
+        let mut fans = vec![Vec::new(); vertices.len()];
+        for (polygon, face) in polygons.iter().zip(0..) {
+            polygon.iter().for_each(|&vertex| fans[usize::from(vertex)].push(face));
+        }
 
-        let mut hull =
-            Self { vertices, faces, edges, center, inner_radius, eroded, mass, hash: 0, loops };
+        let mut hull = Self {
+            eroded: Corners::new(&erode(&faces, center, EROSION * inner_radius)),
+            corners: Corners::new(&vertices),
+            reach: vertices.iter().map(|vertex| vertex.length()).fold(0.0, max),
+            fans: fans.into_iter().map(Vec::into_boxed_slice).collect(),
+            hash: 0,
+            vertices,
+            faces,
+            edges,
+            center,
+            inner_radius,
+            mass,
+            loops,
+        };
         let mut writer = Writer::default();
         hull.write(&mut writer);
         hull.hash = xxh3_128(&writer.bytes);
@@ -161,7 +183,13 @@ impl Hull {
     /// The first of the vertices that lie furthest along `direction`.
     #[inline]
     pub fn support_index(&self, direction: Vec3) -> usize {
-        support_index(&self.vertices, direction)
+        self.corners.furthest(direction)
+    }
+
+    /// The faces that meet at a vertex.
+    #[inline]
+    pub fn faces_at(&self, vertex: usize) -> impl Iterator<Item = usize> {
+        self.fans[vertex].iter().map(|&face| face.into())
     }
 
     pub(super) fn triangles(&self) -> impl Iterator<Item = [u32; 3]> {

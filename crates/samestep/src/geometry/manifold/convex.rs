@@ -6,8 +6,8 @@
 //! s(n) = (support_B(-n) - support_A(n)) · n
 //! ```
 //!
-//! and the contact normal is the `n` with the greatest `s`. GJK finds it while the cores are apart,
-//! and EPA once they overlap.
+//! and the contact normal is the `n` with the greatest `s`. Unless `shortcut` knows it, GJK finds it
+//! while the cores are apart, and EPA once they overlap.
 //!
 //! That normal wobbles with rounding where two faces rest on each other. So a facing face's own
 //! normal is preferred if it separates within the bias of the best, and clipping along it finds a
@@ -18,12 +18,14 @@ use super::clip::Clipper;
 use super::epa::Polytope;
 use super::feature::SupportFeature;
 use super::id::FeatureId;
-use super::{ManifoldPoint, Slop};
-use crate::geometry::{Convex, Core, Separation, distance};
+use super::{ManifoldPoint, Slop, shortcut};
+use crate::geometry::{Bounds, Convex, Core, Separation, Simplex, distance_until};
 use crate::math::{Mat3, Pose, Vec3, max, min};
 
 /// Cores closer than this share of the slop give no reliable direction.
 const MIN_CORE_GAP: f32 = 0.02;
+/// A search ends within this share of the slop. On a curve it would go on, for digits that nothing feels.
+const TOLERANCE: f32 = 1e-3;
 /// The id of the closest point where it is no corner of the overlap.
 const WITNESS: u32 = u32::MAX;
 
@@ -61,22 +63,26 @@ impl<'a> ConvexPair<'a> {
         if let Core::Plane(height) = self.a.core {
             return self.collide_plane(height, margin, scratch);
         }
-        let closest = distance(&self.a, &self.b, self.b_in_a);
+        let (mut simplex, tolerance) = (Simplex::default(), TOLERANCE * self.slop.0);
+        let known = shortcut::separation(&self.a, &self.b, self.b_in_a.position, &self.axes);
+        let closest = known.unwrap_or_else(|| {
+            let is_enough = |it: Bounds| it.least > margin || it.most - it.least < tolerance;
+            distance_until(&self.a, &self.b, self.b_in_a, &mut simplex, &is_enough)
+        });
         if closest.distance > margin {
             return None;
         }
         let core_gap = closest.distance + self.a.radius + self.b.radius;
-        let apart = core_gap > MIN_CORE_GAP * self.slop.0;
-        let patch = if apart {
+        let has_points = known.is_some() || core_gap > MIN_CORE_GAP * self.slop.0;
+        let patch = if has_points {
             Patch { normal: closest.normal, separation: closest.distance }
         } else {
-            let normal = scratch.polytope.penetration_normal(|direction| {
-                self.a.support(direction) - self.support_b(-direction)
-            });
+            let pair = (&self.a, &self.b, self.b_in_a);
+            let normal = scratch.polytope.penetration_normal(pair, &simplex, tolerance);
             Patch { normal, separation: min(self.separation(normal), margin) }
         };
 
-        let is_exact = apart && matches!(self.b.core, Core::Point(_));
+        let is_exact = has_points && matches!(self.b.core, Core::Point(_));
         if is_exact {
             scratch.clipper.clear();
         } else if let Some(patch) = self.clip_on_face(patch, margin, scratch) {
@@ -86,7 +92,7 @@ impl<'a> ConvexPair<'a> {
         }
         if scratch.clipper.least > min(patch.separation + self.slop.depth(), margin) {
             let Patch { normal, separation } = patch;
-            let closest = if apart { closest } else { self.deepest_points(patch) };
+            let closest = if has_points { closest } else { self.deepest_points(patch) };
             // An error in the normal moves a point on a wide curve a long way.
             let position = if curve_radius(&self.a) < curve_radius(&self.b) {
                 closest.point_a + normal * (0.5 * separation)
@@ -147,7 +153,8 @@ impl<'a> ConvexPair<'a> {
     fn deepest_points(&self, Patch { normal, separation }: Patch) -> Separation {
         let shift = normal * (self.slop.0 - separation);
         let pose = Pose { position: self.b_in_a.position + shift, ..self.b_in_a };
-        let closest = distance(&self.a, &self.b, pose);
+        let is_enough = |it: Bounds| it.most - it.least < TOLERANCE * self.slop.0;
+        let closest = distance_until(&self.a, &self.b, pose, &mut Simplex::default(), &is_enough);
         Separation { point_b: closest.point_b - shift, ..closest }
     }
 

@@ -12,15 +12,16 @@
 //! their horizon is joined to it. The result is the `n` of the least upper bound, so it is a real
 //! way out even if the search ends early.
 //!
-//! The polytope starts as any tetrahedron inside the difference, and needs no simplex from GJK.
-//! While the origin is outside it, the faces that see the origin have negative distances and so are
-//! expanded first.
+//! The polytope starts as GJK's last tetrahedron, which in a shallow overlap has a face near the
+//! answer. Without one, it starts as any tetrahedron inside the difference. While the origin is outside
+//! that, the faces that see the origin have negative distances and so are expanded first.
 //!
 //! Source: van den Bergen, "Proximity queries and penetration depth computation on 3D game
 //! objects", GDC 2001.
 
-use crate::geometry::vec64::Vec64;
-use crate::math::Vec3;
+use crate::geometry::vec64::{Frame, Vec64};
+use crate::geometry::{Convex, Simplex};
+use crate::math::{Pose, Vec3};
 
 /// Polyhedra need about a dozen steps. Curved shapes stop here with a direction that is close.
 const MAX_ITERATIONS: usize = 96;
@@ -44,45 +45,46 @@ pub(crate) struct Polytope {
 }
 
 impl Polytope {
-    /// The unit direction in which a convex set with volume reaches least far from the origin.
-    pub fn penetration_normal(&mut self, support: impl Fn(Vec3) -> Vec3) -> Vec3 {
-        let (mut best, mut least) = (Vec3::Y, f64::from(support(Vec3::Y).y));
-        if self.initial_simplex(&support).is_none() {
-            return best;
+    /// The unit direction from `a` to `b` along which they overlap least, to within `tolerance` metres,
+    /// given where GJK ended.
+    pub fn penetration_normal(
+        &mut self,
+        (a, b, b_in_a): (&Convex, &Convex, Pose),
+        simplex: &Simplex,
+        tolerance: f32,
+    ) -> Vec3 {
+        let (frame, rounding) = (Frame::new(b_in_a), f64::from(a.radius + b.radius));
+        let support: &dyn Fn(Vec64) -> Vec64 = &|way| {
+            let on_b = frame.transform_point(b.core.precise_support(frame.inverse_rotate(-way)));
+            a.core.precise_support(way) + way * rounding - on_b
+        };
+        let (mut best, mut least) = (Vec64::Y, f64::MAX);
+        let seeded = simplex.tetrahedron().and_then(|corners| self.start(corners.map(|it| -it)));
+        if seeded.or_else(|| self.start(any_tetrahedron(support)?)).is_none() {
+            return Vec3::Y;
         }
         for _ in 0..MAX_ITERATIONS {
-            let nearer = |a: Face, b: Face| if b.distance < a.distance { b } else { a };
-            let Some(face) = self.faces.iter().copied().reduce(nearer) else { break };
-            let direction = face.normal.to_f32();
-            let point = Vec64::from(support(direction));
+            let nearest = self.faces.iter().min_by(|a, b| a.distance.total_cmp(&b.distance));
+            let Some(&face) = nearest else { break };
+            let point = support(face.normal);
             let reach = point.dot(face.normal);
             if reach < least {
-                (best, least) = (direction, reach);
+                (best, least) = (face.normal, reach);
             }
-            let tolerance = RELATIVE_TOLERANCE * (reach.abs() + point.length());
-            if reach - face.distance <= tolerance || self.expand(point).is_none() {
+            let tolerance =
+                f64::from(tolerance) + RELATIVE_TOLERANCE * (reach.abs() + point.length());
+            if least - face.distance <= tolerance || self.expand(point).is_none() {
                 break;
             }
         }
-        best
+        best.to_f32()
     }
 
-    fn initial_simplex(&mut self, support: impl Fn(Vec3) -> Vec3) -> Option<()> {
-        let (a, b) = (support(Vec3::Y), support(-Vec3::Y));
-        let furthest = |axis: Vec3| {
-            let (p, q) = (support(axis), support(-axis));
-            if (p - a).dot(axis) > (a - q).dot(axis) { p } else { q }
-        };
-        let c = furthest((b - a).normalized()?.perpendicular());
-        let [wide_a, wide_b, wide_c] = [a, b, c].map(Vec64::from);
-        let normal = (wide_b - wide_a).cross(wide_c - wide_a).unit();
-        let d = Vec64::from(furthest(normal.to_f32()));
-        let above = (d - wide_a).dot(normal) > 0.0;
-
+    fn start(&mut self, [a, b, c, d]: [Vec64; 4]) -> Option<()> {
+        let above = (d - a).dot((b - a).cross(c - a)) > 0.0;
         self.points.clear();
         self.faces.clear();
-        self.points.extend(if above { [wide_b, wide_a] } else { [wide_a, wide_b] });
-        self.points.extend([wide_c, d]);
+        self.points.extend(if above { [b, a, c, d] } else { [a, b, c, d] });
         [[0, 1, 2], [1, 0, 3], [2, 1, 3], [0, 2, 3]].into_iter().try_for_each(|f| self.add_face(f))
     }
 
@@ -120,4 +122,14 @@ impl Polytope {
         self.faces.push(Face { corners, normal, distance: normal.dot(a) });
         (normal != Vec64::ZERO).then_some(())
     }
+}
+
+fn any_tetrahedron(support: &dyn Fn(Vec64) -> Vec64) -> Option<[Vec64; 4]> {
+    let (a, b) = (support(Vec64::Y), support(-Vec64::Y));
+    let furthest = |axis: Vec64| {
+        let (p, q) = (support(axis), support(-axis));
+        if (p - a).dot(axis) > (a - q).dot(axis) { p } else { q }
+    };
+    let c = furthest((b - a).to_f32().normalized()?.perpendicular().into());
+    Some([a, b, c, furthest((b - a).cross(c - a).unit())])
 }

@@ -167,9 +167,9 @@ impl SupportFeature {
     fn set_hull(&mut self, hull: &Hull, direction: Vec3) {
         let tip = hull.support_index(direction) as u16;
         let (mut face, mut facing) = (0, f32::MIN);
-        for (index, candidate) in hull.faces.iter().enumerate() {
-            let along = candidate.normal.dot(direction);
-            if along > facing && hull.face_loop(index).contains(&tip) {
+        for index in hull.faces_at(tip.into()) {
+            let along = hull.faces[index].normal.dot(direction);
+            if along > facing {
                 (face, facing) = (index, along);
             }
         }

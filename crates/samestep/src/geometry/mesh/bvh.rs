@@ -15,10 +15,9 @@
 
 use fearless_simd::{Level, dispatch, f32x4, prelude::*};
 
+use crate::math::branch::{Branch, Child, LANES, for_each_overlap};
 use crate::math::{Aabb, Vec3, max, min};
 
-/// Triangles in a leaf: as many boxes as one SIMD test takes.
-const LEAF_SIZE: usize = 4;
 /// Bins along the axis of a split. More cost build time, and barely improve the tree.
 const BINS: usize = 16;
 /// Below this level ranges are simply halved, which bounds the depth of every recursion.
@@ -30,59 +29,7 @@ const MAX_INVERSE: f32 = 1e25;
 
 pub(super) struct Bvh {
     /// The root comes first.
-    nodes: Vec<Node>,
-    leaves: Vec<Leaf>,
-}
-
-/// Four boxes, stored by axis so that they are tested together. Unused ones are empty.
-#[derive(Clone, Copy)]
-#[repr(align(16))]
-struct Boxes {
-    min: [[f32; 4]; 3],
-    max: [[f32; 4]; 3],
-}
-
-impl Boxes {
-    const EMPTY: Self = Self { min: [[f32::MAX; 4]; 3], max: [[f32::MIN; 4]; 3] };
-
-    #[inline]
-    fn set(&mut self, lane: usize, bounds: Aabb) {
-        for axis in 0..3 {
-            (self.min[axis][lane], self.max[axis][lane]) = (bounds.min[axis], bounds.max[axis]);
-        }
-    }
-
-    /// One bit for each lane in which both boxes meet.
-    #[inline(always)]
-    fn overlapping(&self, other: &Self) -> u32 {
-        #[inline(always)]
-        fn test<S: Simd>(simd: S, a: &Boxes, b: &Boxes) -> u32 {
-            let ordered = |low: [f32; 4], high: [f32; 4]| {
-                f32x4::simd_from(simd, low).simd_le(f32x4::simd_from(simd, high))
-            };
-            let meet =
-                |axis: usize| ordered(a.min[axis], b.max[axis]) & ordered(b.min[axis], a.max[axis]);
-            (meet(0) & meet(1) & meet(2)).to_bitmask() as u32
-        }
-        // The baseline is known when compiling, so no choice is left to make here.
-        dispatch!(Level::baseline(), simd => test(simd, self, other))
-    }
-}
-
-struct Leaf {
-    boxes: Boxes,
-    triangles: [u32; LEAF_SIZE],
-}
-
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-struct Node {
-    boxes: Boxes,
-    /// A node's index, or a leaf's.
-    child: [u32; 4],
-    /// A leaf's length, or 0 for a node.
-    count: [u8; 4],
-    used: u8,
+    nodes: Vec<Branch>,
 }
 
 struct Item {
@@ -118,67 +65,40 @@ impl Bvh {
     pub fn new(boxes: impl Iterator<Item = Aabb>) -> Self {
         let mut items: Vec<Item> =
             boxes.zip(0..).map(|(bounds, index)| Item { bounds, index }).collect();
-        let mut bvh = Self { nodes: Vec::new(), leaves: Vec::new() };
+        let mut bvh = Self { nodes: Vec::new() };
         bvh.build(&mut items, 0);
         bvh.nodes.shrink_to_fit();
-        bvh.leaves.shrink_to_fit();
         bvh
     }
 
     /// Appends a node over `items` and returns their bounds.
     fn build(&mut self, items: &mut [Item], depth: u32) -> Aabb {
-        let index = self.nodes.len();
-        let mut node = Node { boxes: Boxes::EMPTY, child: [0; 4], count: [0; 4], used: 0 };
-        self.nodes.push(node);
-        let mut total = Aabb::EMPTY;
-        let quarters = split(items, depth).into_iter().flat_map(|half| split(half, depth));
-        for (lane, part) in quarters.filter(|part| !part.is_empty()).enumerate() {
-            let bounds = if part.len() <= LEAF_SIZE {
-                (node.child[lane], node.count[lane]) = (self.leaves.len() as u32, part.len() as u8);
-                let mut leaf = Leaf { boxes: Boxes::EMPTY, triangles: [0; LEAF_SIZE] };
-                for (lane, item) in part.iter().enumerate() {
-                    leaf.boxes.set(lane, item.bounds);
-                    leaf.triangles[lane] = item.index;
-                }
-                self.leaves.push(leaf);
-                part.iter().fold(Aabb::EMPTY, |bounds, item| bounds.union(item.bounds))
-            } else {
-                node.child[lane] = self.nodes.len() as u32;
-                self.build(part, depth + 1)
+        let (index, mut total) = (self.nodes.len(), Aabb::EMPTY);
+        self.nodes.push(Branch::EMPTY);
+        let mut add = |(lane, part): (usize, &mut [Item])| {
+            let (child, bounds) = match part {
+                [item] => (Child::Leaf(item.index), item.bounds),
+                _ => (Child::Node(self.nodes.len() as u32), self.build(part, depth + 1)),
             };
-            node.boxes.set(lane, bounds);
-            node.used += 1;
+            self.nodes[index].set_child(lane, child);
+            self.nodes[index].set_bounds(lane, bounds);
             total = total.union(bounds);
+        };
+        if items.len() <= LANES {
+            items.chunks_mut(1).enumerate().for_each(&mut add);
+        } else {
+            let quarters = split(items, depth).into_iter().flat_map(|half| split(half, depth));
+            quarters.filter(|part| !part.is_empty()).enumerate().for_each(&mut add);
         }
-        self.nodes[index] = node;
         total
-    }
-
-    #[inline]
-    fn leaf(&self, node: &Node, lane: usize) -> &[u32] {
-        &self.leaves[node.child[lane] as usize].triangles[..node.count[lane].into()]
     }
 
     /// Visits exactly the triangles whose boxes meet `region`.
     #[inline]
     pub fn overlapping(&self, region: &Aabb, visit: &mut impl FnMut(u32)) {
-        let mut wide = Boxes::EMPTY;
-        (0..4).for_each(|lane| wide.set(lane, *region));
-        self.overlapping_under(&self.nodes[0], &wide, visit);
-    }
-
-    fn overlapping_under(&self, node: &Node, region: &Boxes, visit: &mut impl FnMut(u32)) {
-        for lane in lanes(node.boxes.overlapping(region), node.used) {
-            let child = node.child[lane] as usize;
-            if node.count[lane] == 0 {
-                self.overlapping_under(&self.nodes[child], region, visit);
-            } else {
-                let leaf = &self.leaves[child];
-                for lane in lanes(leaf.boxes.overlapping(region), node.count[lane]) {
-                    visit(leaf.triangles[lane]);
-                }
-            }
-        }
+        for_each_overlap(&self.nodes, 0, region, &mut |found| {
+            found.iter().for_each(|&it| visit(it))
+        });
     }
 
     #[inline]
@@ -188,58 +108,55 @@ impl Bvh {
 
     fn cast_under(
         &self,
-        node: &Node,
+        node: &Branch,
         path: &SweptBox,
         limit: &mut f32,
-        visit: &mut impl FnMut(u32) -> f32,
+        visit: &mut dyn FnMut(u32) -> f32,
     ) {
-        let (mut enter, mut leave) = ([0.0; 4], [*limit; 4]);
-        for axis in 0..3 {
-            for lane in 0..4 {
-                let a = (node.boxes.min[axis][lane] - path.start.max[axis]) * path.inverse[axis];
-                let b = (node.boxes.max[axis][lane] - path.start.min[axis]) * path.inverse[axis];
-                enter[lane] = max(enter[lane], min(a, b));
-                leave[lane] = min(leave[lane], max(a, b));
-            }
-        }
-        let (mut lanes, mut count) = ([0; 4], 0);
-        for lane in (0..node.used.into()).filter(|&lane: &usize| enter[lane] <= leave[lane]) {
-            let mut place = count;
-            while place > 0 && enter[lanes[place - 1]] > enter[lane] {
-                lanes[place] = lanes[place - 1];
-                place -= 1;
-            }
-            lanes[place] = lane;
-            count += 1;
-        }
-        for &lane in &lanes[..count] {
-            if enter[lane] > *limit {
-                break;
-            }
-            if node.count[lane] == 0 {
-                self.cast_under(&self.nodes[node.child[lane] as usize], path, limit, visit);
-            } else {
-                self.leaf(node, lane).iter().for_each(|&index| *limit = visit(index));
+        let (enter, met) = dispatch!(Level::baseline(), simd => slabs(simd, node, path, *limit));
+        let mut left = met & node.used();
+        let nearer = |a: usize, b: usize| if enter[b] < enter[a] { b } else { a };
+        while let Some(lane) = lanes(left).reduce(nearer).filter(|&it| enter[it] <= *limit) {
+            left ^= 1 << lane;
+            match node.child(lane) {
+                Child::Node(next) => {
+                    self.cast_under(&self.nodes[next as usize], path, limit, visit)
+                }
+                Child::Leaf(triangle) => *limit = visit(triangle),
+                Child::Empty => {}
             }
         }
     }
 }
 
-/// The set bits among the first `used`, lowest first.
+/// Where a path enters each box, and a bit for each that it meets within a limit.
+#[inline(always)]
+fn slabs<S: Simd>(simd: S, node: &Branch, path: &SweptBox, limit: f32) -> ([f32; LANES], u32) {
+    let (mut enter, mut leave) = (f32x4::splat(simd, 0.0), f32x4::splat(simd, limit));
+    for axis in 0..3 {
+        let (low, high) = (path.start.min[axis], path.start.max[axis]);
+        let a = (f32x4::simd_from(simd, node.corners[0][axis]) - high) * path.inverse[axis];
+        let b = (f32x4::simd_from(simd, node.corners[1][axis]) - low) * path.inverse[axis];
+        // These only order and cull, so a zero's sign does not matter.
+        (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
+    }
+    (enter.into(), enter.simd_le(leave).to_bitmask() as u32)
+}
+
+/// The set bits, lowest first.
 #[inline]
-fn lanes(bits: u32, used: u8) -> impl Iterator<Item = usize> {
-    let mut bits = bits & ((1 << used) - 1);
+fn lanes(mut bits: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % 4)?;
+        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % LANES)?;
         bits &= bits - 1;
         Some(lane)
     })
 }
 
-/// Parts the items in two, unless they fit one leaf.
+/// Parts the items in two, unless they fit one node.
 fn split(items: &mut [Item], depth: u32) -> [&mut [Item]; 2] {
     let middle = match items.len() {
-        count @ ..=LEAF_SIZE => count,
+        count @ ..=LANES => count,
         count if depth > MAX_HEURISTIC_DEPTH => count / 2,
         count => partition_by_sah(items).unwrap_or(count / 2),
     };

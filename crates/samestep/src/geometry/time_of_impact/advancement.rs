@@ -1,13 +1,16 @@
 //! Conservative advancement (Brian Mirtich's): step ahead by the gap over the fastest that it can
 //! close, which can never step past a hit.
 
-use crate::geometry::{Convex, Core, Shape, distance};
+use super::Relative;
+use crate::geometry::{Bounds, Convex, Core, Shape, Simplex, distance_until};
 use crate::math::{Mat3, Pose, Quat, Vec3, min};
 
 /// Running out counts as a hit. It takes a thin, fast-spinning shape that skims another.
 const MAX_ITERATIONS: usize = 256;
 /// A hit is this many times the target gap, or nearer.
 pub(super) const ARRIVED: f32 = 1.25;
+/// A step is taken once the gap is known to this share: a search for the rest costs more than a step.
+const KNOWN: f32 = 0.8;
 
 /// A stretch of a body's path over which its velocities are constant.
 #[derive(Clone, Copy, Default)]
@@ -39,6 +42,11 @@ pub(crate) struct SweptShape<'a> {
     pub extent: f32,
     /// The same less any rounding, since a turn does not move a ball's surface.
     pub spin_reach: f32,
+    /// From the centre of mass to the collider's own centre, in the body's frame.
+    pub arm: Vec3,
+    /// As `extent` and `spin_reach`, but of the collider alone and from that centre.
+    pub own_extent: f32,
+    pub own_spin_reach: f32,
 }
 
 /// A convex set on a segment.
@@ -52,6 +60,7 @@ pub(super) struct Mover<'a> {
     /// Another bound on how far the turn moves the surface. It ignores spin about an axis of
     /// symmetry, so that a wheel is cheap to sweep.
     pub wobble: f32,
+    pub is_still: bool,
 }
 
 impl<'a> Mover<'a> {
@@ -64,7 +73,11 @@ impl<'a> Mover<'a> {
             segment,
             radius: min(swept.spin_reach, within),
             wobble: f32::MAX,
+            is_still: segment.travel == Vec3::ZERO && segment.turn == Vec3::ZERO,
         };
+        if mover.is_still {
+            return mover;
+        }
         let Some(axis) = (segment.start.rotation.inverse() * segment.turn).normalized() else {
             return mover;
         };
@@ -95,7 +108,8 @@ impl<'a> Mover<'a> {
 
     #[inline]
     pub fn pose(&self, time: f32) -> Pose {
-        self.segment.at(time) * self.from_center
+        let is_still = time == 0.0 || self.is_still;
+        (if is_still { self.segment.start } else { self.segment.at(time) }) * self.from_center
     }
 
     /// How far a point's arc can stray from the line between its ends.
@@ -108,39 +122,55 @@ impl<'a> Mover<'a> {
     }
 }
 
-/// The most that the gap across `normal`, from `a` to `b`, can close over the whole segment.
-#[inline]
-pub(super) fn closing(a: &Mover, b: &Mover, normal: Vec3) -> f32 {
-    normal.dot(a.segment.travel - b.segment.travel)
-        + a.spin_travel_along(normal)
-        + b.spin_travel_along(normal)
+/// Two movers, and how the second moves against the first.
+pub(super) struct Approach<'a> {
+    pub a: &'a Mover<'a>,
+    pub b: &'a Mover<'a>,
+    pub relative: Option<&'a Relative>,
+    pub simplex: Simplex,
 }
 
-/// The gap at a time, and the direction across it from `a` to `b`.
-pub(super) fn separation(a: &Mover, b: &Mover, time: f32) -> (f32, Vec3) {
-    let pose = a.pose(time);
-    let found = distance(&a.convex, &b.convex, pose.relative(b.pose(time)));
-    (found.distance, pose.rotation * found.normal)
-}
-
-/// The first time at which the gap is down to about `target`, given the separation at the start.
-pub(super) fn advance(
-    a: &Mover,
-    b: &Mover,
-    (mut gap, mut normal): (f32, Vec3),
-    target: f32,
-) -> Option<f32> {
-    let mut time = 0.0;
-    for _ in 0..MAX_ITERATIONS {
-        if gap <= ARRIVED * target {
-            break;
-        }
-        let closing = closing(a, b, normal);
-        if closing * (1.0 - time) <= gap - target {
-            return None;
-        }
-        time += (gap - target) / closing;
-        (gap, normal) = separation(a, b, time);
+impl Approach<'_> {
+    /// The most that the gap across `normal`, from `a` to `b`, can close over the whole segment.
+    #[inline]
+    pub fn closing(&self, normal: Vec3) -> f32 {
+        let Self { a, b, .. } = self;
+        let closing = normal.dot(a.segment.travel - b.segment.travel)
+            + a.spin_travel_along(normal)
+            + b.spin_travel_along(normal);
+        self.relative.map_or(closing, |relative| min(relative.closing(normal), closing))
     }
-    Some(time)
+
+    /// The gap at a time, and the direction across it from `a` to `b`. It is exact where it is down to
+    /// about `target`, and elsewhere enough for a step.
+    pub fn separation(&mut self, time: f32, target: f32) -> (f32, Vec3) {
+        let (pose, mut simplex) = (self.a.pose(time), self.simplex);
+        let is_enough = |Bounds { least, most, normal }| {
+            least > ARRIVED * target
+                && (least > KNOWN * most
+                    || self.closing(pose.rotation * normal) * (1.0 - time) <= least - target)
+        };
+        let b_in_a = pose.relative(self.b.pose(time));
+        let found =
+            distance_until(&self.a.convex, &self.b.convex, b_in_a, &mut simplex, &is_enough);
+        self.simplex = simplex;
+        (found.distance, pose.rotation * found.normal)
+    }
+
+    /// The first time at which the gap is down to about `target`, given the separation at the start.
+    pub fn advance(&mut self, (mut gap, mut normal): (f32, Vec3), target: f32) -> Option<f32> {
+        let mut time = 0.0;
+        for _ in 0..MAX_ITERATIONS {
+            if gap <= ARRIVED * target {
+                break;
+            }
+            let closing = self.closing(normal);
+            if closing * (1.0 - time) <= gap - target {
+                return None;
+            }
+            time += (gap - target) / closing;
+            (gap, normal) = self.separation(time, target);
+        }
+        Some(time)
+    }
 }

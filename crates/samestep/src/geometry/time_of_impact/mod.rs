@@ -4,12 +4,14 @@
 //! Continuous collision and sensors sweep the motion that really happened.
 
 mod advancement;
+mod relative;
 
 pub(crate) use advancement::{Segment, SweptShape};
+pub(crate) use relative::Relative;
 
-use super::{Convex, Mesh};
+use super::{Convex, Mesh, Simplex};
 use crate::math::{Aabb, Pose, Vec3, both, max, min};
-use advancement::{ARRIVED, Mover, advance, closing, separation};
+use advancement::{ARRIVED, Approach, Mover};
 
 /// What counts as a hit.
 #[derive(Clone, Copy)]
@@ -30,6 +32,8 @@ pub(crate) struct Sweep<'a> {
     movers: [Mover<'a>; 2],
     /// The side with the thinner collider, which is never a mesh.
     thin: usize,
+    /// Of the thinner against the other, where that says more than their own motions.
+    relative: Option<Relative>,
     /// Where the sweep's own space lies in the caller's.
     origin: Vec3,
 }
@@ -44,7 +48,9 @@ impl<'a> Sweep<'a> {
         // Only the part of a large body that the other can reach matters.
         let movers =
             both(|side| Mover::new(shapes[side], segments[side], apart + shapes[1 - side].extent));
-        Self { shapes, movers, thin, origin }
+        let order = [1 - thin, thin];
+        let relative = Relative::of(&order.map(|it| shapes[it]), &order.map(|it| segments[it]));
+        Self { shapes, movers, thin, relative, origin }
     }
 
     /// The fraction of the segments at which the colliders first hit. Of a mesh, only the triangles
@@ -64,22 +70,37 @@ impl<'a> Sweep<'a> {
         }
     }
 
+    /// Whether the colliders would not sink in by a `share`, even if their paths were off by `slack`.
+    pub fn keeps_clear(mut self, share: f32, slack: f32) -> bool {
+        let thin = self.shapes[self.thin];
+        let Some(core) = thin.shape.eroded() else { return true };
+        self.movers[self.thin].convex = core;
+        self.first(Target::Gap((0.5 - share) * thin.thickness + slack), |_| true).is_none()
+    }
+
+    fn approach<'b>(&'b self, other: &'b Mover, mover: &'b Mover) -> Approach<'b> {
+        let relative = self.relative.as_ref();
+        Approach { a: other, b: mover, relative, simplex: Simplex::default() }
+    }
+
     fn first_on(&self, other: &Mover, target: Target, clearance: f32) -> Option<f32> {
-        let mut mover = self.movers[self.thin];
-        let mut start = separation(other, &mover, 0.0);
+        let center;
+        let mut approach = self.approach(other, &self.movers[self.thin]);
+        let mut start = approach.separation(0.0, clearance);
         if let Target::Gap(gap) = target {
-            return advance(other, &mover, start, gap);
+            return approach.advance(start, gap);
         }
         let thin = self.shapes[self.thin];
         if start.0 <= CRUSHED * thin.thickness {
             // Even the core is in. The centre, at least, must not follow.
-            mover = mover.shrunk_to(thin.shape.inner_center());
-            start = separation(other, &mover, 0.0);
+            center = approach.b.shrunk_to(thin.shape.inner_center());
+            approach = self.approach(other, &center);
+            start = approach.separation(0.0, clearance);
             if start.0 <= CRUSHED * thin.thickness {
                 return None;
             }
         }
-        advance(other, &mover, start, min(clearance, 0.5 * start.0))
+        approach.advance(start, min(clearance, 0.5 * start.0))
     }
 
     /// Each triangle gets the whole interval, so that their order cannot affect rounding.
@@ -93,7 +114,7 @@ impl<'a> Sweep<'a> {
         let (mover, level) = (&self.movers[self.thin], &self.movers[1 - self.thin]);
         let frame = level.pose(0.0);
         let in_mesh = frame.relative(mover.pose(0.0));
-        let mut first: Option<f32> = None;
+        let (mut first, approach) = (None::<f32>, self.approach(level, mover));
         mesh.for_each_triangle(&self.region(in_mesh).padded(2.0 * clearance), |_, corners| {
             // Most triangles are ruled out by their own plane.
             if let Some(normal) =
@@ -103,9 +124,7 @@ impl<'a> Sweep<'a> {
                 let (normal, height) =
                     if height < 0.0 { (-normal, -height) } else { (normal, height) };
                 let gap = height - mover.convex.extent(in_mesh.rotation.inverse() * -normal);
-                if gap - max(closing(level, mover, frame.rotation * normal), 0.0)
-                    > ARRIVED * clearance
-                {
+                if gap - max(approach.closing(frame.rotation * normal), 0.0) > ARRIVED * clearance {
                     return;
                 }
             }
