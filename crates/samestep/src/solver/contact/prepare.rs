@@ -2,10 +2,10 @@
 
 use super::bundle::{ContactBundle, FAR};
 use crate::math::{Quat, Vec3, both};
-use crate::simd::{BUNDLE, Float, Lanes, Q, Quad, V3, quad};
+use crate::simd::{BUNDLE, Float, Lanes, Mask, Q, Quad, V3, quad};
 use crate::solver::context::Context;
 use crate::solver::gather::BodyRows;
-use crate::solver::softness::Timing;
+use crate::solver::softness::{Softness, Timing};
 use crate::state::ContactRow;
 
 /// Surfaces that slip faster than this, in m/s, feel dynamic friction instead of static.
@@ -18,6 +18,11 @@ const BOUNCE_TIME: f32 = 0.04;
 const THUD_SPEED: f32 = 1.0;
 /// A point this many slops further off than the nearest has no say in where friction acts.
 const STANDOFF: f32 = 4.0;
+
+/// A contact that has sunk in by this many slops starts from no more than...
+const DEEP: f32 = 10.0;
+/// ...this many times the force that its spring and damper would come to.
+const MOST_CARRIED: f32 = 2.0;
 
 /// A bundle's rows, and where their bodies are. Empty lanes have a row without points.
 pub(super) struct Source<'a> {
@@ -168,6 +173,10 @@ pub(super) fn prepare<L: Lanes>(
         l.store(&mut bundle.rolling.arm, arm);
     }
     bundle.update_effective_masses(l, bodies);
+    let is_deep = nearest.lt(slop * -DEEP);
+    if is_deep.any() {
+        limit_warm_start(l, bundle, is_deep, -velocity.dot(normal), source.timing);
+    }
 
     if bundle.eventful {
         let Vec3 { x, y, z } = source.gravity;
@@ -183,5 +192,24 @@ pub(super) fn prepare<L: Lanes>(
         let (push_b, _) =
             bodies.inertial(l, &bundle.ends[1], |body| quad(body.linear_gain, body.linear_keep));
         l.store(&mut bundle.gain, normal.dot(push_a - push_b));
+    }
+}
+
+/// A light body that is crushed in the finest slices is held with a force that only their stiffness can
+/// give. Longer substeps would let that go slowly, and throw its neighbours meanwhile.
+#[inline(always)]
+fn limit_warm_start<L: Lanes>(
+    l: L,
+    bundle: &mut ContactBundle,
+    is_deep: <L::F as Float>::Mask,
+    closing: L::F,
+    timing: &Timing,
+) {
+    let Softness { rate, mass_scale, .. } = timing.contact;
+    let (zero, gain) = (l.splat(0.0), MOST_CARRIED * mass_scale / (1.0 - mass_scale));
+    let pace = closing.max(zero) - l.load(&bundle.nearest) * rate;
+    for point in &mut bundle.points[..bundle.count] {
+        let (impulse, most) = (l.load(&point.impulse), l.load(&point.mass) * pace * gain);
+        l.store(&mut point.impulse, impulse.min(most).or_else(is_deep, impulse));
     }
 }
