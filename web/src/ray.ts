@@ -35,7 +35,7 @@ function putVector(at: number, value: unknown): boolean {
 function hasFilter(options: unknown): boolean {
   if (options === undefined) return false;
   if (options === null || Object.getPrototypeOf(options) !== Object.prototype) return true;
-  return Object.keys(options).some((key) => key !== "maxDistance");
+  return Object.getOwnPropertyNames(options).some((key) => key !== "maxDistance");
 }
 
 /** @internal */

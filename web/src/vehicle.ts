@@ -3,7 +3,7 @@ import type { BodyId } from "./types/definitions.js";
 import type { ControlsDef, WheelState } from "./types/vehicles.js";
 
 /** A vehicle of a world that cannot be changed, such as a replay's. */
-export type VehicleView = Omit<Vehicle, `set${string}`>;
+export type VehicleView = Omit<Vehicle, `set${string}` | "reset">;
 
 /** A live view of a body with wheels. Everything throws while it does not exist, or has none. */
 export class Vehicle {
@@ -36,5 +36,10 @@ export class Vehicle {
   /** Sets those of one wheel, as for a tank, or a differential of your own. */
   setWheelControls(wheel: number, controls: ControlsDef): void {
     this.#world().set_wheel_controls(this.id, wheel, controls);
+  }
+
+  /** Stops and straightens all wheels, and lets go of the controls, as for a respawn. */
+  reset(): void {
+    this.#world().reset_vehicle(this.id);
   }
 }

@@ -91,7 +91,7 @@ impl<'a> BodyState<'a> {
             node,
             position: body.exact_position().into(),
             rotation: body.rotation().to_array(),
-            linear_velocity: body.linear_velocity().into(),
+            linear_velocity: velocity(body).into(),
             angular_velocity: body.angular_velocity().into(),
             asleep: body.is_asleep(),
             out_of_bounds: body.is_out_of_bounds(),
@@ -115,7 +115,7 @@ impl fmt::Display for State<'_> {
             match (state.out_of_bounds, state.asleep) {
                 (true, _) => write!(f, "out of bounds"),
                 (_, true) => write!(f, "asleep"),
-                _ => write!(f, "{:.3} m/s", state.body.linear_velocity().length()),
+                _ => write!(f, "{:.3} m/s", velocity(state.body).length()),
             }?;
         }
         if bodies.len() > LISTED_BODIES {
@@ -123,6 +123,11 @@ impl fmt::Display for State<'_> {
         }
         Ok(())
     }
+}
+
+/// A character's takes in its walking.
+fn velocity(body: Body<'_>) -> samestep::Vec3 {
+    body.character().map_or(body.linear_velocity(), |character| character.velocity())
 }
 
 /// What to call a body on a terminal, where a name from a file must not act as a control code.

@@ -69,7 +69,11 @@ pub fn rotation_math(call: RotationCall, a: &JsValue, b: &JsValue, c: &JsValue) 
         RotationCall::FromAxisAngle => {
             let axis = vector(a, "the axis")?;
             if axis.normalized().is_none() {
-                return Err(invalid("the axis", a, "finite and not zero"));
+                return Err(invalid(
+                    "the axis's length",
+                    &axis.length().into(),
+                    "finite and not zero",
+                ));
             }
             Quat::from_axis_angle(axis, read(b, "the angle")?).to_js()
         }

@@ -48,7 +48,7 @@ test("bad input throws an Error that names it, and changes nothing", async () =>
     [field({ holes: [2] }), /one of .*holes is 2/],
     [field({ holes: [0, 1] }), /number of hole flags is 2/],
     [() => engine.decompose(vertices, [0, 1, 3]), /mesh vertex index is 3/],
-    [() => engine.decompose(vertices, [0, 1, 2], { maxPieces: 0 }), /most pieces is 0/],
+    [() => engine.decompose(vertices, [0, 1, 2], { maxPieces: 0 }), /limit on pieces is 0/],
     [() => world.addCharacter({ colliders: [] }), /character's colliders is 0/],
     [() => world.addCharacter({ colliders: [{ shape: { type: "plane" } }] }), /must be convex/],
     [() => world.addCar(untyped({ kind: "fixed" })), /a field of car is "kind"/],

@@ -117,3 +117,16 @@ test("a character and a car give one checksum after a restore, and after a load"
   assert.deepEqual(play(world, 150), expected);
   assert.deepEqual(play(engine.loadWorld(save), 150), expected);
 });
+
+test("a car that is reset stays where it is put", () => {
+  const world = floored();
+  const id = world.addCar({});
+  const [car, body] = [world.vehicle(id), world.body(id)];
+  car.setControls({ throttle: 1 });
+  run(world, 200);
+  body.position = [0, 0, 0];
+  body.linearVelocity = [0, 0, 0];
+  car.reset();
+  run(world, 120);
+  near(body.position[2], 0, 0.02);
+});

@@ -73,7 +73,8 @@ fn require_physics(
         };
         bail!(
             "the file has no physics: no node uses {RIGID_BODIES} or {OMI_BODY}. To make every \
-             mesh a fixed collider, use --static-meshes, or the import option static_meshes. {remedy}"
+             mesh a fixed collider, use --static-meshes, or the import option static_meshes \
+             (staticMeshes in JavaScript). {remedy}"
         );
     };
     if !nodes().any(|node| node.in_scene) {

@@ -30,6 +30,11 @@ impl World {
         Ok(self.edit()?.vehicle_mut(read(id, "the vehicle")?)?.set_controls(controls)?)
     }
 
+    pub fn reset_vehicle(&self, id: &JsValue) -> Result<()> {
+        self.edit()?.vehicle_mut(read(id, "the vehicle")?)?.reset();
+        Ok(())
+    }
+
     pub fn set_wheel_controls(
         &self,
         id: &JsValue,

@@ -127,7 +127,7 @@ impl BodyRow {
                 return Err(Error::invalid(
                     "a dynamic body's shape",
                     "a mesh, height field or plane",
-                    "convex and finite: use one or more hulls, which `Shape::decompose` makes of a mesh",
+                    "convex and finite: use one or more hulls, which `decompose` makes of a mesh",
                 ));
             }
         }

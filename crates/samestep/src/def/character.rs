@@ -132,7 +132,7 @@ impl BodyRow {
         if self.kind != BodyKind::Dynamic {
             return Err(Error::invalid("a character's kind", self.kind, "dynamic"));
         } else if self.mass.mass == Some(0.0) {
-            return Err(Error::invalid("a character's mass", "infinite", "finite"));
+            return Err(Error::invalid("a character's mass", "0, which means infinite", "above 0"));
         } else if !self.wheels.is_empty() {
             return Err(Error::invalid("a character's number of wheels", self.wheels.len(), 0));
         } else if solids != 1 || self.colliders[0].sensor {

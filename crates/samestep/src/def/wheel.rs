@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use super::check::{self, MAX_FORCE, MAX_LENGTH, MAX_RATE};
 use super::{BodyDef, BodyRow, Collider};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::geometry::Shape;
 use crate::math::{Pose, Vec3};
 
@@ -252,6 +252,16 @@ impl BodyDef {
 impl BodyRow {
     pub(super) fn check_wheels(&mut self) -> Result<()> {
         check::count("number of wheels", self.wheels.len(), MAX_WHEELS)?;
-        self.wheels.iter_mut().try_for_each(Wheel::check)
+        if !self.wheels.is_empty() && self.mass.mass == Some(0.0) {
+            return Err(Error::invalid("a vehicle's mass", "0, which means infinite", "above 0"));
+        }
+        self.wheels.iter_mut().enumerate().try_for_each(|(index, wheel)| {
+            wheel.check().map_err(|mut error| {
+                if let Error::Invalid { value, .. } = &mut error {
+                    *value = format!("{value} in wheel {index}");
+                }
+                error
+            })
+        })
     }
 }

@@ -28,6 +28,19 @@ impl Scene {
         }
     }
 
+    /// Has a character or a vehicle forget what it stands on.
+    pub(super) fn lift_off(&mut self, slot: u32) {
+        if self.state.characters.contains(slot) {
+            let row = self.state.characters.edit(slot);
+            (row.stance, row.hits) = Default::default();
+        }
+        for wheel in 0..self.state.bodies[slot].wheels.len() {
+            self.set_road(slot, wheel, Default::default());
+            let row = &mut self.state.vehicles.edit(slot)[wheel];
+            (row.impulses, row.load, row.slip) = Default::default();
+        }
+    }
+
     /// The slot of the body that was met, while that is in play.
     pub fn body_of(&self, met: Met) -> Option<u32> {
         self.state.body_slot(met.id()?.body).ok().filter(|&slot| !self.bodies[slot].out)

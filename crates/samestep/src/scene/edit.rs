@@ -39,13 +39,7 @@ impl Scene {
         *motion = Motion { pose: motion.pose, flags: Motion::OUT, ..Motion::default() };
         self.bodies[slot].out = true;
         self.outdate_mechanisms_of(slot);
-        if self.state.characters.contains(slot) {
-            let row = self.state.characters.edit(slot);
-            (row.stance, row.hits) = Default::default();
-        }
-        for wheel in 0..self.state.bodies[slot].wheels.len() {
-            self.set_road(slot, wheel, Default::default());
-        }
+        self.lift_off(slot);
     }
 
     /// Puts a body out of play until it is switched on. It keeps its velocity.
@@ -73,6 +67,13 @@ impl Scene {
     /// Teleports a body, which brings it back into play if it was out of bounds. Any target lapses.
     pub fn set_pose(&mut self, slot: u32, pose: ExactPose) {
         self.state.targets.remove(slot);
+        let way = pose.position - self.state.motions[slot].pose.position;
+        let is_driver = self.state.characters.contains(slot) || self.state.vehicles.contains(slot);
+        if is_driver && way.length() > self.bodies[slot].thickness {
+            // What it stood on wakes while that is still known.
+            self.wake(slot);
+            self.lift_off(slot);
+        }
         let motion = self.state.motions.edit(slot);
         motion.pose = pose;
         if motion.is(Motion::OUT) && !motion.is(Motion::OFF) {

@@ -6,7 +6,7 @@ use super::{Body, BodyMut, Edit, Touch, World};
 use crate::def::{BodyId, Controls, Wheel};
 use crate::error::{Error, Result};
 use crate::math::{ExactPose, Pose, Quat, Vec3};
-use crate::state::WheelRow;
+use crate::state::{WheelMotion, WheelRow};
 
 /// A view of a body that has wheels, from [`World::vehicle`].
 ///
@@ -162,6 +162,15 @@ impl VehicleMut<'_> {
     pub fn set_controls(&mut self, controls: Controls) -> Result<()> {
         (0..self.get().rows().len() as u32)
             .try_for_each(|wheel| self.set_wheel_controls(wheel, controls))
+    }
+
+    /// Stops and straightens all wheels, and lets go of the controls, as for a respawn.
+    pub fn reset(&mut self) {
+        self.0.wake();
+        self.0.edits.note(self.0.slot, Edit::Push);
+        for row in self.0.scene.state.vehicles.edit(self.0.slot) {
+            row.motion = WheelMotion { compression: row.motion.compression, ..Default::default() };
+        }
     }
 
     /// Sets those of one wheel, as for a tank, or a differential of your own.

@@ -388,3 +388,20 @@ fn a_lift_that_rises_under_its_wheels_wakes_it() {
         3.0,
     );
 }
+
+#[test]
+fn one_that_is_reset_stays_where_it_is_put() {
+    let mut world = earth();
+    world.fix(road());
+    let car = launch(&mut world, 30.0, 5.0);
+    world.vehicle_mut(car).unwrap().set_controls(Controls::new(1.0, 0.2)).unwrap();
+    world.run(30);
+    let mut body = world.body_mut(car).unwrap();
+    body.set_pose([0.0, 0.0, 50.0]).unwrap();
+    body.set_linear_velocity(Vec3::ZERO).unwrap();
+    body.set_angular_velocity(Vec3::ZERO).unwrap();
+    assert!(world.vehicle(car).unwrap().wheels().all(|it| it.load == 0.0 && it.contact.is_none()));
+    world.vehicle_mut(car).unwrap().reset();
+    world.run(120);
+    at_most("Its way, m", (world.get(car).position().z - 50.0).abs(), 0.02);
+}

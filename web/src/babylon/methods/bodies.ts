@@ -11,6 +11,7 @@ import {
 import type { PhysicsBody } from "@babylonjs/core/Physics/v2/physicsBody.js";
 import type { PhysicsShape } from "@babylonjs/core/Physics/v2/physicsShape.js";
 
+import type { BodyId } from "../../types/definitions.js";
 import { type BodyInstance, instanceAt, instancesOf } from "../body/instance.js";
 import { copyOf } from "../body/mass.js";
 import { nodeBinding, ThinInstanceBinding, uploadInstances } from "../body/transform-binding.js";
@@ -25,6 +26,11 @@ import { ShapeMethods } from "./shapes.js";
  * index, a setter sets all of a body's instances and a getter reads the first.
  */
 export abstract class BodyMethods extends ShapeMethods {
+  /** A body's id in `world`, for what Babylon lacks, such as a gait or wheels. */
+  idOf(body: PhysicsBody, instanceIndex?: number): BodyId {
+    return instanceAt(body, instanceIndex).native.id;
+  }
+
   initBody(body: PhysicsBody, type: PhysicsMotionType, position: Vector3, turn: Quaternion): void {
     const pose = new Pose(position, turn.normalizeToNew());
     body._pluginData = this.simulation.add(body, 0, checked(type), nodeBinding, pose);

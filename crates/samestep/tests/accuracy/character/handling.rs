@@ -107,3 +107,21 @@ fn refuses_bad_input_and_changes_nothing() {
     assert!(character.set_up(Vec3::ZERO).is_err() && character.set_shape(Shape::plane()).is_err());
     assert_eq!(world.checksum(), before);
 }
+
+#[test]
+fn a_teleport_leaves_its_ground_behind() {
+    for figure in FIGURES {
+        let mut world = earth();
+        Make::Boxes.tiles(&mut world, Vec3::ZERO);
+        let id = stand(&mut world, figure.at(Vec3::ZERO));
+        let ferry = BodyDef::kinematic().position([0.0, 9.5, 0.0]).linear_velocity(Vec3::X * 10.0);
+        let ferry = world.add(ferry.collider(block([20.0, 1.0, 20.0])));
+        world.body_mut(id).unwrap().set_rotation(degrees(Vec3::Y, 90.0)).unwrap();
+        assert!(world.character(id).unwrap().ground().is_some());
+        world.body_mut(id).unwrap().set_position([0.0, 10.0, 0.0]).unwrap();
+        assert_eq!(world.character(id).unwrap().ground(), None);
+        world.run(120);
+        let slip = world.get(ferry).position().x - world.get(id).position().x;
+        assert!(slip.abs() < 0.17, "{figure:?} slips by {slip} m, more than a tick's travel");
+    }
+}

@@ -234,7 +234,7 @@ fn bad_input_is_refused_with_the_cause() {
     refused(&corners, &[[0, 1, 3]], options, "3 in triangle 0");
     refused(&[Vec3::X; 3], &one, options, "with an area");
     refused(&[Vec3::X, Vec3::Y, Vec3::splat(f32::NAN)], &one, options, "at index 2");
-    refused(&corners, &one, options.max_pieces(0), "most pieces is 0");
+    refused(&corners, &one, options.max_pieces(0), "limit on pieces is 0");
     refused(&corners, &one, options.max_pieces(257), "from 1 to 256");
     refused(&corners, &one, options.tolerance(f32::NAN), "tolerance is NaN");
     refused(&corners, &one, options.shell_thickness(0.0), "shell thickness is 0");
