@@ -21,6 +21,8 @@ pub enum Check {
     Sleepers,
     /// `pyramids`, `barrels`, `ragdolls` and `characters` at ten times the size
     Tenfold,
+    /// What reuse after a rollback costs in memory, and in time where a correction reaches everything
+    Reuse,
     /// More threads than cores
     Threads,
     /// A pile of 50,000 bodies, and a mesh of a million triangles
@@ -35,6 +37,7 @@ pub fn run(checks: &[Check], runs: u32, report: &Report) -> io::Result<()> {
             Check::Memory => memory(),
             Check::Sleepers => sleepers(runs),
             Check::Tenfold => tenfold(runs),
+            Check::Reuse => reuse(runs),
             Check::Threads => threads(runs),
             Check::Large => large(),
         };
@@ -48,7 +51,17 @@ fn memory() -> Vec<Figure> {
     let per_body = world_bytes(&pyramids) / pyramids.world().bodies().count() as f64;
     let play = Play::<Samestep>::with_history(&Case::named("arena"));
     let per_tick = play.engine.world.history_bytes() as f64 / ROLLBACK_TICKS as f64;
+    let pile = Case { ticks: 100..101, ..Case::named("pile") };
+    let cleared = bytes_held(|| {
+        let mut world = Play::<Samestep>::settled(&pile).engine.world;
+        let ids: Vec<_> = world.bodies().map(|body| body.id()).collect();
+        ids.into_iter().for_each(|id| world.remove_body(id).expect("the body exists"));
+        (0..40).for_each(|_| world.step());
+        world
+    });
+    let megabytes = [cleared / 1e6, world_bytes(&pile) / 1e6];
     vec![
+        Figure::ratio("pile, once cleared over before: memory", megabytes, "MB", 0.05),
         Figure::amount("pyramids: memory a body", per_body / 1e3, "kB", Some(3.3)),
         Figure::amount("arena: history a tick", per_tick / 1e3, "kB", Some(150.0)),
     ]
@@ -91,6 +104,22 @@ fn tenfold(runs: u32) -> Vec<Figure> {
     let megabytes = pairs[0].each_ref().map(|case| world_bytes(case) / 1e6);
     let memory = Figure::ratio("pyramids, ten times the size: memory", megabytes, "MB", 11.0);
     pairs.iter().map(compare).chain([memory]).collect()
+}
+
+fn reuse(runs: u32) -> Vec<Figure> {
+    let compare = |name: &'static str| {
+        let mut case = Case::named(name);
+        case.ticks.end = case.ticks.start + 60;
+        let best =
+            measure::best_of(runs, &[true, false], |&on| Some(measure::reusing(&case, on).0));
+        let times: Vec<_> = best.into_iter().flatten().map(|timing| timing.ms).collect();
+        let what = format!("{name}, with reuse over without: rollback");
+        Figure::ratio(&what, [times[0], times[1]], "ms", 1.15)
+    };
+    let kilobytes =
+        [true, false].map(|on| measure::reusing(&Case::named("arena"), on).1 as f64 / 1e3);
+    let memory = Figure::ratio("arena, with reuse over without: history", kilobytes, "kB", 2.0);
+    vec![compare("pyramid"), compare("pile"), memory]
 }
 
 fn threads(runs: u32) -> Vec<Figure> {

@@ -6,7 +6,7 @@ use samestep::{Shape, Vec3};
 use samestep_demos::{Arena, Cars, Scene};
 
 use crate::case::{Case, Source};
-use crate::engines::{Engine, ROLLBACK_TICKS, Rewind};
+use crate::engines::{Engine, ROLLBACK_TICKS, Rewind, Samestep};
 use crate::quality::Quality;
 use crate::scenes::{CROWD, Random, crowd_kick};
 
@@ -229,7 +229,21 @@ pub fn restore<E: Rewind>(case: &Case) -> Timing {
 }
 
 fn rollbacks<E: Rewind>(case: &Case, corrections: usize) -> (Vec<f64>, Vec<f64>) {
-    let mut play = Play::<E>::with_history(case);
+    rollbacks_of(&mut Play::<E>::with_history(case), case, corrections)
+}
+
+/// Samestep's rollback with selective resimulation on or off, and the bytes of its history.
+pub fn reusing(case: &Case, reuse: bool) -> (Timing, usize) {
+    let mut play = Play::<Samestep>::with_history(case);
+    play.engine.world.set_reuse(reuse);
+    (mean(rollbacks_of(&mut play, case, 1).1).into(), play.engine.world.history_bytes())
+}
+
+fn rollbacks_of<E: Rewind>(
+    play: &mut Play<E>,
+    case: &Case,
+    corrections: usize,
+) -> (Vec<f64>, Vec<f64>) {
     let times = (play.tick..case.ticks.end).filter_map(|tick| {
         play.step_and_keep();
         tick.is_multiple_of(ROLLBACK_PERIOD).then(|| play.roll_back(corrections))

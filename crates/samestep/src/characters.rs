@@ -49,9 +49,10 @@ impl Characters {
     fn list(&mut self, scene: &Scene) {
         self.slots.clear();
         if scene.state.characters.slots() > 0 {
-            self.slots.extend(
-                scene.bodies.awake.iter().filter(|&&slot| scene.state.characters.contains(slot)),
-            );
+            let walks = |&&slot: &&u32| {
+                scene.state.characters.contains(slot) && !scene.broad_phase.reused.contains(slot)
+            };
+            self.slots.extend(scene.bodies.awake.iter().filter(walks));
             self.slots.sort_unstable();
         }
     }
@@ -112,6 +113,10 @@ impl Characters {
         for index in 0..self.slots.len() {
             let slot = self.slots[index];
             let (travel, stance) = self.plan(scene, slot);
+            if scene.broad_phase.footprints.is_on {
+                scene.for_each_met(slot, |other| self.near.sight.bodies.push(other));
+                scene.note_sight(slot, &mut self.near.sight);
+            }
             let row = scene.state.characters.edit(slot);
             let walks = row.velocity != Vec3::ZERO;
             row.stance = stance;

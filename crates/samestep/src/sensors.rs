@@ -113,6 +113,7 @@ fn note(scene: &mut Scene, id: u32, inside: bool, crossed: bool, events: &mut Ev
     }
     if crossed {
         events.push(Event::SensorLeft { sensor, visitor });
+        scene.broad_phase.footprints.tie(pair.bodies);
     } else if inside && !was_inside {
         let flags = ContactRow::SENSOR | ContactRow::TOUCHING | [0, ContactRow::SENSOR_IS_B][side];
         scene.add_contact(id, ContactRow { key, flags, ..ContactRow::default() });

@@ -38,9 +38,13 @@ impl Vehicles {
             scene.bodies.awake.get(place).filter(|_| scene.state.vehicles.slots() > 0)
         {
             place += 1;
+            if scene.broad_phase.reused.contains(slot) {
+                continue;
+            }
             for wheel in 0..scene.state.vehicles.get(slot).map_or(0, Vec::len) {
                 steer(scene, slot, wheel);
                 let road = self.find_road(scene, slot, wheel).unwrap_or_default();
+                scene.note_sight(slot, &mut self.near.sight);
                 scene.set_road(slot, wheel, road);
                 if let Some(ground) = scene.body_of(road.what).filter(|&it| scene.is_sleeper(it)) {
                     scene.wake(ground);
@@ -68,7 +72,7 @@ impl Vehicles {
             let around = Aabb::default().padded(wheels.iter().map(reach).fold(0.0, max));
             let around = around.in_world(scene.state.motions[slot].pose.position);
             scene.broad_phase.query_moving(&around, |it| is_near |= moves(scene, it.body));
-            is_near
+            is_near && !scene.broad_phase.reused.contains(slot)
         }));
         for slot in parked.drain(..) {
             let is_lifted = (0..scene.state.bodies[slot].wheels.len()).any(|wheel| {
@@ -80,8 +84,10 @@ impl Vehicles {
                     .is_some_and(|it| moves(scene, it))
             });
             if is_lifted {
+                scene.note_sight(slot, &mut self.near.sight);
                 scene.wake(slot);
             }
+            self.near.sight.clear();
         }
         self.parked = parked;
     }

@@ -4,17 +4,20 @@
 //! whose [`Proxy::predicted`] boxes overlap, and only that test, which depends on the state alone,
 //! decides anything.
 
+mod footprints;
 mod pairs;
 mod proxy;
 mod tree;
 
+pub(crate) use footprints::Footprints;
 pub(crate) use pairs::{Active, NONE, Pair, Pairs};
 pub(crate) use proxy::Proxy;
-use tree::Tree;
+pub(crate) use tree::Tree;
 
 use crate::def::BodyKind;
 use crate::math::{Aabb, Vec3, min};
 use crate::reserve::Reserve;
+use crate::slot_set::SlotSet;
 
 /// How far a padded box reaches past its collider at most, in metres. More means fewer tree
 /// updates and more pairs.
@@ -37,6 +40,11 @@ pub(crate) struct BroadPhase {
     seen: Vec<u64>,
     searches: u64,
     pub sensors: usize,
+    pub footprints: Footprints,
+    /// The bodies that sit this step out, since it is known how they end it. See [`reuse`](crate::reuse).
+    pub reused: SlotSet,
+    /// Their moved proxies, which need no pairs until they take part again.
+    put_off: Vec<u32>,
 }
 
 impl BroadPhase {
@@ -87,7 +95,8 @@ impl BroadPhase {
     /// Has the next search pair a proxy with all that comes into `bounds`.
     #[inline(always)]
     pub fn cover(&mut self, id: u32, bounds: Aabb, travel: Vec3) {
-        let padded = &self.proxy(id).padded;
+        let Proxy { body, padded, .. } = *self.proxy(id);
+        self.footprints.extend(body, bounds);
         let slack = (padded.half_extents() - bounds.half_extents()).max_element();
         if !padded.contains(&bounds) || slack > MAX_LOOKAHEAD + travel.abs().max_element() {
             self.refit(id, bounds, travel);
@@ -110,6 +119,18 @@ impl BroadPhase {
         self.trees[1].query(bounds, |id| visit(self.proxy(id)));
     }
 
+    /// Whether either of two bodies sits this step out.
+    #[inline]
+    pub fn is_reused(&self, [a, b]: [u32; 2]) -> bool {
+        !self.reused.slots().is_empty() && (self.reused.contains(a) || self.reused.contains(b))
+    }
+
+    /// Has all bodies take part again.
+    pub fn end_reuse(&mut self) {
+        self.reused.clear();
+        self.moved.append(&mut self.put_off);
+    }
+
     /// Brings the pairs of all moved proxies up to date.
     pub fn find_pairs(&mut self) {
         let Self { proxies, trees, pairs, moved, seen, searches, .. } = self;
@@ -117,6 +138,10 @@ impl BroadPhase {
             let Some(proxy) = proxies[id as usize].as_mut().filter(|proxy| proxy.moved) else {
                 continue;
             };
+            if self.reused.contains(proxy.body) {
+                self.put_off.push(id);
+                continue;
+            }
             proxy.moved = false;
             let live = |id: u32| proxies[id as usize].as_ref().expect("trees hold live proxies");
             let proxy = live(id);

@@ -20,6 +20,8 @@ pub(crate) struct Group {
     firsts: Vec<u32>,
     /// By node, the next of its island, or 0.
     nexts: Vec<u32>,
+    /// Each member that has drawn another body in, and that body.
+    pub met: Vec<[u32; 2]>,
 }
 
 impl Group {
@@ -72,6 +74,7 @@ impl Group {
                 let other = pair.bodies[0] ^ pair.bodies[1] ^ slot;
                 if self.lacks(trial, other) && paths.may_cross(scene, scene.proxies(pair)) {
                     self.add(trial, other);
+                    self.met.push([slot, other]);
                 }
             }
         }
@@ -97,6 +100,7 @@ impl Group {
                     && own().any(|it| it.may_meet(other))
                 {
                     self.add(trial, other.body);
+                    self.met.push([reach.slot, other.body]);
                 }
             });
         }

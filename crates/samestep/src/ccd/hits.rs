@@ -1,7 +1,7 @@
 //! Finds the pairs that sank into each other in a trial.
 
 use super::Paths;
-use crate::broad_phase::{Active, NONE, Pair};
+use crate::broad_phase::{Active, BroadPhase, NONE, Pair};
 use crate::def::BodyKind;
 use crate::geometry::{Convex, Target};
 use crate::islands::{Graph, Kind};
@@ -72,18 +72,21 @@ impl Hits {
             // A mesh has no thickness to be judged by.
             moved > FAST * body.thickness || (moved > 0.0 && body.thickness.is_infinite())
         };
-        if set.interval.is_tick() && !set.slots().iter().any(|&slot| is_fast(scene, slot)) {
+        let needs_paths = !set.interval.is_tick() || scene.broad_phase.footprints.is_on;
+        if !needs_paths && !set.slots().iter().any(|&slot| is_fast(scene, slot)) {
             return;
         }
         paths.cover(scene, set, solution);
-        paths.mark_fast(|slot| is_fast(scene, slot));
+        if !paths.mark_fast(|slot| is_fast(scene, slot)) {
+            return;
+        }
         scene.for_each_pair(set, |pair| {
             let is_fast = paths.is_fast(pair.bodies[0]) | paths.is_fast(pair.bodies[1]);
             if is_fast & (pair.skip_until != Active::JOINED) {
                 self.candidates.push(pair.id);
             }
         });
-        let (scene, paths) = (&*scene, &*paths);
+        let paths = &*paths;
         tasks.split(&mut self.candidates, GRAIN, |_, ids| {
             let clear = ids
                 .iter_mut()
@@ -91,6 +94,8 @@ impl Hits {
             clear.for_each(|id| *id = NONE);
         });
         self.candidates.retain(|&id| id != NONE);
+        let BroadPhase { footprints, pairs, .. } = &mut scene.broad_phase;
+        self.candidates.iter().for_each(|&id| footprints.tie(pairs[id].bodies));
     }
 
     /// Adds the contacts of a body that give way because the last resort has changed its path. The solver

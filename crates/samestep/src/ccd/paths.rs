@@ -128,8 +128,10 @@ impl Paths {
         self.traces.push(trace);
     }
 
-    pub(super) fn mark_fast(&mut self, is_fast: impl Fn(u32) -> bool) {
+    /// Tells whether any is.
+    pub(super) fn mark_fast(&mut self, is_fast: impl Fn(u32) -> bool) -> bool {
         self.traces[1..].iter_mut().for_each(|trace| trace.is_fast = is_fast(trace.slot));
+        self.traces.iter().any(|trace| trace.is_fast)
     }
 
     #[inline]

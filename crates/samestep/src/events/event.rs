@@ -76,12 +76,18 @@ pub enum Event {
     },
 }
 
-/// How much work the last step did.
+/// How much work the last step did. After a rollback that leaves out what it
+/// [reused](crate::World::set_reuse), except in `awake_bodies` and `stopped_bodies`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Counters {
     /// Bodies that the step looked at.
     pub awake_bodies: usize,
+    /// Those among them that it simulated.
+    pub simulated_bodies: usize,
+    /// The others, which it copied from the run that a rollback abandoned. Like `pairs`, this depends on
+    /// caches.
+    pub reused_bodies: usize,
     /// Candidate pairs from the broad phase. Unlike the rest, this depends on caches, so machines
     /// in sync may disagree on it.
     pub pairs: usize,

@@ -29,6 +29,11 @@ impl Events {
         self.unsorted.len()
     }
 
+    /// Those that were pushed after the first few.
+    pub fn since(&self, first: usize) -> impl Iterator<Item = Event> {
+        self.unsorted[first..].iter().map(|&(event, _)| event)
+    }
+
     pub fn truncate(&mut self, length: usize) {
         self.unsorted.truncate(length);
     }

@@ -221,8 +221,9 @@ impl Edge {
     }
 }
 
+/// The root of a tree in a union–find forest. It halves the path there.
 #[inline]
-fn root(parents: &mut [u32], index: u32) -> usize {
+pub(crate) fn root(parents: &mut [u32], index: u32) -> usize {
     let mut index = index as usize;
     while parents[index] as usize != index {
         parents[index] = parents[parents[index] as usize];

@@ -71,7 +71,7 @@ impl Branch {
 
     /// A bit for each lane whose box overlaps or touches `region`.
     #[inline(always)]
-    fn overlapping(&self, region: &Aabb) -> u32 {
+    pub fn overlapping(&self, region: &Aabb) -> u32 {
         #[inline(always)]
         fn test<S: Simd>(simd: S, [low, high]: &[[[f32; LANES]; 3]; 2], region: &Aabb) -> u32 {
             let meet = |axis: usize| {

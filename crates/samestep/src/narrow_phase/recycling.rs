@@ -48,6 +48,9 @@ pub(super) fn update(
     findings: &mut Findings,
     collector: &mut Collector,
 ) {
+    if scene.broad_phase.is_reused(pair.bodies) {
+        return;
+    }
     if scene.motion_bounds.can_skip(pair) {
         findings.recycled += usize::from(pair.first_row != NONE);
     } else if let Some(slack) = examine(scene, pair.id, dt, findings, collector) {

@@ -101,6 +101,21 @@ pub(crate) struct Surroundings {
     obstacles: Vec<Obstacle>,
     pieces: Vec<Piece>,
     polytope: Polytope,
+    pub sight: Sight,
+}
+
+/// Where movers have looked and whom they found there, while the broad phase keeps footprints.
+#[derive(Default)]
+pub(crate) struct Sight {
+    pub regions: Vec<Aabb>,
+    pub bodies: Vec<u32>,
+}
+
+impl Sight {
+    pub fn clear(&mut self) {
+        self.regions.clear();
+        self.bodies.clear();
+    }
 }
 
 pub(crate) struct Mover<'a> {
@@ -149,11 +164,14 @@ impl<'a> Mover<'a> {
 
     fn gather(&mut self, origin: ExactPoint, [region, seen]: [Aabb; 2], filter: &QueryFilter) {
         let (scene, mut near) = (self.scene, std::mem::take(self.near));
-        let Surroundings { obstacles, pieces, .. } = &mut near;
+        let Surroundings { obstacles, pieces, sight, .. } = &mut near;
+        let is_watched = scene.broad_phase.footprints.is_on;
+        sight.regions.extend(is_watched.then(|| seen.in_world(origin)));
         obstacles.clear();
         pieces.clear();
         for tree in &scene.broad_phase.trees {
             tree.query(&seen.in_world(origin), |proxy| {
+                sight.bodies.extend(is_watched.then(|| scene.broad_phase.proxy(proxy).body));
                 let Some(found) = scene.candidate(proxy, filter) else { return };
                 let pose = found.facing(origin).pose.measured_from(origin);
                 if found.shape.bounds(pose).overlaps(&seen) {

@@ -16,7 +16,7 @@ pub(crate) struct Node {
 /// Awake bodies that are stepped together, and the time that they are stepped through.
 ///
 /// Being awake is state, and this is only a work list: no result depends on its order. For a tick it
-/// holds every awake body. For a slice it holds whole islands, which do not see the other awake
+/// holds every awake body that is not reused. For a slice it holds whole islands, which do not see the other awake
 /// dynamic bodies, and the kinematic bodies that they come near, which are posed for that time.
 #[derive(Default)]
 pub(crate) struct BodySet {
@@ -72,7 +72,8 @@ impl Scene {
     #[inline]
     pub fn for_each_pair(&self, set: &BodySet, visit: impl FnMut(Active)) {
         if set.interval.is_tick() {
-            self.broad_phase.pairs.active.iter().copied().for_each(visit);
+            let active = self.broad_phase.pairs.active.iter().copied();
+            active.filter(|pair| !self.broad_phase.is_reused(pair.bodies)).for_each(visit);
         } else {
             self.for_each_pair_in_slice(set, 0, visit);
         }
@@ -94,7 +95,7 @@ impl Scene {
                     0 => !(self.bodies[other].is_awake() && self.bodies[other].is_dynamic()),
                     its_node => its_node > node,
                 };
-                if is_ours {
+                if is_ours && !self.broad_phase.reused.contains(other) {
                     visit(Active { id, first_row, bodies, skip_until: 0.0 });
                 }
             });

@@ -3,6 +3,7 @@
 use super::Scene;
 use crate::def::BodyRow;
 use crate::math::{ExactPoint, Vec3};
+use crate::query::Sight;
 use crate::state::{CharacterRow, Met, Road};
 
 /// Litter has under this share of the mass that a wheel carries.
@@ -46,6 +47,22 @@ impl Scene {
         self.state.body_slot(met.id()?.body).ok().filter(|&slot| !self.bodies[slot].out)
     }
 
+    /// The slots of the bodies that a character's or a vehicle's rows name, whether they exist or not.
+    pub fn for_each_met(&self, slot: u32, mut visit: impl FnMut(u32)) {
+        let mut visit = |met: Met| met.id().into_iter().for_each(|id| visit(id.body.index));
+        if let Some(row) = self.state.characters.get(slot) {
+            row.hits.iter().chain([&row.stance.ground]).for_each(|it| visit(it.what));
+        }
+        self.state.vehicles.get(slot).into_iter().flatten().for_each(|it| visit(it.road.what));
+    }
+
+    /// Notes what a body's casts have looked at since this was last called.
+    pub fn note_sight(&mut self, slot: u32, sight: &mut Sight) {
+        let footprints = &mut self.broad_phase.footprints;
+        sight.regions.drain(..).for_each(|region| footprints.extend(slot, region));
+        sight.bodies.drain(..).for_each(|other| footprints.tie([slot, other]));
+    }
+
     /// The bodies that a body's wheels are on or about to land on. Some may come more than once.
     pub fn roads_of(&self, slot: u32) -> impl Iterator<Item = u32> {
         let wheels = self.state.vehicles.get(slot).into_iter().flatten();
@@ -71,7 +88,7 @@ impl Scene {
         riders.filter(|&slot| self.roads_of(slot).next().is_some() && self.is_sleeper(slot))
     }
 
-    pub(super) fn attach_vehicle(&mut self, slot: u32) {
+    pub fn attach_vehicle(&mut self, slot: u32) {
         let wheels = self.state.vehicles.get(slot).into_iter().flatten();
         self.riders
             .extend(wheels.filter_map(|wheel| Some((wheel.road.what.id()?.body.index, slot))));
@@ -80,7 +97,10 @@ impl Scene {
     pub fn set_road(&mut self, slot: u32, wheel: usize, road: Road) {
         let old = std::mem::replace(&mut self.state.vehicles.edit(slot)[wheel].road, road).what;
         if old != road.what {
-            old.id().map(|id| self.riders.remove(&(id.body.index, slot)));
+            if let Some(id) = old.id() {
+                self.riders.remove(&(id.body.index, slot));
+                self.broad_phase.footprints.tie([slot, id.body.index]);
+            }
             self.attach_vehicle(slot);
         }
     }

@@ -85,7 +85,7 @@ impl Scene {
         self.bodies.set_awake(slot, false);
     }
 
-    fn attach_contact(&mut self, slot: u32) {
+    pub fn attach_contact(&mut self, slot: u32) {
         let contacts = &self.state.contacts;
         let ContactRow { key, ordinal, .. } = contacts[slot];
         let proxies = self.proxies_of(key);
@@ -96,6 +96,7 @@ impl Scene {
 
     /// Adds a row after those that a pair has.
     pub fn add_contact(&mut self, pair: u32, row: ContactRow) {
+        self.broad_phase.footprints.tie(row.key.bodies);
         let slot = self.state.contacts.push(row);
         self.broad_phase.pairs.link(pair, slot, |_| true);
     }
@@ -103,11 +104,17 @@ impl Scene {
     /// Removes a row. If its pair touched, the end is reported after the step.
     pub fn remove_contact(&mut self, slot: u32) {
         let row = &self.state.contacts[slot];
+        self.broad_phase.footprints.tie(row.key.bodies);
         if row.ordinal == 0 && row.is(ContactRow::TOUCHING) {
             let generations = row.key.bodies.map(|body| self.state.body_id(body).generation);
             let sensor = u32::from(row.is(ContactRow::SENSOR)) + u32::from(row.sensor_is_b());
             self.state.endings.push(Ending { key: row.key, generations, sensor });
         }
+        self.drop_contact(slot);
+    }
+
+    /// Removes a row without a word.
+    pub fn drop_contact(&mut self, slot: u32) {
         self.broad_phase.pairs.unlink(slot);
         self.state.contacts.remove(slot);
     }

@@ -54,7 +54,7 @@ impl Scene {
         !body.is_awake() && body.is_dynamic()
     }
 
-    pub(super) fn mirror_awake(&mut self, slot: u32, awake: bool) {
+    pub fn mirror_awake(&mut self, slot: u32, awake: bool) {
         if awake && !self.bodies[slot].is_awake() {
             for &proxy in &self.bodies[slot].proxies {
                 self.broad_phase.pairs.activate_all_of(proxy);

@@ -48,6 +48,13 @@ impl FromStr for Checksum {
 }
 
 impl State {
+    /// Brings the hashes of the bodies' and the joints' definitions up to date, which are slow to work out.
+    pub fn hash_definitions(&mut self) {
+        for (table, number) in self.tables().zip(0..).filter(|(it, _)| it.is_definition()) {
+            table.sum(number);
+        }
+    }
+
     /// A sum does not depend on the order of its terms, so only changed rows are hashed.
     pub fn checksum(&mut self) -> Checksum {
         let tick = xxh3_128(&self.tick.to_le_bytes());

@@ -55,6 +55,8 @@ impl Row for VehicleRow {
 }
 
 impl Row for Settings {
+    const IS_DEFINITION: bool = true;
+
     fn hash(&self, seed: u64) -> u128 {
         let Self { tick_rate, gravity, sleep, max_speed, max_spin, bounds } = *self;
         let mut out = Writer::default();
@@ -66,6 +68,8 @@ impl Row for Settings {
 }
 
 impl Row for BodyRow {
+    const IS_DEFINITION: bool = true;
+
     fn hash(&self, seed: u64) -> u128 {
         let Self {
             kind,
@@ -139,6 +143,8 @@ fn put_collider(out: &mut Writer, collider: &Collider) {
 }
 
 impl Row for JointDef {
+    const IS_DEFINITION: bool = true;
+
     fn hash(&self, seed: u64) -> u128 {
         let Self {
             body_a,

@@ -41,6 +41,11 @@ impl Checkpoint {
     pub const fn tick(self) -> u64 {
         self.tick
     }
+
+    /// Of one world's checkpoints, a later one has a higher serial.
+    pub(crate) const fn serial(self) -> u64 {
+        self.serial
+    }
 }
 
 #[derive(Default)]
@@ -100,6 +105,12 @@ impl State {
     pub fn forget_history(&mut self) {
         self.history.checkpoints.clear();
         self.tables().for_each(|table| table.forget_all());
+    }
+
+    /// Gives back the memory of rows that have gone.
+    pub fn shrink(&mut self) {
+        self.checksum();
+        self.tables().for_each(|table| table.shrink());
     }
 
     /// Counts the rows in the journals, but not the names and shapes that they point to.

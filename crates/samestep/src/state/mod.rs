@@ -5,6 +5,7 @@
 
 mod checksum;
 mod drivers;
+mod edits;
 mod hash;
 mod history;
 mod mass;
@@ -16,7 +17,7 @@ pub(crate) use drivers::*;
 pub use history::Checkpoint;
 pub(crate) use mass::Mass;
 pub(crate) use rows::*;
-pub(crate) use table::Table;
+pub(crate) use table::{Row, Table};
 
 use crate::def::{BodyId, BodyRow, ColliderId, JointDef, JointId, Settings};
 use crate::error::{Error, Result};

@@ -18,7 +18,7 @@
 //! `DIRTY`; the next checksum subtracts each dirty slot's old hash and adds its new one.
 
 use std::collections::VecDeque;
-use std::ops::Index;
+use std::ops::{Index, Range};
 
 use crate::reserve::Reserve;
 
@@ -27,6 +27,9 @@ pub(crate) trait Row: Clone + Default {
     /// `seed` differs for each table and slot. A row that holds its own key must ignore it, since
     /// its slot is then an accident of history.
     fn hash(&self, seed: u64) -> u128;
+
+    /// Only the game writes it.
+    const IS_DEFINITION: bool = false;
 }
 
 const LIVE: u8 = 1;
@@ -34,6 +37,8 @@ const LIVE: u8 = 1;
 const SAVED: u8 = 2;
 /// The slot's hash is out of date.
 const DIRTY: u8 = 4;
+/// The slot is in the list of those that were edited.
+const EDITED: u8 = 8;
 
 #[derive(Clone)]
 struct Undo<T> {
@@ -51,6 +56,8 @@ pub(crate) struct Table<T> {
     occupied: Vec<u64>,
     /// No word of `occupied` below this one has a free slot.
     first_gap: usize,
+    /// How many slots are live.
+    count: usize,
 
     journal: VecDeque<Undo<T>>,
     /// How many entries have left the front of the journal. Marks count those too.
@@ -62,6 +69,10 @@ pub(crate) struct Table<T> {
     hashes: Vec<u128>,
     dirty: Vec<u32>,
     sum: u128,
+
+    /// While it is watched, writes are listed.
+    is_watched: bool,
+    edited: Vec<u32>,
 }
 
 impl<T: Row> Table<T> {
@@ -80,6 +91,11 @@ impl<T: Row> Table<T> {
         self.rows.len()
     }
 
+    /// How many rows it has.
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
     /// Live rows in slot order.
     pub fn iter(&self) -> impl Iterator<Item = (u32, &T)> {
         (0..self.rows.len() as u32).filter_map(|slot| Some((slot, self.get(slot)?)))
@@ -91,6 +107,18 @@ impl<T: Row> Table<T> {
         }
         let word = self.occupied.get(self.first_gap).copied().unwrap_or(0);
         self.first_gap as u32 * 64 + word.trailing_ones()
+    }
+
+    /// The lowest free slot in a range.
+    pub fn lowest_free_in(&self, mut slots: Range<u32>) -> Option<u32> {
+        while slots.start < slots.end {
+            let word = self.occupied.get(slots.start as usize / 64).copied().unwrap_or(0);
+            match (word >> (slots.start % 64)).trailing_ones() {
+                0 => return Some(slots.start),
+                taken => slots.start += taken,
+            }
+        }
+        None
     }
 
     /// The only way to change a live row.
@@ -134,6 +162,7 @@ impl<T: Row> Table<T> {
     fn put(&mut self, slot: u32, live: bool, row: T) {
         let (index, bit) = (slot as usize, 1 << (slot % 64));
         self.rows[index] = row;
+        self.count = self.count + usize::from(live) - usize::from(self.flags[index] & LIVE);
         if live {
             self.flags[index] |= LIVE;
             self.occupied[index / 64] |= bit;
@@ -152,7 +181,28 @@ impl<T: Row> Table<T> {
             self.journal.push_back(Undo { slot, live: flags & LIVE != 0, row });
             self.flags[slot as usize] |= SAVED;
         }
+        if self.is_watched && flags & EDITED == 0 {
+            self.flags[slot as usize] |= EDITED;
+            self.edited.push(slot);
+        }
         self.mark_dirty(slot);
+    }
+
+    /// Visits and forgets the slots that have been written while it was watched.
+    pub fn take_edits(&mut self, visit: &mut dyn FnMut(u32)) {
+        for slot in self.edited.drain(..) {
+            self.flags[slot as usize] &= !EDITED;
+            visit(slot);
+        }
+    }
+
+    pub fn watch(&mut self, is_watched: bool) {
+        self.is_watched = is_watched;
+    }
+
+    /// A row's hash as of the last sum.
+    pub fn summed_hash(&self, slot: u32) -> u128 {
+        self.hashes.get(slot as usize).copied().unwrap_or(0)
     }
 
     #[inline]
@@ -220,6 +270,9 @@ pub(super) trait Journal {
     fn forget_all(&mut self);
     /// The wrapping sum of the rows' hashes.
     fn sum(&mut self, table: u32) -> u128;
+    fn is_definition(&self) -> bool;
+    /// Frees the slots above all that are in use or that a restore may need. It must follow a sum.
+    fn shrink(&mut self);
 }
 
 impl<T: Row> Journal for Table<T> {
@@ -256,6 +309,23 @@ impl<T: Row> Journal for Table<T> {
         self.journal = VecDeque::new();
     }
 
+    fn shrink(&mut self) {
+        let saved = self.journal.iter().map(|undo| undo.slot as usize).max();
+        let last = self.flags.iter().rposition(|&flags| flags != 0).max(saved);
+        let length = last.map_or(0, |last| last + 1);
+        cut(&mut self.rows, length);
+        cut(&mut self.flags, length);
+        cut(&mut self.hashes, length);
+        cut(&mut self.occupied, length.div_ceil(64));
+        self.first_gap = 0;
+        self.dirty.shrink_to(length);
+        self.journal.shrink_to_fit();
+    }
+
+    fn is_definition(&self) -> bool {
+        T::IS_DEFINITION
+    }
+
     fn sum(&mut self, table: u32) -> u128 {
         self.hashes.reserve_for(self.rows.len());
         self.hashes.resize(self.rows.len(), 0);
@@ -269,4 +339,9 @@ impl<T: Row> Journal for Table<T> {
         }
         self.sum
     }
+}
+
+fn cut<T>(list: &mut Vec<T>, length: usize) {
+    list.truncate(length);
+    list.shrink_to_fit();
 }

@@ -121,6 +121,9 @@ pub(super) fn end_tick(scene: &mut Scene, events: &mut Events) {
     }
     for place in 0..scene.bodies.awake.len() {
         let slot = scene.bodies.awake[place];
+        if scene.broad_phase.reused.contains(slot) {
+            continue;
+        }
         scene.state.loads.remove(slot);
         let mechanism = scene.bodies[slot]
             .mechanism

@@ -1,19 +1,39 @@
 //! Stepping a world, and how that is run.
 
-use super::World;
+use super::{Pipeline, World};
 use crate::error::Result;
 use crate::events::{Counters, Event};
+use crate::scene::Scene;
 use crate::simd::Isa;
 use crate::threads::ThreadPool;
 
 /// With fewer awake bodies, waking the workers costs more than they save.
 const MIN_SHARED_BODIES: usize = 32;
+/// Room for this many bodies is not worth giving back.
+const SPARE_BODIES: usize = 256;
 
 impl World {
     /// Advances the world by one tick.
     pub fn step(&mut self) {
+        self.release_memory();
         let worthwhile = self.scene.bodies.awake.len() >= MIN_SHARED_BODIES;
-        self.pool.enter(worthwhile, |tasks| self.pipeline.tick(&mut self.scene, tasks));
+        self.pool
+            .enter(worthwhile, |tasks| self.pipeline.tick(&mut self.scene, &mut self.reuse, tasks));
+    }
+
+    /// Once most of a large scene has gone, and no restore can bring it back, builds all caches anew.
+    fn release_memory(&mut self) {
+        let bodies = &self.scene.state.bodies;
+        self.most_bodies = self.most_bodies.max(bodies.count());
+        if self.most_bodies > SPARE_BODIES + 4 * bodies.count() && bodies.journal_bytes() == 0 {
+            self.most_bodies = bodies.count();
+            self.reuse.forget_all(&mut self.scene);
+            let mut state = std::mem::take(&mut self.scene.state);
+            state.shrink();
+            let isa = self.pipeline.stages.isa;
+            (self.scene, self.pipeline) = (Scene::new(state), Pipeline::default());
+            self.pipeline.stages.isa = isa;
+        }
     }
 
     /// What happened in the last step, in a fixed order.

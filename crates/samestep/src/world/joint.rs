@@ -1,6 +1,7 @@
 use std::fmt;
+use std::ops::Range;
 
-use super::{Edit, World};
+use super::{Edit, World, free_slot};
 use crate::def::{Axis, BodyId, JointDef, JointId, MAX_SLOTS, check};
 use crate::error::{Error, Result};
 use crate::math::{ExactPoint, Vec3};
@@ -110,6 +111,12 @@ impl World {
         check::count("number of joints", slot as usize + 1, MAX_SLOTS as usize)?;
         self.put_joint(slot, def)?;
         Ok(self.scene.state.joint_id(slot))
+    }
+
+    /// Adds a joint with the lowest free index in a range. See [`add_body_in`](Self::add_body_in).
+    pub fn add_joint_in(&mut self, indices: Range<u32>, def: JointDef) -> Result<JointId> {
+        let slot = free_slot("the range of joint indices", &self.scene.state.joints, indices)?;
+        self.put_joint(slot, def).map(|()| self.scene.state.joint_id(slot))
     }
 
     /// Replaces a joint's definition, say to move a drive's target. A broken joint is mended.

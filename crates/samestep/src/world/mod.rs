@@ -23,12 +23,14 @@ pub use joint::Joint;
 pub use vehicle::{Vehicle, VehicleMut, WheelState};
 
 use std::fmt;
+use std::ops::Range;
 
 use crate::def::{BodyDef, BodyId, BodyKind, MAX_SLOTS, Settings, check};
 use crate::error::{Error, Result};
 use crate::math::{ExactPose, min};
+use crate::reuse::Reuse;
 use crate::scene::Scene;
-use crate::state::{Motion, State};
+use crate::state::{Motion, Row, State, Table};
 use crate::threads::ThreadPool;
 use step::Pipeline;
 
@@ -53,7 +55,10 @@ pub struct World {
     pub(crate) scene: Scene,
     pub(crate) edits: Edits,
     pipeline: Pipeline,
+    reuse: Reuse,
     pool: ThreadPool,
+    /// The most that it has held since its caches were built.
+    most_bodies: usize,
 }
 
 impl World {
@@ -68,7 +73,9 @@ impl World {
             scene: Scene::new(state),
             edits: Edits::default(),
             pipeline: Pipeline::default(),
+            reuse: Reuse::default(),
             pool: ThreadPool::default(),
+            most_bodies: 0,
         }
     }
 
@@ -112,10 +119,24 @@ impl World {
             ));
         }
         self.scene.add_body(slot, row, motion);
+        self.most_bodies = self.most_bodies.max(self.scene.state.bodies.count());
         if !enabled {
             self.scene.switch_off(slot);
         }
         Ok(self.scene.state.body_id(slot))
+    }
+
+    /// Adds a body with the lowest free index in a range, in place of any that its definition has.
+    ///
+    /// Give each player a range, and keep your other bodies below them. A spawn that was mispredicted then
+    /// renumbers none but its owner's, and a rollback [reuses](Self::set_reuse) the others. Keep the ranges
+    /// close together: memory grows with the highest index.
+    pub fn add_body_in(&mut self, indices: Range<u32>, def: BodyDef) -> Result<BodyId> {
+        self.add_body(def.index(free_slot(
+            "the range of body indices",
+            &self.scene.state.bodies,
+            indices,
+        )?))
     }
 
     /// Removes a body and its joints, and wakes whatever it touched.
@@ -168,4 +189,10 @@ impl fmt::Debug for World {
 
 fn checked_pose(pose: ExactPose, settings: &Settings) -> Result<ExactPose> {
     check::exact_pose(["position", "rotation"], pose, settings.bounds)
+}
+
+fn free_slot(what: &'static str, table: &Table<impl Row>, slots: Range<u32>) -> Result<u32> {
+    let requirement = format_args!("a range up to {MAX_SLOTS} with one that is unused");
+    let found = (slots.end <= MAX_SLOTS).then(|| table.lowest_free_in(slots.clone())).flatten();
+    found.ok_or_else(|| Error::invalid(what, format_args!("{slots:?}"), requirement))
 }

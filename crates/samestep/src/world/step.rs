@@ -7,6 +7,7 @@ use crate::events::{self, Counters, Events};
 use crate::islands::sleep::Sleep;
 use crate::islands::{Graph, Kind};
 use crate::narrow_phase::NarrowPhase;
+use crate::reuse::Reuse;
 use crate::scene::{BodySet, Interval, Scene};
 use crate::sensors::Sensors;
 use crate::simd::Isa;
@@ -23,6 +24,8 @@ pub(super) struct Pipeline {
     characters: Characters,
     vehicles: Vehicles,
     sleep: Sleep,
+    /// The awake bodies that are not reused.
+    slots: Vec<u32>,
 }
 
 /// What must outlast the slices of an interval.
@@ -59,33 +62,68 @@ pub(super) struct Reports {
 
 impl Pipeline {
     /// Advances the world by a tick.
-    pub fn tick(&mut self, scene: &mut Scene, tasks: &mut TaskContext) {
-        let Self { levels, stages, characters, vehicles, sleep } = self;
+    pub fn tick(&mut self, scene: &mut Scene, reuse: &mut Reuse, tasks: &mut TaskContext) {
+        events::report_endings(scene, &mut self.stages.reports.events);
+        let first = self.stages.reports.events.len();
+        let mut log = reuse.log(scene);
+        log.iter_mut().for_each(|log| log.begin(scene));
+        loop {
+            let reuses = log.as_mut().is_some_and(|log| log.prepare(scene));
+            let start = reuses.then(|| scene.state.checkpoint());
+            self.simulate(scene, tasks);
+            let stands = log.as_mut().is_none_or(|log| log.review(scene));
+            if let Some(start) = start {
+                if !stands {
+                    scene.rewind(start).expect("the checkpoint is the newest");
+                    self.stages.reports.events.truncate(first);
+                }
+                scene.state.drop_newest_checkpoint();
+            }
+            if stands {
+                break;
+            }
+        }
+        let Reports { events, counters, held, .. } = &mut self.stages.reports;
+        log.into_iter().for_each(|log| log.end(scene, (events, first), held, counters));
+        counters.simulated_bodies = counters.awake_bodies - counters.reused_bodies;
+        events.publish();
+    }
+
+    /// Takes all bodies that are not reused through a tick.
+    fn simulate(&mut self, scene: &mut Scene, tasks: &mut TaskContext) {
+        let Self { levels, stages, characters, vehicles, sleep, slots } = self;
         let settings = *scene.state.settings();
         scene.state.tick = scene.state.tick.wrapping_add(1);
         stages.reports.counters = Counters::default();
+        stages.reports.held.clear();
+        let awake = scene.bodies.awake.len();
         characters.wake_pushed(scene);
         vehicles.begin(scene);
         characters.begin(scene);
         levels.resize_with(ccd::depth(settings.tick_rate), Level::default);
         levels[0].set.reset(Interval::tick(&settings));
-        levels[0].set.extend(&scene.bodies, &scene.bodies.awake);
+        let (earlier, woken) = scene.bodies.awake.split_at(awake);
+        slots.clear();
+        slots.extend(earlier.iter().filter(|&&slot| !scene.broad_phase.reused.contains(slot)));
+        levels[0].set.extend(&scene.bodies, slots);
+        levels[0].set.extend(&scene.bodies, woken);
 
         stages.step(levels, scene, tasks);
 
         let (Level { set, graph, group, .. }, Reports { events, counters, lost, held, reached }) =
             (&levels[0], &mut stages.reports);
         counters.awake_bodies = scene.bodies.awake.len();
+        scene.broad_phase.footprints.enter(slots);
+        scene.broad_phase.footprints.enter(&scene.bodies.awake[awake..]);
         characters.walk(scene, &mut stages.sensors, events, lost);
         advance::end_tick(scene, events);
         advance::put_to_sleep(scene, sleep.choose(scene, set, graph, &group.members), events);
         advance::take_out(scene, lost, events);
         events::report_endings(scene, events);
-        events.publish();
 
         held.sort_unstable();
         held.dedup();
-        counters.stopped_bodies = held.drain(..).len();
+        counters.stopped_bodies = held.len();
         (counters.contacts, counters.joints) = (graph.edges[Kind::Contact].len(), graph.joints);
         reached.clear();
     }
@@ -159,9 +197,12 @@ impl Stages {
             scene.pose_all_kinematic(trial.set, trial.set.interval);
 
             let reports = &mut self.reports;
-            if !group.collides(scene, trial, paths, &reports.reached[lengths[3]..]) {
+            let has_grown = group.collides(scene, trial, paths, &reports.reached[lengths[3]..]);
+            group.met.drain(..).for_each(|bodies| scene.broad_phase.footprints.tie(bodies));
+            if !has_grown {
                 return scene.state.drop_newest_checkpoint();
             }
+            scene.broad_phase.footprints.enter(&scene.bodies.awake[awake..]);
             scene.rewind(start).expect("the checkpoint is the newest");
             reports.counters = counters;
             reports.events.truncate(lengths[0]);

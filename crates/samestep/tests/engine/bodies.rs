@@ -309,3 +309,21 @@ fn a_slow_slide_does_not_fall_asleep() {
     run(&mut world, 600);
     assert_near(world.body(id).unwrap().position(), [0.1, 0.5, 0.0], 1e-3);
 }
+
+#[test]
+fn a_spawn_in_one_range_of_indices_renumbers_none_in_another() {
+    let mut world = World::new(Settings::default()).unwrap();
+    let mut spawn = |indices| world.add_body_in(indices, BodyDef::dynamic());
+    let firsts: Vec<_> = (0..70).map(|_| spawn(60..130).unwrap()).collect();
+    assert!(firsts.iter().map(|id| id.index()).eq(60..130));
+    let other = spawn(130..200).unwrap();
+    assert_eq!(other.index(), 130);
+    for full in [60..130, 5..5, 0..u32::MAX] {
+        assert!(spawn(full).unwrap_err().to_string().starts_with("the range of body indices is"));
+    }
+    world.remove_body(firsts[5]).unwrap();
+    assert_eq!(world.add_body_in(60..130, BodyDef::dynamic()).unwrap().index(), 65);
+    let joint = JointDef::ball(firsts[0], Vec3::ZERO, other, Vec3::ZERO);
+    assert_eq!(world.add_joint_in(8..9, joint.clone()).unwrap().index(), 8);
+    assert!(world.add_joint_in(8..9, joint).is_err());
+}

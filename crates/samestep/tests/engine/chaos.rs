@@ -2,10 +2,7 @@
 
 use samestep::*;
 
-#[path = "../accuracy/random.rs"]
-#[allow(dead_code)]
-mod random;
-pub use random::Random;
+pub use crate::random::Random;
 
 /// How many body slots one playground uses.
 pub const SLOTS: u32 = 80;
@@ -53,7 +50,7 @@ pub fn steer(world: &mut World, random: &mut Random, first: u32) {
     }
 }
 
-fn body(random: &mut Random, origin: Vec3) -> BodyDef {
+pub fn body(random: &mut Random, origin: Vec3) -> BodyDef {
     let position = origin + random.vector() * 3.0 + Vec3::Y * 3.5;
     let def = BodyDef::dynamic().position(position).rotation(random.rotation());
     let def = def.collider(collider(random));
@@ -70,7 +67,7 @@ fn body(random: &mut Random, origin: Vec3) -> BodyDef {
 }
 
 /// Some are coupled to the leader, on any axes.
-fn joint(random: &mut Random, a: Option<Body>, b: Body, leader: Option<JointId>) -> JointDef {
+pub fn joint(random: &mut Random, a: Option<Body>, b: Body, leader: Option<JointId>) -> JointDef {
     let place = Pose::new(b.position() + random.vector() * 0.3, random.rotation());
     let (frame_a, frame_b) =
         (a.map_or(place, |a| a.pose().inverse() * place), b.pose().inverse() * place);

@@ -184,3 +184,27 @@ fn distant_bodies_change_no_bit() {
         }
     }
 }
+
+/// Such a world gives its memory back, and builds its caches anew under its history.
+#[test]
+fn a_world_that_is_mostly_cleared_goes_on_as_its_save_does() {
+    let mut world = playground(1);
+    let ball = BodyDef::dynamic().collider(Shape::sphere(0.5).unwrap());
+    let at = |n: u32| [20.0 + 0.9 * (n % 40) as f32, 0.0, 0.9 * (n / 40) as f32];
+    let crowd: Vec<_> =
+        (0..900).map(|n| world.add_body(ball.clone().position(at(n))).unwrap()).collect();
+    world.step();
+    crowd.into_iter().for_each(|id| world.remove_body(id).unwrap());
+    let (start, save) = (world.checkpoint(), world.save());
+    for _ in 0..3 {
+        let mut loaded = World::load(&save).unwrap();
+        for _ in 0..10 {
+            for world in [&mut world, &mut loaded] {
+                world.step();
+                world.add_body(ball.clone().position([30.0, 0.0, 0.0])).unwrap();
+            }
+            assert_same(&mut world, &mut loaded, "cleared");
+        }
+        world.restore(start).unwrap();
+    }
+}

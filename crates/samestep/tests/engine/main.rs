@@ -1,5 +1,9 @@
 //! The engine as its users see it.
 
+#[allow(dead_code, reason = "the accuracy tests use the rest")]
+#[path = "../accuracy/random.rs"]
+mod random;
+
 mod bodies;
 mod breaking;
 mod chaos;

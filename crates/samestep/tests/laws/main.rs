@@ -8,6 +8,8 @@
 //! | `SAMESTEP_FIRST_SEED=K` | Starts at seed K |
 //! | `SAMESTEP_REFINE=N` | Multiplies the tick rate by up to 16, as a reference. Ticks stay 1/60 s |
 
+#[path = "../engine/chaos.rs"]
+mod chaos;
 #[allow(dead_code, unused_imports, reason = "the accuracy tests use the rest")]
 #[path = "../accuracy/kit.rs"]
 mod kit;
@@ -23,6 +25,7 @@ mod energy;
 mod gaps;
 mod holding;
 mod mechanisms;
+mod reuse;
 mod rig;
 mod rocking;
 mod seeds;

@@ -70,7 +70,7 @@ fn tipped_box(world: &mut World, size: f32, swing: f32, random: &mut Random) -> 
     body(collider.friction(0.8), Vec3::Y * height).rotation(rotation)
 }
 
-fn run(random: &mut Random) -> Trial {
+pub fn scene(random: &mut Random) -> (World, Trial) {
     use Rocker::*;
     let rockers = [Weeble, UprightCapsule, LyingCapsule, LyingCylinder];
     let rocker = random.pick(&[&rockers[..], &[PlankOnLog, BoxOnUnevenGround]].concat());
@@ -83,7 +83,11 @@ fn run(random: &mut Random) -> Trial {
         _ => roller(&mut world, rocker, size, swing, random),
     };
     world.add(def.mass(300.0 * size * size * size));
-    let mut trial = Trial::new(format!("{rocker:?} of {size:.2} m, swing {swing:.2}"));
+    (world, Trial::new(format!("{rocker:?} of {size:.2} m, swing {swing:.2}")))
+}
+
+fn run(random: &mut Random) -> Trial {
+    let (mut world, mut trial) = scene(random);
     let energy = EnergyLaw::new(&world);
     for tick in 1..=TICKS {
         world.pass(1);

@@ -73,6 +73,14 @@ impl Tree {
         self.insert_below(node, id, key, bounds);
     }
 
+    /// Takes out all, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.nodes.clear();
+        self.prefixes.clear();
+        self.free.clear();
+        self.leaves.clear();
+    }
+
     /// Takes out an id that is in the tree.
     pub fn remove(&mut self, id: u32) {
         self.detach(id);

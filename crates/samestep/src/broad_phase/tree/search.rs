@@ -24,6 +24,22 @@ impl Tree {
         }
     }
 
+    /// Whether any box overlaps or touches `bounds`. It is quickest where few do.
+    #[inline]
+    pub fn meets(&self, bounds: &Aabb) -> bool {
+        !self.nodes.is_empty() && self.meets_below(ROOT, bounds)
+    }
+
+    fn meets_below(&self, node: u32, bounds: &Aabb) -> bool {
+        let (node, met) = (self.node(node), self.node(node).overlapping(bounds));
+        met != 0
+            && (0..LANES).filter(|lane| met & 1 << lane != 0).any(|lane| match node.child(lane) {
+                Child::Node(next) => self.meets_below(next, bounds),
+                Child::Leaf(_) => true,
+                Child::Empty => false,
+            })
+    }
+
     /// Visits every box that a box of `half_extents` meets as its centre goes from `origin` to
     /// `origin + direction * max_distance`, roughly from near to far, and perhaps some that it
     /// barely misses. `visit` returns the new `max_distance`; boxes at just that distance still count.

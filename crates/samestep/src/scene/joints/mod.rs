@@ -138,8 +138,14 @@ impl Scene {
     }
 
     /// The bodies that a joint acts on, by itself or through a coupling.
-    pub(super) fn bodies_around(&self, joint: u32) -> impl Iterator<Item = u32> {
+    pub fn bodies_around(&self, joint: u32) -> impl Iterator<Item = u32> {
         self.links_through(joint).flat_map(|link| self.bodies_of(link))
+    }
+
+    /// The joints whose rows a body's step may write: its own, and those that follow them. Some may come twice.
+    pub fn joints_around(&self, body: u32) -> impl Iterator<Item = u32> {
+        let links = self.bodies[body].joints.iter().flat_map(|&joint| self.links_through(joint));
+        links.map(|link| link.joint)
     }
 
     /// Notes that a joint has begun or ceased to hold, or that one of its bodies has changed.

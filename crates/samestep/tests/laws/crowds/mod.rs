@@ -46,6 +46,14 @@ fn must_rest(plan: &Plan, height: f32) -> bool {
     plan.is_heap() && landing < LONGEST_LANDING
 }
 
+pub fn scene(random: &mut Random) -> World {
+    let plan = Plan::new(random);
+    let mut world = new_world(plan.gravity, true);
+    let members = members::add_members(&mut world, &plan, random);
+    Stage::new(&mut world, &plan, members, random);
+    world
+}
+
 fn run(random: &mut Random) -> Trial {
     let plan = Plan::new(random);
     let mut world = new_world(plan.gravity, true);

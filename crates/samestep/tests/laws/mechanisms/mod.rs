@@ -15,6 +15,10 @@ use plan::Plan;
 
 const TICKS: u32 = 600;
 
+pub fn scene(random: &mut Random) -> World {
+    build::build(&Plan::new(random), random)
+}
+
 fn run(random: &mut Random) -> Trial {
     let plan = Plan::new(random);
     let mut world = build::build(&plan, random);

@@ -51,6 +51,10 @@ fn fall_asleep(plan: &Plan, trial: &mut Trial) {
     trial.note("Heaps come to rest", tick, tick as f32, TICKS_TO_SLEEP as f32);
 }
 
+pub fn scene(random: &mut Random) -> World {
+    Stack::new(&Plan::new(random), true).world
+}
+
 fn run(random: &mut Random) -> Trial {
     let plan = Plan::new(random);
     let mut trial = Trial::new(plan);

@@ -1,0 +1,182 @@
+//! Chooses the groups of the abandoned run that must be simulated again.
+//!
+//! A group is *disturbed* if it holds or depends on a body that differs, or is tied to one that is
+//! disturbed. It may then go anywhere, so whatever its footprints meet must be simulated beside it. Those
+//! bystanders need none of their own: unless they get tied, they do just what they did before.
+
+use super::groups::{Groups, for_each_named};
+use super::record::{Member, Record};
+use crate::broad_phase::Tree;
+use crate::math::{Aabb, Vec3, min};
+use crate::scene::Scene;
+use crate::slot_set::SlotSet;
+
+/// Unless one member in this many can be reused, a retry would risk more than there is to gain.
+pub(super) const WORTHWHILE: usize = 4;
+
+#[derive(Default)]
+pub(super) struct Choice {
+    /// The record's groups that cannot be reused, and those among them that are disturbed.
+    void: SlotSet,
+    disturbed: SlotSet,
+    /// The places in the record of the members of void groups, and of all others.
+    dropped: Vec<u32>,
+    pub kept: Vec<u32>,
+    /// Bodies whose groups are void wherever they are.
+    wanted: SlotSet,
+    /// The disturbed groups of an attempt.
+    disturbed_now: SlotSet,
+    /// Where disturbed bodies go, as far as `kept` has yet to be checked against that.
+    expected: Tree,
+    count: u32,
+    /// The bodies for which that has been done, and in their order the boxes.
+    checked: SlotSet,
+    boxes: Vec<Aabb>,
+}
+
+impl Choice {
+    /// Guesses that disturbed bodies go where they went before, or where their velocities take them.
+    pub fn begin(&mut self, scene: &Scene, record: &Record, differs: &SlotSet) {
+        for set in [&mut self.void, &mut self.disturbed, &mut self.wanted, &mut self.checked] {
+            set.clear();
+        }
+        self.boxes.clear();
+        self.dropped.clear();
+        self.kept.clear();
+        if record.is_irregular {
+            return;
+        }
+        self.kept.extend(0..record.members.len() as u32);
+        for &slot in differs.slots() {
+            self.wanted.insert(slot);
+            if scene.state.bodies.contains(slot) {
+                let contacts =
+                    scene.contacts_of(slot).map(|it| scene.state.contacts[it].key.bodies);
+                contacts.flatten().for_each(|other| _ = self.wanted.insert(other));
+                for_each_named(scene, slot, |other| _ = self.wanted.insert(other));
+            }
+        }
+        let holders = record.members.iter().filter(|it| self.wanted.contains(it.slot));
+        let dependants = record.neighbours.iter().filter(|it| differs.contains(it[1]));
+        for group in holders.map(|it| it.group).chain(dependants.map(|it| it[0])) {
+            self.disturbed.insert(group);
+            self.void.insert(group);
+        }
+        self.drop_void(record);
+        if self.kept.is_empty() {
+            return;
+        }
+        for &slot in differs.slots().iter().filter(|&&slot| scene.state.bodies.contains(slot)) {
+            self.expect(slot, outlook(scene, slot));
+        }
+        for place in 0..self.dropped.len() {
+            let Member { slot, footprint, .. } = record.members[self.dropped[place] as usize];
+            self.expect(slot, footprint);
+        }
+        self.void_bystanders(record);
+    }
+
+    pub fn is_void(&self, group: u32) -> bool {
+        self.void.contains(group)
+    }
+
+    /// Voids the groups that disturbed bodies really came near. Tells whether there were none.
+    pub fn review(
+        &mut self,
+        scene: &Scene,
+        groups: &mut Groups,
+        (record, differs): (&Record, &SlotSet),
+    ) -> bool {
+        let (footprints, kept) = (&scene.broad_phase.footprints, self.kept.len());
+        self.trace(scene, groups, (record, differs));
+        for (&slot, &footprint) in footprints.bodies.slots().iter().zip(&footprints.boxes) {
+            let group = groups.group_of(scene, slot);
+            if group.map_or(differs.contains(slot), |it| self.disturbed_now.contains(it)) {
+                self.wanted.insert(slot);
+                self.expect(slot, footprint);
+            }
+            // A platform that leaves the world takes its riders' contacts with it.
+            if group.is_none() && scene.bodies[slot].out {
+                self.kept.clear();
+            }
+        }
+        self.void_bystanders(record);
+        self.kept.len() == kept
+    }
+
+    /// Follows the disturbance through the ties of both runs.
+    fn trace(
+        &mut self,
+        scene: &Scene,
+        groups: &mut Groups,
+        (record, differs): (&Record, &SlotSet),
+    ) {
+        // A sleeper that was woken in this run alone is no longer what its dependants met.
+        for &[group, neighbour] in &record.neighbours {
+            if scene.broad_phase.footprints.bodies.contains(neighbour)
+                && scene.bodies[neighbour].is_dynamic()
+            {
+                self.disturbed.insert(group);
+                self.void.insert(group);
+            }
+        }
+        groups.dependants(scene, differs).for_each(|slot| _ = self.wanted.insert(slot));
+        self.disturbed_now.clear();
+        for group in self.wanted.slots().iter().filter_map(|&slot| groups.group_of(scene, slot)) {
+            self.disturbed_now.insert(group);
+        }
+        let mut has_spread = true;
+        while std::mem::take(&mut has_spread) {
+            for member in self.dropped.iter().map(|&place| &record.members[place as usize]) {
+                if let Some(now) = groups.group_of(scene, member.slot)
+                    && self.disturbed_now.contains(now) != self.disturbed.contains(member.group)
+                {
+                    self.disturbed_now.insert(now);
+                    self.disturbed.insert(member.group);
+                    has_spread = true;
+                }
+            }
+        }
+    }
+
+    fn expect(&mut self, slot: u32, bounds: Aabb) {
+        let place = self.checked.insert(slot);
+        self.boxes.resize(self.checked.slots().len(), Aabb::EMPTY);
+        if bounds != Aabb::EMPTY && !self.boxes[place].contains(&bounds) {
+            self.boxes[place] = bounds;
+            self.expected.insert(self.count, bounds);
+            self.count += 1;
+        }
+    }
+
+    fn void_bystanders(&mut self, record: &Record) {
+        for member in self.kept.iter().map(|&place| &record.members[place as usize]) {
+            if self.wanted.contains(member.slot) || self.expected.meets(&member.footprint) {
+                self.void.insert(member.group);
+            }
+        }
+        self.expected.clear();
+        self.count = 0;
+        self.drop_void(record);
+    }
+
+    fn drop_void(&mut self, record: &Record) {
+        let is_void =
+            |&mut place: &mut u32| self.void.contains(record.members[place as usize].group);
+        self.dropped.extend(self.kept.extract_if(.., is_void));
+        if WORTHWHILE * self.kept.len() < record.members.len() {
+            self.kept.clear();
+        }
+    }
+}
+
+/// A box around where a body is, and where its velocity would take it.
+fn outlook(scene: &Scene, slot: u32) -> Aabb {
+    let (body, motion) = (&scene.bodies[slot], &scene.state.motions[slot]);
+    let dt = scene.state.settings().dt();
+    let walk = scene.state.characters.get(slot).map_or(Vec3::ZERO, |row| row.velocity);
+    let travel = ((motion.linear + walk) * dt).capped(scene.state.settings().max_speed * dt);
+    let spin = min(motion.angular.length() * dt, 2.0) * body.spin_reach;
+    let boxes = body.proxies.iter().map(|&id| scene.broad_phase.proxy(id).predicted);
+    boxes.reduce(Aabb::union).map_or(Aabb::EMPTY, |all| all.swept(travel).padded(spin))
+}

@@ -1,0 +1,240 @@
+//! The records of recent ticks, and the bodies that differ from the abandoned run.
+
+use std::collections::VecDeque;
+
+use super::choice::{Choice, WORTHWHILE};
+use super::groups::Groups;
+use super::record::Record;
+use super::rows::Rows;
+use crate::events::{Counters, Events};
+use crate::scene::Scene;
+use crate::slot_set::SlotSet;
+use crate::state::Checkpoint;
+
+/// After this many attempts a tick is simulated in full.
+const ATTEMPTS: usize = 3;
+/// Records take at most this many times the memory of the history, and this many bytes more. They only
+/// come near that if most ticks have no checkpoint.
+const MOST_MEMORY: (usize, usize) = (2, 1 << 16);
+
+#[derive(Default)]
+pub(crate) struct Log {
+    /// Of ticks in a row. Those up to the present are this run's, and any others the abandoned run's.
+    records: VecDeque<Record>,
+    /// The record of the present tick while that runs, and else a spare.
+    next: Record,
+    /// The serial of the oldest checkpoint from which they know of every edit.
+    first_checkpoint: u64,
+    /// Since the last rollback.
+    pub(super) idle_ticks: u32,
+    /// Some tick has reused anything.
+    pub(super) has_paid: bool,
+    /// Too many bodies differ for any later tick to.
+    pub(super) is_hopeless: bool,
+    differs: SlotSet,
+    edited: SlotSet,
+    edited_joints: Vec<u32>,
+    attempts: usize,
+    choice: Choice,
+    groups: Groups,
+    rows: Rows,
+}
+
+impl Log {
+    pub(super) fn new(checkpoint: Checkpoint) -> Self {
+        Self { first_checkpoint: checkpoint.serial(), ..Self::default() }
+    }
+
+    /// Must follow a restore, away from the tick `left`.
+    pub(super) fn roll_back(&mut self, scene: &mut Scene, checkpoint: Checkpoint, left: u64) {
+        // What is left of an earlier run does not go on from the one that is now abandoned.
+        if !self.differs.slots().is_empty() {
+            self.records.retain(|record| record.tick <= left);
+        }
+        let is_known = self.place_of(checkpoint.tick().wrapping_add(1)).is_some();
+        if checkpoint.serial() < self.first_checkpoint || !is_known && checkpoint.tick() != left {
+            self.records.clear();
+            self.first_checkpoint = checkpoint.serial();
+        }
+        if checkpoint.tick() != left {
+            scene.state.take_edits(&mut |_| {}, &mut |_| {});
+        }
+        self.differs.clear();
+        self.idle_ticks = 0;
+        scene.state.watch(true);
+    }
+
+    pub(super) fn forget_before(&mut self, checkpoint: Checkpoint) {
+        while self.records.front().is_some_and(|it| it.tick <= checkpoint.tick()) {
+            self.drop_oldest();
+        }
+    }
+
+    fn place_of(&self, tick: u64) -> Option<usize> {
+        let place = tick.wrapping_sub(self.records.front()?.tick);
+        (place < self.records.len() as u64).then_some(place as usize)
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.records.iter().map(Record::bytes).sum()
+    }
+
+    fn drop_oldest(&mut self) {
+        let oldest = self.records.pop_front().unwrap_or_default();
+        if self.next.members.capacity() == 0 {
+            self.next = oldest;
+        }
+    }
+
+    /// Takes in the game's edits, and chooses what to reuse in the coming tick.
+    pub fn begin(&mut self, scene: &mut Scene) {
+        scene.state.watch(false);
+        scene.state.hash_definitions();
+        self.next.clear();
+        (self.next.tick, self.next.settings) =
+            (scene.state.tick.wrapping_add(1), scene.state.settings.summed_hash(0));
+        (self.next.is_irregular, self.attempts) = (false, 0);
+        self.idle_ticks += 1;
+        let old = self.place_of(self.next.tick).map(|place| &self.records[place]);
+
+        self.edited.clear();
+        let (edited, joints) = (&mut self.edited, &mut self.edited_joints);
+        scene.state.take_edits(&mut |slot| _ = edited.insert(slot), &mut |it| joints.push(it));
+        for joint in joints.drain(..).filter(|&joint| scene.state.joints.contains(joint)) {
+            scene.bodies_around(joint).for_each(|slot| _ = edited.insert(slot));
+        }
+        edited.slots().iter().for_each(|&slot| _ = self.differs.insert(slot));
+        old.iter().flat_map(|it| &it.edited).for_each(|&(slot, _)| _ = edited.insert(slot));
+        self.next
+            .edited
+            .extend(edited.slots().iter().map(|&slot| (slot, fingerprint(scene, slot))));
+
+        let Some(old) = old.filter(|it| it.settings == self.next.settings) else {
+            self.records.truncate(self.place_of(self.next.tick).unwrap_or(usize::MAX));
+            self.choice.kept.clear();
+            return self.differs.clear();
+        };
+        for &(slot, before) in &old.edited {
+            if edited.place(slot).is_some_and(|place| self.next.edited[place].1 == before) {
+                self.differs.remove(slot);
+            } else {
+                self.differs.insert(slot);
+            }
+        }
+        self.choice.begin(scene, old, &self.differs);
+    }
+
+    /// Has the chosen groups sit the next attempt out. Tells whether there are any.
+    pub fn prepare(&mut self, scene: &mut Scene) -> bool {
+        self.attempts += 1;
+        if self.attempts > ATTEMPTS {
+            self.choice.kept.clear();
+        }
+        let broad_phase = &mut scene.broad_phase;
+        broad_phase.end_reuse();
+        if let Some(old) = self.place_of(self.next.tick).map(|place| &self.records[place]) {
+            let kept = self.choice.kept.iter().map(|&place| old.members[place as usize].slot);
+            kept.for_each(|slot| _ = broad_phase.reused.insert(slot));
+        }
+        broad_phase.footprints.clear();
+        broad_phase.footprints.is_on = true;
+        !self.choice.kept.is_empty()
+    }
+
+    /// Whether an attempt stayed clear of all that it reused.
+    pub fn review(&mut self, scene: &Scene) -> bool {
+        self.groups.find(scene);
+        let old = self.place_of(self.next.tick).filter(|_| !self.choice.kept.is_empty());
+        old.is_none_or(|old| {
+            self.choice.review(scene, &mut self.groups, (&self.records[old], &self.differs))
+        })
+    }
+
+    /// Records the tick, and copies in what was reused. The events from `first` on are the attempt's own.
+    pub fn end(
+        &mut self,
+        scene: &mut Scene,
+        (events, first): (&mut Events, usize),
+        held: &[u32],
+        counters: &mut Counters,
+    ) {
+        scene.broad_phase.footprints.is_on = false;
+        self.groups.record(scene, (events.since(first), held), &mut self.rows, &mut self.next);
+        match self.place_of(self.next.tick) {
+            Some(place) => {
+                self.compare(scene, place);
+                self.copy(scene, place, events, counters);
+                let members = &self.next.members;
+                let equal = || members.iter().filter(|it| !self.differs.contains(it.slot)).count();
+                self.has_paid |= !self.choice.kept.is_empty();
+                self.is_hopeless =
+                    self.choice.kept.is_empty() && WORTHWHILE * equal() < members.len();
+                std::mem::swap(&mut self.next, &mut self.records[place]);
+            }
+            None => self.records.push_back(std::mem::take(&mut self.next)),
+        }
+        scene.broad_phase.end_reuse();
+        scene.state.watch(true);
+        let (mut bytes, most) =
+            (self.bytes(), MOST_MEMORY.0 * scene.state.history_bytes() + MOST_MEMORY.1);
+        while let Some(oldest) =
+            self.records.front().filter(|it| bytes > most && it.tick < scene.state.tick)
+        {
+            bytes -= oldest.bytes();
+            self.drop_oldest();
+        }
+    }
+
+    /// Finds the bodies that were stepped in either run and have come to differ.
+    fn compare(&mut self, scene: &Scene, place: usize) {
+        let (old, new) = (&self.records[place], &self.next);
+        let equal = &mut self.edited;
+        equal.clear();
+        for (index, member) in old.members.iter().enumerate() {
+            let slot = member.slot;
+            if !scene.broad_phase.reused.contains(slot) && !self.differs.contains(slot) {
+                let now = self.groups.place_in_record(scene, slot);
+                if now.is_some_and(|now| new.outcome(now).equals(old.outcome(index))) {
+                    equal.insert(slot);
+                } else {
+                    self.differs.insert(slot);
+                }
+            }
+        }
+        let changed = new.members.iter().filter(|member| !equal.contains(member.slot));
+        changed.for_each(|member| _ = self.differs.insert(member.slot));
+    }
+
+    fn copy(
+        &mut self,
+        scene: &mut Scene,
+        place: usize,
+        events: &mut Events,
+        counters: &mut Counters,
+    ) {
+        let (old, choice) = (&self.records[place], &self.choice);
+        if choice.kept.is_empty() {
+            return;
+        }
+        for outcome in choice.kept.iter().map(|&index| old.outcome(index as usize)) {
+            let (slot, member) = (outcome.member.slot, outcome.member);
+            counters.reused_bodies += usize::from(member.moved);
+            counters.awake_bodies += usize::from(member.moved && !scene.bodies[slot].is_awake());
+            counters.stopped_bodies += usize::from(member.held);
+            self.next.copy(outcome);
+        }
+        self.rows.load(scene, old, &choice.kept);
+        self.next.neighbours.extend(old.neighbours.iter().filter(|it| !choice.is_void(it[0])));
+        for &(group, event) in old.events.iter().filter(|it| !choice.is_void(it.0)) {
+            self.next.events.push((group, event));
+            events.push(event);
+        }
+    }
+}
+
+/// A hash of all that a step reads of a body, but for the other bodies that it names.
+fn fingerprint(scene: &Scene, slot: u32) -> u128 {
+    let body = scene.state.bodies.contains(slot).then_some(slot).into_iter();
+    let joints = body.clone().flat_map(|slot| scene.joints_around(slot));
+    scene.state.fingerprint(slot, joints, body.flat_map(|slot| scene.contacts_of(slot)))
+}
