@@ -6,7 +6,9 @@ use std::str::FromStr;
 use crate::error::{Error, Result};
 use crate::protocol::{MAX_PLAYERS, MAX_SPECTATORS};
 
-const SCHEME: &str = "samestep://";
+/// The number is the transport's version, so that a peer which cannot connect fails at once.
+const SCHEME: &str = "samestep2://";
+const EARLIER_SCHEME: &str = "samestep://";
 /// Bytes. Far above a host name and a URL.
 const MAX_LENGTH: usize = 4096;
 
@@ -21,6 +23,8 @@ pub(crate) type Key = [u8; 32];
 #[derive(Clone, PartialEq, Eq)]
 pub struct Invite {
     pub(crate) address: String,
+    /// Which of the matches at that address it is for.
+    pub(crate) match_id: u32,
     pub(crate) seat: usize,
     pub(crate) players: usize,
     pub(crate) seed: u64,
@@ -61,14 +65,22 @@ impl Invite {
 
     /// The first message to send on a WebSocket. It holds the secret.
     pub fn ticket(&self) -> Vec<u8> {
-        [&[self.seat as u8][..], &self.key].concat()
+        let mut ticket = [&[self.seat as u8][..], &self.key].concat();
+        if self.match_id != 0 {
+            ticket.extend(self.match_id.to_le_bytes());
+        }
+        ticket
     }
 }
 
 impl fmt::Display for Invite {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { address, seat, players, seed, .. } = self;
-        write!(f, "{SCHEME}{address}/seat={seat},players={players},seed={seed},key=")?;
+        write!(f, "{SCHEME}{address}/")?;
+        if self.match_id != 0 {
+            write!(f, "match={},", self.match_id)?;
+        }
+        write!(f, "seat={seat},players={players},seed={seed},key=")?;
         self.key.iter().try_for_each(|byte| write!(f, "{byte:02x}"))?;
         self.websocket_url.iter().try_for_each(|url| write!(f, ",ws={url}"))
     }
@@ -97,6 +109,11 @@ impl FromStr for Invite {
         let invisible = |c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}');
         let text: String = text.chars().filter(|&c| !invisible(c)).collect();
         let text = text.trim_matches(['"', '\'', '`', '<', '>']);
+        if text.starts_with(EARLIER_SCHEME) {
+            return Err(Error::Refused(
+                "its invite is for protocol 1; use the same release of Samestep on both".into(),
+            ));
+        }
         let rest = text.strip_prefix(SCHEME);
         let rest = rest.ok_or_else(|| bad(format!("it does not start with {SCHEME}")))?;
         let (address, rest) = rest.split_once('/').unwrap_or((rest, ""));
@@ -108,8 +125,13 @@ impl FromStr for Invite {
             return Err(bad("its ws is not a ws:// or wss:// URL"));
         }
         let players = number(fields, "players", 2, MAX_PLAYERS as u64)?;
+        let match_id = match field(fields, "match") {
+            Ok(_) => number(fields, "match", 1, u32::MAX.into())? as u32,
+            Err(_) => 0,
+        };
         Ok(Self {
             address: address.to_owned(),
+            match_id,
             seat: number(fields, "seat", 0, players + MAX_SPECTATORS as u64 - 1)? as usize,
             players: players as usize,
             seed: number(fields, "seed", 0, u64::MAX)?,

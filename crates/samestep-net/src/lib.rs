@@ -82,6 +82,7 @@
 //! |---|---|
 //! | Tests | [`LocalMatch`] |
 //! | Encrypted UDP, and WebSockets from browsers | `Server` and `Client`, with an [`Invite`] for each seat (feature `sockets`) |
+//! | The same, for many matches on one port | `Host` |
 //! | Your own transport | [`Relay`] and [`Peer`] themselves, which take bytes and the time as arguments |
 //!
 //! `docs/multiplayer.md` is the guide, and `docs/protocol.md` the reference.
@@ -103,7 +104,7 @@ pub use options::{MatchOptions, Mode};
 pub use peer::{Desync, Notice, Peer, Stage, Stats, Status};
 pub use relay::{Outcome, Relay};
 #[cfg(feature = "sockets")]
-pub use socket::{Addresses, Client, Server};
+pub use socket::{Addresses, Client, Host, Server};
 
 #[cfg(all(doctest, feature = "sockets"))]
 #[doc = include_str!("../../../docs/multiplayer.md")]

@@ -28,7 +28,7 @@ impl Route {
         match self {
             Self::Direct(relay) => relay,
             #[cfg(feature = "sockets")]
-            Self::Udp(server, _) => &mut server.relay,
+            Self::Udp(server, _) => server.relay_mut(),
         }
     }
 

@@ -13,7 +13,7 @@ use crate::protocol::{
     from_stamp, printable, to_stamp,
 };
 
-/// Bytes around each packet: 20 of IPv4, 8 of UDP, and up to 20 of netcode.
+/// Bytes around each packet: 20 of IPv4, 8 of UDP, and 20 of encryption.
 const HEADERS: u64 = 48;
 /// A hello is repeated this often until it is answered, so that a lost one delays a join little.
 const HELLO_INTERVAL: Micros = 50 * MILLISECOND;

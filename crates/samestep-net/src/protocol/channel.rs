@@ -13,7 +13,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::stream::{Ack, Segment, Stream, TooLong};
-use super::{MAX_STATE, MILLISECOND, Micros};
+use super::{MAX_STATE, MILLISECOND, Micros, ReplayWindow};
 
 /// Bytes. One rides along with the inputs in a packet.
 const CONTROL_SEGMENT: usize = 272;
@@ -61,9 +61,7 @@ pub(crate) struct Channel {
     pub bulk: Stream,
     bulk_paid_until: Micros,
     sequence: u32,
-    newest: u32,
-    /// Bit `i` says that packet `newest - i` has arrived.
-    seen: u64,
+    window: ReplayWindow,
     expected: u32,
     arrived: u32,
 }
@@ -75,8 +73,7 @@ impl Channel {
             bulk: Stream::new(BULK_SEGMENT, MAX_STATE + BULK_HEADER),
             bulk_paid_until: 0,
             sequence: 0,
-            newest: 0,
-            seen: 1,
+            window: ReplayWindow::new(),
             expected: 0,
             arrived: 0,
         }
@@ -138,21 +135,16 @@ impl Channel {
 
     /// Whether the packet is new.
     fn count_arrival(&mut self, sequence: u32) -> bool {
-        if sequence > self.newest {
-            let gap = sequence - self.newest;
-            self.seen = self.seen.checked_shl(gap).unwrap_or(0);
-            self.newest = sequence;
-            self.expected += if gap > OUTAGE_GAP { 1 } else { gap };
-        }
-        let bit = 1_u64.checked_shl(self.newest - sequence).unwrap_or(0) & !self.seen;
-        self.seen |= bit;
-        self.arrived += u32::from(bit != 0);
+        let gap = sequence.saturating_sub(self.window.newest);
+        self.expected += if gap > OUTAGE_GAP { 1 } else { gap };
+        let is_new = self.window.admit(sequence);
+        self.arrived += u32::from(is_new);
         if self.expected > LOSS_MEMORY {
             let lost = self.expected.saturating_sub(self.arrived);
             self.expected /= 2;
             self.arrived = self.expected - lost / 2;
         }
-        bit != 0
+        is_new
     }
 
     /// Thousandths of the incoming packets that are lost.

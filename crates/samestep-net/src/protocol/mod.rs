@@ -2,6 +2,7 @@
 
 mod channel;
 mod message;
+mod replay_window;
 mod row;
 mod stream;
 
@@ -9,10 +10,11 @@ use std::time::Duration;
 
 pub(crate) use channel::{Channel, Packet};
 pub(crate) use message::*;
+pub(crate) use replay_window::ReplayWindow;
 pub(crate) use row::{Row, Rows, Slot};
 
 /// Raised by any change to what travels.
-pub(crate) const PROTOCOL_VERSION: u32 = 1;
+pub(crate) const PROTOCOL_VERSION: u32 = 2;
 
 /// Seats for players: as many as have room for their largest inputs in one packet.
 pub(crate) const MAX_PLAYERS: usize = 8;

@@ -93,9 +93,9 @@ impl Bench {
 #[test]
 fn another_protocol_or_simulation_version_is_refused_and_unseats_nobody() {
     let mut bench = Bench::new();
-    bench.hello(1, PROTOCOL_VERSION + 1, &identity());
+    bench.hello(1, 1, &identity());
     assert!(
-        bench.close_reason(1).unwrap().starts_with("it speaks protocol 2, but the relay speaks 1")
+        bench.close_reason(1).unwrap().starts_with("it speaks protocol 1, but the relay speaks 2")
     );
     bench.hello(1, PROTOCOL_VERSION, &Identity { simulation_version: 7, ..identity() });
     assert!(

@@ -4,22 +4,16 @@ use std::io::{self, ErrorKind};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs, UdpSocket};
 use std::time::Duration;
 
-use renetcode::{
-    ClientAuthentication, ConnectToken, NETCODE_MAX_PACKET_BYTES, NetcodeClient,
-    generate_random_bytes,
-};
-
-use super::netcode::{ANY_RELAY, is_well_formed, protocol_id};
+use super::SeatId;
+use super::noise::{Cipher, Initiator, MAX_DATAGRAM};
 use crate::Invite;
 use crate::error::{Error, Result};
 
 /// After this much silence the peer may have a new address, which needs a new connection. There
 /// is time for two more tries before the relay gives up on it.
 const RECONNECT_AFTER: Duration = Duration::from_millis(1500);
-/// Seconds. Longer than the match's own timeout, which gives the better message.
-const NETCODE_TIMEOUT: i32 = 10;
-/// Seconds. A token lasts as long as the relay, so no wall clocks need to agree.
-const TOKEN_LIFETIME: u64 = u32::MAX as u64;
+/// The opening of a handshake is repeated this often until it is answered.
+const HANDSHAKE_INTERVAL: Duration = Duration::from_millis(100);
 /// Datagrams read in one frame, so that a flood cannot hold the frame up.
 const MAX_READS: usize = 1024;
 
@@ -33,10 +27,15 @@ pub(crate) struct UdpLink {
     now: Option<Duration>,
 }
 
-/// One socket and one token.
+/// One socket and one pair of keys.
 struct Connection {
     socket: UdpSocket,
-    netcode: NetcodeClient,
+    initiator: Initiator,
+    /// Set once the handshake is answered.
+    cipher: Option<Cipher>,
+    /// Since the relay was last heard, or else since the socket was opened.
+    silence: Duration,
+    next_opening: Duration,
 }
 
 impl UdpLink {
@@ -49,28 +48,30 @@ impl UdpLink {
 
     pub fn receive(&mut self, now: Duration, mut deliver: impl FnMut(&[u8])) {
         let elapsed = now.saturating_sub(self.now.replace(now).unwrap_or(now));
-        let Connection { socket, netcode } = &mut self.connection;
-        let mut buffer = [0; NETCODE_MAX_PACKET_BYTES];
+        let connection = &mut self.connection;
+        let (mut buffer, mut plain) = ([0; MAX_DATAGRAM], [0; MAX_DATAGRAM]);
         for _ in 0..MAX_READS {
-            match socket.recv(&mut buffer) {
-                Ok(length) if is_well_formed(&buffer[..length]) => {
-                    netcode
-                        .process_packet(&mut buffer[..length])
+            match connection.socket.recv(&mut buffer) {
+                Ok(length) => {
+                    connection
+                        .read(&buffer[..length], &mut plain)
                         .into_iter()
                         .for_each(&mut deliver);
                 }
                 Err(error) if error.kind() == ErrorKind::WouldBlock => break,
                 // A closed port is reported here. It may open yet, and the peer has a timeout.
-                Ok(_) | Err(_) => {}
+                Err(_) => {}
             }
         }
-        self.answered |= netcode.is_connected();
+        self.answered |= connection.cipher.is_some();
         // Judged before this frame's time is added, so that a hitch is not taken for silence.
-        let quiet = netcode.time_since_last_received_packet() > RECONNECT_AFTER;
-        if let Some((datagram, _)) = netcode.update(elapsed) {
-            socket.send(datagram).ok();
+        let quiet = connection.silence > RECONNECT_AFTER;
+        connection.silence += elapsed;
+        if connection.cipher.is_none() && now >= connection.next_opening {
+            connection.next_opening = now + HANDSHAKE_INTERVAL;
+            connection.socket.send(connection.initiator.opening()).ok();
         }
-        if quiet || netcode.is_disconnected() {
+        if quiet {
             self.addresses.rotate_left(usize::from(!self.answered));
             // With no network at all this fails, and is tried again in the next frame.
             if let Ok(connection) = Connection::open_any(&self.invite, &mut self.addresses) {
@@ -81,13 +82,28 @@ impl UdpLink {
 
     /// A packet that cannot be sent yet is one more that is lost.
     pub fn send(&mut self, packet: &[u8]) {
-        if let Ok((_, datagram)) = self.connection.netcode.generate_payload_packet(packet) {
-            self.connection.socket.send(datagram).ok();
+        let Connection { socket, cipher, .. } = &mut self.connection;
+        let mut buffer = [0; MAX_DATAGRAM];
+        if let Some(datagram) = cipher.as_mut().and_then(|it| it.seal(packet, &mut buffer)) {
+            socket.send(datagram).ok();
         }
     }
 }
 
 impl Connection {
+    /// The packet in a datagram, if it is one from the relay.
+    fn read<'a>(&mut self, datagram: &[u8], plain: &'a mut [u8]) -> Option<&'a [u8]> {
+        let packet = match &mut self.cipher {
+            Some(cipher) => Some(cipher.open(datagram, plain)?),
+            None => {
+                self.cipher = Some(self.initiator.finish(datagram)?);
+                None
+            }
+        };
+        self.silence = Duration::ZERO;
+        packet
+    }
+
     /// Rotates `addresses` to the first that this machine has a route to.
     fn open_any(invite: &Invite, addresses: &mut [SocketAddr]) -> io::Result<Self> {
         let mut result = Err(io::Error::other("the host has no address"));
@@ -111,19 +127,13 @@ impl Connection {
         let socket = UdpSocket::bind((local, 0))?;
         socket.connect(relay)?;
         socket.set_nonblocking(true)?;
-        let connect_token = ConnectToken::generate(
-            Duration::ZERO,
-            protocol_id(invite.seat),
-            TOKEN_LIFETIME,
-            u64::from_le_bytes(generate_random_bytes()),
-            NETCODE_TIMEOUT,
-            vec![ANY_RELAY],
-            None,
-            &invite.key,
-        );
-        let connect_token = connect_token.map_err(io::Error::other)?;
-        let netcode =
-            NetcodeClient::new(Duration::ZERO, ClientAuthentication::Secure { connect_token });
-        Ok(Self { socket, netcode: netcode.map_err(io::Error::other)? })
+        let seat = SeatId { match_id: invite.match_id, seat: invite.seat as u8 };
+        Ok(Self {
+            socket,
+            initiator: Initiator::new(seat, &invite.key).map_err(io::Error::other)?,
+            cipher: None,
+            silence: Duration::ZERO,
+            next_opening: Duration::ZERO,
+        })
     }
 }

@@ -12,8 +12,7 @@ use tungstenite::handshake::{HandshakeError, MidHandshake};
 use tungstenite::protocol::WebSocketConfig;
 use tungstenite::{Message, WebSocket};
 
-use super::Arrival;
-use crate::invite::Key;
+use super::{Arrival, Keys, SeatId};
 use crate::protocol::{CloseReason, MAX_PACKET, ToPeer, encode};
 
 /// Connections that have yet to show a ticket. One more displaces the oldest.
@@ -37,32 +36,31 @@ enum PendingConnection {
 
 pub(super) struct WebSocketListener {
     listener: TcpListener,
-    keys: Vec<Key>,
     /// With the time by which each must show its ticket.
     pending: VecDeque<(Duration, PendingConnection)>,
-    seated: BTreeMap<usize, Socket>,
+    seated: BTreeMap<SeatId, Socket>,
 }
 
 impl WebSocketListener {
-    pub fn bind(address: SocketAddr, keys: &[Key]) -> io::Result<Self> {
+    pub fn bind(address: SocketAddr) -> io::Result<Self> {
         let listener = TcpListener::bind(address)?;
         listener.set_nonblocking(true)?;
-        Ok(Self {
-            listener,
-            keys: keys.to_vec(),
-            pending: VecDeque::new(),
-            seated: BTreeMap::new(),
-        })
+        Ok(Self { listener, pending: VecDeque::new(), seated: BTreeMap::new() })
     }
 
     pub fn address(&self) -> io::Result<SocketAddr> {
         self.listener.local_addr()
     }
 
+    pub fn connections(&self) -> usize {
+        self.seated.len()
+    }
+
     /// `close_packet` goes to a connection that a newer one replaces.
     pub fn receive(
         &mut self,
         now: Duration,
+        keys: &Keys,
         close_packet: &[u8],
         mut report: impl FnMut(Arrival<'_>),
     ) {
@@ -81,7 +79,7 @@ impl WebSocketListener {
                     PendingConnection::after(handshake.handshake())
                 }
                 PendingConnection::Open(socket) => {
-                    self.check_ticket(socket, close_packet, &mut report)
+                    self.check_ticket(socket, keys, close_packet, &mut report)
                 }
             };
             self.pending.extend(waiting.map(|connection| (deadline, connection)));
@@ -103,6 +101,7 @@ impl WebSocketListener {
     fn check_ticket(
         &mut self,
         mut socket: Socket,
+        keys: &Keys,
         close_packet: &[u8],
         report: &mut impl FnMut(Arrival<'_>),
     ) -> Option<PendingConnection> {
@@ -110,12 +109,11 @@ impl WebSocketListener {
         let Some(ticket) = read(&mut socket).ok()? else {
             return Some(PendingConnection::Open(socket));
         };
-        let claim = ticket.split_first().map(|(&seat, key)| (usize::from(seat), key));
-        let holds = |&(seat, key): &(usize, &[u8])| {
-            self.keys.get(seat).is_some_and(|ours| ours.ct_eq(key).into())
+        let holds = |(seat, key): &(SeatId, &[u8; 32])| {
+            keys.get(seat).is_some_and(|ours| ours.ct_eq(*key).into())
         };
-        if let Some((seat, _)) = claim.filter(holds) {
-            debug!(seat, "connected over a WebSocket");
+        if let Some((seat, _)) = read_ticket(&ticket).filter(holds) {
+            debug!(?seat, "connected over a WebSocket");
             self.close(seat, close_packet);
             self.seated.insert(seat, socket);
             report(Arrival::Connection(seat));
@@ -127,7 +125,7 @@ impl WebSocketListener {
     }
 
     /// Does nothing unless the seat is connected through this listener.
-    pub fn send(&mut self, seat: usize, packet: &[u8]) {
+    pub fn send(&mut self, seat: SeatId, packet: &[u8]) {
         if let Some(socket) = self.seated.get_mut(&seat) {
             // A broken connection shows when it is next read.
             socket.write(Message::binary(packet.to_vec())).ok();
@@ -140,11 +138,19 @@ impl WebSocketListener {
         }
     }
 
-    pub fn close(&mut self, seat: usize, close_packet: &[u8]) {
+    pub fn close(&mut self, seat: SeatId, close_packet: &[u8]) {
         if let Some(socket) = self.seated.remove(&seat) {
             disconnect(socket, close_packet);
         }
     }
+}
+
+/// The seat that a ticket claims, and the key that it shows.
+fn read_ticket(ticket: &[u8]) -> Option<(SeatId, &[u8; 32])> {
+    let (&seat, rest) = ticket.split_first()?;
+    let (key, rest) = rest.split_first_chunk()?;
+    let match_id = if rest.is_empty() { 0 } else { u32::from_le_bytes(rest.try_into().ok()?) };
+    Some((SeatId { match_id, seat }, key))
 }
 
 /// Says why, as far as the connection still allows.

@@ -3,7 +3,7 @@ use samestep_net::Invite;
 const KEY: &str = "000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f";
 
 fn text() -> String {
-    format!("samestep://[::1]:7000/seat=3,players=3,seed=9,key={KEY},ws=wss://play.example/a,b")
+    format!("samestep2://[::1]:7000/seat=3,players=3,seed=9,key={KEY},ws=wss://play.example/a,b")
 }
 
 #[test]
@@ -31,7 +31,9 @@ fn an_invite_survives_editors_and_mail() {
 #[test]
 fn a_damaged_invite_is_refused_without_quoting_its_secret() {
     let cases = [
-        (text().replace("samestep", "http"), "does not start with samestep://"),
+        (text().replace("samestep", "http"), "does not start with samestep2://"),
+        (text().replace("samestep2", "samestep"), "is for protocol 1; use the same release"),
+        (text().replace("seat=3", "match=0,seat=3"), "match is not a number from 1"),
         (text().replace(":7000", ":70000"), "address is not host:port"),
         (text().replace("players=3", "players=9"), "players is not a number from 2 to 8"),
         (text().replace("seat=3,", ""), "has no seat"),

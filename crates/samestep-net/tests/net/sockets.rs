@@ -6,7 +6,8 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use samestep_net::{
-    Addresses, Client, Error, Invite, LocalMatch, MatchOptions, Mode, Peer, Relay, Server, Status,
+    Addresses, Client, Error, Host, Invite, LocalMatch, MatchOptions, Mode, Peer, Relay, Server,
+    Status,
 };
 use tungstenite::{Message, WebSocket};
 
@@ -243,6 +244,49 @@ fn a_local_match_also_runs_over_udp() {
         sleep(Duration::from_millis(4));
     }
     table.agreed(0..2);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_relay_on_every_interface_answers_from_the_address_that_was_asked() {
+    let port = UdpSocket::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let mut addresses = Addresses::default();
+    addresses.udp = ([0, 0, 0, 0], port).into();
+    addresses.public = Some(format!("127.0.0.2:{port}"));
+    let relay = Relay::new(options(2, Mode::Rollback, 20)).unwrap();
+    let mut server = Server::bind(relay, &addresses).unwrap();
+    let other = server.invite(1).unwrap().to_string().replace("127.0.0.2", "127.0.0.3");
+    let mut clients = [client(&server.invite(0).unwrap()), client(&other.parse().unwrap())];
+    run(&mut server, |_| clients.each_mut().map(play).iter().all(is_over));
+    assert_eq!(clients.each_mut().map(play), [Ok(Status::Finished), Ok(Status::Finished)]);
+}
+
+#[test]
+fn a_host_keeps_its_matches_apart_and_limits_connections_by_address() {
+    let mut host = Host::bind(&Addresses::default()).unwrap();
+    host.set_connections_per_address(4);
+    let lengths = [20, 30, 40];
+    let ids =
+        lengths.map(|it| host.add(Relay::new(options(2, Mode::Rollback, it)).unwrap()).unwrap());
+    let seats = [(0, 0), (0, 1), (1, 0), (1, 1)];
+    let mut clients = seats.map(|(game, seat)| client(&host.invite(ids[game], seat).unwrap()));
+    let (mut fifth, started) = (None, Instant::now());
+    while !(clients.each_mut().map(play).iter().all(is_over)
+        & fifth.as_mut().is_some_and(|it| is_over(&play(it))))
+    {
+        assert!(started.elapsed() < PATIENCE);
+        if host.connections() == 4 && fifth.is_none() {
+            fifth = Some(client(&host.invite(ids[2], 0).unwrap()));
+        }
+        host.update();
+        sleep(Duration::from_millis(4));
+    }
+    assert_eq!(clients.each_ref().map(|it| it.peer().agreed_tick()), [20, 20, 30, 30]);
+    let refusal = play(&mut fifth.unwrap()).unwrap_err().to_string();
+    assert!(refusal.ends_with("its address has 4 connections already"), "{refusal}");
+
+    assert_eq!(host.remove(ids[0]).unwrap().checksum(), Some(clients[0].peer().checksum()));
+    assert!(host.invite(ids[0], 0).is_err() && host.connections() == 2);
 }
 
 #[test]
