@@ -4,7 +4,9 @@ use samestep::World;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::Error;
+use crate::codec::{from_cbor, to_cbor};
+use crate::simulation::STATE;
+use crate::{Command, Error, Level};
 
 /// A game's own state, and the rules that advance it together with a [`World`].
 ///
@@ -22,7 +24,8 @@ pub trait Game: Serialize + DeserializeOwned + 'static {
     /// Something for the presentation to show or play. Events are not part of the state.
     type Event: Clone + PartialEq;
 
-    /// Advances one tick, calling [`World::step`] exactly once.
+    /// Advances one tick, calling [`World::step`] once, or not at all for a *still tick*: a pause, a
+    /// countdown or a hit-stop.
     ///
     /// `inputs[p]` belongs to player `p`, and is `None` while that seat is empty. The result must
     /// depend on nothing but `self`, `world` and `inputs`. Read [`World::events`] only after the
@@ -33,4 +36,47 @@ pub trait Game: Serialize + DeserializeOwned + 'static {
         inputs: &[Option<Self::Input>],
         events: &mut Vec<Self::Event>,
     ) -> Result<(), Error>;
+
+    /// Carries out one of a tick's commands, before [`advance`](Self::advance). It must not step.
+    /// Ignore a command that makes no sense, since an error ends the match.
+    fn apply_command(
+        &mut self,
+        _world: &mut World,
+        _command: &Command,
+        _events: &mut Vec<Self::Event>,
+    ) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Takes the level, if there is one: at the start, and each time that a restore or a load has
+    /// rebuilt the state. Keep [`Level::get`] in a field that serde skips.
+    fn use_level(&mut self, _level: &Level) -> Result<(), Error> {
+        Ok(())
+    }
+
+    // The rest is how a simulation reaches `Dynamic`, which has no constants and no serde form.
+
+    #[doc(hidden)]
+    fn name_and_version(&self) -> (&str, u32) {
+        (Self::NAME, Self::VERSION)
+    }
+
+    #[doc(hidden)]
+    fn write_state(&self) -> Result<Vec<u8>, Error> {
+        to_cbor(self, STATE)
+    }
+
+    #[doc(hidden)]
+    fn read_state(&mut self, state: &[u8], level: &Level) -> Result<(), Error> {
+        rebuild(state, level).map(|game| *self = game)
+    }
+}
+
+pub(crate) fn rebuild<G: Game>(state: &[u8], level: &Level) -> Result<G, Error> {
+    let mut game = from_cbor(state, STATE)?;
+    give_level(&mut game, level).map(|()| game)
+}
+
+pub(crate) fn give_level(game: &mut impl Game, level: &Level) -> Result<(), Error> {
+    if level.bytes().is_empty() { Ok(()) } else { game.use_level(level) }
 }

@@ -55,7 +55,8 @@
 //!
 //! - Keep all state in the game's struct or in the world. A rollback restores what serde writes,
 //!   and nothing else.
-//! - Call `World::step` exactly once in [`Game::advance`].
+//! - Call `World::step` once in [`Game::advance`], or not at all to leave the world still.
+//! - Put large data that never changes in a [`Level`], and what happens once in a [`Command`].
 //! - Count ticks in place of reading a clock, and keep an [`Rng`] in the state for chance.
 //! - Take sines and the like from [`trig`], since the standard library's differ between platforms.
 //!   [`Fixed`] is for sums that must be exact.
@@ -72,24 +73,32 @@
 //! | Watch a replay, seek in it or verify it | [`Playback`] |
 //! | Find the body or field in which two runs differ | [`Save::diff`] and [`Replay::diff`] |
 //!
+//! A binding to another language implements [`Rules`] in place of [`Game`].
+//!
 //! The feature `json` adds a form of replays that people can read and edit. `docs/games.md` is the
 //! tutorial, and the crate `samestep-net` plays a [`Game`] over a network.
 
 mod codec;
+mod command;
 mod diff;
 mod error;
 mod game;
+mod level;
 mod numbers;
 mod replay;
+mod rules;
 mod save;
 mod simulation;
 mod sync_test;
 
+pub use command::Command;
 pub use diff::Difference;
 pub use error::Error;
 pub use game::Game;
+pub use level::Level;
 pub use numbers::{Fixed, FixedVec3, Rng, trig};
-pub use replay::{Mismatch, Playback, Recorder, Replay, Verdict};
+pub use replay::{Baseline, Mismatch, Playback, Recorder, Replay, Verdict};
+pub use rules::{Dynamic, Rules};
 pub use save::Save;
 pub use simulation::{Checkpoint, Simulation};
 pub use sync_test::SyncTest;

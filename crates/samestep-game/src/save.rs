@@ -6,13 +6,14 @@ use std::sync::Arc;
 use samestep::{Checksum, SIMULATION_VERSION, SaveInfo, World};
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::codec::{Put, Reader, to_cbor};
+use crate::codec::{Put, Reader};
 use crate::error::{Error, Result};
-use crate::simulation::{STATE, checksum};
-use crate::{Difference, Game, diff};
+use crate::simulation::checksum;
+use crate::{Difference, Game, Level, diff};
 
 const MAGIC: &[u8; 8] = b"SAMEGAME";
-const FORMAT: u32 = 1;
+/// The second adds the level and the still ticks. A save with neither is written in the first.
+const FORMATS: [u32; 2] = [1, 2];
 
 /// The world and the game's state at one tick. It can be read and compared without the game.
 #[derive(Clone, PartialEq)]
@@ -23,17 +24,20 @@ pub struct Save {
     pub(crate) tick: u64,
     pub(crate) world: Vec<u8>,
     pub(crate) state: Arc<[u8]>,
+    pub(crate) level: Level,
+    /// By how much `tick` is ahead of the world's.
+    pub(crate) still_ticks: u64,
 }
 
 impl Save {
     /// Saves a world and a state that are not in a [`Simulation`](crate::Simulation).
     pub fn new<G: Game>(world: &World, game: &G) -> Result<Self> {
-        Ok(Self::of::<G>(world.tick(), world.save(), to_cbor(game, STATE)?.into()))
+        Ok(Self::of(game, world.tick(), world.save(), game.write_state()?.into()))
     }
 
-    pub(crate) fn of<G: Game>(tick: u64, world: Vec<u8>, state: Arc<[u8]>) -> Self {
-        let (game, game_version) = (G::NAME.into(), G::VERSION);
-        Self { game, game_version, simulation_version: SIMULATION_VERSION, tick, world, state }
+    pub(crate) fn of(game: &impl Game, tick: u64, world: Vec<u8>, state: Arc<[u8]>) -> Self {
+        let (game, version) = game.name_and_version();
+        Self::plain(game, [version, SIMULATION_VERSION], tick, world, state)
     }
 
     pub(crate) fn from_parts(
@@ -43,18 +47,37 @@ impl Save {
         state: &[u8],
     ) -> Result<Self> {
         let SaveInfo { simulation_version, tick, .. } = SaveInfo::read(&world)?;
-        let (game, state) = (game.into(), state.into());
-        Ok(Self { game, game_version: version, simulation_version, tick, world, state })
+        Ok(Self::plain(game, [version, simulation_version], tick, world, state.into()))
+    }
+
+    /// With no level and no still ticks.
+    fn plain(game: &str, versions: [u32; 2], tick: u64, world: Vec<u8>, state: Arc<[u8]>) -> Self {
+        let ([game_version, simulation_version], game) = (versions, game.into());
+        let (level, still_ticks) = (Level::default(), 0);
+        Self { game, game_version, simulation_version, tick, world, state, level, still_ticks }
+    }
+
+    /// Moves a save on from its world's tick, by still ticks.
+    pub(crate) fn wait_until(&mut self, tick: u64) -> Result<()> {
+        let ahead = || Error::damaged(format!("it holds tick {}", self.tick));
+        self.still_ticks = tick.checked_sub(self.tick).ok_or_else(ahead)?;
+        self.tick = tick;
+        Ok(())
     }
 
     /// The save as uncompressed bytes, with a hash against damage.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = MAGIC.to_vec();
-        bytes.put_u32(FORMAT);
+        let extended = self.still_ticks != 0 || !self.level.bytes().is_empty();
+        bytes.put_u32(FORMATS[usize::from(extended)]);
         bytes.put_bytes(self.game.as_bytes());
         bytes.put_u32(self.game_version);
         bytes.put_bytes(&self.state);
         bytes.put_bytes(&self.world);
+        if extended {
+            bytes.extend(self.still_ticks.to_le_bytes());
+            bytes.put_bytes(self.level.bytes());
+        }
         bytes.extend(xxh3_128(&bytes).to_le_bytes());
         bytes
     }
@@ -75,13 +98,18 @@ impl Save {
         let mut reader = Reader(content);
         reader.take(MAGIC.len())?;
         let format = reader.u32()?;
-        if format != FORMAT {
+        if !FORMATS.contains(&format) {
             return Err(Error::damaged(format!("its format is {format}; use a later release")));
         }
         let (game, version) = (reader.text()?, reader.u32()?);
         let (state, world) = (reader.bytes()?, reader.bytes()?);
-        reader.end()?;
-        Self::from_parts(game, version, world.to_vec(), state)
+        let mut save = Self::from_parts(game, version, world.to_vec(), state)?;
+        if format == FORMATS[1] {
+            let tick = save.tick.checked_add(reader.u64()?);
+            save.wait_until(tick.ok_or_else(|| Error::damaged("it has too many still ticks"))?)?;
+            save.level = Level::from_bytes(reader.bytes()?.into());
+        }
+        reader.end().map(|()| save)
     }
 
     /// The tick that was saved.
@@ -111,7 +139,11 @@ impl Save {
 
     /// The checksum that a simulation has once it has loaded this save.
     pub fn checksum(&self) -> Result<Checksum> {
-        Ok(checksum(&mut self.world()?, &self.state))
+        Ok(self.checksum_with(&mut self.world()?))
+    }
+
+    pub(crate) fn checksum_with(&self, world: &mut World) -> Checksum {
+        checksum(world, &self.state, &self.level, self.still_ticks)
     }
 
     /// Everything that differs between two saves: bodies in id order, then joints, settings,

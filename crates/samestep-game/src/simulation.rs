@@ -5,9 +5,9 @@ use std::sync::Arc;
 use samestep::{Checksum, World};
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::codec::{from_cbor, to_cbor};
 use crate::error::{Error, Result};
-use crate::{Game, Save};
+use crate::game::{give_level, rebuild};
+use crate::{Command, Game, Level, Save};
 
 pub(crate) const STATE: &str = "the game's state";
 
@@ -50,7 +50,14 @@ pub struct Simulation<G: Game> {
     /// `game`, encoded. A rollback decodes this rather than cloning `G`, so that it keeps exactly
     /// what a save keeps, and the sync test notices whatever a save would lose.
     state: Arc<[u8]>,
+    level: Level,
+    /// Ticks in which the world did not step.
+    still_ticks: u64,
+    /// Whether the last tick was one of them.
+    is_still: bool,
     events: Vec<G::Event>,
+    /// The last tick's, for a recorder.
+    pub(crate) commands: Vec<Command>,
 }
 
 /// A tick that a [`Simulation`] can return to.
@@ -58,32 +65,93 @@ pub struct Simulation<G: Game> {
 pub struct Checkpoint {
     world: samestep::Checkpoint,
     state: Arc<[u8]>,
+    still_ticks: u64,
+    is_still: bool,
 }
 
 impl Checkpoint {
     /// The tick at which it was taken.
     pub fn tick(&self) -> u64 {
-        self.world.tick()
+        self.world.tick().wrapping_add(self.still_ticks)
     }
 }
 
 impl<G: Game> Simulation<G> {
     /// Starts at the world's tick.
     pub fn new(world: World, game: G) -> Result<Self> {
-        let state = to_cbor(&game, STATE)?.into();
-        Ok(Self { world, game, state, events: Vec::new() })
+        Self::with_level(world, game, Level::default())
+    }
+
+    /// As [`new`](Self::new), with data that never changes. It goes to [`Game::use_level`].
+    pub fn with_level(world: World, mut game: G, level: Level) -> Result<Self> {
+        give_level(&mut game, &level)?;
+        let state = game.write_state()?.into();
+        Ok(Self::of(world, game, state, level, 0))
     }
 
     /// Continues from a save of this game, also one from another version whose state `G` can read.
     pub fn load(save: &Save) -> Result<Self> {
-        expect_game::<G>(save.game())?;
-        let game = from_cbor(&save.state, STATE)?;
-        Ok(Self { world: save.world()?, game, state: save.state.clone(), events: Vec::new() })
+        expect_game(save.game(), G::NAME)?;
+        let game = rebuild(&save.state, &save.level)?;
+        Ok(Self::of(save.world()?, game, save.state.clone(), save.level.clone(), save.still_ticks))
     }
 
-    /// The number of steps since the world began.
+    fn of(world: World, game: G, state: Arc<[u8]>, level: Level, still_ticks: u64) -> Self {
+        let (events, commands) = (Vec::new(), Vec::new());
+        Self { world, game, state, level, still_ticks, is_still: false, events, commands }
+    }
+
+    /// As [`load`](Self::load), in place, keeping the threads and lanes. Every checkpoint expires.
+    /// A save that lacks the `expected` checksum is refused, and nothing changes.
+    pub fn reload(&mut self, save: &Save, expected: Option<Checksum>) -> Result<()> {
+        expect_game(save.game(), self.name())?;
+        let mut world = save.world()?;
+        if expected.is_some_and(|expected| expected != save.checksum_with(&mut world)) {
+            return Err(Error::damaged("the save does not have the expected checksum"));
+        }
+        world.set_threads(self.world.threads())?;
+        world.set_lanes(self.world.lanes())?;
+        // An equal level is kept, since it may be decoded already.
+        let is_new = save.level != self.level;
+        let level = if is_new { &save.level } else { &self.level }.clone();
+        self.game.read_state(&save.state, &level)?;
+        if is_new {
+            give_level(&mut self.game, &level)?;
+        }
+        (self.world, self.state, self.level) = (world, save.state.clone(), level);
+        self.settle(save.still_ticks, false);
+        Ok(())
+    }
+
+    fn settle(&mut self, still_ticks: u64, is_still: bool) {
+        (self.still_ticks, self.is_still) = (still_ticks, is_still);
+        self.events.clear();
+        self.commands.clear();
+    }
+
+    /// The game's [name](Game::NAME).
+    pub fn name(&self) -> &str {
+        self.game.name_and_version().0
+    }
+
+    /// The game's [version](Game::VERSION).
+    pub fn version(&self) -> u32 {
+        self.game.name_and_version().1
+    }
+
+    /// The number of ticks since the world began: its steps, and the still ticks between them.
     pub fn tick(&self) -> u64 {
-        self.world.tick()
+        self.world.tick().wrapping_add(self.still_ticks)
+    }
+
+    /// Whether the last tick left the world still. If so, draw bodies without interpolating.
+    pub fn is_still(&self) -> bool {
+        self.is_still
+    }
+
+    /// The data that never changes.
+    pub fn level(&self) -> &Level {
+        &self.level
     }
 
     /// The physics.
@@ -111,38 +179,51 @@ impl<G: Game> Simulation<G> {
     ///
     /// If the game fails, the tick is left half done: restore a checkpoint, or stop.
     pub fn advance(&mut self, inputs: &[Option<G::Input>]) -> Result<()> {
-        let before = self.tick();
+        self.advance_with(inputs, &[])
+    }
+
+    /// As [`advance`](Self::advance), first applying `commands` in order.
+    pub fn advance_with(
+        &mut self,
+        inputs: &[Option<G::Input>],
+        commands: &[Command],
+    ) -> Result<()> {
+        let before = self.world.tick();
         self.events.clear();
-        self.game.advance(&mut self.world, inputs, &mut self.events)?;
-        if self.tick().checked_sub(before) != Some(1) {
-            return Err(Error::Invalid(format!(
-                "game {:?} went from tick {before} to tick {}; `advance` must call `World::step` \
-                 exactly once",
-                G::NAME,
-                self.tick()
-            )));
+        self.commands = commands.into();
+        for command in commands {
+            self.game.apply_command(&mut self.world, command, &mut self.events)?;
         }
-        self.state = to_cbor(&self.game, STATE)?.into();
+        self.game.advance(&mut self.world, inputs, &mut self.events)?;
+        self.is_still = was_still(self.name(), before, self.world.tick())?;
+        self.still_ticks += u64::from(self.is_still);
+        self.state = self.game.write_state()?.into();
         Ok(())
     }
 
-    /// A hash of the world and the game's state. For a game without state, it is the world's.
+    /// A hash of the world, the game's state, the level and the tick. For a game with no state,
+    /// level or still tick, it is the world's.
     pub fn checksum(&mut self) -> Checksum {
-        checksum(&mut self.world, &self.state)
+        checksum(&mut self.world, &self.state, &self.level, self.still_ticks)
     }
 
     /// Remembers this tick. History grows until it is [forgotten](Self::forget_before).
     pub fn checkpoint(&mut self) -> Checkpoint {
-        Checkpoint { world: self.world.checkpoint(), state: self.state.clone() }
+        let Self { still_ticks, is_still, .. } = *self;
+        Checkpoint {
+            world: self.world.checkpoint(),
+            state: self.state.clone(),
+            still_ticks,
+            is_still,
+        }
     }
 
     /// Returns to a checkpoint. It stays valid, and later ones are abandoned.
     pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<()> {
-        let game = from_cbor(&checkpoint.state, STATE)?;
         self.world.restore(checkpoint.world)?;
-        self.game = game;
+        self.game.read_state(&checkpoint.state, &self.level)?;
         self.state = checkpoint.state.clone();
-        self.events.clear();
+        self.settle(checkpoint.still_ticks, checkpoint.is_still);
         Ok(())
     }
 
@@ -158,26 +239,44 @@ impl<G: Game> Simulation<G> {
 
     /// Saves this tick.
     pub fn save(&self) -> Save {
-        Save::of::<G>(self.tick(), self.world.save(), self.state.clone())
+        let save = Save::of(&self.game, self.tick(), self.world.save(), self.state.clone());
+        Save { level: self.level.clone(), still_ticks: self.still_ticks, ..save }
     }
 
     /// Saves a past tick, without disturbing the present one.
     pub fn save_at(&self, checkpoint: &Checkpoint) -> Result<Save> {
         let world = self.world.save_at(checkpoint.world)?;
-        Ok(Save::of::<G>(checkpoint.tick(), world, checkpoint.state.clone()))
+        let save = Save::of(&self.game, checkpoint.tick(), world, checkpoint.state.clone());
+        Ok(Save { level: self.level.clone(), still_ticks: checkpoint.still_ticks, ..save })
     }
 }
 
-/// Adds the state to the world's checksum as one more term of its sum.
-pub(crate) fn checksum(world: &mut World, state: &[u8]) -> Checksum {
-    const CBOR_NULL: &[u8] = &[0xf6];
-    let term = if state == CBOR_NULL { 0 } else { xxh3_128(state) };
-    Checksum::from_bits(world.checksum().to_bits().wrapping_add(term))
+fn was_still(game: &str, before: u64, after: u64) -> Result<bool> {
+    match after.checked_sub(before) {
+        Some(steps @ 0..=1) => Ok(steps == 0),
+        _ => Err(Error::Invalid(format!(
+            "game {game:?} took its world from tick {before} to tick {after}; a tick must call \
+             `World::step` at most once"
+        ))),
+    }
 }
 
-pub(crate) fn expect_game<G: Game>(found: &str) -> Result<()> {
-    if found == G::NAME {
+/// Adds the rest of a simulation to its world's checksum, as more terms of its sum.
+pub(crate) fn checksum(
+    world: &mut World,
+    state: &[u8],
+    level: &Level,
+    still_ticks: u64,
+) -> Checksum {
+    const CBOR_NULL: &[u8] = &[0xf6];
+    let state = if state == CBOR_NULL { 0 } else { xxh3_128(state) };
+    let terms = state.wrapping_add(level.hash()).wrapping_add(still_ticks.into());
+    Checksum::from_bits(world.checksum().to_bits().wrapping_add(terms))
+}
+
+pub(crate) fn expect_game(found: &str, expected: &str) -> Result<()> {
+    if found == expected {
         return Ok(());
     }
-    Err(Error::Invalid(format!("it holds the game {found:?}, not {:?}", G::NAME)))
+    Err(Error::Invalid(format!("it holds the game {found:?}, not {expected:?}")))
 }

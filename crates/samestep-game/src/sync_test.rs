@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use samestep::Checksum;
 
 use crate::error::{Error, Result};
-use crate::{Checkpoint, Difference, Game, Save, Simulation};
+use crate::{Checkpoint, Command, Difference, Game, Save, Simulation};
 
 /// Ticks. A typical rollback window, so that the test asks of the game what a match will.
 const DEFAULT_DEPTH: usize = 8;
@@ -22,6 +22,7 @@ pub struct SyncTest<G: Game> {
 struct FirstRun<G: Game> {
     before: Checkpoint,
     inputs: Vec<Option<G::Input>>,
+    commands: Vec<Command>,
     checksum: Checksum,
     events: Vec<G::Event>,
     after: Save,
@@ -46,11 +47,21 @@ impl<G: Game> SyncTest<G> {
 
     /// Runs one tick, then repeats the last few. Fails with [`Error::Desync`] if one differs.
     pub fn advance(&mut self, inputs: &[Option<G::Input>]) -> Result<()> {
+        self.advance_with(inputs, &[])
+    }
+
+    /// As [`advance`](Self::advance), with the tick's commands.
+    pub fn advance_with(
+        &mut self,
+        inputs: &[Option<G::Input>],
+        commands: &[Command],
+    ) -> Result<()> {
         let before = self.simulation.checkpoint();
-        self.simulation.advance(inputs)?;
+        self.simulation.advance_with(inputs, commands)?;
         self.recent.push_back(FirstRun {
             before,
             inputs: inputs.to_vec(),
+            commands: commands.to_vec(),
             checksum: self.simulation.checksum(),
             events: self.simulation.events().to_vec(),
             after: self.simulation.save(),
@@ -65,7 +76,7 @@ impl<G: Game> SyncTest<G> {
         simulation.forget_before(&self.recent[0].before)?;
         for first in &mut self.recent {
             first.before = simulation.checkpoint();
-            simulation.advance(&first.inputs)?;
+            simulation.advance_with(&first.inputs, &first.commands)?;
             let differences = if simulation.checksum() != first.checksum {
                 first.after.diff(&simulation.save())?
             } else if simulation.events() != first.events {

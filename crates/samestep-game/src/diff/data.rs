@@ -8,7 +8,6 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::{Difference, array, number, quoted};
 use crate::Fixed;
 use crate::codec::from_cbor;
-use crate::error::Result;
 
 /// Bytes of CBOR that are compared by field. Decoding can take 32 times as much memory.
 const MAX_WALKED: usize = 1 << 23;
@@ -16,18 +15,22 @@ const MAX_WALKED: usize = 1 << 23;
 /// Ends the path of two maps that differ only in their order.
 pub(crate) const KEY_ORDER: &str = " (order of keys)";
 
-/// The paths under `root` at which two encoded values differ.
-pub(crate) fn compare_cbor(root: &str, bytes: [&[u8]; 2]) -> Result<Vec<Difference>> {
+/// The paths under `root` at which two encoded values differ. Bytes that are too many, or are in
+/// a game's own encoding, are compared as a whole.
+pub(crate) fn compare_cbor(root: &str, bytes: [&[u8]; 2]) -> Vec<Difference> {
     let mut differences = Vec::new();
-    if bytes.iter().any(|bytes| bytes.len() > MAX_WALKED) {
+    if bytes[0] == bytes[1] {
+        return differences;
+    }
+    let decode = |b: &[u8]| (b.len() <= MAX_WALKED).then(|| from_cbor::<Value>(b, root).ok())?;
+    if let [Some(a), Some(b)] = bytes.map(decode) {
+        walk(root, &a, &b, &mut differences);
+    } else {
         let summary =
             |b: &[u8]| quoted(&format!("{} bytes with hash {:032x}", b.len(), xxh3_128(b)));
         report(root, bytes.map(summary), &mut differences);
-    } else if bytes[0] != bytes[1] {
-        let [a, b] = bytes.map(|bytes| from_cbor::<Value>(bytes, root));
-        walk(root, &a?, &b?, &mut differences);
     }
-    Ok(differences)
+    differences
 }
 
 fn walk(path: &str, a: &Value, b: &Value, out: &mut Vec<Difference>) {

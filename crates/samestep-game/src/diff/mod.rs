@@ -37,11 +37,19 @@ pub(crate) fn saves(a: &Save, b: &Save) -> Result<Vec<Difference>> {
     if a.world != b.world {
         differences = world::compare(&mut a.world()?, &mut b.world()?);
     }
+    let level = |save: &Save| format!("\"{:032x}\"", save.level.hash());
+    let still_ticks = |save: &Save| save.still_ticks.to_string();
+    for (field, values) in [("level", [a, b].map(level)), ("still_ticks", [a, b].map(still_ticks))]
+    {
+        if values[0] != values[1] {
+            differences.push(Difference { body: None, field: field.into(), values });
+        }
+    }
     if a.game != b.game {
         let values = [quoted(&a.game), quoted(&b.game)];
         differences.push(Difference { body: None, field: "game".into(), values });
     } else {
-        differences.extend(compare_cbor("game", [&a.state, &b.state])?);
+        differences.extend(compare_cbor("game", [&a.state, &b.state]));
     }
     Ok(differences)
 }

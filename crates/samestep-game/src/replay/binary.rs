@@ -2,6 +2,7 @@
 
 use super::chunk::{ChunkReader, ChunkWriter, Kind};
 use super::{Header, Keyframe, Replay};
+use crate::Level;
 use crate::error::{Error, Result};
 
 impl Replay {
@@ -22,12 +23,17 @@ impl Replay {
             .filter(|replay| !replay.keyframes.is_empty())
             .ok_or_else(|| Error::damaged("the replay ends before its first state"))?;
         replay.flushes.remove(&replay.last_tick());
+        replay.commands.forget_after(replay.last_tick());
         Ok(replay)
     }
 
     fn add_chunk(&mut self, kind: Kind, content: Vec<u8>) -> Result<()> {
         match kind {
             Kind::Geometry => self.geometry.push(content),
+            Kind::Level if self.keyframes.is_empty() => self.level = Level::from_bytes(content),
+            Kind::Commands => {
+                self.commands.read(&content, self.last_tick(), self.header.players)?
+            }
             Kind::Keyframe => self.add_keyframe(Keyframe::read(&content)?)?,
             Kind::Ticks if !self.keyframes.is_empty() => {
                 if self.ticks.read(&content, self.header.players)? < self.header.chunk_ticks {
@@ -44,6 +50,7 @@ impl Replay {
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut chunks = ChunkWriter::new(Vec::new());
         chunks.write(Kind::Header, &self.header.to_bytes())?;
+        chunks.write_unless_empty(Kind::Level, self.level.bytes())?;
         let (mut ticks_written, mut geometry_written) = (0, 0);
         for (index, tick) in (self.first_tick()..=self.last_tick()).enumerate() {
             let waiting = index - ticks_written;
@@ -52,6 +59,8 @@ impl Replay {
                 || self.has_keyframe(tick)
                 || tick == self.last_tick();
             if waiting > 0 && ends_chunk {
+                let commands = self.commands.to_bytes(tick - waiting as u64, tick);
+                chunks.write_unless_empty(Kind::Commands, &commands)?;
                 chunks.write(Kind::Ticks, &self.ticks.to_bytes(ticks_written..index))?;
                 ticks_written = index;
             }

@@ -29,6 +29,8 @@ const DEFLATE_LEVEL: u8 = 3;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Kind {
     Header = b'H' as isize,
+    Level = b'L' as isize,
+    Commands = b'C' as isize,
     Geometry = b'G' as isize,
     Keyframe = b'K' as isize,
     Ticks = b'T' as isize,
@@ -36,7 +38,15 @@ pub(super) enum Kind {
 }
 
 impl Kind {
-    const ALL: [Self; 5] = [Self::Header, Self::Geometry, Self::Keyframe, Self::Ticks, Self::End];
+    const ALL: [Self; 7] = [
+        Self::Header,
+        Self::Level,
+        Self::Commands,
+        Self::Geometry,
+        Self::Keyframe,
+        Self::Ticks,
+        Self::End,
+    ];
 }
 
 pub(super) struct ChunkWriter<W> {
@@ -50,6 +60,10 @@ pub(super) struct ChunkWriter<W> {
 impl<W: Write> ChunkWriter<W> {
     pub fn new(sink: W) -> Self {
         Self { sink, chain: None, failed: false }
+    }
+
+    pub fn write_unless_empty(&mut self, kind: Kind, content: &[u8]) -> Result<()> {
+        if content.is_empty() { Ok(()) } else { self.write(kind, content) }
     }
 
     pub fn write(&mut self, kind: Kind, content: &[u8]) -> Result<()> {

@@ -11,7 +11,7 @@ use crate::{Difference, Save};
 pub struct Mismatch {
     /// The tick. If one replay merely ends first, it is the tick after that end.
     pub tick: u64,
-    /// The inputs that differ, then the bodies and fields. Where a state is not to be had, the two
+    /// The inputs and commands that differ, then the bodies and fields. Where a state is not to be had, the two
     /// checksums stand for it.
     pub differences: Vec<Difference>,
 }
@@ -53,7 +53,7 @@ fn first_mismatch([a, b]: [&Replay; 2]) -> Result<Option<u64>> {
         return Err(Error::Invalid(format!("the replays share no tick: they hold {a} and {b}")));
     }
     for tick in first..=last {
-        if a.checksum(tick) != b.checksum(tick) || !inputs([a, b], tick)?.is_empty() {
+        if a.checksum(tick) != b.checksum(tick) || !inputs([a, b], tick).is_empty() {
             return Ok(Some(tick));
         }
     }
@@ -61,7 +61,7 @@ fn first_mismatch([a, b]: [&Replay; 2]) -> Result<Option<u64>> {
 }
 
 fn explain(replays: [&Replay; 2], tick: u64, states: [Option<Save>; 2]) -> Result<Mismatch> {
-    let mut differences = inputs(replays, tick)?;
+    let mut differences = inputs(replays, tick);
     let of_state = match states {
         [Some(a), Some(b)] => a.diff(&b)?,
         _ => Vec::new(),
@@ -75,19 +75,31 @@ fn explain(replays: [&Replay; 2], tick: u64, states: [Option<Save>; 2]) -> Resul
     Ok(Mismatch { tick, differences })
 }
 
-fn inputs([a, b]: [&Replay; 2], tick: u64) -> Result<Vec<Difference>> {
+fn inputs([a, b]: [&Replay; 2], tick: u64) -> Vec<Difference> {
     const CBOR_NULL: &[u8] = &[0xf6];
-    let (Some(in_a), Some(in_b)) = (a.index(tick), b.index(tick)) else { return Ok(Vec::new()) };
+    let (Some(in_a), Some(in_b)) = (a.index(tick), b.index(tick)) else { return Vec::new() };
     let (mut left, mut right) = (a.ticks.inputs(in_a), b.ticks.inputs(in_b));
     let mut differences = Vec::new();
     for player in 0..a.players().max(b.players()) {
         let seats = [left.next(), right.next()].map(|seat| seat.filter(|bytes| !bytes.is_empty()));
         if seats[0] != seats[1] {
             let inputs = seats.map(|seat| seat.unwrap_or(CBOR_NULL));
-            differences.extend(compare_cbor(&format!("inputs[{player}]"), inputs)?);
+            differences.extend(compare_cbor(&format!("inputs[{player}]"), inputs));
+        }
+    }
+    let commands = [a, b].map(|replay| replay.commands(tick));
+    for index in 0..commands[0].len().max(commands[1].len()) {
+        let pair = commands.map(|commands| commands.get(index));
+        let values = pair.map(|it| it.map_or("null".into(), |it| it.player.to_string()));
+        let field = format!("commands[{index}]");
+        match pair {
+            [Some(a), Some(b)] if a.player == b.player => {
+                differences.extend(compare_cbor(&field, [&a.bytes, &b.bytes]));
+            }
+            _ => differences.push(Difference { body: None, field: field + ".player", values }),
         }
     }
     // Inputs are not hashed, and a JSON tool may have sorted their keys.
     differences.retain(|difference| !difference.field.ends_with(KEY_ORDER));
-    Ok(differences)
+    differences
 }

@@ -5,9 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use samestep::SaveInfo;
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::Save;
 use crate::codec::{Put, Reader};
 use crate::error::{Error, Result};
+use crate::{Level, Save};
 
 /// Bytes. Smaller geometry is not worth a chunk of its own.
 const MIN_SHARED: usize = 64;
@@ -51,7 +51,7 @@ impl Keyframe {
         Ok((Self { tick: save.tick, state: save.state.to_vec(), world, splices }, new))
     }
 
-    /// Requires what [`joined`](Self::joined) relies on. As no piece is used twice, the result is
+    /// Requires what [`to_save`](Self::to_save) relies on. As no piece is used twice, the result is
     /// no larger than the replay.
     pub fn check(&self, pieces: usize) -> Result<()> {
         let mut used = BTreeSet::new();
@@ -69,17 +69,25 @@ impl Keyframe {
         Ok(())
     }
 
-    /// The world's save, whole again.
-    pub fn joined(&self, geometry: &[Vec<u8>]) -> Vec<u8> {
+    /// The save, whole again. The ticks by which its world is behind were still.
+    pub fn to_save(
+        &self,
+        game: &str,
+        version: u32,
+        level: &Level,
+        geometry: &[impl AsRef<[u8]>],
+    ) -> Result<Save> {
         let mut world = Vec::new();
         let mut copied = 0;
         for &[offset, number] in &self.splices {
             world.extend_from_slice(&self.world[copied..offset as usize]);
-            world.extend_from_slice(&geometry[number as usize]);
+            world.extend_from_slice(geometry[number as usize].as_ref());
             copied = offset as usize;
         }
         world.extend_from_slice(&self.world[copied..]);
-        world
+        let mut save = Save::from_parts(game, version, world, &self.state)?;
+        save.level = level.clone();
+        save.wait_until(self.tick).map(|()| save)
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {

@@ -1,7 +1,9 @@
 //! Replays: a start state, then inputs, checksums and keyframes. docs/formats.md has the layout.
 
+mod baseline;
 mod binary;
 mod chunk;
+mod commands;
 mod compare;
 mod header;
 #[cfg(feature = "json")]
@@ -17,15 +19,17 @@ use std::fmt;
 use samestep::{Checksum, SIMULATION_VERSION};
 use serde::de::DeserializeOwned;
 
+pub use self::baseline::Baseline;
+use self::commands::Commands;
 pub use self::compare::Mismatch;
 use self::header::Header;
 use self::keyframe::Keyframe;
 pub use self::playback::{Playback, Verdict};
 pub use self::recorder::Recorder;
 use self::ticks::Ticks;
-use crate::Save;
 use crate::codec::from_cbor;
 use crate::error::{Error, Result};
+use crate::{Command, Level, Save};
 
 /// A replay in memory. It can be read, converted and compared without its game; to run it, see
 /// [`Playback`].
@@ -34,6 +38,8 @@ pub struct Replay {
     header: Header,
     /// The ticks after the first.
     ticks: Ticks,
+    commands: Commands,
+    level: Level,
     geometry: Vec<Vec<u8>>,
     /// In order, beginning with the first tick.
     keyframes: Vec<Keyframe>,
@@ -115,6 +121,16 @@ impl Replay {
         self.ticks.inputs(index).enumerate().map(decode).collect()
     }
 
+    /// The commands that were applied with those inputs.
+    pub fn commands(&self, tick: u64) -> &[Command] {
+        self.commands.at(tick)
+    }
+
+    /// The data that never changed.
+    pub fn level(&self) -> &Level {
+        &self.level
+    }
+
     /// The ticks whose whole state is stored, in order.
     pub fn keyframes(&self) -> impl Iterator<Item = u64> {
         self.keyframes.iter().map(|keyframe| keyframe.tick)
@@ -126,14 +142,8 @@ impl Replay {
         if keyframe.tick != tick {
             return Err(self.lacks("keyframe at tick", tick));
         }
-        let world = keyframe.joined(&self.geometry);
-        let save = Save::from_parts(self.game(), self.game_version(), world, &keyframe.state)
-            .map_err(|error| error.within(format_args!("the keyframe of tick {tick}")))?;
-        if save.tick != tick {
-            let found = save.tick;
-            return Err(Error::damaged(format!("the keyframe of tick {tick} holds tick {found}")));
-        }
-        Ok(save)
+        let save = keyframe.to_save(self.game(), self.game_version(), &self.level, &self.geometry);
+        save.map_err(|error| error.within(format_args!("the keyframe of tick {tick}")))
     }
 
     /// The last keyframe that is not after `tick`, or else the first.
@@ -160,6 +170,8 @@ impl Replay {
         Self {
             header,
             ticks: Ticks::default(),
+            commands: Commands::default(),
+            level: Level::default(),
             geometry: Vec::new(),
             keyframes: Vec::new(),
             flushes: BTreeSet::new(),

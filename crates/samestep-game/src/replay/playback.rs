@@ -50,7 +50,7 @@ impl Playback {
         replay: Replay,
         script: impl Fn(&mut World) -> Result<()> + 'static,
     ) -> Result<Self> {
-        expect_game::<G>(replay.game())?;
+        expect_game(replay.game(), G::NAME)?;
         let simulation = Box::new(Simulation::<G>::load(&replay.keyframe(replay.first_tick())?)?);
         Ok(Self {
             replay,
@@ -61,6 +61,14 @@ impl Playback {
         })
     }
 
+    /// As [`new`](Self::new), loading the replay into a simulation of its game. This is how
+    /// [`Dynamic`](crate::Dynamic) rules play one.
+    pub fn with_simulation<G: Game>(replay: Replay, mut simulation: Simulation<G>) -> Result<Self> {
+        simulation.reload(&replay.keyframe(replay.first_tick())?, None)?;
+        let (game_version, simulation) = (simulation.version(), Box::new(simulation));
+        Ok(Self { replay, simulation, script: Box::new(|_| Ok(())), game_version, broken: false })
+    }
+
     /// The replay that is playing.
     pub fn replay(&self) -> &Replay {
         &self.replay
@@ -68,7 +76,7 @@ impl Playback {
 
     /// The present tick.
     pub fn tick(&self) -> u64 {
-        self.world().tick()
+        self.simulation.tick()
     }
 
     /// The physics at the present tick.
@@ -164,16 +172,15 @@ impl Playback {
     }
 
     fn jump(&mut self, keyframe: u64) -> Result<()> {
-        let (threads, lanes) = (self.world().threads(), self.world().lanes());
         self.simulation.replace(&self.replay.keyframe(keyframe)?)?;
         self.broken = false;
-        self.set_threads(threads)?;
-        self.set_lanes(lanes)
+        Ok(())
     }
 }
 
 /// A simulation of any game, so that one viewer can play them all.
 trait Playable: Any {
+    fn tick(&self) -> u64;
     fn world(&self) -> &World;
     fn world_mut(&mut self) -> &mut World;
     fn checksum(&mut self) -> Checksum;
@@ -183,6 +190,10 @@ trait Playable: Any {
 }
 
 impl<G: Game> Playable for Simulation<G> {
+    fn tick(&self) -> u64 {
+        self.tick()
+    }
+
     fn world(&self) -> &World {
         self.world()
     }
@@ -200,10 +211,11 @@ impl<G: Game> Playable for Simulation<G> {
     }
 
     fn replace(&mut self, save: &Save) -> Result<()> {
-        Self::load(save).map(|loaded| *self = loaded)
+        self.reload(save, None)
     }
 
     fn play(&mut self, replay: &Replay) -> Result<()> {
-        self.advance(&replay.inputs(self.tick() + 1)?)
+        let tick = self.tick() + 1;
+        self.advance_with(&replay.inputs(tick)?, replay.commands(tick))
     }
 }

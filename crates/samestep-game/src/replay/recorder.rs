@@ -7,10 +7,10 @@ use serde::Serialize;
 
 use super::chunk::{ChunkWriter, Kind};
 use super::keyframe::GeometryIndex;
-use super::{Header, Keyframe, Ticks};
+use super::{Commands, Header, Keyframe, Ticks};
 use crate::codec::to_cbor;
 use crate::error::{Error, Result};
-use crate::{Game, Save, Simulation};
+use crate::{Command, Game, Level, Save, Simulation};
 
 /// Ticks between keyframes, which bounds the work of a seek.
 const KEYFRAME_INTERVAL: u64 = 600;
@@ -56,7 +56,9 @@ pub struct Recorder<W: Write> {
     chunks: ChunkWriter<W>,
     header: Header,
     geometry: GeometryIndex,
+    level: Level,
     waiting: Ticks,
+    commands: Commands,
     tick: u64,
     last_keyframe: u64,
 }
@@ -90,23 +92,27 @@ impl<W: Write> Recorder<W> {
             chunks: ChunkWriter::new(writer),
             header: header.checked()?,
             geometry: GeometryIndex::new(),
+            level: start.level.clone(),
             waiting: Ticks::default(),
+            commands: Commands::default(),
             tick: start.tick,
             last_keyframe: start.tick,
         };
         recorder.chunks.write(Kind::Header, &recorder.header.to_bytes())?;
+        recorder.chunks.write_unless_empty(Kind::Level, start.level.bytes())?;
         recorder.write_keyframe(start)?;
         Ok(recorder)
     }
 
-    /// Records the tick that `simulation` has just produced from `inputs`.
+    /// Records the tick that `simulation` has just produced from `inputs`, with its commands.
     pub fn record_tick<G: Game>(
         &mut self,
         simulation: &mut Simulation<G>,
         inputs: &[Option<G::Input>],
     ) -> Result<()> {
         expect_tick("the simulation", simulation.tick(), self.tick + 1)?;
-        self.record(inputs, simulation.checksum(), || Ok(simulation.save()))
+        let checksum = simulation.checksum();
+        self.record_with(inputs, &simulation.commands, checksum, || Ok(simulation.save()))
     }
 
     /// Records the next tick, for a simulation that may since have run ahead. `checksum` and `save`
@@ -117,7 +123,23 @@ impl<W: Write> Recorder<W> {
         checksum: Checksum,
         save: impl FnOnce() -> Result<Save>,
     ) -> Result<()> {
+        self.record_with(inputs, &[], checksum, save)
+    }
+
+    /// As [`record`](Self::record), with the tick's commands.
+    pub fn record_with<I: Serialize>(
+        &mut self,
+        inputs: &[Option<I>],
+        commands: &[Command],
+        checksum: Checksum,
+        save: impl FnOnce() -> Result<Save>,
+    ) -> Result<()> {
         let (given, players) = (inputs.len(), self.header.players);
+        if let Some(Command { player, .. }) = commands.iter().find(|it| it.player >= given) {
+            return Err(Error::Invalid(format!(
+                "a command is from player {player}, who has no seat"
+            )));
+        }
         if given != players as usize {
             return Err(Error::Invalid(format!(
                 "the tick has {given} inputs; it must have one for each of {players} seats"
@@ -132,6 +154,9 @@ impl<W: Write> Recorder<W> {
             self.expect_save(save, tick)?;
         }
 
+        for command in commands {
+            self.commands.push(tick, command.clone(), self.tick, players)?;
+        }
         self.waiting.push(&inputs, checksum);
         self.tick = tick;
         match keyframe {
@@ -150,6 +175,8 @@ impl<W: Write> Recorder<W> {
     /// Writes the ticks that are waiting. Call it when the game pauses or runs slowly.
     pub fn flush(&mut self) -> Result<()> {
         if self.waiting.len() > 0 {
+            let commands = std::mem::take(&mut self.commands).to_bytes(0, self.tick);
+            self.chunks.write_unless_empty(Kind::Commands, &commands)?;
             self.chunks.write(Kind::Ticks, &self.waiting.to_bytes(0..self.waiting.len()))?;
             self.waiting = Ticks::default();
         }
@@ -167,6 +194,9 @@ impl<W: Write> Recorder<W> {
         let (found, recorded) = (&save.game, &self.header.game);
         if found != recorded {
             return Err(Error::Invalid(format!("the save is of {found:?}, not {recorded:?}")));
+        }
+        if save.level != self.level {
+            return Err(Error::Invalid("the save has another level than the replay".into()));
         }
         expect_tick("the save", save.tick, tick)
     }

@@ -7,6 +7,7 @@ mod kickabout;
 mod numbers;
 mod replay;
 mod rng;
+mod shop;
 mod simulation;
 mod sync_test;
 mod upgrade;

@@ -83,11 +83,9 @@ fn the_checksum_is_the_worlds_only_without_state() {
 }
 
 #[test]
-fn a_game_must_step_exactly_once() {
+fn a_game_must_not_step_twice() {
     let mut simulation = Simulation::new(pitch(1).0, Stateless).unwrap();
     simulation.advance(&[Some(1)]).unwrap();
-    for steps in [0, 2] {
-        let error = simulation.advance(&[Some(steps)]).unwrap_err();
-        assert!(error.to_string().contains("exactly once"), "{error}");
-    }
+    let error = simulation.advance(&[Some(2)]).unwrap_err();
+    assert!(error.to_string().contains("at most once"), "{error}");
 }

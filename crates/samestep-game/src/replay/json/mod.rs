@@ -17,6 +17,7 @@ use self::text::{to_strict_json, unreadable};
 use super::header::{FORMAT, expect_format};
 use super::{Header, Keyframe, Replay};
 use crate::error::{Error, Result};
+use crate::{Command, Level};
 
 #[derive(Deserialize)]
 #[serde(expecting = "a replay")]
@@ -38,6 +39,10 @@ struct Document {
     note_cbor: String,
     checksums: Vec<String>,
     inputs: Vec<Vec<Value>>,
+    #[serde(default)]
+    commands: Vec<StoredCommand>,
+    #[serde(default)]
+    level: String,
     #[serde(default)]
     geometry: Vec<String>,
     keyframes: Vec<StoredKeyframe>,
@@ -62,6 +67,14 @@ struct StoredKeyframe {
 }
 
 #[derive(Deserialize)]
+#[serde(expecting = "a command")]
+struct StoredCommand {
+    tick: Whole<u64>,
+    player: Whole<usize>,
+    command: Value,
+}
+
+#[derive(Deserialize)]
 struct Whole<T: TryFrom<u64>>(#[serde(deserialize_with = "whole")] T);
 
 impl Replay {
@@ -83,7 +96,11 @@ impl Replay {
                 r#"{{"tick": {tick}, "splices": {splices}, "state": "{state}", "world": "{world}"}}"#
             )
         });
-        let fields = [
+        let commands = self.commands.ticks.iter().zip(&self.commands.list).map(|(tick, it)| {
+            let (player, command) = (it.player, input::to_json(&it.bytes));
+            format!(r#"{{"tick": {tick}, "player": {player}, "command": {command}}}"#)
+        });
+        let mut fields = vec![
             ("samestep_replay", FORMAT.to_string()),
             ("game", json!(header.game).to_string()),
             ("game_version", header.game_version.to_string()),
@@ -99,7 +116,14 @@ impl Replay {
             ("geometry", lines(geometry)),
             ("keyframes", lines(keyframes)),
         ];
-        let fields = fields.map(|(name, value)| format!("  \"{name}\": {value}"));
+        if !self.commands.list.is_empty() {
+            fields.push(("commands", lines(commands)));
+        }
+        if !self.level.bytes().is_empty() {
+            fields.push(("level", json!(BASE64_STANDARD.encode(self.level.bytes())).to_string()));
+        }
+        let fields: Vec<_> =
+            fields.iter().map(|(name, value)| format!("  \"{name}\": {value}")).collect();
         format!("{{\n{}\n}}\n", fields.join(",\n"))
     }
 
@@ -144,6 +168,14 @@ impl Document {
             let inputs = inputs.map_err(|error| error.within(format_args!("inputs[{index}]")))?;
             replay.ticks.push(&inputs, checksum(&self.checksums, index + 1)?);
         }
+        for StoredCommand { tick: Whole(tick), player: Whole(player), command } in self.commands {
+            if tick > replay.last_tick() {
+                return Err(replay.lacks("command's tick", tick));
+            }
+            let command = Command { player, bytes: input::from_json(&command)? };
+            replay.commands.push(tick, command, self.first_tick, self.players)?;
+        }
+        replay.level = Level::from_bytes(base64(&self.level, "level")?);
         replay.flushes = self.flushes.into_iter().map(|tick| tick.0).collect::<BTreeSet<_>>();
         for (index, piece) in self.geometry.iter().enumerate() {
             replay.geometry.push(base64(piece, &format!("geometry[{index}]"))?);
