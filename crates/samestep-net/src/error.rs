@@ -61,6 +61,15 @@ impl Error {
     pub(crate) fn invalid(what: &'static str, value: impl Display, need: impl Display) -> Self {
         Self::Invalid { what, value: value.to_string(), requirement: need.to_string() }
     }
+
+    pub(crate) fn check_length(what: &'static str, bytes: &[u8], most: usize) -> Result<()> {
+        match bytes.len() {
+            length if length <= most => Ok(()),
+            length => {
+                Err(Self::invalid(what, format!("{length} bytes long"), format!("at most {most}")))
+            }
+        }
+    }
 }
 
 impl From<samestep_game::Error> for Error {

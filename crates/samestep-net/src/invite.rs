@@ -43,7 +43,7 @@ impl Invite {
         self.seat
     }
 
-    /// Whether the seat only watches.
+    /// Whether the seat only watches, as a spectator's and the referee's do.
     pub fn is_spectator(&self) -> bool {
         self.seat >= self.players
     }
@@ -124,7 +124,7 @@ impl FromStr for Invite {
         if url.is_some_and(|url| !is_websocket_url(url)) {
             return Err(bad("its ws is not a ws:// or wss:// URL"));
         }
-        let players = number(fields, "players", 2, MAX_PLAYERS as u64)?;
+        let players = number(fields, "players", 1, MAX_PLAYERS as u64)?;
         let match_id = match field(fields, "match") {
             Ok(_) => number(fields, "match", 1, u32::MAX.into())? as u32,
             Err(_) => 0,
@@ -132,7 +132,7 @@ impl FromStr for Invite {
         Ok(Self {
             address: address.to_owned(),
             match_id,
-            seat: number(fields, "seat", 0, players + MAX_SPECTATORS as u64 - 1)? as usize,
+            seat: number(fields, "seat", 0, players + MAX_SPECTATORS as u64)? as usize,
             players: players as usize,
             seed: number(fields, "seed", 0, u64::MAX)?,
             key: key(field(fields, "key")?).ok_or_else(|| bad("its key is not 64 hex digits"))?,

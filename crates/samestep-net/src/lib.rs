@@ -76,6 +76,16 @@
 //! the others. Under rollback, draw bodies at [`Peer::pose`], which hides corrections, and play
 //! sounds from [`Peer::events`], which gives each event once however often its tick is simulated.
 //!
+//! # What else a game needs
+//!
+//! | For | Use |
+//! |---|---|
+//! | Settings and loadouts | [`Peer::from_setup`] |
+//! | Purchases, chat and votes | [`Peer::send_command`] |
+//! | Another match on the same connections | [`Relay::queue_rematch`] |
+//! | Playing on after a desync | [`OnDesync`], and [`MatchOptions::referee`] |
+//! | Drawing bodies that the rules spawn | [`Peer::track_bodies`] |
+//!
 //! # Transports
 //!
 //! | For | Use |
@@ -94,15 +104,17 @@ mod options;
 mod peer;
 mod protocol;
 mod relay;
+mod setup;
 #[cfg(feature = "sockets")]
 mod socket;
 
 pub use error::Error;
 pub use invite::Invite;
 pub use local::{Conditions, LocalMatch};
-pub use options::{MatchOptions, Mode};
-pub use peer::{Desync, Notice, Peer, Stage, Stats, Status};
+pub use options::{MatchOptions, Mode, OnDesync};
+pub use peer::{BodyChange, BodyKey, Desync, Notice, Peer, Stage, Stats, Status};
 pub use relay::{Outcome, Relay};
+pub use setup::Setup;
 #[cfg(feature = "sockets")]
 pub use socket::{Addresses, Client, Host, Server};
 

@@ -18,7 +18,7 @@ const INTERRUPTED: i32 = 130;
 /// The rules of a match.
 #[derive(clap::Args)]
 pub struct RulesArgs {
-    /// Seats for players, 2 to 8
+    /// Seats for players, 1 to 64
     #[arg(long, value_name = "N", default_value_t = 2)]
     pub players: usize,
     /// Seeds the game, its bots and any simulated network
@@ -28,7 +28,7 @@ pub struct RulesArgs {
     #[arg(long, value_enum, default_value_t = ModeArg::Lockstep)]
     mode: ModeArg,
     /// The most ticks to predict under rollback
-    #[arg(long, value_name = "TICKS", default_value_t = 8)]
+    #[arg(long, value_name = "TICKS", default_value_t = 16)]
     window: u32,
     /// The least input delay; each player adds what their connection needs
     #[arg(long, value_name = "TICKS", default_value_t = 1)]

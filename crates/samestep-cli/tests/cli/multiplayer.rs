@@ -128,7 +128,7 @@ fn bad_usage_is_refused_and_touches_no_file() {
     let folder = Folder::new();
     std::fs::write(folder.path("old.replay"), "precious").unwrap();
     for (arguments, reason) in [
-        ("match --players 9", "player count is 9; it must be from 2 to 8"),
+        ("match --players 65", "player count is 65; it must be from 1 to 64"),
         ("match --players 0 --late-join 5", "player count is 0"),
         ("match --loss 101", "--loss is 101"),
         ("match --inject-desync 601", "it must be from 1 to 600"),

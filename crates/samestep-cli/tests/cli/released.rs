@@ -13,6 +13,9 @@ const RELEASE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../compat/0.1.0")
 const SCENE: &str =
     concat!(env!("CARGO_MANIFEST_DIR"), "/../samestep-demos/tests/fixtures/workshop.gltf");
 
+/// The defaults that docs/compatibility.md lists as changed: what was released, and what holds now.
+const CHANGED: [(&str, &str); 1] = [("--window is 8 by default", "--window is 16 by default")];
+
 fn released(name: &str) -> Vec<String> {
     let text = fs::read_to_string(Path::new(RELEASE).join(name)).unwrap();
     let lines = text.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
@@ -26,7 +29,9 @@ fn released(name: &str) -> Vec<String> {
 fn assert_kept(name: &str, present: &BTreeSet<String>) {
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     fs::write(&path, present.iter().map(|line| format!("{line}\n")).collect::<String>()).unwrap();
-    let mut lost = released(name);
+    let update =
+        |line: String| CHANGED.iter().fold(line, |line, (old, new)| line.replace(old, new));
+    let mut lost: Vec<_> = released(name).into_iter().map(update).collect();
     lost.retain(|line| !present.contains(line));
     assert!(lost.is_empty(), "released, but not in {}:\n{}", path.display(), lost.join("\n"));
 }

@@ -1,4 +1,4 @@
-//! The demo game: 2 to 8 players steer balls on a round ring, among crates that fall from above.
+//! The demo game: 1 to 64 players steer balls on a round ring, among crates that fall from above.
 //! Holding the middle earns a point a second, and falling off costs five.
 
 mod bot;
@@ -12,6 +12,9 @@ pub use self::bot::Bot;
 /// In metres.
 const RING_RADIUS: i32 = 8;
 const BALL_RADIUS: f32 = 0.5;
+/// The radii at which balls appear. A crowd takes more of them, so that no two balls overlap.
+const SPAWN_CIRCLES: [f32; 3] = [5.0, 6.2, 3.8];
+const BALLS_PER_CIRCLE: usize = 22;
 /// Whatever sinks below this height has fallen off.
 const PIT: f32 = -4.0;
 /// Newtons at full tilt, on a ball of 10 kg.
@@ -86,8 +89,8 @@ impl Game for Sumo {
 impl Sumo {
     /// An empty ring with this many seats. A player's ball appears with their first input.
     pub fn start(players: usize, seed: u64) -> Result<Simulation<Self>, Error> {
-        if !(2..=8).contains(&players) {
-            return Err(Error::Invalid(format!("sumo has {players} players; it needs 2 to 8")));
+        if !(1..=64).contains(&players) {
+            return Err(Error::Invalid(format!("sumo has {players} players; it needs 1 to 64")));
         }
         let mut world = World::new(Settings::default())?;
         let ring = Shape::cylinder(RING_RADIUS as f32, 1.0)?;
@@ -130,9 +133,10 @@ impl Sumo {
 
     fn add_ball(&self, world: &mut World, player: usize) -> Result<BodyId, Error> {
         let angle = std::f32::consts::TAU * player as f32 / self.players.len() as f32;
+        let radius = SPAWN_CIRCLES[player % self.players.len().div_ceil(BALLS_PER_CIRCLE)];
         let ball = BodyDef::dynamic()
             .name(format!("ball{player}"))
-            .position([5.0 * trig::cos(angle), 2.0, 5.0 * trig::sin(angle)])
+            .position([radius * trig::cos(angle), 2.0, radius * trig::sin(angle)])
             .mass(10.0)
             .damping(0.2, 0.2)
             .collider(Collider::new(Shape::sphere(BALL_RADIUS)?).restitution(0.8));

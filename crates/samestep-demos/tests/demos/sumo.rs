@@ -63,5 +63,5 @@ fn the_seed_decides_the_match() {
     assert!(
         record(3, 1, 100).0 == record(3, 1, 100).0 && record(3, 1, 100).0 != record(3, 2, 100).0
     );
-    assert!(Sumo::start(1, 1).is_err() && Sumo::start(9, 1).is_err());
+    assert!(Sumo::start(0, 1).is_err() && Sumo::start(65, 1).is_err());
 }

@@ -117,6 +117,11 @@ impl<G: Game> LocalMatch<G> {
         self.route.relay()
     }
 
+    /// The relay, to queue a rematch.
+    pub fn relay_mut(&mut self) -> &mut Relay {
+        self.route.relay_mut()
+    }
+
     /// Ends the match, as [`Relay::finish`] does.
     pub fn finish(&mut self) {
         self.route.relay_mut().finish();
@@ -127,7 +132,7 @@ impl<G: Game> LocalMatch<G> {
         self.peers.get(&seat).map(|simulated| &simulated.peer)
     }
 
-    /// The peer in a seat, to make it leave or record.
+    /// The peer in a seat, to make it leave, record or send a command.
     pub fn peer_mut(&mut self, seat: usize) -> Option<&mut Peer<G>> {
         self.peers.get_mut(&seat).map(|simulated| &mut simulated.peer)
     }

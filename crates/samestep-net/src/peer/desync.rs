@@ -6,7 +6,7 @@ use std::fmt;
 use samestep::Checksum;
 use samestep_game::{Difference, Recorder, Save};
 
-use crate::protocol::printable;
+use crate::protocol::{Ruling, printable};
 
 /// Differences spelled out in the message. The rest are counted.
 const SHOWN: usize = 8;
@@ -17,19 +17,22 @@ const SHOWN: usize = 8;
 pub struct Desync {
     /// The first tick at which checksums differ.
     pub tick: u64,
-    /// The players who differ from the majority; all of them if there is none.
+    /// The players who differ from the referee or the majority; all of them if there is neither.
     pub players: Vec<usize>,
+    /// Whether a referee decided that.
+    pub by_referee: bool,
     /// What differs at that very tick. Each first value is from the first of the `reports`.
     /// Empty if the saves did not arrive.
     pub differences: Vec<Difference>,
-    /// A player from each side, the largest side first, with a replay file that holds their state
+    /// A seat from each of up to 8 sides, the referee's or the largest first, with a replay file that holds their state
     /// at that tick. `samestep replay diff` compares two of them.
     pub reports: Vec<(usize, Vec<u8>)>,
 }
 
 impl Desync {
-    pub(super) fn new(tick: u64, players: Vec<usize>) -> Self {
-        Self { tick, players, differences: Vec::new(), reports: Vec::new() }
+    pub(super) fn new(Ruling { tick, players, by_referee }: Ruling) -> Self {
+        let (tick, players) = (tick.into(), players.into_iter().map(usize::from).collect());
+        Self { tick, players, by_referee, differences: Vec::new(), reports: Vec::new() }
     }
 
     /// Adds one side's state. `reference` is the first side's, if this is a later one.
@@ -54,8 +57,10 @@ impl fmt::Display for Desync {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let players: Vec<String> = self.players.iter().map(usize::to_string).collect();
         write!(f, "desync at tick {}: ", self.tick)?;
+        let judge = if self.by_referee { "referee" } else { "majority" };
         match &players[..] {
-            [player] => write!(f, "player {player} differs from the majority")?,
+            [] => write!(f, "a spectator differs from the {judge}")?,
+            [player] => write!(f, "player {player} differs from the {judge}")?,
             _ => write!(f, "players {} differ", players.join(", "))?,
         }
         for difference in self.differences.iter().take(SHOWN) {

@@ -38,7 +38,7 @@ pub struct Notice<Event> {
 
 pub(super) struct EventTracker<Event> {
     /// Ticks by which an event may move.
-    tolerance: u64,
+    pub tolerance: u64,
     /// Announced events of the current prediction, in order of their ticks.
     live: VecDeque<Notice<Event>>,
     /// Announced events that were rolled back, and have not happened again so far.

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use serde::Serialize;
 
 use crate::error::{Error, Result};
-use crate::protocol::{INPUT_BUDGET, MAX_INPUT};
+use crate::protocol::{INPUT_BUDGET, max_input};
 
 /// Packets that carry each input. By the last of them it is overdue on all but the worst lines.
 const COPIES: u8 = 8;
@@ -17,27 +17,25 @@ struct Entry {
     copies: u8,
 }
 
-#[derive(Default)]
 pub(super) struct OwnInputs {
+    /// Bytes that an input may have in this match.
+    longest: usize,
     /// The inputs of consecutive ticks, up to `newest`.
     entries: VecDeque<Entry>,
     pub newest: u64,
 }
 
 impl OwnInputs {
+    pub fn new(players: usize) -> Self {
+        Self { longest: max_input(players), entries: VecDeque::new(), newest: 0 }
+    }
+
     /// Gives `input` to each tick from `first` to `last` that has none yet.
     pub fn extend(&mut self, first: u64, last: u64, input: &impl Serialize) -> Result<()> {
         let bytes = postcard::to_allocvec(input).map_err(|error| {
             Error::invalid("the input", format!("not encodable ({error})"), "plain data")
         })?;
-        if bytes.len() > MAX_INPUT {
-            let length = format!("{} bytes long", bytes.len());
-            return Err(Error::invalid(
-                "the encoded input",
-                length,
-                format!("at most {MAX_INPUT}"),
-            ));
-        }
+        Error::check_length("the encoded input", &bytes, self.longest)?;
         if first > self.newest + 1 {
             self.entries.clear();
             self.newest = first - 1;

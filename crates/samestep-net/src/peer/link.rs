@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 
 use samestep_game::Game;
 
-use super::Peer;
-use super::pacing::Pacing;
+use super::pacing::{Pacing, copies_needed};
+use super::{Peer, Status};
 use crate::error::{Error, Result};
 use crate::protocol::{
-    Channel, CloseReason, Identity, Inputs, MAX_PACKET, MILLISECOND, MIN_SEND_INTERVAL, Micros,
+    Batch, Channel, CloseReason, Inputs, MAX_PACKET, MILLISECOND, MIN_SEND_INTERVAL, Micros,
     PROTOCOL_VERSION, Progress, Report, SECOND, TIMEOUT, ToPeer, ToRelay, decode, encode,
     from_stamp, printable, to_stamp,
 };
@@ -26,13 +26,20 @@ const GOODBYES: usize = 4;
 const MAX_OUTBOX: usize = 256;
 /// The most of the log that is kept ahead of the simulation: twice the time allowed for a join.
 const MAX_BACKLOG: Micros = 60 * SECOND;
+/// Ticks with commands that may be held. An honest relay's rate keeps far below it.
+const MAX_BATCHES: usize = 1 << 15;
 
 pub(super) struct Link {
-    identity: Vec<u8>,
     session_id: Option<u32>,
+    /// The session of the match before, whose stray packets must not begin a new one.
+    finished_session: Option<u32>,
+    /// Whether the session ended with the promise of another.
+    pub rematch: bool,
+    /// Commands that have overtaken the welcome.
+    pub batches: Vec<Batch>,
     pub channel: Channel,
     pub pacing: Pacing,
-    heard_at: Micros,
+    pub heard_at: Micros,
     sent_at: Micros,
     /// The relay's time at the match's first tick.
     pub origin: Option<Micros>,
@@ -44,25 +51,34 @@ pub(super) struct Link {
     pub closed: Option<Result<()>>,
     pub outbox: VecDeque<Vec<u8>>,
     pub bytes_sent: u64,
+    pub bytes_received: u64,
 }
 
 impl Link {
-    pub fn new(identity: &Identity) -> Self {
+    pub fn new(first_tick: u64) -> Self {
         Self {
-            identity: encode(identity),
             session_id: None,
+            finished_session: None,
+            rematch: false,
+            batches: Vec::new(),
             channel: Channel::new(),
             pacing: Pacing::new(),
             heard_at: 0,
             sent_at: -HELLO_INTERVAL,
             origin: None,
-            agreed: identity.first_tick,
+            agreed: first_tick,
             last_tick: None,
             loss: 0,
             closed: None,
             outbox: VecDeque::new(),
             bytes_sent: 0,
+            bytes_received: 0,
         }
+    }
+
+    /// The link for a rematch.
+    pub fn after(last: &Self, now: Micros) -> Self {
+        Self { finished_session: last.session_id, heard_at: now, ..Self::new(last.agreed) }
     }
 
     pub fn report(&mut self, report: &Report) {
@@ -70,7 +86,7 @@ impl Link {
     }
 
     pub fn say_goodbye(&mut self) {
-        if let Some(id) = self.session_id {
+        if let Some(id) = self.session_id.or(self.finished_session) {
             (0..GOODBYES).for_each(|_| self.send(&ToRelay::Goodbye { id }));
         }
     }
@@ -90,12 +106,28 @@ impl<G: Game> Peer<G> {
         if packet.len() > MAX_PACKET || self.link.closed.is_some() {
             return;
         }
+        self.link.bytes_received += packet.len() as u64 + HEADERS;
         match decode(packet) {
             Some(ToPeer::Closed(close_reason)) => {
                 self.link.closed = Some(self.read_close_reason(close_reason))
             }
+            Some(ToPeer::Rematch { id }) if self.link.session_id == Some(id) => {
+                self.link.closed = Some(self.read_close_reason(CloseReason::Finished));
+                self.link.rematch = true;
+            }
+            Some(ToPeer::Lobby { round, part }) if self.link.session_id.is_none() => {
+                self.link.heard_at = now;
+                if self.status == Status::Connecting {
+                    self.status = Status::Waiting;
+                }
+                if self.lobby.read(round, part).is_none() {
+                    self.link.closed = Some(Err(Error::BadRelay));
+                }
+            }
             Some(ToPeer::Session { id, packet })
-                if *self.link.session_id.get_or_insert(id) == id =>
+                if self.lobby.is_ready()
+                    && Some(id) != self.link.finished_session
+                    && *self.link.session_id.get_or_insert(id) == id =>
             {
                 self.link.heard_at = now;
                 let Ok(delivery) = self.link.channel.receive(packet) else {
@@ -103,13 +135,25 @@ impl<G: Game> Peer<G> {
                     return;
                 };
                 for message in delivery.messages {
-                    if decode(&message).and_then(|command| self.handle_command(command)).is_none() {
+                    if decode(&message)
+                        .and_then(|directive| self.handle_directive(directive))
+                        .is_none()
+                    {
                         self.link.closed.get_or_insert(Err(Error::BadRelay));
                     }
                 }
+                let held = self.session.as_ref().map_or(0, |session| session.input_queue.batches());
+                for message in delivery.commands {
+                    match decode(&message).filter(|_| held + self.link.batches.len() < MAX_BATCHES)
+                    {
+                        Some(batch) => self.link.batches.push(batch),
+                        None => self.link.closed = Some(Err(Error::BadRelay)),
+                    }
+                }
+                self.take_batches();
                 delivery.body.into_iter().for_each(|progress| self.read_progress(progress));
             }
-            Some(ToPeer::Session { .. }) | None => {}
+            Some(_) | None => {}
         }
     }
 
@@ -163,8 +207,8 @@ impl<G: Game> Peer<G> {
         let Some(id) = link.session_id else {
             if since >= HELLO_INTERVAL {
                 link.sent_at = now;
-                let (time, identity) = (to_stamp(now), link.identity.clone());
-                link.send(&ToRelay::Hello { protocol: PROTOCOL_VERSION, time, identity });
+                let (time, greeting) = (to_stamp(now), encode(&self.lobby.greeting()));
+                link.send(&ToRelay::Hello { protocol: PROTOCOL_VERSION, time, greeting });
             }
             return;
         };
@@ -181,8 +225,10 @@ impl<G: Game> Peer<G> {
         let (first, runs) =
             input_queue.map(|input_queue| input_queue.own.pack()).unwrap_or_default();
         let time = to_stamp(now);
+        // One more than the clocks allow for, so that a timeout is far rarer than a stall.
+        let copies = copies_needed(link.channel.loss()) as u8 + 1;
         let inputs =
-            Inputs { time, round_trip: to_stamp(round_trip) as u16, received, first, runs };
+            Inputs { time, round_trip: to_stamp(round_trip) as u16, received, copies, first, runs };
         let mut packets = Vec::new();
         link.channel.transmit(now, round_trip, [inputs], |packet| packets.push(packet));
         packets.into_iter().for_each(|packet| link.send(&ToRelay::Session { id, packet }));

@@ -1,13 +1,17 @@
 //! One player's or spectator's end of a match.
 
+mod bodies;
+mod commands;
 mod desync;
 mod events;
 mod input_queue;
 mod inputs;
 mod link;
+mod lobby;
 mod pacing;
 mod play;
 mod recording;
+mod recovery;
 mod session;
 mod smoothing;
 mod timeline;
@@ -17,12 +21,15 @@ use std::io::Write;
 use std::time::Duration;
 
 use samestep::{BodyId, Checksum, ExactPose, Pose, World};
-use samestep_game::{Game, Simulation};
+use samestep_game::{Baseline, Game, Simulation};
 
+pub use self::bodies::{BodyChange, BodyKey};
 pub use self::desync::Desync;
 pub use self::events::{Notice, Stage};
 use self::link::Link;
+use self::lobby::Lobby;
 use self::recording::Recording;
+use self::recovery::Recovery;
 use self::session::Session;
 use self::timeline::Timeline;
 use crate::error::Result;
@@ -47,9 +54,12 @@ pub enum Status {
     Playing,
     /// The match ended with everyone in agreement, or this peer left it.
     Finished,
+    /// The match ended in agreement, and another follows. One update returns this, with the
+    /// simulation at its last tick and the replay complete. The next is [`Waiting`](Self::Waiting).
+    Rematch,
 }
 
-/// How a peer has fared so far.
+/// How a peer has fared in this match.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stats {
@@ -63,6 +73,10 @@ pub struct Stats {
     pub filled_inputs: u64,
     /// Includes 48 bytes a packet for the IPv4, UDP and encryption headers.
     pub bytes_sent: u64,
+    /// Likewise.
+    pub bytes_received: u64,
+    /// Desyncs after which it loaded the right state.
+    pub recoveries: u64,
     /// Ticks between reading an input and simulating it, at present.
     pub input_delay: u32,
     /// The time to the relay and back that nine in ten packets beat, at present.
@@ -118,6 +132,10 @@ pub struct Peer<G: Game> {
     time: SteadyTime,
     last_frame: Micros,
     link: Link,
+    lobby: Lobby<G>,
+    /// The start, which every peer has.
+    baseline: Baseline,
+    recoveries: Vec<Recovery>,
     /// Begins with the relay's welcome.
     session: Option<Session>,
     timeline: Timeline<G>,
@@ -131,7 +149,7 @@ pub struct Peer<G: Game> {
 
 impl<G: Game> Peer<G> {
     /// A peer for a match that begins with `start`, which every peer must build alike. A late
-    /// joiner brings the same, and is then sent the present state.
+    /// joiner brings the same, and is then sent the present state. A rematch begins with it again.
     pub fn new(mut start: Simulation<G>) -> Result<Self> {
         let identity = Identity::of(&mut start)?;
         let schedule = identity.schedule();
@@ -139,7 +157,10 @@ impl<G: Game> Peer<G> {
             schedule,
             time: SteadyTime::default(),
             last_frame: 0,
-            link: Link::new(&identity),
+            link: Link::new(identity.first_tick),
+            lobby: Lobby::new(identity),
+            baseline: Baseline::new(&start.save())?,
+            recoveries: Vec::new(),
             session: None,
             timeline: Timeline::new(start, schedule.ticks_in(EVENT_TOLERANCE)),
             recording: Recording::Off,
@@ -152,9 +173,10 @@ impl<G: Game> Peer<G> {
 
     /// Writes a replay of the ticks that are confirmed from now on, and completes any earlier
     /// one. However the match ends, the replay is completed. A failed write ends the match for
-    /// this peer.
+    /// this peer. A rematch needs a replay of its own: call this again at [`Status::Rematch`].
     pub fn record(&mut self, sink: impl Write + Send + 'static) -> Result<()> {
-        std::mem::replace(&mut self.recording, Recording::Armed(Box::new(sink))).finish()
+        std::mem::replace(&mut self.recording, Recording::Armed(Box::new(sink)))
+            .finish(&self.timeline)
     }
 
     /// For testing desync handling: `fault` may change the world at the end of each tick, also a
@@ -184,13 +206,17 @@ impl<G: Game> Peer<G> {
         let now = self.time.advance(now, LONGEST_STEP);
         self.timeline.event_tracker.notices.clear();
         if !self.has_ended() {
-            let played = self.play(now, input).and_then(|()| self.check_link(now));
-            match played {
+            let played = self.prepare_start(now).and_then(|()| self.play(now, input));
+            match played.and_then(|()| self.check_link(now)) {
                 Ok(true) => self.transmit(now),
+                Ok(false) if self.link.rematch => {
+                    self.end_round(now).unwrap_or_else(|error| self.end(Err(error)));
+                }
                 Ok(false) => self.end(Ok(())),
                 Err(error) => self.end(Err(error)),
             }
         }
+        self.timeline.publish_bodies();
         self.ending.clone().unwrap_or(Ok(())).map(|()| self.status)
     }
 
@@ -207,6 +233,7 @@ impl<G: Game> Peer<G> {
         }
         self.timeline.event_tracker.notices.clear();
         self.end(Ok(()));
+        self.timeline.publish_bodies();
         self.ending.clone().unwrap_or(Ok(()))
     }
 
@@ -216,9 +243,15 @@ impl<G: Game> Peer<G> {
 
     fn end(&mut self, ending: Result<()>) {
         self.link.say_goodbye();
+        let ending = ending.and(self.settle());
+        (self.status, self.ending) = (Status::Finished, Some(ending));
+    }
+
+    /// Stops at the confirmed tick, and completes the replay.
+    fn settle(&mut self) -> Result<()> {
+        self.alpha = 1.0;
         let rewound = self.timeline.drop_predictions();
-        let ending = ending.and(rewound).and(self.recording.finish());
-        (self.status, self.alpha, self.ending) = (Status::Finished, 1.0, Some(ending));
+        rewound.and(std::mem::take(&mut self.recording).finish(&self.timeline))
     }
 
     /// The game at its newest tick, which under rollback is a prediction.
@@ -233,7 +266,8 @@ impl<G: Game> Peer<G> {
 
     /// Where to draw a body: between the last two ticks, and gliding over any correction.
     pub fn exact_pose(&self, body: BodyId) -> Option<ExactPose> {
-        let pose = self.simulation().world().body(body).ok()?.exact_interpolated_pose(self.alpha);
+        let alpha = if self.simulation().is_still() { 1.0 } else { self.alpha };
+        let pose = self.simulation().world().body(body).ok()?.exact_interpolated_pose(alpha);
         Some(self.timeline.smoothing.apply(body, pose))
     }
 
@@ -254,7 +288,7 @@ impl<G: Game> Peer<G> {
 
     /// The checksum of the confirmed tick.
     pub fn checksum(&self) -> Checksum {
-        self.timeline.confirmed_checksum()
+        self.timeline.checksum(self.timeline.confirmed)
     }
 
     /// The last tick at which everyone's checksums are known to be equal.
@@ -264,9 +298,13 @@ impl<G: Game> Peer<G> {
 
     /// Counts and measurements, for a status line or a log.
     pub fn stats(&self) -> Stats {
+        if self.status == Status::Rematch {
+            return self.stats;
+        }
         Stats {
             rollbacks: self.timeline.rollbacks,
             bytes_sent: self.link.bytes_sent,
+            bytes_received: self.link.bytes_received,
             round_trip: Duration::from_micros(self.link.pacing.round_trip as u64),
             ..self.stats
         }

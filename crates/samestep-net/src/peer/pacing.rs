@@ -57,7 +57,8 @@
 //! ```
 //!
 //! Take 60 ticks and packets a second, a round trip of 120 ms and 2% loss. Then `n` is 2 and each
-//! margin is 39 ms. The delay is 199 ms or 12 ticks under lockstep, and 4 ticks with a window of 8.
+//! margin is 39 ms. The delay is 199 ms or 12 ticks under lockstep, 4 ticks with a window of 8,
+//! and the least delay with one of 16.
 //!
 //! # Following the targets
 //!
@@ -213,7 +214,7 @@ impl Pacing {
 
 /// How many packets in a row must carry something for it to get through, at a `loss` in
 /// thousandths.
-fn copies_needed(loss: u16) -> Micros {
+pub(super) fn copies_needed(loss: u16) -> Micros {
     let (mut copies, mut all_lost) = (1, u32::from(loss));
     while all_lost > ACCEPTED_LOSS && copies <= MAX_REPEATS {
         copies += 1;

@@ -56,7 +56,7 @@ impl<G: Game> Peer<G> {
         if !session.loaded {
             return Ok(());
         }
-        self.recording.start(&self.timeline, welcome.players.into())?;
+        self.recording.start(&self.timeline, self.final_tick(session), welcome.players.into())?;
         let Some(clocks) = clocks.filter(|_| session.desync.is_none()) else { return Ok(()) };
 
         let due = self.tick_at(clocks.simulation);
@@ -78,6 +78,13 @@ impl<G: Game> Peer<G> {
         }
         self.confirm(session)?;
         self.note_frame(clocks, allowed)
+    }
+
+    /// The last tick that nothing can change any more. It is in the history.
+    fn final_tick(&self, session: &Session) -> u64 {
+        let tick =
+            if session.welcome.recovers { self.agreed_tick() } else { self.timeline.confirmed };
+        tick.max(self.timeline.oldest())
     }
 
     fn tick_at(&self, time: Micros) -> u64 {
@@ -109,9 +116,10 @@ impl<G: Game> Peer<G> {
 
     fn confirm(&mut self, session: &mut Session) -> Result<()> {
         while self.timeline.confirm_next(&mut session.input_queue) {
-            session.unreported.push(to_digest(self.timeline.confirmed_checksum()));
-            self.recording.add_confirmed(&self.timeline)?;
+            session.unreported.push(to_digest(self.checksum()));
         }
+        let final_tick = self.final_tick(session);
+        self.recording.add_through(&self.timeline, final_tick)?;
         let batch = self.schedule.ticks_in(REPORT_INTERVAL) as usize;
         let at_end = Some(self.timeline.confirmed) == self.link.last_tick;
         if at_end || session.unreported.len() >= batch {

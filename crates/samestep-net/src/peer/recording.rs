@@ -1,10 +1,10 @@
-//! Writes confirmed ticks to a replay.
+//! Writes final ticks to a replay.
 
 use std::io::Write;
 
 use samestep_game::{Game, Recorder};
 
-use super::timeline::Timeline;
+use super::timeline::{Timeline, inputs};
 use crate::error::Result;
 
 pub(super) type Sink = Box<dyn Write + Send>;
@@ -15,39 +15,53 @@ pub(super) enum Recording {
     Off,
     /// The peer does not know its first state yet.
     Armed(Sink),
-    On(Box<Recorder<Sink>>),
+    /// With the last tick that it holds.
+    On(Box<Recorder<Sink>>, u64),
 }
 
 impl Recording {
-    /// Starts an armed recording at the confirmed tick.
-    pub fn start<G: Game>(&mut self, timeline: &Timeline<G>, players: usize) -> Result<()> {
+    /// Starts an armed recording at a confirmed tick that is in the history.
+    pub fn start<G: Game>(
+        &mut self,
+        timeline: &Timeline<G>,
+        tick: u64,
+        players: usize,
+    ) -> Result<()> {
         *self = match std::mem::take(self) {
             Self::Armed(sink) => {
-                let (save, checksum) = (timeline.confirmed_save()?, timeline.confirmed_checksum());
-                Self::On(Box::new(Recorder::new(sink, &save, checksum, players)?))
+                let recorder =
+                    Recorder::new(sink, &timeline.save(tick)?, timeline.checksum(tick), players)?;
+                Self::On(Box::new(recorder), tick)
             }
             other => other,
         };
         Ok(())
     }
 
-    pub fn add_confirmed<G: Game>(&mut self, timeline: &Timeline<G>) -> Result<()> {
-        if let Self::On(recorder) = self {
-            let (inputs, checksum) = (timeline.confirmed_inputs(), timeline.confirmed_checksum());
-            recorder.record(&inputs, checksum, || timeline.confirmed_save())?;
+    /// Adds the ticks up to a confirmed one. It must be called before their history is freed.
+    pub fn add_through<G: Game>(&mut self, timeline: &Timeline<G>, last: u64) -> Result<()> {
+        let Self::On(recorder, recorded) = self else { return Ok(()) };
+        for tick in *recorded + 1..=last {
+            let (turn, checksum) = (timeline.turn(tick), timeline.checksum(tick));
+            recorder.record_with(&inputs::<G>(turn), &turn.commands, checksum, || {
+                timeline.save(tick)
+            })?;
+            *recorded = tick;
         }
         Ok(())
     }
 
     pub fn flush(&mut self) -> Result<()> {
-        if let Self::On(recorder) = self {
+        if let Self::On(recorder, _) = self {
             recorder.flush()?;
         }
         Ok(())
     }
 
-    pub fn finish(&mut self) -> Result<()> {
-        if let Self::On(recorder) = std::mem::take(self) {
+    /// Completes the replay at the confirmed tick.
+    pub fn finish<G: Game>(mut self, timeline: &Timeline<G>) -> Result<()> {
+        self.add_through(timeline, timeline.confirmed)?;
+        if let Self::On(recorder, _) = self {
             recorder.finish()?;
         }
         Ok(())

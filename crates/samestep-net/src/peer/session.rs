@@ -1,11 +1,11 @@
 //! Carries out the relay's reliable messages.
 
-use samestep_game::{Game, Save, Simulation};
+use samestep_game::{Game, Save};
 
 use super::input_queue::InputQueue;
 use super::{Desync, Peer, transfer};
 use crate::protocol::{
-    Command, Digest, MAX_PLAYERS, MAX_WINDOW, Report, Welcome, encode, from_digest,
+    Digest, Directive, MAX_PLAYERS, MAX_SIDES, MAX_WINDOW, Report, Welcome, encode, from_digest,
 };
 
 /// Saves that may wait to be sent. An honest relay has at most a join and a desync on its hands.
@@ -18,39 +18,42 @@ pub(super) struct Session {
     pub loaded: bool,
     /// Checksums of confirmed ticks that the relay has not been told yet.
     pub unreported: Vec<Digest>,
+    /// The cost of the commands that were sent, and have not come back in the log.
+    pub command_backlog: usize,
     pub desync: Option<Desync>,
     /// The first side's state at the bad tick.
     reference: Option<Save>,
 }
 
 impl<G: Game> Peer<G> {
-    /// `None` if the command is out of place.
-    pub(super) fn handle_command(&mut self, command: Command) -> Option<()> {
-        match command {
-            Command::Welcome(welcome) => self.begin(welcome)?,
-            Command::SendState { tick } => {
+    /// `None` if the directive is out of place.
+    pub(super) fn handle_directive(&mut self, directive: Directive) -> Option<()> {
+        match directive {
+            Directive::Welcome(welcome) => self.begin(welcome)?,
+            Directive::SendState { tick } => {
                 // History that is gone means that the request has been overtaken.
                 if self.link.channel.bulk.backlog() < MAX_UPLOADS
                     && let Some(save) = self.timeline.save_at(tick.into())
                 {
-                    let save = transfer::pack(&save).unwrap_or_default();
+                    let save = transfer::pack(&self.baseline, &save).unwrap_or_default();
                     self.link.channel.bulk.send(encode(&Report::State { tick, save }).into());
                 }
             }
-            Command::Load { digest, save } => {
-                let session = self.session.as_ref().filter(|session| !session.loaded)?;
-                let valid = self.load(session.welcome.tick.into(), digest, &save).is_some();
-                self.session.as_mut()?.loaded = valid;
-                self.link.report(&Report::Loaded { valid });
+            Directive::Load { ruling, donor, digest, save } => {
+                let loaded = match (ruling, self.session.as_ref()?.loaded) {
+                    (None, false) => self.load(digest, &save),
+                    (Some(ruling), true) => self.recover(ruling, donor, digest, &save),
+                    _ => return None,
+                };
+                self.link.report(&Report::Loaded { valid: loaded.is_some() });
             }
-            Command::Halt { tick, players } => {
-                let players = players.into_iter().map(usize::from).collect();
-                self.session.as_mut()?.desync.get_or_insert(Desync::new(tick.into(), players));
+            Directive::Halt(ruling) => {
+                self.session.as_mut()?.desync.get_or_insert(Desync::new(ruling));
             }
-            Command::Evidence { player, digest, save } => {
+            Directive::Evidence { player, digest, save } => {
                 let session = self.session.as_mut()?;
-                let desync = session.desync.as_mut().filter(|it| it.reports.len() < MAX_PLAYERS)?;
-                if let Some(save) = transfer::unpack(&save, desync.tick) {
+                let desync = session.desync.as_mut().filter(|it| it.reports.len() < MAX_SIDES)?;
+                if let Some(save) = transfer::unpack(&self.baseline, &save, desync.tick) {
                     let (seats, reference) = (session.welcome.players.into(), &session.reference);
                     desync.add(
                         player.into(),
@@ -62,7 +65,7 @@ impl<G: Game> Peer<G> {
                     session.reference.get_or_insert(save);
                 }
             }
-            Command::EndOfEvidence => {
+            Directive::EndOfEvidence => {
                 self.session.as_ref()?.desync.as_ref()?;
                 self.link.closed = Some(Ok(()));
             }
@@ -74,26 +77,16 @@ impl<G: Game> Peer<G> {
         let sane = usize::from(welcome.players) <= MAX_PLAYERS
             && u32::from(welcome.window.max(welcome.input_delay)) <= MAX_WINDOW;
         (sane && self.session.is_none()).then(|| {
+            self.lobby.round = welcome.round;
             self.session = Some(Session {
                 welcome,
                 input_queue: InputQueue::new(&welcome),
                 loaded: u64::from(welcome.tick) == self.schedule.first_tick,
                 unreported: Vec::new(),
+                command_backlog: 0,
                 desync: None,
                 reference: None,
             });
-        })
-    }
-
-    /// Adopts another peer's save if it is the state that everyone agreed on.
-    fn load(&mut self, tick: u64, digest: Digest, save: &[u8]) -> Option<()> {
-        let mut loaded = Simulation::<G>::load(&transfer::unpack(save, tick)?).ok()?;
-        let before = self.timeline.simulation.world();
-        loaded.world_mut().set_threads(before.threads()).ok()?;
-        loaded.world_mut().set_lanes(before.lanes()).ok()?;
-        (loaded.checksum() == from_digest(digest)).then(|| {
-            self.timeline.simulation = loaded;
-            self.timeline.restart();
         })
     }
 }

@@ -49,8 +49,8 @@ impl Smoothing {
     }
 
     /// Keeps up an `appearance` from before a rollback, now that the same tick is back.
-    pub fn absorb(&mut self, appearance: Vec<(BodyId, ExactPose)>, world: &World) {
-        let offsets = appearance.into_iter().filter_map(|(id, seen)| {
+    pub fn absorb(&mut self, appearance: impl Iterator<Item = (BodyId, ExactPose)>, world: &World) {
+        let offsets = appearance.filter_map(|(id, seen)| {
             let pose = world.body(id).ok()?.exact_pose();
             let turn = (seen.rotation * pose.rotation.inverse()).to_rotation_vector();
             let offset = Offset { shift: seen.position - pose.position, turn };

@@ -1,8 +1,8 @@
-//! Saves as they travel between peers.
+//! Saves as they travel between peers: compressed, and without the start's level and shapes.
 
 use miniz_oxide::deflate::compress_to_vec;
 use miniz_oxide::inflate::decompress_to_vec_with_limit;
-use samestep_game::Save;
+use samestep_game::{Baseline, Save};
 
 use crate::protocol::MAX_STATE;
 
@@ -12,13 +12,13 @@ const MAX_SAVE: usize = 64 << 20;
 const LEVEL: u8 = 1;
 
 /// `None` if the save is too large to send.
-pub(super) fn pack(save: &Save) -> Option<Vec<u8>> {
-    let bytes = Some(save.to_bytes()).filter(|bytes| bytes.len() <= MAX_SAVE)?;
+pub(super) fn pack(baseline: &Baseline, save: &Save) -> Option<Vec<u8>> {
+    let bytes = baseline.pack(save).ok().filter(|bytes| bytes.len() <= MAX_SAVE)?;
     Some(compress_to_vec(&bytes, LEVEL)).filter(|packed| packed.len() <= MAX_STATE)
 }
 
 /// `None` unless `packed` is a whole save of `tick`.
-pub(super) fn unpack(packed: &[u8], tick: u64) -> Option<Save> {
+pub(super) fn unpack(baseline: &Baseline, packed: &[u8], tick: u64) -> Option<Save> {
     let bytes = decompress_to_vec_with_limit(packed, MAX_SAVE).ok()?;
-    Save::from_bytes(&bytes).ok().filter(|save| save.tick() == tick)
+    baseline.unpack(&bytes).ok().filter(|save| save.tick() == tick)
 }

@@ -1,5 +1,5 @@
-//! One end of a session: numbers packets, measures their loss, and carries two reliable streams.
-//! Saves have a stream of their own, so that checksums never queue behind one.
+//! One end of a session: numbers packets, measures their loss, and carries three reliable streams.
+//! Saves and commands have their own, so that checksums never queue behind either.
 //!
 //! Loss is read from the gaps in the sequence numbers:
 //!
@@ -22,7 +22,15 @@ const CONTROL_BURST: usize = 32;
 /// Bytes. Each has a packet to itself.
 const BULK_SEGMENT: usize = 1080;
 /// Bytes of a bulk message besides its save.
-const BULK_HEADER: usize = 64;
+const BULK_HEADER: usize = 256;
+/// Bytes of a message on the commands' stream: more than the relay's rate lets into one tick.
+const LONGEST_BATCH: usize = 16 << 10;
+/// A lost command holds up its tick, so it is repeated as a row is.
+const COMMAND_COPIES: u8 = 2;
+/// The most segments of commands in one round of sending.
+const COMMAND_BURST: usize = 8;
+/// Packets that acknowledge a save or a command after it has arrived. The rest save those bytes.
+const ACK_COPIES: u8 = 16;
 /// The time that a bulk segment is given, which paces a save at 540 kB/s.
 const BULK_INTERVAL: Micros = 2 * MILLISECOND;
 /// The most bulk segments in a burst, which a socket's buffer must hold.
@@ -39,7 +47,9 @@ const PRIOR_LOST: u32 = 1;
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Packet<Body> {
     sequence: u32,
-    acks: [Ack; 2],
+    control_ack: Ack,
+    /// For the bulk stream and the commands'.
+    other_acks: Option<[Ack; 2]>,
     content: Content<Body>,
 }
 
@@ -48,17 +58,22 @@ enum Content<Body> {
     Body(Body, Option<Segment>),
     Control(Segment),
     Bulk(Segment),
+    Commands(Segment),
 }
 
 /// What a packet brought.
 pub(crate) struct Delivery<Body> {
     pub body: Option<Body>,
+    /// From the control and the bulk stream.
     pub messages: Vec<Vec<u8>>,
+    pub commands: Vec<Vec<u8>>,
 }
 
 pub(crate) struct Channel {
     pub control: Stream,
     pub bulk: Stream,
+    pub commands: Stream,
+    acks_owed: u8,
     bulk_paid_until: Micros,
     sequence: u32,
     window: ReplayWindow,
@@ -69,8 +84,10 @@ pub(crate) struct Channel {
 impl Channel {
     pub fn new() -> Self {
         Self {
-            control: Stream::new(CONTROL_SEGMENT, CONTROL_SEGMENT),
-            bulk: Stream::new(BULK_SEGMENT, MAX_STATE + BULK_HEADER),
+            control: Stream::new(CONTROL_SEGMENT, CONTROL_SEGMENT, 0),
+            bulk: Stream::new(BULK_SEGMENT, MAX_STATE + BULK_HEADER, 0),
+            commands: Stream::new(BULK_SEGMENT, LONGEST_BATCH, COMMAND_COPIES),
+            acks_owed: 0,
             bulk_paid_until: 0,
             sequence: 0,
             window: ReplayWindow::new(),
@@ -79,7 +96,7 @@ impl Channel {
         }
     }
 
-    /// A packet for each body, and then for as much of a save as is due.
+    /// A packet for each segment of commands and each body, and then for as much of a save as is due.
     pub fn transmit<Body>(
         &mut self,
         now: Micros,
@@ -87,6 +104,10 @@ impl Channel {
         bodies: impl IntoIterator<Item = Body>,
         mut send: impl FnMut(Packet<Body>),
     ) {
+        for _ in 0..COMMAND_BURST {
+            let Some(segment) = self.commands.next_segment(now, round_trip) else { break };
+            send(self.packet(Content::Commands(segment)));
+        }
         for body in bodies {
             let control = self.control.next_segment(now, round_trip);
             send(self.packet(Content::Body(body, control)));
@@ -109,17 +130,25 @@ impl Channel {
 
     fn packet<Body>(&mut self, content: Content<Body>) -> Packet<Body> {
         self.sequence = self.sequence.wrapping_add(1);
-        Packet { sequence: self.sequence, acks: [self.control.ack(), self.bulk.ack()], content }
+        let other_acks = (self.acks_owed > 0).then(|| [self.bulk.ack(), self.commands.ack()]);
+        self.acks_owed = self.acks_owed.saturating_sub(1);
+        Packet { sequence: self.sequence, control_ack: self.control.ack(), other_acks, content }
     }
 
     /// A repeated or very old packet delivers nothing.
     pub fn receive<Body>(&mut self, packet: Packet<Body>) -> Result<Delivery<Body>, TooLong> {
-        let mut delivery = Delivery { body: None, messages: Vec::new() };
+        let mut delivery = Delivery { body: None, messages: Vec::new(), commands: Vec::new() };
         if !self.count_arrival(packet.sequence) {
             return Ok(delivery);
         }
-        self.control.acknowledge(packet.acks[0]);
-        self.bulk.acknowledge(packet.acks[1]);
+        self.control.acknowledge(packet.control_ack);
+        if let Some([bulk, commands]) = packet.other_acks {
+            self.bulk.acknowledge(bulk);
+            self.commands.acknowledge(commands);
+        }
+        if matches!(packet.content, Content::Bulk(_) | Content::Commands(_)) {
+            self.acks_owed = ACK_COPIES;
+        }
         match packet.content {
             Content::Body(body, control) => {
                 delivery.body = Some(body);
@@ -128,6 +157,7 @@ impl Channel {
                 }
             }
             Content::Control(segment) => self.control.receive(segment, &mut delivery.messages)?,
+            Content::Commands(segment) => self.commands.receive(segment, &mut delivery.commands)?,
             Content::Bulk(segment) => self.bulk.receive(segment, &mut delivery.messages)?,
         }
         Ok(delivery)

@@ -39,7 +39,8 @@ pub(crate) enum ToRelay {
     Hello {
         protocol: u32,
         time: u32,
-        identity: Vec<u8>,
+        /// A [`Greeting`].
+        greeting: Vec<u8>,
     },
     Session {
         id: u32,
@@ -50,11 +51,54 @@ pub(crate) enum ToRelay {
     },
 }
 
+/// What a peer without a session wants.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Greeting {
+    /// The setup. Bit `i` of `held` says that it has part `i`.
+    Question { seat_data: Vec<u8>, held: u64 },
+    /// To be let in. `round` is that of the setup from which it built its start, if it did.
+    Ready { round: Option<u32>, identity: Identity },
+}
+
 /// A packet from the relay.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum ToPeer {
     Closed(CloseReason),
-    Session { id: u32, packet: Packet<Progress> },
+    Session {
+        id: u32,
+        packet: Packet<Progress>,
+    },
+    /// The answer to a hello that cannot be let in yet.
+    Lobby {
+        round: u32,
+        part: Option<SetupPart>,
+    },
+    /// That session's match has finished in agreement, and another follows.
+    Rematch {
+        id: u32,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SetupPart {
+    pub index: u8,
+    pub count: u8,
+    pub bytes: Vec<u8>,
+}
+
+/// One tick's commands, each with its seat.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Batch {
+    pub tick: u32,
+    pub commands: Vec<(u8, Vec<u8>)>,
+}
+
+/// Who went wrong at which tick.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Ruling {
+    pub tick: u32,
+    pub players: Vec<u8>,
+    pub by_referee: bool,
 }
 
 /// The relay's last word to a peer.
@@ -76,6 +120,8 @@ pub(crate) struct Inputs {
     pub round_trip: u16,
     /// The peer holds the log up to this tick.
     pub received: u32,
+    /// In how many packets it wants each row, given its loss.
+    pub copies: u8,
     pub first: u32,
     /// From tick `first` on: how many ticks an input lasts, and its bytes.
     pub runs: Vec<(u8, Vec<u8>)>,
@@ -111,12 +157,12 @@ pub(crate) enum Report {
         first: u32,
         digests: Vec<Digest>,
     },
-    /// The answer to [`Command::SendState`]; empty if the save is too large to send.
+    /// The answer to [`Directive::SendState`]; empty if the save is too large to send.
     State {
         tick: u32,
         save: Vec<u8>,
     },
-    /// The answer to [`Command::Load`]: whether the save matched its checksum.
+    /// The answer to [`Directive::Load`]: whether the save matched its checksum.
     Loaded {
         valid: bool,
     },
@@ -124,22 +170,21 @@ pub(crate) enum Report {
 
 /// A reliable message from the relay.
 #[derive(Serialize, Deserialize)]
-pub(crate) enum Command {
+pub(crate) enum Directive {
     Welcome(Welcome),
     SendState {
         tick: u32,
     },
-    /// Another peer's save of the tick in the welcome.
+    /// Another peer's save of the tick in the welcome, or else of the tick in the ruling.
     Load {
+        ruling: Option<Ruling>,
+        donor: u8,
         digest: Digest,
         save: Vec<u8>,
     },
     /// The match has stopped at a desync. Evidence follows.
-    Halt {
-        tick: u32,
-        players: Vec<u8>,
-    },
-    /// One side's state at the bad tick. The majority's comes first.
+    Halt(Ruling),
+    /// One side's state at the bad tick. The referee's or the largest comes first.
     Evidence {
         player: u8,
         digest: Digest,
@@ -159,6 +204,11 @@ pub(crate) struct Welcome {
     pub late: bool,
     /// The tick to simulate from. Unless it is the match's first, a save follows.
     pub tick: u32,
+    /// The log's last tick so far.
+    pub confirmed: u32,
+    pub round: u32,
+    /// Whether a confirmed tick may yet be replaced, after a desync.
+    pub recovers: bool,
 }
 
 /// What must be equal for two peers to compute the same match.
@@ -175,8 +225,8 @@ pub(crate) struct Identity {
 impl Identity {
     pub fn of<G: Game>(start: &mut Simulation<G>) -> Result<Self> {
         let identity = Self {
-            game: G::NAME.to_owned(),
-            game_version: G::VERSION,
+            game: start.name().to_owned(),
+            game_version: start.version(),
             simulation_version: samestep::SIMULATION_VERSION,
             tick_rate: start.world().settings().tick_rate,
             first_tick: start.tick(),
@@ -186,10 +236,8 @@ impl Identity {
     }
 
     pub fn validate(&self) -> Result<()> {
-        if self.game.len() > MAX_NAME {
-            let length = format!("{} bytes long", self.game.len());
-            Err(Error::invalid("the game's name", length, format!("at most {MAX_NAME}")))
-        } else if !(1..=MAX_TICK_RATE).contains(&self.tick_rate) {
+        Error::check_length("the game's name", self.game.as_bytes(), MAX_NAME)?;
+        if !(1..=MAX_TICK_RATE).contains(&self.tick_rate) {
             let range = format!("from 1 to {MAX_TICK_RATE} in a match");
             Err(Error::invalid("the tick rate", self.tick_rate, range))
         } else if self.first_tick > MAX_TICK {

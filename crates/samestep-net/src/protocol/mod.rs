@@ -11,14 +11,15 @@ use std::time::Duration;
 pub(crate) use channel::{Channel, Packet};
 pub(crate) use message::*;
 pub(crate) use replay_window::ReplayWindow;
-pub(crate) use row::{Row, Rows, Slot};
+pub(crate) use row::{Row, Rows, Slot, max_input};
+pub(crate) use stream::ACK_DELAY;
 
 /// Raised by any change to what travels.
 pub(crate) const PROTOCOL_VERSION: u32 = 2;
 
-/// Seats for players: as many as have room for their largest inputs in one packet.
-pub(crate) const MAX_PLAYERS: usize = 8;
-/// Seats for spectators. With the players' they must fit a 64-bit set of seats.
+/// Seats for players: a row names them in a 64-bit set.
+pub(crate) const MAX_PLAYERS: usize = 64;
+/// Seats for spectators. With the others they must fit a 128-bit set of seats.
 pub(crate) const MAX_SPECTATORS: usize = 32;
 /// Ticks, for both the prediction window and the least input delay.
 pub(crate) const MAX_WINDOW: u32 = 60;
@@ -30,7 +31,7 @@ pub(crate) const MAX_TICK_RATE: u32 = 1000;
 pub(crate) const MAX_PACKET: usize = 1200;
 /// Bytes of inputs in a packet, which leaves room for headers and a control segment.
 pub(crate) const INPUT_BUDGET: usize = 780;
-/// Bytes of one player's encoded input. A tick of eight of them fits [`INPUT_BUDGET`].
+/// Bytes of one player's encoded input. In a large match it is less: see [`max_input`].
 pub(crate) const MAX_INPUT: usize = 64;
 /// Bytes of a compressed save: what can be sent well within the time allowed for a join.
 pub(crate) const MAX_STATE: usize = 4 << 20;
@@ -38,6 +39,25 @@ pub(crate) const MAX_STATE: usize = 4 << 20;
 pub(crate) const MAX_NAME: usize = 256;
 /// Checksums in one message, which then fits one control segment.
 pub(crate) const MAX_CHECKSUMS: usize = 16;
+
+/// Bytes of one command.
+pub(crate) const MAX_COMMAND: usize = 4096;
+/// The [`command_cost`] of one player's commands that are not yet in the log.
+pub(crate) const MAX_COMMAND_BACKLOG: usize = 16 << 10;
+/// Bytes of a match's settings, and of one seat's data.
+pub(crate) const MAX_SETTINGS: usize = 4096;
+pub(crate) const MAX_SEAT_DATA: usize = 512;
+/// Bytes of a setup in one packet. The largest setup has fewer than 64 parts.
+pub(crate) const SETUP_PART: usize = 1024;
+/// Desyncs that one peer may recover from in one match. More are no accident.
+pub(crate) const MAX_RECOVERIES: usize = 8;
+/// The sides of a desync whose saves are compared.
+pub(crate) const MAX_SIDES: usize = 8;
+
+/// What a command counts for against the limits: its bytes, and the headers of its packet.
+pub(crate) fn command_cost(command: &[u8]) -> usize {
+    command.len() + 64
+}
 
 /// A time or a duration in microseconds. Signed, because offsets between clocks are.
 pub(crate) type Micros = i64;

@@ -5,7 +5,8 @@
 //!
 //! A segment is sent again once `round trip + ACK_DELAY` has passed without an acknowledgement,
 //! and from then on every `round trip / 2 + ACK_DELAY`. Unlike TCP's, the timeout does not back
-//! off: a peer whose checksums are late is dropped.
+//! off: a peer whose checksums are late is dropped. A stream that cannot wait even that long sends
+//! a few *copies* of each segment without being asked.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -17,7 +18,9 @@ use super::{MILLISECOND, Micros};
 /// Segments in flight: one for each bit of [`Ack::beyond`].
 const WINDOW: usize = 128;
 /// Allowed on top of the round trip for an acknowledgement, which waits for the next packet.
-const ACK_DELAY: Micros = 80 * MILLISECOND;
+pub(crate) const ACK_DELAY: Micros = 80 * MILLISECOND;
+/// Between the copies of an urgent segment: a little less than a frame at 60 Hz.
+const COPY_INTERVAL: Micros = 15 * MILLISECOND;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Segment {
@@ -37,6 +40,7 @@ pub(crate) struct Ack {
 struct SentSegment {
     segment: Segment,
     resend_at: Micros,
+    copies_left: u8,
     acknowledged: bool,
 }
 
@@ -44,6 +48,8 @@ struct SentSegment {
 pub(crate) struct Stream {
     segment_size: usize,
     longest_message: usize,
+    /// How often a segment is repeated before its timeout.
+    copies: u8,
     unsent: VecDeque<Arc<[u8]>>,
     /// Bytes of the first unsent message that are in flight already.
     offset: usize,
@@ -58,10 +64,11 @@ pub(crate) struct Stream {
 pub(crate) struct TooLong;
 
 impl Stream {
-    pub fn new(segment_size: usize, longest_message: usize) -> Self {
+    pub fn new(segment_size: usize, longest_message: usize, copies: u8) -> Self {
         Self {
             segment_size,
             longest_message,
+            copies,
             unsent: VecDeque::new(),
             offset: 0,
             in_flight: VecDeque::new(),
@@ -88,7 +95,12 @@ impl Stream {
             .min_by_key(|sent| sent.resend_at);
         if let Some(sent) = overdue {
             // A run of losses at a whole round trip each would soon look like a dead peer.
-            sent.resend_at = now + round_trip / 2 + ACK_DELAY;
+            let wait = match sent.copies_left {
+                0 => round_trip / 2 + ACK_DELAY,
+                1 => round_trip + ACK_DELAY,
+                _ => COPY_INTERVAL,
+            };
+            (sent.resend_at, sent.copies_left) = (now + wait, sent.copies_left.saturating_sub(1));
             return Some(sent.segment.clone());
         }
 
@@ -103,10 +115,11 @@ impl Stream {
             self.unsent.pop_front();
             self.offset = 0;
         }
-        let resend_at = now + round_trip + ACK_DELAY;
+        let resend_at = now + if self.copies > 0 { COPY_INTERVAL } else { round_trip + ACK_DELAY };
         self.in_flight.push_back(SentSegment {
             segment: segment.clone(),
             resend_at,
+            copies_left: self.copies,
             acknowledged: false,
         });
         Some(segment)

@@ -1,58 +1,46 @@
-//! Who gets in, and when the match starts.
+//! Who gets in.
 
 use tracing::{info, warn};
 
 use super::Relay;
 use super::log::Log;
 use super::member::{Joining, Member};
-use crate::Mode;
 use crate::protocol::{
-    CloseReason, Command, Echo, Identity, Micros, PROTOCOL_VERSION, SECOND, Welcome, decode,
-    from_digest,
+    CloseReason, Directive, Echo, Greeting, Identity, MAX_SEAT_DATA, PROTOCOL_VERSION, Welcome,
+    decode, from_digest, printable,
 };
-
-/// From the last player's arrival to the first tick, for peers to measure their connections.
-const COUNTDOWN: Micros = SECOND;
+use crate::{Error, Mode, OnDesync};
 
 impl Relay {
-    pub(super) fn adopt(&mut self, identity: Identity) {
+    pub(super) fn pin(&mut self, identity: Identity) {
+        self.adopt(identity);
+        self.pinned = true;
+    }
+
+    fn adopt(&mut self, identity: Identity) {
         self.log = Log::new(identity.schedule(), self.options.players, self.options.ticks);
         self.agreed = identity.first_tick;
         self.agreed_digest = Some(identity.scene);
         self.identity = Some(identity);
     }
 
-    /// Lets a new peer into `seat`, or tells it why not.
-    pub(super) fn admit(&mut self, seat: usize, protocol: u32, identity: &[u8], echo: Echo) {
-        if let Err(reason) = self.check(protocol, identity) {
+    /// Answers the hello of a new peer for `seat`.
+    pub(super) fn greet(&mut self, seat: usize, protocol: u32, greeting: &[u8], echo: Echo) {
+        if let Err(reason) = self.try_greet(seat, protocol, greeting, echo) {
             warn!(seat, "refused: {reason}");
             self.seats[seat].fresh = false;
             self.seats[seat].refusal = Some(reason.clone());
-            return self.reply(seat, CloseReason::Refused(reason));
+            self.reply(seat, CloseReason::Refused(reason));
         }
-
-        self.sessions = self.sessions.wrapping_add(1);
-        let mut member = Member::new(self.sessions, self.time.now, echo, self.agreed);
-        if self.origin.is_some() {
-            let wants_state = self.agreed > self.log.schedule.first_tick;
-            member.joining = Some(Joining { wants_state, loaded: !wants_state, tried: 0 });
-        }
-        let rollback = self.options.mode == Mode::Rollback;
-        member.command(&Command::Welcome(Welcome {
-            seat: seat as u8,
-            players: self.options.players as u8,
-            window: if rollback { self.options.window as u8 } else { 0 },
-            input_delay: self.options.input_delay as u8,
-            late: self.log.confirmed > self.log.schedule.first_tick,
-            tick: self.agreed as u32,
-        }));
-        info!(seat, tick = self.log.confirmed, "joined");
-        let place = &mut self.seats[seat];
-        (place.fresh, place.refusal, place.close_reason) = (false, None, None);
-        place.member = Some(member);
     }
 
-    fn check(&mut self, protocol: u32, identity: &[u8]) -> Result<(), String> {
+    fn try_greet(
+        &mut self,
+        seat: usize,
+        protocol: u32,
+        greeting: &[u8],
+        echo: Echo,
+    ) -> Result<(), String> {
         if protocol != PROTOCOL_VERSION {
             return Err(format!(
                 "it speaks protocol {protocol}, but the relay speaks {PROTOCOL_VERSION}; \
@@ -62,25 +50,72 @@ impl Relay {
         if self.outcome.is_some() {
             return Err("the match is over".into());
         }
-        let theirs: Identity = decode(identity).ok_or("its hello is malformed")?;
-        theirs.validate().map_err(|error| error.to_string())?;
-        let undecided = !self.pinned && self.origin.is_none() && self.members().next().is_none();
-        match &self.identity {
-            Some(ours) if !undecided => mismatch(&theirs, ours).map_or(Ok(()), Err),
-            _ => {
-                self.adopt(theirs);
-                Ok(())
+        // A referee's start is the right one, so nobody gets to decide it first.
+        let too_early = self.lacks_referee()
+            && self.is_undecided()
+            && Some(seat) != self.options.referee_seat();
+        match decode(greeting).ok_or("its hello is malformed")? {
+            Greeting::Question { seat_data, held } => {
+                Error::check_length("a seat's data", &seat_data, MAX_SEAT_DATA)
+                    .map_err(|it| it.to_string())?;
+                self.answer_question(seat, seat_data, held);
+            }
+            Greeting::Ready { round, .. }
+                if too_early || round.is_some_and(|it| it != self.round) =>
+            {
+                // It counts towards the players that the referee's setup waits for.
+                self.seats[seat].asked_at = Some(self.time.now).filter(|_| too_early);
+                self.keep_waiting(seat);
+            }
+            Greeting::Ready { identity, .. } => {
+                self.check(identity)?;
+                self.admit(seat, echo);
             }
         }
+        Ok(())
     }
 
-    pub(super) fn start_if_ready(&mut self) {
-        let players: Vec<usize> = self.players().map(|(seat, _)| seat).collect();
-        if players.len() >= self.options.start_with.unwrap_or(self.options.players) {
-            info!(?players, "the match is starting");
-            self.origin = Some(self.time.now + COUNTDOWN);
-            players.into_iter().for_each(|seat| self.log.seat_at_start(seat));
+    fn admit(&mut self, seat: usize, echo: Echo) {
+        self.sessions = self.sessions.wrapping_add(1);
+        let mut member = Member::new(self.sessions, self.time.now, echo, self.agreed);
+        if self.origin.is_some() {
+            let wants_state = self.agreed > self.log.schedule.first_tick;
+            member.joining =
+                Some(Joining { wants_state, loaded: !wants_state, tried: 0, ruling: None });
         }
+        let rollback = self.options.mode == Mode::Rollback;
+        member.direct(&Directive::Welcome(Welcome {
+            seat: seat as u8,
+            players: self.options.players as u8,
+            window: if rollback { self.options.window as u8 } else { 0 },
+            input_delay: self.options.input_delay as u8,
+            late: self.log.confirmed > self.log.schedule.first_tick,
+            tick: self.agreed as u32,
+            confirmed: self.log.confirmed as u32,
+            round: self.round,
+            recovers: self.options.on_desync == OnDesync::Recover,
+        }));
+        self.log.commands.clear(seat);
+        info!(seat, tick = self.log.confirmed, "joined");
+        let place = &mut self.seats[seat];
+        (place.fresh, place.refusal, place.close_reason) = (false, None, None);
+        place.member = Some(member);
+    }
+
+    /// Whether the next peer in decides the game and the scene.
+    fn is_undecided(&self) -> bool {
+        !self.pinned && self.origin.is_none() && self.members().next().is_none()
+    }
+
+    fn check(&mut self, theirs: Identity) -> Result<(), String> {
+        theirs.validate().map_err(|error| error.to_string())?;
+        if let Some(ours) = self.identity.as_ref().filter(|_| !self.is_undecided()) {
+            return mismatch(&theirs, ours).map_or(Ok(()), Err);
+        }
+        let game = self.options.game.as_ref().unwrap_or(&theirs.game).clone();
+        mismatch(&theirs, &Identity { game, ..theirs.clone() }).map_or(Ok(()), Err)?;
+        self.adopt(theirs);
+        Ok(())
     }
 }
 
@@ -92,9 +127,9 @@ fn mismatch(theirs: &Identity, ours: &Identity) -> Option<String> {
     let number = |what: &str, get: fn(&Identity) -> u32, remedy: &str| {
         differs(what, get(theirs).to_string(), get(ours).to_string(), remedy)
     };
-    let name = |identity: &Identity| format!("\"{}\"", crate::protocol::printable(&identity.game));
+    let name = |identity: &Identity| format!("\"{}\"", printable(&identity.game));
     let scene = |identity: &Identity| from_digest(identity.scene).to_string();
-    let same_start = "start from the same scene, seed and player count";
+    let same_start = "start from the same scene, level, seed and player count";
     differs("game", name(theirs), name(ours), "use a relay for that game")
         .or_else(|| number("game version", |it| it.game_version, "use the same build of the game"))
         .or_else(|| {

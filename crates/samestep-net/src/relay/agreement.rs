@@ -2,19 +2,24 @@
 //!
 //! A tick is agreed only when every member has reported it, a late joiner included. So the agreed
 //! tick stands still during a join, and every peer's history reaches back both to the tick that
-//! the joiner starts from and to the first one that can turn out bad.
+//! the joiner starts from and to the first one that can turn out bad. A peer that recovers
+//! from a desync is a joiner again, from the tick at which it went wrong.
 
 use std::cmp::Reverse;
 
+use tracing::warn;
+
 use super::Relay;
-use crate::protocol::{Digest, Micros, SECOND, TIMEOUT};
+use super::member::Joining;
+use crate::OnDesync;
+use crate::protocol::{Digest, MAX_RECOVERIES, Micros, Ruling, SECOND, TIMEOUT};
 
 /// How far the agreed tick may fall behind while late joiners fetch a save and catch up.
 const JOIN_TIMEOUT: Micros = 30 * SECOND;
 /// A joiner this close to the present is held to the same limit as everyone else.
 const CAUGHT_UP: Micros = 2 * SECOND;
-/// Commands that may wait behind a full window. An honest peer never has any.
-const MAX_COMMANDS: usize = 64;
+/// Directives that may wait behind a full window. An honest peer never has any.
+const MAX_DIRECTIVES: usize = 64;
 
 impl Relay {
     pub(super) fn drop_unresponsive(&mut self) {
@@ -31,7 +36,7 @@ impl Relay {
             }
             if now - member.heard_at > TIMEOUT {
                 self.kick(seat, "it was silent for 5 s");
-            } else if member.channel.control.backlog() > MAX_COMMANDS {
+            } else if member.channel.control.backlog() > MAX_DIRECTIVES {
                 self.kick(seat, "it does not acknowledge messages");
             } else if member.joining.is_none() && behind > TIMEOUT {
                 self.kick(seat, "it fell more than 5 s behind");
@@ -45,20 +50,28 @@ impl Relay {
         while self.members().all(|(_, member)| !member.digests.is_empty()) {
             let tick = self.agreed + 1;
             let sides = self.sides();
-            let [(digest, _)] = sides[..] else {
-                if !sides.is_empty() {
-                    self.halt(tick, &sides);
-                }
-                return;
+            let Some(&(digest, ref largest)) = sides.first() else { return };
+            let voters: usize = sides.iter().map(|(_, seats)| seats.len()).sum();
+            let by_referee = self.referee().is_some();
+            let decided = by_referee || 2 * largest.len() > voters;
+            let wrong = sides.iter().skip(usize::from(decided)).flat_map(|(_, seats)| seats);
+            let mut ruling = Ruling {
+                tick: tick as u32,
+                players: wrong.map(|&it| it as u8).collect(),
+                by_referee,
             };
+            ruling.players.sort();
+            self.desyncs += u64::from(sides.len() > 1);
+            if sides.len() > 1 && (!decided || self.options.on_desync == OnDesync::Stop) {
+                return self.halt(ruling, &sides);
+            }
 
             // A spectator has no vote, and so cannot stop a match.
-            let strays = self.members().filter(|(_, member)| member.digests[0] != digest);
-            for seat in strays.map(|(seat, _)| seat).collect::<Vec<_>>() {
-                self.kick(seat, &format!("its state differs from the players' at tick {tick}"));
-            }
-            for member in self.members_mut() {
-                member.digests.pop_front();
+            for seat in 0..self.seats.len() {
+                let member = self.seats[seat].member.as_mut();
+                if member.is_some_and(|it| it.digests.pop_front() != Some(digest)) {
+                    self.correct(seat, &ruling);
+                }
             }
             (self.agreed, self.agreed_digest) = (tick, Some(digest));
             self.states.clear();
@@ -66,29 +79,40 @@ impl Relay {
         }
     }
 
-    /// The players, grouped by their checksum of the next tick; the largest group comes first.
+    /// Has a peer that went wrong load the right state, or drops it.
+    fn correct(&mut self, seat: usize, ruling: &Ruling) {
+        let (tick, recovers) = (ruling.tick, self.options.on_desync == OnDesync::Recover);
+        match &mut self.seats[seat].member {
+            Some(member) if recovers && member.recoveries < MAX_RECOVERIES => {
+                warn!(seat, tick, "desync; it will load the right state");
+                member.recoveries += 1;
+                member.digests.clear();
+                let ruling = Some(ruling.clone());
+                member.joining =
+                    Some(Joining { wants_state: true, loaded: false, tried: 0, ruling });
+            }
+            _ => {
+                let whose = if ruling.by_referee { "referee's" } else { "players'" };
+                self.kick(seat, &format!("its state differs from the {whose} at tick {tick}"));
+            }
+        }
+    }
+
+    /// The voters, grouped by their checksum of the next tick. The referee's group comes first,
+    /// and then the largest.
     fn sides(&self) -> Vec<Side> {
         let mut sides: Vec<Side> = Vec::new();
-        for (seat, member) in self.players() {
+        for (seat, member) in self.referee().into_iter().chain(self.players()) {
             match sides.iter_mut().find(|(digest, _)| *digest == member.digests[0]) {
                 Some((_, seats)) => seats.push(seat),
                 None => sides.push((member.digests[0], vec![seat])),
             }
         }
-        sides.sort_by_key(|(_, seats)| Reverse(seats.len()));
+        sides[usize::from(self.referee().is_some())..]
+            .sort_by_key(|(_, seats)| Reverse(seats.len()));
         sides
     }
 }
 
-/// A checksum, and the players who reported it.
+/// A checksum, and the voters who reported it.
 pub(super) type Side = (Digest, Vec<usize>);
-
-/// The players who differ from the majority; all of them if there is none.
-pub(super) fn desynced_players(sides: &[Side]) -> Vec<usize> {
-    let players: usize = sides.iter().map(|(_, seats)| seats.len()).sum();
-    let has_majority = 2 * sides[0].1.len() > players;
-    let others = sides.iter().skip(usize::from(has_majority));
-    let mut seats: Vec<usize> = others.flat_map(|(_, seats)| seats).copied().collect();
-    seats.sort();
-    seats
-}

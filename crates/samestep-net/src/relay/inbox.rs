@@ -7,8 +7,8 @@ use tracing::info;
 
 use super::{LONGEST_STEP, Relay};
 use crate::protocol::{
-    CloseReason, Echo, Inputs, MAX_PACKET, Packet, REPLACED, Report, ToRelay, decode, from_stamp,
-    to_stamp,
+    CloseReason, Echo, Inputs, MAX_COMMAND, MAX_PACKET, Packet, REPLACED, Report, ToPeer, ToRelay,
+    decode, from_stamp, to_stamp,
 };
 
 impl Relay {
@@ -21,14 +21,17 @@ impl Relay {
         }
         let session = place.member.as_ref().map(|member| member.session);
         match decode(packet) {
-            Some(ToRelay::Hello { protocol, time, identity }) if place.fresh => {
-                self.admit(seat, protocol, &identity, Echo { sent: time, arrived: to_stamp(now) });
+            Some(ToRelay::Hello { protocol, time, greeting }) if place.fresh => {
+                self.greet(seat, protocol, &greeting, Echo { sent: time, arrived: to_stamp(now) });
             }
             Some(ToRelay::Hello { .. }) => {
                 let answer = place.refusal.clone().map(CloseReason::Refused);
                 if let Some(close_reason) = answer.or_else(|| place.close_reason.clone()) {
                     self.reply(seat, close_reason);
                 }
+            }
+            Some(ToRelay::Session { id, .. }) if place.finished_session == Some(id) => {
+                self.send(seat, &ToPeer::Rematch { id });
             }
             Some(ToRelay::Session { id, packet }) => {
                 let replaced = session.is_some_and(|session| session != id);
@@ -42,7 +45,7 @@ impl Relay {
                     }
                 }
             }
-            Some(ToRelay::Goodbye { id }) if session == Some(id) => {
+            Some(ToRelay::Goodbye { id }) if session.or(place.finished_session) == Some(id) => {
                 info!(seat, tick = self.log.confirmed, "left");
                 self.remove(seat);
             }
@@ -60,11 +63,18 @@ impl Relay {
         if let Some(inputs) = delivery.body {
             member.echo = Echo { sent: inputs.time, arrived: to_stamp(self.time.now) };
             member.welcomed |= inputs.received > 0;
+            member.copies = inputs.copies;
             member.round_trip = from_stamp(inputs.round_trip.into());
             member.received = member.received.max(self.log.confirmed.min(inputs.received.into()));
             if self.origin.is_some() {
                 self.log.submit(seat, inputs.first.into(), &inputs.runs);
             }
+        }
+        for command in delivery.commands {
+            if command.len() > MAX_COMMAND {
+                return Err("it sent an oversized command");
+            }
+            self.log.commands.push(seat, command)?;
         }
         for message in delivery.messages {
             self.read_report(seat, decode(&message).ok_or("it sent a malformed message")?)?;
@@ -76,6 +86,8 @@ impl Relay {
         let wanted = self.capture.as_ref().map_or(self.agreed, |capture| capture.tick);
         let Some(member) = &mut self.seats[seat].member else { return Ok(()) };
         match report {
+            // These follow from the state that it is about to replace.
+            Report::Checksums { .. } if member.is_recovering() => {}
             Report::Checksums { first, digests } => {
                 let reported = self.agreed + member.digests.len() as u64;
                 if u64::from(first) != reported + 1

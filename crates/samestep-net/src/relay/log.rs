@@ -22,8 +22,12 @@
 //! moves no later deadline, so the match keeps to its schedule.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
 
-use crate::protocol::{MAX_INPUT, MILLISECOND, Micros, Row, Rows, SECOND, Schedule, Slot};
+use super::commands::CommandQueues;
+use crate::protocol::{
+    Batch, MILLISECOND, Micros, Row, Rows, SECOND, Schedule, Slot, encode, max_input,
+};
 
 /// How long the relay may wait past a deadline, which rides out a dropped frame or two.
 const MAX_GRACE: Micros = 100 * MILLISECOND;
@@ -54,6 +58,9 @@ pub(super) struct Log {
     pub last_tick: Option<u64>,
     /// The rows up to `confirmed` that some peer may still need.
     rows: VecDeque<Row>,
+    /// The encoded commands of those rows that have any.
+    batches: BTreeMap<u64, Arc<[u8]>>,
+    pub commands: CommandQueues,
     players: Vec<Player>,
     grace: Micros,
     /// Match time.
@@ -67,6 +74,8 @@ impl Log {
             confirmed: schedule.first_tick,
             last_tick: length.map(|ticks| schedule.first_tick + ticks),
             rows: VecDeque::new(),
+            batches: BTreeMap::new(),
+            commands: CommandQueues::new(players),
             players: (0..players).map(|_| Player::default()).collect(),
             grace: MAX_GRACE,
             time: 0,
@@ -80,6 +89,7 @@ impl Log {
 
     /// Empties a seat from the next tick on.
     pub fn vacate(&mut self, seat: usize) {
+        self.commands.clear(seat);
         if let Some(player) = self.players.get_mut(seat) {
             *player = Player { filled: player.filled, ..Player::default() };
         }
@@ -91,12 +101,13 @@ impl Log {
 
     /// Keeps those inputs that are new, in time and not too early. A spectator's are ignored.
     pub fn submit(&mut self, seat: usize, first: u64, runs: &[(u8, Vec<u8>)]) {
+        let longest = max_input(self.players.len());
         let Some(player) = self.players.get_mut(seat) else { return };
         let open = self.confirmed + 1..self.schedule.tick_at(self.time + MAX_LEAD) + 1;
         let mut start = first;
         for (count, input) in runs {
             let end = start + u64::from(*count);
-            if input.len() <= MAX_INPUT {
+            if input.len() <= longest {
                 player.awaited = true;
                 for tick in start.max(open.start)..end.min(open.end) {
                     player.pending.entry(tick).or_insert_with(|| input.clone());
@@ -128,18 +139,34 @@ impl Log {
             }
             let oldest_repeat = tick.saturating_sub(self.schedule.ticks_in(REPEAT_FOR));
             let slots = self.players.iter_mut().map(|player| player.slot(tick, oldest_repeat));
-            self.rows.push_back(slots.collect());
+            let slots: Vec<Slot> = slots.collect();
+            let commands = self.commands.take(tick, self.time, |seat| slots[seat] != Slot::Empty);
+            let has_commands = !commands.is_empty();
+            if has_commands {
+                self.batches.insert(tick, encode(&Batch { tick: tick as u32, commands }).into());
+            }
+            self.rows.push_back(Row { slots, has_commands });
             self.confirmed = tick;
         }
     }
 
-    /// The rows after `tick`, as many as fit in a packet.
-    pub fn pack_after(&self, tick: u64) -> Rows {
+    /// The rows after `tick`, as many as fit in `budget` bytes, and the tick of the last.
+    pub fn pack_after(&self, tick: u64, budget: usize) -> (Rows, u64) {
         let wanted = (self.confirmed.saturating_sub(tick) as usize).min(self.rows.len());
-        Rows::pack(self.confirmed + 1 - wanted as u64, self.rows.range(self.rows.len() - wanted..))
+        Rows::pack(
+            self.confirmed + 1 - wanted as u64,
+            self.rows.range(self.rows.len() - wanted..),
+            budget,
+        )
     }
 
+    pub fn batches_after(&self, tick: u64) -> impl Iterator<Item = &Arc<[u8]>> {
+        self.batches.range(tick + 1..).map(|(_, batch)| batch)
+    }
+
+    /// Must be called for each tick in turn.
     pub fn forget_through(&mut self, tick: u64) {
+        self.batches.remove(&tick);
         self.rows.drain(..self.rows.len() - (self.confirmed - tick) as usize);
     }
 }

@@ -2,9 +2,12 @@
 
 mod admission;
 mod agreement;
+mod commands;
 mod inbox;
+mod lobby;
 mod log;
 mod member;
+mod rematch;
 mod states;
 #[cfg(test)]
 mod tests;
@@ -44,7 +47,7 @@ pub enum Outcome {
     Desync {
         /// The first tick at which they did.
         tick: u64,
-        /// The players who differ from the majority; all of them if there is none.
+        /// The players who differ from the referee or the majority; all of them if there is neither.
         players: Vec<usize>,
     },
 }
@@ -65,6 +68,15 @@ pub struct Relay {
     origin: Option<Micros>,
     seats: Vec<Seat>,
     sessions: u32,
+    /// The encoded setup, once enough players have brought their data.
+    setup: Option<Vec<u8>>,
+    round: u32,
+    /// The match that is to follow this one.
+    next: Option<MatchOptions>,
+    /// Until when a rematch waits for the last match's players.
+    gather_until: Option<Micros>,
+    previous_result: Option<(u64, Checksum)>,
+    desyncs: u64,
     log: Log,
     agreed: u64,
     agreed_digest: Option<Digest>,
@@ -81,13 +93,23 @@ impl Relay {
     /// A relay for any game: the first peer in decides the game and the scene.
     pub fn new(options: MatchOptions) -> Result<Self> {
         options.validate()?;
-        Ok(Self {
+        Ok(Self::with(options))
+    }
+
+    fn with(options: MatchOptions) -> Self {
+        Self {
             identity: None,
             pinned: false,
             time: SteadyTime::default(),
             origin: None,
             seats: (0..options.seats()).map(|_| Seat::default()).collect(),
             sessions: 0,
+            setup: None,
+            round: 0,
+            next: None,
+            gather_until: None,
+            previous_result: None,
+            desyncs: 0,
             log: Log::new(Schedule { first_tick: 0, tick_rate: 1 }, options.players, None),
             agreed: 0,
             agreed_digest: None,
@@ -97,14 +119,13 @@ impl Relay {
             closes_at: None,
             outbox: VecDeque::new(),
             options,
-        })
+        }
     }
 
     /// A relay that admits only peers which start from the same game and state as `start`.
     pub fn for_game<G: Game>(options: MatchOptions, mut start: Simulation<G>) -> Result<Self> {
         let mut relay = Self::new(options)?;
-        relay.adopt(Identity::of(&mut start)?);
-        relay.pinned = true;
+        relay.pin(Identity::of(&mut start)?);
         Ok(relay)
     }
 
@@ -186,6 +207,21 @@ impl Relay {
         self.log.filled(seat)
     }
 
+    /// Whether enough players have come, so that the first tick has a time.
+    pub fn has_started(&self) -> bool {
+        self.origin.is_some()
+    }
+
+    /// The seats that have a peer in the match, in rising order.
+    pub fn taken_seats(&self) -> impl Iterator<Item = usize> {
+        self.members().map(|(seat, _)| seat)
+    }
+
+    /// The ticks of this match at which players' checksums have differed.
+    pub fn desyncs(&self) -> u64 {
+        self.desyncs
+    }
+
     /// How the match ended, once it has.
     pub fn outcome(&self) -> Option<&Outcome> {
         self.outcome.as_ref()
@@ -209,12 +245,24 @@ impl Relay {
         self.members().filter(|&(seat, _)| seat < self.options.players)
     }
 
+    fn referee(&self) -> Option<(usize, &Member)> {
+        let seat = self.options.referee_seat()?;
+        Some((seat, self.seats[seat].member.as_ref()?))
+    }
+
+    fn lacks_referee(&self) -> bool {
+        self.options.referee && self.referee().is_none()
+    }
+
     fn end_if_done(&mut self) {
         if self.outcome.is_some() {
             return;
         }
         if Some(self.agreed) == self.log.last_tick && self.members().all(|(_, m)| m.has_state()) {
-            self.end(Outcome::Finished, CloseReason::Finished);
+            match self.next.take() {
+                Some(options) => self.begin_rematch(options),
+                None => self.end(Outcome::Finished, CloseReason::Finished),
+            }
         } else if self.players().next().is_none() {
             self.end(Outcome::Abandoned, CloseReason::Dropped("every player has left".into()));
         }
@@ -233,6 +281,7 @@ impl Relay {
     /// Frees a seat. Its player leaves the game at the next tick to be confirmed.
     fn remove(&mut self, seat: usize) {
         self.seats[seat].member = None;
+        self.seats[seat].expected = false;
         self.log.vacate(seat);
     }
 
@@ -250,8 +299,12 @@ impl Relay {
     }
 
     fn reply(&mut self, seat: usize, close_reason: CloseReason) {
+        self.send(seat, &ToPeer::Closed(close_reason));
+    }
+
+    fn send(&mut self, seat: usize, message: &ToPeer) {
         if self.outbox.len() < MAX_OUTBOX {
-            self.outbox.push_back((seat, encode(&ToPeer::Closed(close_reason))));
+            self.outbox.push_back((seat, encode(message)));
         }
     }
 }

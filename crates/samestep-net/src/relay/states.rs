@@ -1,12 +1,12 @@
-//! Passes saves between peers: to a late joiner, and to everyone after a desync.
+//! Passes saves between peers: to one that joins late or recovers, and to all after a halt.
 
 use std::sync::Arc;
 
 use tracing::{error, info};
 
-use super::agreement::{Side, desynced_players};
+use super::agreement::Side;
 use super::{Outcome, Relay};
-use crate::protocol::{Command, Digest, Micros, SECOND, encode};
+use crate::protocol::{Digest, Directive, MAX_SIDES, Micros, Ruling, SECOND, encode};
 
 /// How long one peer has to deliver a save before another is asked as well.
 const DONOR_TIMEOUT: Micros = 3 * SECOND;
@@ -16,7 +16,7 @@ const EVIDENCE_TIMEOUT: Micros = 30 * SECOND;
 /// A desync whose saves are being collected.
 pub(super) struct DesyncCapture {
     pub tick: u64,
-    halt: Command,
+    halt: Directive,
     /// One player of each side, with that side's checksum.
     donors: Vec<(usize, Digest)>,
     deadline: Micros,
@@ -49,7 +49,13 @@ impl Relay {
             info!(seat, donor, tick = self.agreed, bytes = save.len(), "sending a save");
             joining.wants_state = false;
             joining.tried |= 1 << donor;
-            member.channel.bulk.send(encode(&Command::Load { digest, save }).into());
+            let load = Directive::Load {
+                ruling: joining.ruling.clone(),
+                donor: donor as u8,
+                digest,
+                save,
+            };
+            member.channel.bulk.send(encode(&load).into());
         }
     }
 
@@ -74,15 +80,14 @@ impl Relay {
     }
 
     /// Stops the match, and asks each side what it has at the bad tick.
-    pub(super) fn halt(&mut self, tick: u64, sides: &[Side]) {
-        let (now, players) = (self.time.now, desynced_players(sides));
+    pub(super) fn halt(&mut self, ruling: Ruling, sides: &[Side]) {
+        let (now, tick) = (self.time.now, u64::from(ruling.tick));
+        let players: Vec<usize> = ruling.players.iter().map(|&seat| seat.into()).collect();
         error!(tick, ?players, "desync");
-        let halt = Command::Halt {
-            tick: tick as u32,
-            players: players.iter().map(|&seat| seat as u8).collect(),
-        };
-        self.members_mut().for_each(|member| member.command(&halt));
-        let donors: Vec<_> = sides.iter().map(|(digest, seats)| (seats[0], *digest)).collect();
+        let halt = Directive::Halt(ruling);
+        self.members_mut().for_each(|member| member.direct(&halt));
+        let donors: Vec<_> =
+            sides.iter().take(MAX_SIDES).map(|(digest, seats)| (seats[0], *digest)).collect();
         for &(seat, _) in &donors {
             if let Some(member) = &mut self.seats[seat].member {
                 member.ask_for_state(tick, now);
@@ -101,11 +106,16 @@ impl Relay {
             |it: &mut DesyncCapture| self.time.now >= it.deadline || it.donors.iter().all(answered);
         let Some(capture) = self.capture.take_if(ready) else { return };
         let evidence = capture.donors.into_iter().filter_map(|(seat, digest)| {
-            Some(Command::Evidence { player: seat as u8, digest, save: self.states.remove(&seat)? })
+            Some(Directive::Evidence {
+                player: seat as u8,
+                digest,
+                save: self.states.remove(&seat)?,
+            })
         });
         // The halt goes again, because this stream may overtake the one that it first took.
-        let commands = [capture.halt].into_iter().chain(evidence).chain([Command::EndOfEvidence]);
-        let messages: Vec<Arc<[u8]>> = commands.map(|it| encode(&it).into()).collect();
+        let directives =
+            [capture.halt].into_iter().chain(evidence).chain([Directive::EndOfEvidence]);
+        let messages: Vec<Arc<[u8]>> = directives.map(|it| encode(&it).into()).collect();
         for member in self.members_mut() {
             messages.iter().for_each(|message| member.channel.bulk.send(message.clone()));
         }

@@ -49,13 +49,14 @@ impl Bench {
 
     fn hello(&mut self, seat: usize, protocol: u32, identity: &Identity) {
         self.relay.connect(seat).unwrap();
-        let hello = ToRelay::Hello { protocol, time: 0, identity: encode(identity) };
+        let greeting = encode(&Greeting::Ready { round: None, identity: identity.clone() });
+        let hello = ToRelay::Hello { protocol, time: 0, greeting };
         self.relay.receive(self.time(), seat, &encode(&hello));
     }
 
     fn send(&mut self, seat: usize, first: u32, runs: Vec<(u8, Vec<u8>)>) {
         let (id, time) = (seat as u32 + 1, self.time());
-        let inputs = Inputs { time: 0, round_trip: 0, received: 1, first, runs };
+        let inputs = Inputs { time: 0, round_trip: 0, received: 1, copies: 2, first, runs };
         self.channels[seat].transmit(self.now, SECOND, [inputs], |packet| {
             self.relay.receive(time, seat, &encode(&ToRelay::Session { id, packet }));
         });
@@ -80,12 +81,13 @@ impl Bench {
         })
     }
 
-    fn row(&self, tick: u64) -> Row {
+    fn row(&self, tick: u64) -> Vec<Slot> {
         let mut found = None;
         self.relay
             .log
-            .pack_after(tick - 1)
-            .unpack(2, |_, row| _ = found.get_or_insert(row.clone()));
+            .pack_after(tick - 1, INPUT_BUDGET)
+            .0
+            .unpack(2, |_, row| _ = found.get_or_insert(row.slots.clone()));
         found.unwrap()
     }
 }
@@ -153,6 +155,23 @@ fn an_endless_message_ends_its_session() {
     bench.channels[1].control.send(vec![0; 10_000].into());
     (0..2).for_each(|_| bench.send(1, 0, Vec::new()));
     assert_eq!(bench.close_reason(1).unwrap(), "it sent an oversized message");
+}
+
+#[test]
+fn commands_past_their_limits_end_that_session() {
+    let cases = [
+        (1, 4097, 1, "an oversized command"),
+        (1, 4096, 4, "too many commands"),
+        (2, 1, 1, "only players"),
+    ];
+    for (seat, length, count, reason) in cases {
+        let mut bench = Bench::new();
+        bench.hello(2, PROTOCOL_VERSION, &identity());
+        (0..count).for_each(|_| bench.channels[seat].commands.send(vec![0; length].into()));
+        (0..2).for_each(|_| bench.send(seat, 0, Vec::new()));
+        assert!(bench.close_reason(seat).unwrap().contains(reason));
+        assert_eq!(bench.relay.members().count(), 2);
+    }
 }
 
 #[test]

@@ -26,7 +26,7 @@ impl Server {
         Ok(Self { relay, listeners, started: Instant::now() })
     }
 
-    /// The invite to one seat: players come first, then spectators.
+    /// The invite to one seat: players come first, then spectators, then any referee.
     pub fn invite(&self, seat: usize) -> Result<Invite> {
         self.listeners.invite(ONLY_MATCH, &self.relay, seat)
     }

@@ -75,7 +75,7 @@ fn options_out_of_range_are_refused() {
         change(&mut options);
         Relay::new(options).err().unwrap().to_string()
     };
-    assert_eq!(message(|it| it.players = 9), "player count is 9; it must be from 2 to 8");
+    assert_eq!(message(|it| it.players = 65), "player count is 65; it must be from 1 to 64");
     assert_eq!(message(|it| it.window = 0), "rollback window is 0; it must be from 1 to 60");
     assert!(message(|it| it.start_with = Some(3)).ends_with("is 3; it must be from 1 to 2"));
     assert!(message(|it| it.ticks = Some(u64::MAX)).starts_with("match length"));

@@ -35,7 +35,7 @@ fn a_damaged_invite_is_refused_without_quoting_its_secret() {
         (text().replace("samestep2", "samestep"), "is for protocol 1; use the same release"),
         (text().replace("seat=3", "match=0,seat=3"), "match is not a number from 1"),
         (text().replace(":7000", ":70000"), "address is not host:port"),
-        (text().replace("players=3", "players=9"), "players is not a number from 2 to 8"),
+        (text().replace("players=3", "players=65"), "players is not a number from 1 to 64"),
         (text().replace("seat=3,", ""), "has no seat"),
         (text().replace("1e1f", "1é"), "key is not 64 hex digits"),
         (text().replace("wss:", "javascript:"), "ws is not a ws:// or wss:// URL"),

@@ -53,6 +53,9 @@ fn a_large_scene_that_starts_after_tick_0_reaches_a_joiner_over_a_bad_line() {
     table.agreed(0..2);
     assert_eq!(table.peer(1).confirmed_tick(), 950);
     assert!(table.peer(0).simulation().game().puck(1).is_some());
+    // The mesh, which both have, is 144 kB.
+    let received = [0, 1].map(|seat| table.peer(seat).stats().bytes_received);
+    assert!(received[1] < received[0] + 10_000, "{received:?}");
 }
 
 #[test]

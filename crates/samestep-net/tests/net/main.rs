@@ -2,9 +2,11 @@
 
 mod admission;
 mod bad_input;
+mod commands;
 mod desync;
 mod invites;
 mod joining;
+mod lobby;
 mod pacing;
 mod presentation;
 mod pucks;

@@ -1,10 +1,17 @@
 //! Speed, stalls, filled inputs and bandwidth, by the simulated clock.
 
 use samestep::{Settings, World};
-use samestep_net::{Mode, Peer, Stats};
+use samestep_net::{MatchOptions, Mode, Peer, Stats};
 
-use crate::pucks::Pucks;
+use crate::pucks::{Order, Pucks};
 use crate::table::{Table, line, options};
+
+/// Rollback with a window of 8.
+fn narrow(players: usize, ticks: u64) -> MatchOptions {
+    let mut options = options(players, Mode::Rollback, ticks);
+    options.window = 8;
+    options
+}
 
 #[track_caller]
 fn assert_smooth(stats: Stats, ticks: u64) {
@@ -101,7 +108,7 @@ fn any_tick_rate_keeps_up() {
 
 #[test]
 fn each_player_delays_input_only_for_their_own_line() {
-    let mut table = Table::empty(options(2, Mode::Rollback, 600), 6);
+    let mut table = Table::empty(narrow(2, 600), 6);
     table.join(0, line(10, 0, 0.0));
     table.join(1, line(150, 0, 0.0));
     table.run_to(500);
@@ -111,7 +118,7 @@ fn each_player_delays_input_only_for_their_own_line() {
 
 #[test]
 fn the_delay_follows_the_line_up_and_down() {
-    let mut table = Table::new(options(2, Mode::Rollback, 2000), line(10, 0, 0.0), 7);
+    let mut table = Table::new(narrow(2, 2000), line(10, 0, 0.0), 7);
     table.run_to(120);
     table.game.set_conditions(1, line(150, 0, 0.0)).unwrap();
     table.run_for(5.0);
@@ -148,7 +155,7 @@ fn a_drifting_clock_is_corrected_without_a_jump() {
 
 #[test]
 fn prediction_stops_at_the_window_and_a_silent_player_freezes_nobody() {
-    let mut table = Table::new(options(3, Mode::Rollback, 600), line(20, 0, 0.0), 9);
+    let mut table = Table::new(narrow(3, 600), line(20, 0, 0.0), 9);
     table.run_to(100);
     table.game.set_conditions(2, line(0, 0, 1.0)).unwrap();
     table.run_for(2.0);
@@ -180,5 +187,41 @@ fn each_of_8_players_sends_at_most_8_kb_a_second() {
         let most = rates.max().unwrap();
         println!("{most} B/s with {conditions:?}");
         assert!(most <= 8000, "{most} B/s");
+    }
+}
+
+#[test]
+fn on_an_ordinary_line_32_players_keep_to_their_bandwidth_and_a_delay_of_2_ticks() {
+    let mut table = Table::new(options(32, Mode::Rollback, 330), line(50, 10, 0.02), 12);
+    // Every input changes in every tick, and pausing makes that cheap to simulate.
+    table.hold = 1;
+    table.run_to(1);
+    table.send(0, Order::Pause(1000)).unwrap();
+    table.run_to(120);
+    let stats = |table: &Table| (0..32).map(|seat| table.peer(seat).stats()).collect::<Vec<_>>();
+    let before = stats(&table);
+    table.run_for(3.0);
+    let after = stats(&table);
+    let most = |get: fn(&Stats) -> u64| {
+        before.iter().zip(&after).map(|(a, b)| (get(b) - get(a)) / 3).max()
+    };
+    let (sent, received) = (most(|it| it.bytes_sent), most(|it| it.bytes_received));
+    println!("sent {sent:?} B/s, received {received:?} B/s");
+    assert!(sent <= Some(8000) && received <= Some(30_000), "{sent:?}, {received:?}");
+    table.run();
+    table.agreed(0..32);
+    for stats in after {
+        assert_smooth(stats, 300);
+        assert!(stats.input_delay <= 2, "{stats:?}");
+    }
+}
+
+#[test]
+fn one_player_and_64_finish_in_sync() {
+    for players in [1, 64] {
+        let mut table = Table::new(options(players, Mode::Lockstep, 40), line(30, 10, 0.1), 13);
+        table.hold = 1;
+        table.run();
+        table.agreed(0..players);
     }
 }

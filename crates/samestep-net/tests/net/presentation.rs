@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use samestep::Vec3;
-use samestep_net::{Mode, Stage};
+use samestep_net::{BodyChange, Mode, Peer, Stage};
 
+use crate::pucks::{Order, build, start};
 use crate::table::{Table, line, options};
 
 #[test]
@@ -65,4 +66,52 @@ fn drawn_poses_glide_over_corrections_and_settle() {
     let puck = peer.simulation().game().puck(1).unwrap();
     let body = peer.simulation().world().body(puck).unwrap();
     assert!((peer.pose(puck).unwrap().position - body.position()).length() < 1e-6);
+}
+
+#[test]
+fn a_spawned_body_keeps_its_key_and_is_never_drawn_in_anothers_place() {
+    let mut table = Table::empty(options(4, Mode::Rollback, 900), 3);
+    (0..3).for_each(|seat| table.bring(seat, Vec::new(), line(80, 20, 0.05)));
+    let untracked = Peer::from_setup(start(0), Vec::new(), build).unwrap();
+    table.game.join(3, untracked, line(80, 20, 0.05)).unwrap();
+    table.hold = 3;
+    let (mut shown, mut renumbered, mut ends) = (BTreeMap::new(), 0, Vec::new());
+    let mut watch = |seat, peer: &Peer<_>| {
+        let world = peer.simulation().world();
+        for spark in world.bodies().filter(|body| body.name() == "spark") {
+            assert_eq!(peer.pose(spark.id()).unwrap().position.x, 3.0 * spark.user_data() as f32);
+        }
+        if seat != 0 {
+            return;
+        }
+        let maker =
+            |id| world.body(id).map(|body| (body.name().to_owned(), body.user_data())).unwrap();
+        for &(key, change) in peer.body_changes() {
+            if change == BodyChange::Appeared {
+                let id = peer.body_id(key).unwrap();
+                assert!(shown.insert(key, (id, maker(id))).is_none());
+            } else {
+                assert!(shown.remove(&key).is_some() && peer.body_id(key).is_none());
+                ends.push(change);
+            }
+        }
+        assert_eq!(shown.len(), world.bodies().count());
+        for (&key, (id, made_by)) in &mut shown {
+            let now = peer.body_id(key).unwrap();
+            renumbered += u32::from(std::mem::replace(id, now) != now);
+            assert_eq!(maker(now), *made_by);
+        }
+    };
+    for tick in (100..900).step_by(100) {
+        while table.game.relay().confirmed_tick() < tick {
+            table.step(&mut watch);
+        }
+        // A spark that was predicted for one of these ticks never was.
+        table.send(1, Order::Pause(20)).unwrap();
+    }
+    table.watch(&mut watch);
+    table.agreed(0..4);
+    let count = |change| ends.iter().filter(|&&it| it == change).count();
+    let counts = [renumbered as usize, count(BodyChange::Gone), count(BodyChange::NeverWas)];
+    assert!(counts.iter().all(|&count| count > 1), "{counts:?}");
 }

@@ -10,7 +10,7 @@ use samestep_net::{
     Conditions, Error, LocalMatch, MatchOptions, Mode, Outcome, Peer, Relay, Status,
 };
 
-use crate::pucks::{Pucks, Push, start, wander};
+use crate::pucks::{Order, Pucks, Push, build, start, wander};
 
 /// No test's match takes this long, in simulated time.
 const LONGEST_MATCH: Duration = Duration::from_secs(120);
@@ -54,6 +54,26 @@ impl Table {
 
     pub fn join(&mut self, seat: usize, conditions: Conditions) {
         self.game.join(seat, peer(self.game.relay().options().players), conditions).unwrap();
+    }
+
+    /// Joins a peer that brings data, builds its start from the setup, and tracks bodies.
+    pub fn bring(&mut self, seat: usize, data: Vec<u8>, conditions: Conditions) {
+        let mut peer = Peer::from_setup(start(0), data, build).unwrap();
+        peer.track_bodies();
+        self.game.join(seat, peer, conditions).unwrap();
+    }
+
+    pub fn send(&mut self, seat: usize, order: Order) -> Result<(), Error> {
+        self.game.peer_mut(seat).unwrap().send_command(&order)
+    }
+
+    /// Runs until seat 0 has just finished a match that another follows.
+    pub fn run_to_rematch(&mut self) {
+        let round = self.peer(0).round();
+        while self.peer(0).round() == round {
+            self.step(|_, _| {});
+        }
+        assert_eq!(self.game.status(0), Some(&Ok(Status::Rematch)));
     }
 
     pub fn record(&mut self, seat: usize) -> Tape {
@@ -132,11 +152,20 @@ impl Tape {
     }
 
     /// Runs the recorded inputs on a new game, with no network, checkpoints or saves.
-    pub fn run_offline(&self, mut each_tick: impl FnMut(&Simulation<Pucks>)) -> Checksum {
+    pub fn run_offline(&self, each_tick: impl FnMut(&Simulation<Pucks>)) -> Checksum {
+        self.run_from(start(self.replay().players()), each_tick)
+    }
+
+    pub fn run_from(
+        &self,
+        mut simulation: Simulation<Pucks>,
+        mut each_tick: impl FnMut(&Simulation<Pucks>),
+    ) -> Checksum {
         let replay = self.replay();
-        let mut simulation = start(replay.players());
         for tick in 1..=replay.last_tick() {
-            simulation.advance(&replay.inputs::<Push>(tick).unwrap()).unwrap();
+            simulation
+                .advance_with(&replay.inputs::<Push>(tick).unwrap(), replay.commands(tick))
+                .unwrap();
             each_tick(&simulation);
         }
         simulation.checksum()

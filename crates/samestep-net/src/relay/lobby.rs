@@ -1,0 +1,86 @@
+//! Before a match: gathers the seats' data, hands out the setup, and decides when to start.
+//!
+//! A peer in the lobby has no session. It repeats its question until it has the whole setup, and
+//! may then be silent for as long as it takes to build its start.
+
+use tracing::info;
+
+use super::Relay;
+use crate::Setup;
+use crate::protocol::{
+    MILLISECOND, Micros, SECOND, SETUP_PART, SetupPart, TIMEOUT, ToPeer, encode,
+};
+
+/// From the last player's arrival to the first tick, for peers to measure their connections.
+const COUNTDOWN: Micros = SECOND;
+/// The least time between two answers to one seat.
+const ANSWER_INTERVAL: Micros = 20 * MILLISECOND;
+/// The most parts of the setup in one answer.
+const PARTS_AT_ONCE: usize = 8;
+
+impl Relay {
+    /// Bit `i` of `held` says that the peer has part `i` of the setup.
+    pub(super) fn answer_question(&mut self, seat: usize, seat_data: Vec<u8>, held: u64) {
+        let (now, place) = (self.time.now, &mut self.seats[seat]);
+        if place.asked_at.is_some_and(|at| now - at < ANSWER_INTERVAL) {
+            return;
+        }
+        (place.asked_at, place.offer) = (Some(now), seat_data);
+        let is_here = |seat: usize| {
+            let place = &self.seats[seat];
+            place.member.is_some() || place.asked_at.is_some_and(|at| now - at <= TIMEOUT)
+        };
+        if self.setup.is_none() && (self.origin.is_some() || self.has_quorum(is_here)) {
+            self.setup = Some(encode(&self.gather_setup()));
+        }
+
+        let chunks = self.setup.as_deref().unwrap_or_default().chunks(SETUP_PART);
+        let count = chunks.len() as u8;
+        let missing =
+            chunks.zip(0..).filter(|(_, index)| held >> index & 1 == 0).take(PARTS_AT_ONCE);
+        let parts: Vec<_> =
+            missing.map(|(bytes, index)| SetupPart { index, count, bytes: bytes.into() }).collect();
+        if parts.is_empty() {
+            self.keep_waiting(seat);
+        }
+        for part in parts {
+            self.send(seat, &ToPeer::Lobby { round: self.round, part: Some(part) });
+        }
+    }
+
+    pub(super) fn keep_waiting(&mut self, seat: usize) {
+        self.send(seat, &ToPeer::Lobby { round: self.round, part: None });
+    }
+
+    fn gather_setup(&self) -> Setup {
+        let options = &self.options;
+        let data = |seat: usize| {
+            let hosts = options.seat_data.get(seat).filter(|data| !data.is_empty());
+            hosts.unwrap_or(&self.seats[seat].offer).clone()
+        };
+        let seats = (0..options.players).map(data).collect();
+        Setup { round: self.round, seed: options.seed, settings: options.settings.clone(), seats }
+    }
+
+    /// Whether enough players are here. A rematch waits for those who finished the last match.
+    fn has_quorum(&self, is_here: impl Fn(usize) -> bool) -> bool {
+        let mut players = 0..self.options.players;
+        let count = players.clone().filter(|&seat| is_here(seat)).count();
+        match self.gather_until {
+            Some(deadline) if self.time.now >= deadline => count > 0,
+            Some(_) => count > 0 && players.all(|seat| is_here(seat) || !self.seats[seat].expected),
+            None => count >= self.options.start_with.unwrap_or(self.options.players),
+        }
+    }
+
+    pub(super) fn start_if_ready(&mut self) {
+        if self.has_quorum(|seat| self.seats[seat].member.is_some()) && !self.lacks_referee() {
+            let players: Vec<usize> = self.players().map(|(seat, _)| seat).collect();
+            info!(?players, "the match is starting");
+            self.origin = Some(self.time.now + COUNTDOWN);
+            players.into_iter().for_each(|seat| self.log.seat_at_start(seat));
+        } else {
+            self.abandon_if_deserted();
+        }
+    }
+}
