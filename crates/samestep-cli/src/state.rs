@@ -10,7 +10,7 @@ const LISTED_BODIES: usize = 12;
 
 #[derive(Serialize)]
 pub struct State<'a> {
-    tick: u64,
+    pub tick: u64,
     checksum: String,
     simulation_version: u32,
     simd: &'static str,

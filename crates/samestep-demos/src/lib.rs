@@ -1,10 +1,11 @@
-//! The built-in scenes and the demo game of Samestep, shared by the command line, the playground,
+//! The built-in scenes and the demo games of Samestep, shared by the command line, the playground,
 //! the tests and the benchmark. Read it as a set of examples: scenes and rules may change.
 //!
 //! | To learn how to | Read |
 //! |---|---|
 //! | Build a world | [`Scene`], and then [`Bowling`] for fast bodies or [`Chains`] for joints |
 //! | Write rules that roll back | [`sumo`], a whole [`Game`](samestep_game::Game) |
+//! | Add settings, a level, pauses and commands | [`football`] |
 //! | Keep a bot outside the rules | [`sumo::Bot`], which only makes inputs, as a player does |
 //! | Record a world that has no game | [`replay`] |
 //!
@@ -27,6 +28,7 @@
 //! # Ok::<(), samestep_game::Error>(())
 //! ```
 
+pub mod football;
 pub mod replay;
 mod scenes;
 pub mod sumo;

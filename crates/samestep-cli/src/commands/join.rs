@@ -1,4 +1,4 @@
-//! `samestep join`: one bot player of sumo, or a spectator.
+//! `samestep join`: one bot player of a demo game, a spectator or a referee.
 
 use std::fs::File;
 use std::io::Read;
@@ -6,13 +6,17 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use samestep_demos::sumo::{Bot, Sumo};
-use samestep_net::{Client, Error, Invite, Peer, Status};
+use samestep_demos::football::Football;
+use samestep_demos::sumo::Sumo;
+use samestep_game::Simulation;
+use samestep_net::{Client, Error, Invite, Status};
 use serde::Serialize;
 
 use crate::console;
 use crate::exit::Outcome;
-use crate::multiplayer::{DesyncReport, Interrupt, PeerReport, ReplayFile, ReportArgs};
+use crate::multiplayer::{
+    Demo, DemoArg, DesyncReport, Interrupt, PeerReport, ReplayFile, ReportArgs,
+};
 use crate::output_file::check_distinct;
 
 const FRAME: Duration = Duration::from_micros(16_667);
@@ -24,7 +28,13 @@ const MAX_FILE: u64 = 16 << 10;
 pub struct Args {
     /// A file that the relay wrote, or the line in it
     invite: PathBuf,
-    /// Build the scene from this seed [default: the invite's]
+    /// The game to play
+    #[arg(long, value_enum, default_value_t = DemoArg::Sumo)]
+    game: DemoArg,
+    /// The car to bring to football: light or heavy
+    #[arg(long, value_name = "KIND")]
+    car: Option<String>,
+    /// Build sumo's scene from this seed [default: the invite's]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     /// Write a replay
@@ -40,41 +50,69 @@ struct Report {
     peer: PeerReport,
     in_sync: bool,
     desync: Option<DesyncReport>,
+    recovered: Vec<DesyncReport>,
 }
 
 pub fn execute(args: Args) -> Result<Outcome> {
+    match args.game {
+        DemoArg::Sumo => join::<Sumo>(&args),
+        DemoArg::Football => join::<Football>(&args),
+    }
+}
+
+fn join<G: Demo>(args: &Args) -> Result<Outcome> {
     let invite = read_invite(&args.invite)?;
     check_distinct(&[("the invite", Some(&args.invite)), ("--record", args.record.as_deref())])?;
     let seed = args.seed.unwrap_or(invite.seed());
-    let mut peer = Peer::new(Sumo::start(invite.players(), seed)?)?;
+    let mut peer = G::peer(invite.players(), seed, args.car.as_deref().unwrap_or_default())?;
     if let Some(path) = &args.record {
-        peer.record(ReplayFile::new(path)?)?;
+        peer.record(ReplayFile::for_round(path, 0)?)?;
     }
     let interrupt = Interrupt::catch()?;
     let mut client = Client::connect(&invite, peer)?;
-    let desync = match play(&mut client, Bot::new(seed, invite.seat()), &interrupt) {
-        Ok(()) => None,
-        Err(Error::Desync(desync)) => Some(DesyncReport::new(&desync, &args.report)),
-        Err(error) => return Err(error).context(format!("the match at {}", invite.address())),
+    let desync = loop {
+        match play(&mut client, |simulation| G::input(simulation, seed, invite.seat()), &interrupt)
+        {
+            Ok(Status::Rematch) => {
+                let (peer, round) = (client.peer(), client.peer().round());
+                console::note(format_args!(
+                    "round {round} ended with checksum {}",
+                    peer.checksum()
+                ));
+                if let Some(path) = &args.record {
+                    client.peer_mut().record(ReplayFile::for_round(path, round)?)?;
+                }
+            }
+            Ok(_) => break None,
+            Err(Error::Desync(desync)) => break Some(DesyncReport::new(&desync, &args.report)),
+            Err(error) => return Err(error).context(format!("the match at {}", invite.address())),
+        }
     };
 
     let peer = PeerReport::new(invite.seat(), client.peer());
-    let report = Report { peer, in_sync: desync.is_none(), desync };
+    let recovered = DesyncReport::of_recoveries(client.peer_mut(), &args.report);
+    let report = Report { peer, in_sync: desync.is_none(), desync, recovered };
     if args.report.json {
         console::print_json(&report)?;
     } else {
         console::print(&report.peer)?;
-        report.desync.iter().try_for_each(console::print)?;
+        report.recovered.iter().chain(&report.desync).try_for_each(console::print)?;
     }
     Ok(if report.in_sync { Outcome::Success } else { Outcome::CheckFailed })
 }
 
-fn play(client: &mut Client<Sumo>, bot: Bot, interrupt: &Interrupt) -> Result<(), Error> {
+/// Plays one round, and returns the status that ended it.
+fn play<G: Demo>(
+    client: &mut Client<G>,
+    bot: impl Fn(&Simulation<G>) -> G::Input,
+    interrupt: &Interrupt,
+) -> Result<Status, Error> {
     let (mut shown, mut next_frame) = (Status::Connecting, Instant::now());
     while !interrupt.is_raised() {
-        let status = client.update(|simulation| bot.steer(simulation))?;
+        let status = client.update(&bot)?;
+        G::react(client.peer_mut());
         match status {
-            Status::Finished => return Ok(()),
+            Status::Finished | Status::Rematch => return Ok(status),
             _ if status == shown => {}
             Status::Waiting => console::note("waiting for the match to start"),
             Status::Loading => console::note("joining a match in progress"),
@@ -86,7 +124,7 @@ fn play(client: &mut Client<Sumo>, bot: Bot, interrupt: &Interrupt) -> Result<()
         next_frame = Instant::now().max(next_frame + FRAME);
         std::thread::sleep(next_frame.saturating_duration_since(Instant::now()));
     }
-    client.leave()
+    client.leave().map(|()| Status::Finished)
 }
 
 fn read_invite(argument: &Path) -> Result<Invite> {

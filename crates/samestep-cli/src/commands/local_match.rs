@@ -1,4 +1,4 @@
-//! `samestep match`: a relay and bot players of sumo in one process.
+//! `samestep match`: a relay and bot players of a demo game in one process.
 
 use std::hash::{BuildHasher, RandomState};
 use std::path::PathBuf;
@@ -6,19 +6,25 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use samestep::{BodyKind, World};
-use samestep_demos::sumo::{Bot, Sumo};
-use samestep_net::{Conditions, Error, LocalMatch, Peer, Relay};
+use samestep_demos::football::Football;
+use samestep_demos::sumo::Sumo;
+use samestep_net::{Conditions, Error, LocalMatch, Peer, Relay, Status};
 use serde::Serialize;
 
 use crate::console;
 use crate::exit::Outcome;
-use crate::multiplayer::{DesyncReport, PeerReport, ReplayFile, ReportArgs, RulesArgs};
+use crate::multiplayer::{
+    Demo, DemoArg, DesyncReport, PeerReport, ReplayFile, ReportArgs, RulesArgs,
+};
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
 pub struct Args {
     #[command(flatten)]
     rules: RulesArgs,
+    /// The game to play
+    #[arg(long, value_enum, default_value_t = DemoArg::Sumo)]
+    game: DemoArg,
     /// The length of the match
     #[arg(long, value_name = "N", default_value_t = 600)]
     ticks: u64,
@@ -40,7 +46,7 @@ pub struct Args {
     /// The last player goes silent at this tick
     #[arg(long, value_name = "TICK")]
     leave: Option<u64>,
-    /// The last player adds an unseeded push in the step that produces this tick
+    /// The last player adds an unseeded push in this step of the world
     #[arg(long, value_name = "TICK")]
     inject_desync: Option<u64>,
     /// Write player 0's replay
@@ -62,9 +68,18 @@ struct Report {
     in_sync: bool,
     peers: Vec<PeerReport>,
     desync: Option<DesyncReport>,
+    recovered: Vec<DesyncReport>,
 }
 
 pub fn execute(args: Args) -> Result<Outcome> {
+    match args.game {
+        DemoArg::Sumo => run::<Sumo>(&args),
+        DemoArg::Football => run::<Football>(&args),
+    }
+}
+
+fn run<G: Demo>(args: &Args) -> Result<Outcome> {
+    G::check_settings(args.rules.settings())?;
     let mut options = args.rules.options(Some(args.ticks));
     options.start_with = args.late_join.map(|_| options.players.saturating_sub(1));
     let relay = Relay::new(options)?;
@@ -73,14 +88,18 @@ pub fn execute(args: Args) -> Result<Outcome> {
         Transport::Sim => LocalMatch::new(relay, args.rules.seed),
         Transport::Udp => LocalMatch::over_udp(relay, args.rules.seed)?,
     };
-    let leaver = play(&args, &mut game)?;
+    let leaver = play::<G>(args, &mut game)?;
 
-    let report = report(&args, &game, leaver.as_ref())?;
+    let report = report(args, &mut game, leaver.as_ref())?;
     if args.report.json {
         console::print_json(&report)?;
     } else {
         report.peers.iter().try_for_each(console::print)?;
+        report.recovered.iter().try_for_each(console::print)?;
         match &report.desync {
+            None if !report.recovered.is_empty() => {
+                console::print(format_args!("recovered, and in sync at tick {}", report.tick))?
+            }
             Some(desync) => console::print(desync)?,
             None => console::print(format_args!("in sync at each of {} ticks", report.tick))?,
         }
@@ -106,15 +125,16 @@ impl Args {
         Ok(())
     }
 
-    fn join(&self, game: &mut LocalMatch<Sumo>, seat: usize) -> Result<()> {
-        let mut peer = Peer::new(Sumo::start(self.rules.players, self.rules.seed)?)?;
+    fn join<G: Demo>(&self, game: &mut LocalMatch<G>, seat: usize) -> Result<()> {
+        let mut peer = G::peer(self.rules.players, self.rules.seed, "")?;
         if let (0, Some(path)) = (seat, &self.record) {
-            peer.record(ReplayFile::new(path)?)?;
+            peer.record(ReplayFile::for_round(path, 0)?)?;
         }
         if let Some(tick) = self.inject_desync.filter(|_| seat + 1 == self.rules.players) {
+            let body = format!("{}{seat}", G::BODY);
             peer.inject_fault(move |world| {
                 if world.tick() == tick {
-                    push_at_random(world, &format!("ball{seat}"));
+                    push_at_random(world, &body);
                 }
             });
         }
@@ -127,16 +147,29 @@ impl Args {
 }
 
 /// Runs the match to its end, and returns the player that went silent.
-fn play(args: &Args, game: &mut LocalMatch<Sumo>) -> Result<Option<Peer<Sumo>>> {
+fn play<G: Demo>(args: &Args, game: &mut LocalMatch<G>) -> Result<Option<Peer<G>>> {
     let last = args.rules.players - 1;
-    for seat in 0..=last - usize::from(args.late_join.is_some()) {
+    let referee = game.relay().options().referee_seat();
+    for seat in (0..=last - usize::from(args.late_join.is_some())).chain(referee) {
         args.join(game, seat)?;
     }
-    let bots: Vec<Bot> = (0..=last).map(|seat| Bot::new(args.rules.seed, seat)).collect();
     let (mut late_join, mut leaver) = (args.late_join, None);
     let (bar, started) = (console::progress(args.ticks), Instant::now());
     while !game.is_over() {
-        game.step(|seat, simulation| bots[seat].steer(simulation), |_, _| {});
+        args.rules.queue_next_round(game.relay_mut())?;
+        let mut updated = Vec::new();
+        game.step(
+            |seat, simulation| G::input(simulation, args.rules.seed, seat),
+            |seat, _| updated.push(seat),
+        );
+        for seat in updated {
+            let records = seat == 0 && game.status(seat) == Some(&Ok(Status::Rematch));
+            let Some(peer) = game.peer_mut(seat) else { continue };
+            G::react(peer);
+            if let Some(path) = args.record.as_ref().filter(|_| records) {
+                peer.record(ReplayFile::for_round(path, peer.round())?)?;
+            }
+        }
         let tick = game.relay().confirmed_tick();
         bar.set_position(tick);
         if late_join.take_if(|at| tick >= *at).is_some() {
@@ -147,7 +180,10 @@ fn play(args: &Args, game: &mut LocalMatch<Sumo>) -> Result<Option<Peer<Sumo>>> 
             leaver = game.remove(last);
         }
         // The others would wait for ever for a player who never got in.
-        if tick == 0 && (0..=last).any(|seat| matches!(game.status(seat), Some(Err(_)))) {
+        let is_first = tick == 0 && game.relay().round() == 0;
+        if is_first
+            && (0..=last).chain(referee).any(|seat| matches!(game.status(seat), Some(Err(_))))
+        {
             break;
         }
         if args.transport == Transport::Udp {
@@ -168,11 +204,19 @@ fn push_at_random(world: &mut World, name: &str) {
     }
 }
 
-fn report(args: &Args, game: &LocalMatch<Sumo>, leaver: Option<&Peer<Sumo>>) -> Result<Report> {
+fn report<G: Demo>(
+    args: &Args,
+    game: &mut LocalMatch<G>,
+    leaver: Option<&Peer<G>>,
+) -> Result<Report> {
     let (mut peers, mut desync, mut failures) = (Vec::new(), None, Vec::new());
+    let mut recovered = Vec::new();
     for seat in 0..args.rules.players {
+        let recoveries =
+            game.peer_mut(seat).map(|it| DesyncReport::of_recoveries(it, &args.report));
+        recovered.extend(recoveries.unwrap_or_default());
         match game.status(seat) {
-            Some(Err(Error::Desync(found))) => _ = desync.get_or_insert(found),
+            Some(Err(Error::Desync(found))) => _ = desync.get_or_insert(found.clone()),
             Some(Err(error @ Error::Game(_))) => bail!("{error}"),
             Some(Err(error)) => failures.push(format!("player {seat}: {error}")),
             _ => {}
@@ -191,7 +235,7 @@ fn report(args: &Args, game: &LocalMatch<Sumo>, leaver: Option<&Peer<Sumo>>) -> 
             .with_context(|| format!("the match broke off at tick {tick} ({advice})"));
     }
     failures.into_iter().for_each(console::warn);
-    let desync = desync.map(|desync| DesyncReport::new(desync, &args.report));
+    let desync = desync.map(|desync| DesyncReport::new(&desync, &args.report));
     let tick = desync.as_ref().map_or(tick, |desync| desync.tick);
-    Ok(Report { tick, in_sync: desync.is_none(), peers, desync })
+    Ok(Report { tick, in_sync: desync.is_none(), peers, desync, recovered })
 }

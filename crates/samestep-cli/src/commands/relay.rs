@@ -1,23 +1,19 @@
 //! `samestep relay`: the server for one match.
 
 use std::io::Write;
-use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result};
+use samestep_demos::football::Football;
 use samestep_demos::sumo::Sumo;
-use samestep_net::{Addresses, Invite, Outcome as Ending, Relay, Server};
+use samestep_game::Game;
+use samestep_net::{Invite, Outcome as Ending, Relay, Server};
 use serde_json::json;
 use tracing::info;
-use tracing::level_filters::LevelFilter;
 
 use crate::console;
 use crate::exit::Outcome;
-use crate::multiplayer::{Interrupt, RulesArgs};
-
-/// Between updates. It adds to every player's round trip.
-const NAP: Duration = Duration::from_millis(1);
+use crate::multiplayer::{Demo, Interrupt, ListenArgs, NAP, RulesArgs};
 
 #[derive(clap::Args)]
 #[command(allow_negative_numbers = true)]
@@ -36,27 +32,11 @@ pub struct Args {
     /// The game to admit
     #[arg(long, value_enum, default_value_t = GameArg::Sumo)]
     game: GameArg,
-    /// The UDP address; port 0 takes any free one
-    #[arg(long, value_name = "IP:PORT", default_value = "127.0.0.1:0")]
-    listen: SocketAddr,
-    /// The address to put in the invites [default: the one listened on]
-    #[arg(long, value_name = "HOST:PORT")]
-    public: Option<String>,
-    /// The address for browsers. It is not encrypted: put a TLS proxy in front
-    #[arg(long, value_name = "IP:PORT", default_value = "127.0.0.1:0")]
-    websocket: SocketAddr,
-    /// The URL to put in the invites [default: ws:// and the --websocket address]
-    #[arg(long, value_name = "URL")]
-    websocket_url: Option<String>,
-    /// Accept UDP only
-    #[arg(long, conflicts_with_all = ["websocket", "websocket_url"])]
-    no_websocket: bool,
+    #[command(flatten)]
+    listen: ListenArgs,
     /// The folder for seat0.invite, seat1.invite and so on
     #[arg(long, value_name = "DIR", default_value = "invites")]
     invites: PathBuf,
-    /// How much to log on standard error: off, error, warn, info or debug
-    #[arg(long, value_name = "LEVEL", default_value = "info")]
-    log: LevelFilter,
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
@@ -64,18 +44,19 @@ pub struct Args {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum GameArg {
-    /// The demo game, from --players and --seed
+    /// A demo game, from --players and --seed
     Sumo,
+    /// The other, from --settings and the cars that players bring
+    Football,
     /// Whichever game and scene the first peer brings
     Any,
 }
 
 pub fn execute(args: Args) -> Result<Outcome> {
-    let log = tracing_subscriber::fmt().with_max_level(args.log).with_target(false);
-    log.with_writer(std::io::stderr).log_internal_errors(false).init();
+    args.listen.start_log();
     let interrupt = Interrupt::catch()?;
     let mut server = args.bind()?;
-    for seat in 0..args.rules.players + args.spectators {
+    for seat in 0..server.relay().options().seats() {
         let path = args.invites.join(format!("seat{seat}.invite"));
         write_invite(&args.invites, &path, &server.invite(seat)?)
             .with_context(|| format!("cannot write {}", path.display()))?;
@@ -84,7 +65,10 @@ pub fn execute(args: Args) -> Result<Outcome> {
 
     while !server.relay().is_closed() {
         if interrupt.is_raised() {
+            server.relay_mut().cancel_rematch();
             server.finish();
+        } else {
+            args.rules.queue_next_round(server.relay_mut())?;
         }
         server.update();
         std::thread::sleep(NAP);
@@ -98,15 +82,17 @@ impl Args {
         (options.spectators, options.start_with) = (self.spectators, self.start_with);
         let relay = match self.game {
             GameArg::Sumo => {
+                Sumo::check_settings(self.rules.settings())?;
                 Relay::for_game(options, Sumo::start(self.rules.players, self.rules.seed)?)
+            }
+            GameArg::Football => {
+                Football::check_settings(self.rules.settings())?;
+                options.game = Some(Football::NAME.into());
+                Relay::new(options)
             }
             GameArg::Any => Relay::new(options),
         };
-        let mut addresses = Addresses::default();
-        (addresses.udp, addresses.public) = (self.listen, self.public.clone());
-        addresses.websocket = (!self.no_websocket).then_some(self.websocket);
-        addresses.websocket_url = self.websocket_url.clone();
-        Ok(Server::bind(relay?, &addresses)?)
+        Ok(Server::bind(relay?, &self.listen.addresses())?)
     }
 }
 

@@ -1,5 +1,7 @@
 //! What `match`, `relay` and `join` share.
 
+mod demo;
+mod listen;
 mod replay_file;
 mod report;
 
@@ -7,8 +9,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
-use samestep_net::{MatchOptions, Mode};
+use samestep_net::{MatchOptions, Mode, OnDesync, Relay};
 
+pub use self::demo::{Demo, DemoArg};
+pub use self::listen::{ListenArgs, NAP};
 pub use self::replay_file::ReplayFile;
 pub use self::report::{DesyncReport, PeerReport, ReportArgs};
 
@@ -33,24 +37,74 @@ pub struct RulesArgs {
     /// The least input delay; each player adds what their connection needs
     #[arg(long, value_name = "TICKS", default_value_t = 1)]
     input_delay: u32,
+    /// The game's settings; for football, goals=3,length=60
+    #[arg(long, value_name = "TEXT")]
+    settings: Option<String>,
+    /// Matches to play one after another, on the same connections
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    pub rounds: u32,
+    /// What becomes of a player who differs from the referee or the majority
+    #[arg(long, value_enum, default_value_t = DesyncArg::Stop)]
+    on_desync: DesyncArg,
+    /// Add a last seat for a trusted peer, whose checksums decide
+    #[arg(long)]
+    referee: bool,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum ModeArg {
+#[derive(Clone, Copy, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DesyncArg {
+    Stop,
+    Drop,
+    Recover,
+}
+
+impl From<DesyncArg> for OnDesync {
+    fn from(arg: DesyncArg) -> Self {
+        match arg {
+            DesyncArg::Stop => Self::Stop,
+            DesyncArg::Drop => Self::Drop,
+            DesyncArg::Recover => Self::Recover,
+        }
+    }
+}
+
+#[derive(Clone, Copy, clap::ValueEnum, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ModeArg {
     Lockstep,
     Rollback,
 }
 
+impl From<ModeArg> for Mode {
+    fn from(arg: ModeArg) -> Self {
+        match arg {
+            ModeArg::Lockstep => Self::Lockstep,
+            ModeArg::Rollback => Self::Rollback,
+        }
+    }
+}
+
 impl RulesArgs {
     pub fn options(&self, ticks: Option<u64>) -> MatchOptions {
-        let mode = match self.mode {
-            ModeArg::Lockstep => Mode::Lockstep,
-            ModeArg::Rollback => Mode::Rollback,
-        };
-        let mut options = MatchOptions::new(self.players, mode);
+        let mut options = MatchOptions::new(self.players, self.mode.into());
         (options.window, options.input_delay) = (self.window, self.input_delay);
         (options.seed, options.ticks) = (self.seed, ticks);
+        (options.on_desync, options.referee) = (self.on_desync.into(), self.referee);
+        options.settings = self.settings().into();
         options
+    }
+
+    pub fn settings(&self) -> &str {
+        self.settings.as_deref().unwrap_or_default()
+    }
+
+    /// Has a rematch follow, unless this is the last round. It may be called in every update.
+    pub fn queue_next_round(&self, relay: &mut Relay) -> Result<()> {
+        if relay.round() + 1 < self.rounds && relay.outcome().is_none() {
+            relay.queue_rematch(relay.options().clone())?;
+        }
+        Ok(())
     }
 }
 

@@ -16,7 +16,19 @@ pub struct ReplayFile {
 }
 
 impl ReplayFile {
-    pub fn new(path: &Path) -> Result<Self> {
+    /// After the first round, `match.replay` becomes `match-2.replay` and so on.
+    pub fn for_round(path: &Path, round: u32) -> Result<Self> {
+        if round == 0 {
+            return Self::new(path);
+        }
+        let mut name = path.file_stem().unwrap_or_default().to_owned();
+        name.push(format!("-{}", u64::from(round) + 1));
+        Self::new(
+            &path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default()),
+        )
+    }
+
+    fn new(path: &Path) -> Result<Self> {
         let json = path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json"));
         ensure!(!json, "--record {}: record a .replay, then use `replay convert`", path.display());
         // Trying a pipe would tell its reader that the replay is over.

@@ -4,11 +4,11 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use samestep_demos::sumo::Sumo;
 use samestep_net::{Desync, Peer};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::Demo;
 use crate::console;
 use crate::output_file::OutputFile;
 
@@ -33,10 +33,15 @@ pub struct PeerReport {
     bytes_sent: u64,
     frames: u64,
     input_delay: u32,
+    bytes_received: u64,
+    /// Counted from 1.
+    round: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score: Option<[u32; 2]>,
 }
 
 impl PeerReport {
-    pub fn new(player: usize, peer: &Peer<Sumo>) -> Self {
+    pub fn new(player: usize, peer: &Peer<impl Demo>) -> Self {
         let stats = peer.stats();
         Self {
             player,
@@ -48,6 +53,9 @@ impl PeerReport {
             bytes_sent: stats.bytes_sent,
             frames: stats.frames,
             input_delay: stats.input_delay,
+            bytes_received: stats.bytes_received,
+            round: peer.round().saturating_add(1),
+            score: peer.simulation().game().goals(),
         }
     }
 }
@@ -60,7 +68,8 @@ impl fmt::Display for PeerReport {
             "seat {player}: tick {tick}, checksum {checksum}, {rollbacks} rollbacks, \
              {stalled_frames} stalled frames, {filled_inputs} filled inputs, {} bytes sent",
             self.bytes_sent
-        )
+        )?;
+        self.score.iter().try_for_each(|[even, odd]| write!(f, ", score {even}:{odd}"))
     }
 }
 
@@ -75,6 +84,11 @@ pub struct DesyncReport {
 }
 
 impl DesyncReport {
+    /// Of those that `peer` has recovered from since the last call.
+    pub fn of_recoveries(peer: &mut Peer<impl Demo>, args: &ReportArgs) -> Vec<Self> {
+        peer.take_desyncs().iter().map(|desync| Self::new(desync, args)).collect()
+    }
+
     /// Also writes the report files. If that fails the desync is still the news, so it only warns.
     pub fn new(desync: &Desync, args: &ReportArgs) -> Self {
         let mut reports = Vec::new();

@@ -5,6 +5,7 @@ use std::process::{Child, ChildStderr, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use samestep_demos::football::Football;
 use serde_json::{Value, json};
 
 use crate::program::Folder;
@@ -124,12 +125,66 @@ fn an_injected_desync_is_named_and_its_reports_can_be_compared() {
 }
 
 #[test]
+fn football_goes_to_a_rematch_and_each_replay_plays() {
+    let folder = Folder::new();
+    let report = folder.json(
+        "match --game football --players 4 --ticks 200 --rounds 2 --settings goals=1,length=80 \
+         --mode rollback --latency-ms 50 --jitter-ms 10 --loss 2 --record m.replay",
+    );
+    assert_agree(&report, 4, 200);
+    let peer = &report["peers"][0];
+    assert_eq!((&peer["round"], &peer["score"]), (&json!(2), &json!([0, 0])));
+    assert!(peer["input_delay"].as_u64() <= Some(2));
+    assert_ne!(folder.json("replay verify m.replay")["checksum"], peer["checksum"]);
+    let shown = folder.json("replay show m-2.replay --tick 200");
+    assert_eq!((&shown["tick"], &shown["checksum"]), (&json!(200), &peer["checksum"]));
+    folder.exits(0, "replay convert m.replay m.glb");
+}
+
+#[test]
+fn a_lone_player_recovers_by_the_referee_and_the_report_is_written() {
+    let folder = Folder::new();
+    let report = folder
+        .json("match --players 1 --ticks 90 --referee --on-desync recover --inject-desync 50");
+    assert_agree(&report, 1, 90);
+    assert_eq!(
+        (&report["recovered"][0]["tick"], &report["recovered"][0]["players"]),
+        (&json!(50), &json!([0]))
+    );
+    folder.exits(1, "replay diff desync-tick50-player1.replay desync-tick50-player0.replay");
+}
+
+#[test]
+fn football_players_bring_their_cars_to_a_relay_and_play_two_rounds() {
+    let folder = Folder::new();
+    let mut relay =
+        Process::relay(&folder, 2, "--game football --ticks 20 --rounds 2 --mode rollback");
+    let (_, refusal) = Process::join(&folder, 0, "").exits(2);
+    assert!(refusal.contains(r#"its game is "sumo", but the match's is "football""#), "{refusal}");
+    let mut players = [(0, "--car heavy"), (1, "--record m.replay")]
+        .map(|(seat, flags)| Process::join(&folder, seat, &format!("--game football {flags}")));
+    let (result, _) = relay.exits(0);
+    for player in &mut players {
+        let (report, _) = player.exits(0);
+        assert_eq!((&report["round"], &report["checksum"]), (&json!(2), &result["checksum"]));
+    }
+    let replay =
+        samestep_game::Replay::from_bytes(&std::fs::read(folder.path("m-2.replay")).unwrap());
+    let mut playback = samestep_game::Playback::new::<Football>(replay.unwrap()).unwrap();
+    playback.seek(20).unwrap();
+    let mass = |name| playback.world().body(playback.world().find(name).unwrap()).unwrap().mass();
+    assert_eq!([mass("car0"), mass("car1")], [2000.0, 900.0]);
+}
+
+#[test]
 fn bad_usage_is_refused_and_touches_no_file() {
     let folder = Folder::new();
     std::fs::write(folder.path("old.replay"), "precious").unwrap();
     for (arguments, reason) in [
         ("match --players 65", "player count is 65; it must be from 1 to 64"),
         ("match --players 0 --late-join 5", "player count is 0"),
+        ("match --settings goals=1", "sumo has no settings"),
+        ("relay --game football --settings goals=0", "goals is 0"),
         ("match --loss 101", "--loss is 101"),
         ("match --inject-desync 601", "it must be from 1 to 600"),
         ("match --loss 100 --record old.replay", "broke off at tick 0"),

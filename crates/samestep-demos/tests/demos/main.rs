@@ -1,6 +1,7 @@
 //! The built-in scenes, played through the public API.
 
 mod bowling;
+mod football;
 mod golden;
 mod health;
 mod scenes;

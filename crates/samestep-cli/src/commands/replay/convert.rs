@@ -64,8 +64,12 @@ fn animate(mut playback: Playback) -> Result<Vec<u8>> {
     let mut recording = Recording::new(playback.world());
     let mut watching = playback.is_exact();
     for tick in playback.tick() + 1..=last {
+        let steps = playback.world().tick();
         playback.seek(tick)?;
-        recording.capture(playback.world())?;
+        // The animation follows the world's time, so it leaves still ticks out.
+        if playback.world().tick() > steps {
+            recording.capture(playback.world())?;
+        }
         progress.set_position(tick);
         if watching && Some(playback.checksum()) != playback.replay().checksum(tick) {
             let warning = format!("the motion leaves the recording at tick {tick}");

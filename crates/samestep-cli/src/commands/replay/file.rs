@@ -5,7 +5,8 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use samestep_game::{Playback, Replay};
+use samestep_demos::football::Football;
+use samestep_game::{Game, Playback, Replay};
 
 use crate::console;
 
@@ -36,12 +37,19 @@ fn parse(path: &Path) -> Result<Replay> {
 }
 
 pub fn open(path: &Path, replay: Replay) -> Result<Playback> {
-    samestep_demos::replay::open(replay).with_context(|| name(path))
+    // The demos' own `open` leaves football out, to keep it out of the npm package.
+    let open = if replay.game() == Football::NAME {
+        Playback::new::<Football>
+    } else {
+        samestep_demos::replay::open
+    };
+    open(replay).with_context(|| name(path))
 }
 
 /// Why this build cannot reproduce a replay's bits, if it can tell that it cannot.
 pub fn why_inexact(replay: &Replay) -> Option<String> {
-    let game_version = samestep_demos::replay::game_version(replay.game());
+    let game_version = samestep_demos::replay::game_version(replay.game())
+        .or((replay.game() == Football::NAME).then_some(Football::VERSION));
     let reason = replay.require_versions(game_version.unwrap_or(replay.game_version())).err()?;
     Some(reason.to_string())
 }

@@ -53,7 +53,8 @@ pub fn execute(args: Args) -> Result<Outcome> {
         ));
     }
     let node = |body: Body<'_>| origin.as_ref()?.node(body);
-    let state = State::with_checksum(playback.world(), checksum, node);
+    let mut state = State::with_checksum(playback.world(), checksum, node);
+    state.tick = playback.tick();
     if args.json {
         console::print_json(&Shown { state, exact: same_versions && !diverged })?;
     } else if same_versions {
