@@ -9,7 +9,8 @@ use crate::error::Result;
 /// Something that a player does once, such as a purchase, a line of chat or a vote.
 ///
 /// An input is a state, which a match may repeat or fill in. A command is neither repeated nor
-/// guessed: it reaches [`Game::apply_command`](crate::Game::apply_command) at one tick for everyone.
+/// guessed: it reaches [`Game::apply_command`](crate::Game::apply_command) at one tick for
+/// everyone.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Command {

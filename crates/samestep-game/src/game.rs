@@ -24,8 +24,8 @@ pub trait Game: Serialize + DeserializeOwned + 'static {
     /// Something for the presentation to show or play. Events are not part of the state.
     type Event: Clone + PartialEq;
 
-    /// Advances one tick, calling [`World::step`] once, or not at all for a *still tick*: a pause, a
-    /// countdown or a hit-stop.
+    /// Advances one tick, calling [`World::step`] once, or not at all for a *still tick*: a pause,
+    /// a countdown or a hit-stop.
     ///
     /// `inputs[p]` belongs to player `p`, and is `None` while that seat is empty. The result must
     /// depend on nothing but `self`, `world` and `inputs`. Read [`World::events`] only after the

@@ -6,6 +6,7 @@ mod local_match;
 mod relay;
 mod replay;
 mod run;
+mod serve;
 
 use anyhow::Result;
 
@@ -25,6 +26,8 @@ pub enum Command {
     Relay(relay::Args),
     /// Take a seat in a relay's match, as a bot
     Join(join::Args),
+    /// Serve many matches, which an HTTP API creates
+    Serve(serve::Args),
 }
 
 impl Command {
@@ -36,6 +39,7 @@ impl Command {
             Self::Match(args) => local_match::execute(args),
             Self::Relay(args) => relay::execute(args),
             Self::Join(args) => join::execute(args),
+            Self::Serve(args) => serve::execute(args),
         }
     }
 }

@@ -10,3 +10,4 @@ mod program;
 mod released;
 mod replay;
 mod run;
+mod serve;

@@ -1,7 +1,7 @@
 //! `match`, and `relay` with `join` as separate processes on loopback.
 
 use std::io::{BufRead, BufReader, Read};
-use std::process::{Child, ChildStderr, Stdio};
+use std::process::{Child, ChildStderr, Command, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -11,14 +11,17 @@ use serde_json::{Value, json};
 use crate::program::Folder;
 
 /// Far longer than any process here needs on a busy machine.
-const PATIENCE: Duration = Duration::from_secs(60);
+pub const PATIENCE: Duration = Duration::from_secs(60);
 
 /// A running program, which does not outlive its test.
 pub struct Process(Child, BufReader<ChildStderr>);
 
 impl Process {
     fn start(folder: &Folder, arguments: &str) -> Self {
-        let mut command = folder.command(arguments);
+        Self::spawn(folder.command(arguments))
+    }
+
+    pub fn spawn(mut command: Command) -> Self {
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let stderr = BufReader::new(child.stderr.take().unwrap());
         Self(child, stderr)
@@ -37,8 +40,15 @@ impl Process {
     }
 
     #[track_caller]
-    fn await_line(&mut self, text: &str) {
-        assert!((&mut self.1).lines().any(|line| line.unwrap().contains(text)), "no {text:?}");
+    pub fn await_line(&mut self, text: &str) -> String {
+        let line = (&mut self.1).lines().map(Result::unwrap).find(|line| line.contains(text));
+        line.unwrap_or_else(|| panic!("no {text:?}"))
+    }
+
+    #[cfg(unix)]
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.0.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
     /// Waits for this exit code, and returns standard output and the rest of standard error.
@@ -247,10 +257,9 @@ fn ctrl_c_ends_the_match_at_one_tick_for_everyone_and_invites_are_private() {
     let invite = std::fs::metadata(folder.path("invites/seat0.invite")).unwrap();
     assert_eq!(invite.permissions().mode() & 0o777, 0o600);
     let mut peers = [0, 2].map(|seat| Process::join(&folder, seat, ""));
-    peers.iter_mut().for_each(|peer| peer.await_line("playing"));
+    peers.iter_mut().for_each(|peer| _ = peer.await_line("playing"));
     sleep(Duration::from_millis(300));
-    let interrupt = format!("kill -INT {}", relay.0.id());
-    assert!(std::process::Command::new("sh").args(["-c", &interrupt]).status().unwrap().success());
+    relay.signal("INT");
 
     let (result, _) = relay.exits(0);
     for peer in &mut peers {

@@ -1,4 +1,5 @@
-//! Car football for 1 to 64 players: even seats against odd ones. It shows what a whole match needs.
+//! Car football for 1 to 64 players: even seats against odd ones. It shows what a whole match
+//! needs.
 //!
 //! | Need | Here |
 //! |---|---|

@@ -11,8 +11,8 @@ use crate::{Difference, Save};
 pub struct Mismatch {
     /// The tick. If one replay merely ends first, it is the tick after that end.
     pub tick: u64,
-    /// The inputs and commands that differ, then the bodies and fields. Where a state is not to be had, the two
-    /// checksums stand for it.
+    /// The inputs and commands that differ, then the bodies and fields. Where a state is not to be
+    /// had, the two checksums stand for it.
     pub differences: Vec<Difference>,
 }
 

@@ -8,8 +8,8 @@ use crate::error::{Error, Result};
 use crate::protocol::{MAX_COMMAND, MAX_COMMAND_BACKLOG, command_cost};
 
 impl<G: Game> Peer<G> {
-    /// Sends a [`Command`], which every peer applies once, at one tick, in the order sent. It is not
-    /// predicted, so it takes effect after a round trip.
+    /// Sends a [`Command`], which every peer applies once, at one tick, in the order sent. It is
+    /// not predicted, so it takes effect after a round trip.
     ///
     /// It may encode to 4,096 bytes. The relay takes 8 kB a second from a player, counting 64 bytes
     /// more for each command, and this fails while 16 kB are waiting. Those that still wait when

@@ -24,8 +24,8 @@ pub struct Desync {
     /// What differs at that very tick. Each first value is from the first of the `reports`.
     /// Empty if the saves did not arrive.
     pub differences: Vec<Difference>,
-    /// A seat from each of up to 8 sides, the referee's or the largest first, with a replay file that holds their state
-    /// at that tick. `samestep replay diff` compares two of them.
+    /// A seat from each of up to 8 sides, the referee's or the largest first, with a replay file
+    /// that holds their state at that tick. `samestep replay diff` compares two of them.
     pub reports: Vec<(usize, Vec<u8>)>,
 }
 

@@ -96,7 +96,8 @@ impl Channel {
         }
     }
 
-    /// A packet for each segment of commands and each body, and then for as much of a save as is due.
+    /// A packet for each segment of commands and each body, and then for as much of a save as is
+    /// due.
     pub fn transmit<Body>(
         &mut self,
         now: Micros,

@@ -31,7 +31,8 @@ pub(super) struct Seat {
     pub member: Option<Member>,
     /// The answer to whatever the seat's last peer still sends.
     pub close_reason: Option<CloseReason>,
-    /// The data that the seat's peer last brought to the lobby, and when it was last answered there.
+    /// The data that the seat's peer last brought to the lobby, and when it was last answered
+    /// there.
     pub offer: Vec<u8>,
     pub asked_at: Option<Micros>,
     /// The session that saw the last match to its end, and whether the rematch waits for its peer.

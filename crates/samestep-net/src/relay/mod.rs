@@ -47,7 +47,8 @@ pub enum Outcome {
     Desync {
         /// The first tick at which they did.
         tick: u64,
-        /// The players who differ from the referee or the majority; all of them if there is neither.
+        /// The players who differ from the referee or the majority; all of them if there is
+        /// neither.
         players: Vec<usize>,
     },
 }

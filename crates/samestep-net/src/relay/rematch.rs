@@ -14,8 +14,8 @@ const GATHER_TIMEOUT: Micros = 30 * SECOND;
 
 impl Relay {
     /// Has another match follow when this one finishes, by its length or by
-    /// [`finish`](Self::finish). The invites stay valid, so the seats must be the same. The rest may
-    /// differ, but `start_with` is ignored: it starts once the last match's players are back.
+    /// [`finish`](Self::finish). The invites stay valid, so the seats must be the same. The rest
+    /// may differ, but `start_with` is ignored: it starts once the last match's players are back.
     ///
     /// After a change of seed, settings or seat data, the first peer in decides the scene, as with
     /// [`new`](Self::new).

@@ -5,8 +5,8 @@ use std::net::{Ipv4Addr, SocketAddr};
 use crate::error::{Error, Result};
 use crate::invite::{is_address, is_websocket_url};
 
-/// Where a [`Server`](crate::Server) listens, and where its invites point. The default is a free UDP port and a
-/// free TCP port, both on loopback.
+/// Where a [`Server`](crate::Server) listens, and where its invites point. The default is a free
+/// UDP port and a free TCP port, both on loopback.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Addresses {

@@ -2,7 +2,7 @@
 
 use std::io::ErrorKind;
 use std::net::{TcpStream, UdpSocket};
-use std::thread::sleep;
+use std::thread::{JoinHandle, sleep};
 use std::time::{Duration, Instant};
 
 use samestep_net::{
@@ -48,8 +48,14 @@ fn is_over(ending: &Ending) -> bool {
 
 /// Opens a WebSocket to the server and sends one message.
 fn open(server: &mut Server, first: Message) -> WebSocket<TcpStream> {
-    let url = server.invite(0).unwrap().websocket_url().unwrap().to_owned();
-    let opening = std::thread::spawn(move || {
+    let opening = dial(&server.invite(0).unwrap(), first);
+    run(server, |_| opening.is_finished());
+    opening.join().unwrap()
+}
+
+fn dial(invite: &Invite, first: Message) -> JoinHandle<WebSocket<TcpStream>> {
+    let url = invite.websocket_url().unwrap().to_owned();
+    std::thread::spawn(move || {
         let stream = TcpStream::connect(url.strip_prefix("ws://").unwrap()).unwrap();
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
         stream.set_nodelay(true).unwrap();
@@ -57,9 +63,7 @@ fn open(server: &mut Server, first: Message) -> WebSocket<TcpStream> {
         socket.send(first).unwrap();
         socket.get_ref().set_nonblocking(true).unwrap();
         socket
-    });
-    run(server, |_| opening.is_finished());
-    opening.join().unwrap()
+    })
 }
 
 /// What a web page does.
@@ -287,6 +291,31 @@ fn a_host_keeps_its_matches_apart_and_limits_connections_by_address() {
 
     assert_eq!(host.remove(ids[0]).unwrap().checksum(), Some(clients[0].peer().checksum()));
     assert!(host.invite(ids[0], 0).is_err() && host.connections() == 2);
+}
+
+#[test]
+fn a_browsers_ticket_opens_its_own_match_and_no_other() {
+    let mut host = Host::bind(&Addresses::default()).unwrap();
+    let ids =
+        [(); 2].map(|()| host.add(Relay::new(options(2, Mode::Rollback, 20)).unwrap()).unwrap());
+    let own = host.invite(ids[1], 1).unwrap();
+    let other: Invite = own.to_string().replace("match=2", "match=1").parse().unwrap();
+    let statuses = [own, other].map(|invite| {
+        let (opening, started) = (dial(&invite, Message::binary(invite.ticket())), Instant::now());
+        while !opening.is_finished() {
+            host.update();
+        }
+        let mut browser = Browser { peer: peer(2), socket: opening.join().unwrap(), started };
+        while browser.play() == Ok(Status::Connecting) {
+            host.update();
+        }
+        browser.play()
+    });
+    assert!(matches!(statuses, [Ok(Status::Waiting), Err(Error::Refused(_))]), "{statuses:?}");
+    assert_eq!(
+        ids.map(|id| host.relay(id).unwrap().taken_seats().collect::<Vec<_>>()),
+        [vec![], vec![1]]
+    );
 }
 
 #[test]
