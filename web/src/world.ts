@@ -5,7 +5,7 @@ import { Handle, nativeOf } from "./handle.js";
 import type { CharacterDef } from "./types/characters.js";
 import type { BodyDef, BodyId, JointDef, JointId, SettingsDef } from "./types/definitions.js";
 import type { Vec3Like } from "./types/math.js";
-import type { QueryFilter } from "./types/reports.js";
+import type { Counters, QueryFilter } from "./types/reports.js";
 import type { CarDef } from "./types/vehicles.js";
 import type { Vehicle } from "./vehicle.js";
 import { nativeWorld, WorldView } from "./world-view.js";
@@ -31,6 +31,19 @@ export class World extends WorldView {
     nativeWorld(this).step();
   }
 
+  /**
+   * Switches selective resimulation on, which is the default, or off. While it is on, the ticks after a
+   * restore copy what no correction has reached. No result depends on it.
+   */
+  setReuse(reuse: boolean): void {
+    nativeWorld(this).set_reuse(reuse);
+  }
+
+  /** How many bodies the last step simulated, and how many it copied from an abandoned run. */
+  get counters(): Counters {
+    return nativeWorld(this).counters() as Counters;
+  }
+
   /** Changes the settings that are given. Any change wakes every dynamic body. */
   setSettings(settings: SettingsDef): void {
     nativeWorld(this).set_settings(settings);
@@ -39,6 +52,14 @@ export class World extends WorldView {
   /** Adds a body, awake. */
   addBody(def: BodyDef): BodyId {
     return nativeWorld(this).add_body(def) as BodyId;
+  }
+
+  /**
+   * Adds a body with the lowest free index from `first` to below `end`. Give each player a range, so
+   * that a mispredicted spawn renumbers nobody else's bodies.
+   */
+  addBodyIn(first: number, end: number, def: BodyDef): BodyId {
+    return nativeWorld(this).add_body_in(first, end, def) as BodyId;
   }
 
   /** Adds a dynamic body that walks, with its origin at its feet. */
@@ -98,6 +119,11 @@ export class World extends WorldView {
   /** Adds a joint, and wakes its bodies. */
   addJoint(def: JointDef): JointId {
     return nativeWorld(this).add_joint(def) as JointId;
+  }
+
+  /** As {@link addBodyIn}, for a joint. */
+  addJointIn(first: number, end: number, def: JointDef): JointId {
+    return nativeWorld(this).add_joint_in(first, end, def) as JointId;
   }
 
   /** Replaces a joint's definition, say to move a drive's target. A broken joint is mended. */

@@ -78,6 +78,7 @@
 //! The feature `json` adds a form of replays that people can read and edit. `docs/games.md` is the
 //! tutorial, and the crate `samestep-net` plays a [`Game`] over a network.
 
+mod baseline;
 mod codec;
 mod command;
 mod diff;
@@ -91,13 +92,14 @@ mod save;
 mod simulation;
 mod sync_test;
 
+pub use baseline::Baseline;
 pub use command::Command;
 pub use diff::Difference;
 pub use error::Error;
 pub use game::Game;
 pub use level::Level;
 pub use numbers::{Fixed, FixedVec3, Rng, trig};
-pub use replay::{Baseline, Mismatch, Playback, Recorder, Replay, Verdict};
+pub use replay::{Mismatch, Playback, Recorder, Replay, Verdict};
 pub use rules::{Dynamic, Rules};
 pub use save::Save;
 pub use simulation::{Checkpoint, Simulation};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use samestep::{Checksum, World};
+use samestep::{Checksum, KnownShapes, World};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::error::{Error, Result};
@@ -101,16 +101,26 @@ impl<G: Game> Simulation<G> {
         Self { world, game, state, level, still_ticks, is_still: false, events, commands }
     }
 
-    /// As [`load`](Self::load), in place, keeping the threads and lanes. Every checkpoint expires.
+    /// As [`load`](Self::load), in place, keeping the threads, lanes and reuse. Every checkpoint expires.
     /// A save that lacks the `expected` checksum is refused, and nothing changes.
     pub fn reload(&mut self, save: &Save, expected: Option<Checksum>) -> Result<()> {
         expect_game(save.game(), self.name())?;
-        let mut world = save.world()?;
+        self.replace(save.world()?, save, expected)
+    }
+
+    /// The same with the save's world already loaded.
+    pub(crate) fn replace(
+        &mut self,
+        mut world: World,
+        save: &Save,
+        expected: Option<Checksum>,
+    ) -> Result<()> {
         if expected.is_some_and(|expected| expected != save.checksum_with(&mut world)) {
             return Err(Error::damaged("the save does not have the expected checksum"));
         }
         world.set_threads(self.world.threads())?;
         world.set_lanes(self.world.lanes())?;
+        world.set_reuse(self.world.reuses());
         // An equal level is kept, since it may be decoded already.
         let is_new = save.level != self.level;
         let level = if is_new { &save.level } else { &self.level }.clone();
@@ -245,9 +255,21 @@ impl<G: Game> Simulation<G> {
 
     /// Saves a past tick, without disturbing the present one.
     pub fn save_at(&self, checkpoint: &Checkpoint) -> Result<Save> {
-        let world = self.world.save_at(checkpoint.world)?;
-        let save = Save::of(&self.game, checkpoint.tick(), world, checkpoint.state.clone());
-        Ok(Save { level: self.level.clone(), still_ticks: checkpoint.still_ticks, ..save })
+        self.save_without(&KnownShapes::default(), Some(checkpoint))
+    }
+
+    pub(crate) fn save_without(
+        &self,
+        known: &KnownShapes,
+        at: Option<&Checkpoint>,
+    ) -> Result<Save> {
+        let world = self.world.save_without(known, at.map(|it| it.world))?;
+        let (tick, state, still_ticks) = match at {
+            Some(at) => (at.tick(), &at.state, at.still_ticks),
+            None => (self.tick(), &self.state, self.still_ticks),
+        };
+        let save = Save::of(&self.game, tick, world, state.clone());
+        Ok(Save { level: self.level.clone(), still_ticks, ..save })
     }
 }
 

@@ -30,7 +30,10 @@ struct FirstRun<G: Game> {
 
 impl<G: Game> SyncTest<G> {
     /// Tests a simulation from its present tick, rolling back 8 ticks each time.
-    pub fn new(simulation: Simulation<G>) -> Self {
+    ///
+    /// It switches [reuse](samestep::World::set_reuse) off, which would copy what it is meant to repeat.
+    pub fn new(mut simulation: Simulation<G>) -> Self {
+        simulation.world_mut().set_reuse(false);
         Self { simulation, depth: DEFAULT_DEPTH, recent: VecDeque::new() }
     }
 

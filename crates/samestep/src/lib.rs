@@ -98,7 +98,7 @@ pub use events::{Counters, Event};
 pub use geometry::{Decomposition, DecompositionOptions, Geometry, Shape};
 pub use math::{ExactPoint, ExactPose, IntoExactPoint, IntoExactPose, Pose, Quat, Vec3, scalar};
 pub use query::{Hit, QueryFilter, Slide};
-pub use save::SaveInfo;
+pub use save::{KnownShapes, SaveInfo};
 pub use state::{Checkpoint, Checksum};
 pub use world::{
     Body, BodyMut, Character, CharacterMut, Contact, Joint, Touch, Vehicle, VehicleMut, WheelState,

@@ -99,3 +99,9 @@ export interface Triangles {
   /** Three a triangle, counter-clockwise from outside. */
   indices: Uint32Array;
 }
+
+/** How much work a step did. Machines that are in sync may disagree on it. */
+export interface Counters {
+  simulatedBodies: number;
+  reusedBodies: number;
+}

@@ -240,3 +240,26 @@ test("the clock drops or carries the ticks past its cap", () => {
   const clock = engine.createClock({ tickRate: 100, maxSteps: 2, overrun: "carry" });
   assert.deepEqual([clock.advance(55).ticks, clock.backlog, clock.droppedTicks], [2, 3, 0]);
 });
+
+test("a rollback reuses the bodies that a correction has not reached", () => {
+  const runs = [true, false].map((reuse) => {
+    const world = engine.createWorld();
+    world.setReuse(reuse);
+    const colliders = [{ shape: { type: "sphere", radius: 0.5 } }] as const;
+    const ball = (x: number) =>
+      world.addBodyIn(10, 20, { kind: "dynamic", position: [x, 0, 0], colliders });
+    const [first] = [ball(0), ball(5), ball(10), ball(15)];
+    assert.equal(bodyIndex(first), 10);
+    const start = world.checkpoint();
+    for (const speed of [1, 2]) {
+      world.restore(start);
+      world.body(first).linearVelocity = [0, speed, 0];
+      world.step();
+    }
+    return [world.checksum(), world.counters];
+  });
+  assert.deepEqual(runs, [
+    [runs[1]?.[0], { simulatedBodies: 1, reusedBodies: 3 }],
+    [runs[0]?.[0], { simulatedBodies: 4, reusedBodies: 0 }],
+  ]);
+});

@@ -1,6 +1,5 @@
 //! Replays: a start state, then inputs, checksums and keyframes. docs/formats.md has the layout.
 
-mod baseline;
 mod binary;
 mod chunk;
 mod commands;
@@ -19,7 +18,6 @@ use std::fmt;
 use samestep::{Checksum, SIMULATION_VERSION};
 use serde::de::DeserializeOwned;
 
-pub use self::baseline::Baseline;
 use self::commands::Commands;
 pub use self::compare::Mismatch;
 use self::header::Header;

@@ -222,17 +222,19 @@ fn dynamic_rules_record_and_play_under_their_own_name() {
 #[test]
 fn a_packed_save_holds_only_what_its_baseline_lacks() {
     let mut simulation = start(Shop::default(), 1);
-    let baseline = Baseline::new(&simulation.save()).unwrap();
-    assert_eq!(baseline.save().unwrap(), simulation.save());
+    let (baseline, first) = (Baseline::new(&simulation).unwrap(), simulation.save());
     record(&mut simulation, 10);
-    let packed = baseline.pack(&simulation.save()).unwrap();
+    let now = simulation.checkpoint();
+    let packed = baseline.pack(&simulation, &now).unwrap();
     assert!(packed.len() < 2000, "{}", packed.len());
     assert!((0..packed.len()).all(|length| baseline.unpack(&packed[..length]).is_err()));
+    let stranger = Baseline::new(&start(Shop::default(), 2)).unwrap();
+    assert!(stranger.unpack(&packed).is_err_and(|error| error.to_string().contains("not known")));
 
     simulation.world_mut().add_body(rock(2)).unwrap();
-    assert_eq!(
-        baseline.unpack(&baseline.pack(&simulation.save()).unwrap()).unwrap(),
-        simulation.save()
-    );
-    assert!(baseline.pack(&start(Shop::default(), 2).save()).is_err());
+    let now = simulation.checkpoint();
+    let packed = baseline.pack(&simulation, &now).unwrap();
+    assert_eq!(baseline.unpack(&packed).unwrap(), simulation.save());
+    baseline.load(&mut simulation, baseline.start(), None).unwrap();
+    assert_eq!(simulation.save(), first);
 }

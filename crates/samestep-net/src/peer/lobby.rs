@@ -127,12 +127,12 @@ impl<G: Game> Peer<G> {
             (Some(build), Some(setup)) => {
                 let mut start = build(setup)?;
                 let identity = Identity::of(&mut start)?;
-                self.baseline = Baseline::new(&start.save())?;
+                self.baseline = Baseline::new(&start)?;
                 *simulation = start;
                 identity
             }
             (None, _) => {
-                simulation.reload(&self.baseline.save()?, None)?;
+                self.baseline.load(simulation, self.baseline.start(), None)?;
                 Identity::of(simulation)?
             }
         };

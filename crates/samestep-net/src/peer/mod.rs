@@ -159,7 +159,7 @@ impl<G: Game> Peer<G> {
             last_frame: 0,
             link: Link::new(identity.first_tick),
             lobby: Lobby::new(identity),
-            baseline: Baseline::new(&start.save())?,
+            baseline: Baseline::new(&start)?,
             recoveries: Vec::new(),
             session: None,
             timeline: Timeline::new(start, schedule.ticks_in(EVENT_TOLERANCE)),

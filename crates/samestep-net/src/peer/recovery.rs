@@ -30,8 +30,9 @@ impl<G: Game> Peer<G> {
     /// Takes a late joiner's first state, if it is the one that everyone agreed on.
     pub(super) fn load(&mut self, digest: Digest, save: &[u8]) -> Option<()> {
         let session = self.session.as_mut()?;
-        let save = transfer::unpack(&self.baseline, save, session.welcome.tick.into())?;
-        self.timeline.simulation.reload(&save, Some(from_digest(digest))).ok()?;
+        let (simulation, expected) = (&mut self.timeline.simulation, Some(from_digest(digest)));
+        self.baseline.load(simulation, &transfer::expand(save)?, expected).ok()?;
+        (simulation.tick() == u64::from(session.welcome.tick)).then_some(())?;
         self.timeline.restart(Default::default(), true);
         session.loaded = true;
         Some(())

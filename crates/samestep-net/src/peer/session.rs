@@ -33,9 +33,9 @@ impl<G: Game> Peer<G> {
             Directive::SendState { tick } => {
                 // History that is gone means that the request has been overtaken.
                 if self.link.channel.bulk.backlog() < MAX_UPLOADS
-                    && let Some(save) = self.timeline.save_at(tick.into())
+                    && let Some(packed) = self.timeline.pack(&self.baseline, tick.into())
                 {
-                    let save = transfer::pack(&self.baseline, &save).unwrap_or_default();
+                    let save = transfer::compress(&packed).unwrap_or_default();
                     self.link.channel.bulk.send(encode(&Report::State { tick, save }).into());
                 }
             }

@@ -14,7 +14,7 @@
 use std::collections::VecDeque;
 
 use samestep::{Checksum, World};
-use samestep_game::{Checkpoint, Game, Save, Simulation};
+use samestep_game::{Baseline, Checkpoint, Game, Save, Simulation};
 
 use super::bodies::BodyTracker;
 use super::events::EventTracker;
@@ -234,6 +234,12 @@ impl<G: Game> Timeline<G> {
     pub fn save_at(&self, tick: u64) -> Option<Save> {
         let index = self.index(tick).filter(|_| tick <= self.confirmed)?;
         self.simulation.save_at(&self.steps[index].checkpoint).ok()
+    }
+
+    /// The same without what a baseline has.
+    pub fn pack(&self, baseline: &Baseline, tick: u64) -> Option<Vec<u8>> {
+        let index = self.index(tick).filter(|_| tick <= self.confirmed)?;
+        baseline.pack(&self.simulation, &self.steps[index].checkpoint).ok()
     }
 
     pub fn forget_before(&mut self, tick: u64) -> Result<()> {

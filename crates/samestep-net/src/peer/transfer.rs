@@ -11,14 +11,17 @@ const MAX_SAVE: usize = 64 << 20;
 /// The fastest that compresses, because the sender is in the middle of a frame.
 const LEVEL: u8 = 1;
 
-/// `None` if the save is too large to send.
-pub(super) fn pack(baseline: &Baseline, save: &Save) -> Option<Vec<u8>> {
-    let bytes = baseline.pack(save).ok().filter(|bytes| bytes.len() <= MAX_SAVE)?;
-    Some(compress_to_vec(&bytes, LEVEL)).filter(|packed| packed.len() <= MAX_STATE)
+/// `None` if the tick is too large to send.
+pub(super) fn compress(packed: &[u8]) -> Option<Vec<u8>> {
+    let compressed = (packed.len() <= MAX_SAVE).then(|| compress_to_vec(packed, LEVEL));
+    compressed.filter(|compressed| compressed.len() <= MAX_STATE)
 }
 
-/// `None` unless `packed` is a whole save of `tick`.
-pub(super) fn unpack(baseline: &Baseline, packed: &[u8], tick: u64) -> Option<Save> {
-    let bytes = decompress_to_vec_with_limit(packed, MAX_SAVE).ok()?;
-    baseline.unpack(&bytes).ok().filter(|save| save.tick() == tick)
+pub(super) fn expand(compressed: &[u8]) -> Option<Vec<u8>> {
+    decompress_to_vec_with_limit(compressed, MAX_SAVE).ok()
+}
+
+/// `None` unless `compressed` is a whole save of `tick`.
+pub(super) fn unpack(baseline: &Baseline, compressed: &[u8], tick: u64) -> Option<Save> {
+    baseline.unpack(&expand(compressed)?).ok().filter(|save| save.tick() == tick)
 }

@@ -9,13 +9,14 @@ mod touches;
 mod vehicle;
 
 use std::cell::{Ref, RefCell, RefMut};
+use std::ops::Range;
 use std::rc::Rc;
 
 use samestep::{Body, ExactPose, Joint};
 use wasm_bindgen::prelude::*;
 
 use crate::Result;
-use crate::convert::{Fields, ToJs, array, read};
+use crate::convert::{Fields, ToJs, array, object, read};
 
 /// Whatever a world lives in.
 pub(crate) trait Owner {
@@ -66,6 +67,10 @@ impl World {
     }
 }
 
+fn read_range(first: &JsValue, end: &JsValue) -> Result<Range<u32>> {
+    Ok(read(first, "the first index")?..read(end, "the end of the indices")?)
+}
+
 fn busy() -> JsError {
     JsError::new("the world is in use; a getter of an argument must not call it")
 }
@@ -85,6 +90,19 @@ impl World {
         Ok(())
     }
 
+    pub fn set_reuse(&self, reuse: &JsValue) -> Result<()> {
+        let reuse = read(reuse, "reuse")?;
+        self.edit().map(|mut world| world.set_reuse(reuse))
+    }
+
+    pub fn counters(&self) -> Result<JsValue> {
+        let counters = self.view()?.counters();
+        Ok(object! {
+            "simulatedBodies": counters.simulated_bodies as f64,
+            "reusedBodies": counters.reused_bodies as f64,
+        })
+    }
+
     pub fn settings(&self) -> Result<JsValue> {
         Ok(self.view()?.settings().to_js())
     }
@@ -98,6 +116,11 @@ impl World {
     pub fn add_body(&self, def: &JsValue) -> Result<JsValue> {
         let def = read(def, "body")?;
         Ok(self.edit()?.add_body(def)?.to_js())
+    }
+
+    pub fn add_body_in(&self, first: &JsValue, end: &JsValue, def: &JsValue) -> Result<JsValue> {
+        let (indices, def) = (read_range(first, end)?, read(def, "body")?);
+        Ok(self.edit()?.add_body_in(indices, def)?.to_js())
     }
 
     pub fn remove_body(&self, id: &JsValue) -> Result<()> {
@@ -124,6 +147,11 @@ impl World {
     pub fn add_joint(&self, def: &JsValue) -> Result<JsValue> {
         let def = read(def, "joint")?;
         Ok(self.edit()?.add_joint(def)?.to_js())
+    }
+
+    pub fn add_joint_in(&self, first: &JsValue, end: &JsValue, def: &JsValue) -> Result<JsValue> {
+        let (indices, def) = (read_range(first, end)?, read(def, "joint")?);
+        Ok(self.edit()?.add_joint_in(indices, def)?.to_js())
     }
 
     pub fn set_joint(&self, id: &JsValue, def: &JsValue) -> Result<()> {

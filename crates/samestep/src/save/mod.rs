@@ -18,6 +18,7 @@ mod tests;
 
 use self::header::Header;
 pub use self::header::SaveInfo;
+pub use self::shapes::KnownShapes;
 use crate::codec::{Reader, Writer};
 use crate::error::{Error, Result};
 use crate::state::{Checkpoint, State};
@@ -26,12 +27,19 @@ use crate::{SIMULATION_VERSION, World};
 impl World {
     /// The whole state as bytes that load on any platform. Equal worlds give equal bytes.
     pub fn save(&self) -> Vec<u8> {
-        write(&self.scene.state)
+        write(&self.scene.state, &KnownShapes::default())
     }
 
     /// What [`save`](Self::save) would have given at a checkpoint. The world is not disturbed.
     pub fn save_at(&self, checkpoint: Checkpoint) -> Result<Vec<u8>> {
-        Ok(write(&self.scene.state.at(checkpoint)?))
+        self.save_without(&KnownShapes::default(), Some(checkpoint))
+    }
+
+    /// A save of a checkpoint, or of the present, that only names the `known` shapes. It takes no longer
+    /// for a large level than for a small one, and loads only [with](Self::load_with) those shapes.
+    pub fn save_without(&self, known: &KnownShapes, at: Option<Checkpoint>) -> Result<Vec<u8>> {
+        let past = at.map(|checkpoint| self.scene.state.at(checkpoint)).transpose()?;
+        Ok(write(past.as_ref().unwrap_or(&self.scene.state), known))
     }
 
     /// A world that goes on, bit for bit, as the saved one would have. It has no checkpoints, and
@@ -41,7 +49,12 @@ impl World {
     /// intact, but it goes on only approximately: every body wakes, and contacts begin anew.
     /// [`SaveInfo`] tells which will happen.
     pub fn load(bytes: &[u8]) -> Result<Self> {
-        let (state, format) = read(bytes).map_err(as_damage)?;
+        Self::load_with(&KnownShapes::default(), bytes)
+    }
+
+    /// As [`load`](Self::load), for a save that was made [without](Self::save_without) some shapes.
+    pub fn load_with(known: &KnownShapes, bytes: &[u8]) -> Result<Self> {
+        let (state, format) = read(bytes, known).map_err(as_damage)?;
         let mut world = Self::from_state(state);
         if format == 1 {
             // Its hinges did not count their turns.
@@ -52,10 +65,10 @@ impl World {
     }
 }
 
-fn write(state: &State) -> Vec<u8> {
+fn write(state: &State, known: &KnownShapes) -> Vec<u8> {
     let mut out = Writer::default();
     header::write(state, &mut out);
-    let numbers = shapes::write(state, &mut out);
+    let numbers = shapes::write(state, known, &mut out);
     bodies::write(state, &numbers, &mut out);
     joints::write(state, &mut out);
     solver::write(state, &mut out);
@@ -64,12 +77,12 @@ fn write(state: &State) -> Vec<u8> {
 }
 
 /// Also returns the format.
-fn read(bytes: &[u8]) -> Result<(State, u32)> {
+fn read(bytes: &[u8], known: &KnownShapes) -> Result<(State, u32)> {
     let mut reader = header::unseal(bytes)?;
     let Header { simulation_version, tick, settings } = header::read(&mut reader)?;
     let mut state = State::new(settings);
     state.tick = tick;
-    let shapes = shapes::read(&mut reader)?;
+    let shapes = shapes::read(&mut reader, known)?;
     bodies::read(&mut reader, &shapes, &mut state)?;
     joints::read(&mut reader, &mut state)?;
     if simulation_version == SIMULATION_VERSION {
