@@ -15,7 +15,7 @@ const restraint = [
   "-Cllvm-args=-unroll-runtime=false",
   "-Cllvm-args=-unroll-threshold=60",
   "-Cllvm-args=-inlinedefault-threshold=25",
-  "-Cllvm-args=-inlinehint-threshold=100",
+  "-Cllvm-args=-inlinehint-threshold=50",
 ];
 const flags = ["-Ctarget-feature=+simd128", privacy, ...restraint];
 const env = { ...(await requireRustTarget(TARGET)), CARGO_ENCODED_RUSTFLAGS: flags.join("\x1f") };

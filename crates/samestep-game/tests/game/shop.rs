@@ -228,7 +228,8 @@ fn a_packed_save_holds_only_what_its_baseline_lacks() {
     let packed = baseline.pack(&simulation, &now).unwrap();
     assert!(packed.len() < 2000, "{}", packed.len());
     assert!((0..packed.len()).all(|length| baseline.unpack(&packed[..length]).is_err()));
-    let stranger = Baseline::new(&start(Shop::default(), 2)).unwrap();
+    let bare = Simulation::new(World::new(Settings::default()).unwrap(), Shop::default());
+    let stranger = Baseline::new(&bare.unwrap()).unwrap();
     assert!(stranger.unpack(&packed).is_err_and(|error| error.to_string().contains("not known")));
 
     simulation.world_mut().add_body(rock(2)).unwrap();

@@ -45,7 +45,11 @@ pub(super) fn read_all(list: Json<'_>) -> Result<Vec<Filter>> {
 impl<'a> Lists<'a> {
     fn read(json: Json<'a>) -> Result<Self> {
         let names = |key| -> Result<BTreeSet<&'a str>> {
-            json.get(key).items()?.map(|name| name.required(Json::text)).collect()
+            // Collecting would compile a sort of its own.
+            json.get(key).items()?.try_fold(BTreeSet::new(), |mut names, name| {
+                names.insert(name.required(Json::text)?);
+                Ok(names)
+            })
         };
         let only = json.get("collideWithSystems").exists().then(|| names("collideWithSystems"));
         Ok(Self {

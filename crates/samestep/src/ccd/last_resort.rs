@@ -17,6 +17,7 @@ use crate::math::{Quat, Vec3, min};
 use crate::narrow_phase::Drift;
 use crate::scene::{BodySet, Scene};
 use crate::solver::Solution;
+use crate::sort::{order_by, order_by_key};
 use crate::threads::TaskContext;
 
 /// The carrier of a cluster that stays where it is. Any kinematic body's slot wins over it.
@@ -172,7 +173,7 @@ impl LastResort {
         solution: &mut Solution,
         contacts: &mut [u32],
     ) {
-        contacts.sort_unstable_by_key(|&slot| scene.state.contacts[slot].order());
+        order_by_key(contacts, |&slot| scene.state.contacts[slot].order());
         for row in contacts.iter().map(|&slot| &scene.state.contacts[slot]) {
             let Some(place) = row
                 .key
@@ -228,7 +229,7 @@ impl LastResort {
             self.sorted.push((root, self.held[place].slot, place));
         }
         // A sum must not depend on the order in which the hits were found.
-        self.sorted.sort_unstable();
+        order_by(&mut self.sorted, Ord::cmp);
         for cluster in self.sorted.chunk_by(|a, b| a.0 == b.0) {
             let mean = mean(scene, cluster, |_, place| self.held[place].shift);
             for &(root, slot, place) in cluster {

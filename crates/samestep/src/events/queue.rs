@@ -2,6 +2,7 @@
 
 use super::Event;
 use crate::def::ColliderId;
+use crate::sort::order_by_key;
 
 /// Collects a step's events in whatever order the caches yield them, and sorts them.
 #[derive(Default)]
@@ -39,7 +40,7 @@ impl Events {
     }
 
     pub fn publish(&mut self) {
-        self.unsorted.sort_unstable_by_key(|&(event, place)| (subject(event), place));
+        order_by_key(&mut self.unsorted, |&(event, place)| (subject(event), place));
         self.sorted.clear();
         self.sorted.extend(self.unsorted.drain(..).map(|(event, _)| event));
         let roomy = self.sorted.capacity() > 4 * RESERVED && self.sorted.len() < RESERVED;

@@ -14,6 +14,7 @@
 
 use super::Edge;
 use crate::scene::Scene;
+use crate::sort::order_by_key;
 use crate::state::{COLORS, OVERFLOW};
 
 #[derive(Default)]
@@ -53,8 +54,7 @@ fn taken(edge: &Edge, colors: &[u32]) -> u32 {
 
 /// Puts indices of contacts in an order that history cannot affect.
 pub(crate) fn sort_by_key(indices: &mut [u32], contacts: &[Edge], scene: &Scene) {
-    indices
-        .sort_unstable_by_key(|&index| scene.state.contacts[contacts[index as usize].slot].order());
+    order_by_key(indices, |&index| scene.state.contacts[contacts[index as usize].slot].order());
 }
 
 /// Books an edge's colour, unless it has none or the colour is taken. Only a forged save can bring

@@ -10,6 +10,7 @@ use crate::broad_phase::{Pair, Proxy};
 use crate::geometry::{Convex, Kind};
 use crate::math::{Pose, Vec3, both};
 use crate::scene::Scene;
+use crate::sort::order_by_key;
 use crate::state::ContactRow;
 
 /// The gap, in metres, given to a buried contact so that it never acts.
@@ -54,7 +55,7 @@ impl Seams {
                 continue;
             }
             self.slots.retain(|&slot| !scene.state.contacts[slot].is(ContactRow::SENSOR));
-            self.slots.sort_unstable_by_key(|&slot| scene.state.contacts[slot].order());
+            order_by_key(&mut self.slots, |&slot| scene.state.contacts[slot].order());
             for &support in &self.slots {
                 self.slots.iter().for_each(|&other| smooth(scene, id, support, other));
             }

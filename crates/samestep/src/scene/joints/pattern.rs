@@ -290,31 +290,40 @@ fn eliminate(layout: &Layout, dynamic: usize) -> Option<Vec<(usize, Vec<usize>)>
         let ends = layout.ends[layout.ends_of(link)].iter();
         ends.filter(|&&end| end != PASSIVE).for_each(|&end| on_body[end as usize].push(link));
     }
-    let mut neighbours = vec![BTreeSet::new(); count];
+    let mut neighbours = vec![Vec::new(); count];
     for links in &on_body {
-        for &link in links {
-            neighbours[link].extend(links.iter().copied().filter(|&other| other != link));
-        }
+        links.iter().for_each(|&link| meet(&mut neighbours[link], link, links));
     }
 
-    let degree =
-        |neighbours: &BTreeSet<usize>| neighbours.iter().map(|&link| size(link)).sum::<usize>();
+    let rank = |neighbours: &[usize], link: usize| {
+        (neighbours.iter().map(|&other| size(other)).sum::<usize>() as u32, link as u32)
+    };
     // Collecting would compile a sort of its own.
     let mut queue = BTreeSet::new();
-    queue.extend((0..count).map(|link| (degree(&neighbours[link]), link)));
+    queue.extend((0..count).map(|link| rank(&neighbours[link], link)));
     let mut order = Vec::with_capacity(count);
     while let Some((rows, link)) = queue.pop_first() {
+        let (rows, link) = (rows as usize, link as usize);
         for below in rows..rows + size(link) {
             budget = budget.checked_sub(below * (below + 1) / 2)?;
         }
-        let around: Vec<usize> = std::mem::take(&mut neighbours[link]).into_iter().collect();
+        let around = std::mem::take(&mut neighbours[link]);
         for &other in &around {
-            queue.remove(&(degree(&neighbours[other]), other));
-            neighbours[other].remove(&link);
-            neighbours[other].extend(around.iter().copied().filter(|&third| third != other));
-            queue.insert((degree(&neighbours[other]), other));
+            queue.remove(&rank(&neighbours[other], other));
+            neighbours[other].retain(|&third| third != link);
+            meet(&mut neighbours[other], other, &around);
+            queue.insert(rank(&neighbours[other], other));
         }
         order.push((link, around));
     }
     Some(order)
+}
+
+/// Adds others to the sorted neighbours of a link.
+fn meet(neighbours: &mut Vec<usize>, link: usize, others: &[usize]) {
+    for &other in others.iter().filter(|&&other| other != link) {
+        if let Err(place) = neighbours.binary_search(&other) {
+            neighbours.insert(place, other);
+        }
+    }
 }

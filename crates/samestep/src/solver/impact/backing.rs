@@ -9,6 +9,7 @@ use crate::broad_phase::NONE;
 use crate::math::max;
 use crate::scene::Scene;
 use crate::solver::contact::ContactBundle;
+use crate::sort::order_by_key;
 use crate::state::ContactRow;
 
 /// A body is light against one with over this many times its mass.
@@ -98,6 +99,6 @@ impl Backing {
                 striker.mass > limit && !striker.is_driven
             }
         }));
-        self.found.sort_unstable_by_key(|&place| contact(place).order());
+        order_by_key(&mut self.found, |&place| contact(place).order());
     }
 }

@@ -19,6 +19,7 @@ use super::constraints::Constraints;
 use super::contact::{ContactBundle, FAR, find_impacts};
 use crate::math::{Vec3, max};
 use crate::simd::{Lanes, wide};
+use crate::sort::{order_by, order_by_key};
 use crate::state::{ContactRow, PairKey};
 use backing::{Backing, Place, Striker};
 use constraint::ImpactConstraint;
@@ -92,8 +93,9 @@ impl Impacts {
             if self.candidates.is_empty() {
                 return round > 0;
             }
-            self.candidates
-                .sort_unstable_by(|a, b| a.time.total_cmp(&b.time).then(a.order.cmp(&b.order)));
+            order_by(&mut self.candidates, |a, b| {
+                a.time.total_cmp(&b.time).then(a.order.cmp(&b.order))
+            });
             self.by_body.clear();
             for (candidate, index) in self.candidates.iter().zip(0..) {
                 let ends = bundles[candidate.bundle as usize]
@@ -102,7 +104,7 @@ impl Impacts {
                     .map(|ends| ends.dynamic[candidate.lane]);
                 self.by_body.extend(ends.filter(|&body| body != 0).map(|body| (body, index)));
             }
-            self.by_body.sort_unstable();
+            order_by(&mut self.by_body, Ord::cmp);
             (0..self.candidates.len())
                 .for_each(|index| self.resolve_one(index, constraints, bodies, substep));
         }
@@ -275,7 +277,7 @@ impl Impacts {
     }
 
     pub(super) fn sort_vertices(&mut self) {
-        self.vertices.sort_unstable_by_key(|vertex| (vertex.body, vertex.serial));
+        order_by_key(&mut self.vertices, |vertex| (vertex.body, vertex.serial));
     }
 
     /// The kinks in a body's path, in order of time.

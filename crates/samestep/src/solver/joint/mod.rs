@@ -44,6 +44,7 @@ use crate::broad_phase::NONE;
 use crate::islands::Edge;
 use crate::scene::Interval;
 use crate::simd::BUNDLE;
+use crate::sort::order_by_key;
 use crate::state::State;
 use crate::threads::TaskContext;
 use bundle::{BlockBundle, BlockId};
@@ -121,8 +122,7 @@ impl Joints {
                 (it.color, Arc::as_ptr(&it.pattern).addr(), BlockId { root, index })
             }));
         }
-        self.sorted
-            .sort_unstable_by_key(|&(color, pattern, id)| (color, pattern, id.root, id.index));
+        order_by_key(&mut self.sorted, |&(color, pattern, id)| (color, pattern, id.root, id.index));
         self.colors.clear();
         for color in self.sorted.chunk_by(|a, b| a.0 == b.0) {
             let mut bundles = self.count()..self.count();

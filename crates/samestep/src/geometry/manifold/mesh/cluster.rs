@@ -32,6 +32,7 @@ use crate::geometry::Core;
 use crate::geometry::manifold::id::is_second_corner;
 use crate::geometry::manifold::{Manifold, ManifoldPoint, reduce};
 use crate::math::{Mat3, Vec3, max, min};
+use crate::sort::order_by;
 
 /// The solver pays for each manifold, and eight directions hold a body in any corner.
 const MAX_MANIFOLDS: usize = 8;
@@ -181,8 +182,9 @@ impl TriangleContacts {
             (!contact.role.is_primary(), contact.separation + bias, index)
         }));
         // The indices leave no ties.
-        self.order
-            .sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)).then(a.2.cmp(&b.2)));
+        order_by(&mut self.order, |a, b| {
+            a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)).then(a.2.cmp(&b.2))
+        });
         self.clusters.clear();
         for rank in 0..self.order.len() {
             let contact = self.order[rank].2;
