@@ -1,9 +1,10 @@
 //! An open field on which bodies of every kind meet now and then, and a game that meddles with them.
 
-use samestep::{BodyKind, Controls, Error, Gait, Joint, Pose};
+use samestep::{BodyKind, Controls, Error, Gait, Joint, Pose, Wheel};
 
 use crate::chaos;
 use crate::kit::*;
+use crate::rig::Rig;
 use crate::seeds::Choose;
 
 fn stack(world: &mut World, at: Vec3, random: &mut Random) {
@@ -58,6 +59,38 @@ pub fn scene(random: &mut Random) -> World {
     world
 }
 
+/// Small, quick and bouncy bodies among sleepers, so that a correction is handed on within a few ticks.
+pub fn billiards(random: &mut Random) -> World {
+    let mut world = chaos::world();
+    world.fix(slab().friction(0.0));
+    let (half, pace) = (random.log_range(2.0, 6.0), random.log_range(3.0, 40.0));
+    let place = |random: &mut Random| random.vector().scale(Vec3::new(half, 0.0, half));
+    for _ in 0..60 {
+        let shape = if random.one_in(4) { block([0.3; 3]) } else { ball(0.15) };
+        let def = body(shape.friction(0.0).restitution(0.9), place(random) + Vec3::Y * 0.15);
+        let halo = Collider::new(Shape::cuboid([0.01, 0.1, 0.5]).unwrap()).sensor(true);
+        world.add(if random.one_in(8) { def.collider(halo) } else { def });
+    }
+    let cart = BodyDef::dynamic().mass(5.0).collider(block([0.2; 3]));
+    for _ in 0..random.below(6) {
+        let cart = cart.clone().wheel(Wheel::new([0.6, -0.3, 0.0], 0.2));
+        let cart = cart.wheel(Wheel::new([-0.6, -0.3, 0.0], 0.2));
+        world.add(cart.position(place(random) + Vec3::Y * 0.45));
+        world.add(BodyDef::character(Shape::capsule(0.1, 0.3).unwrap()).position(place(random)));
+    }
+    (0..60).for_each(|_| world.step());
+    let ids: Vec<_> = world.movers().map(Body::id).collect();
+    for id in ids {
+        let velocity = Vec3 { y: 0.0, ..random.vector() * pace };
+        if let Ok(mut character) = world.character_mut(id) {
+            character.set_velocity(velocity).unwrap();
+        } else if random.one_in(2) {
+            world.body_mut(id).unwrap().set_linear_velocity(velocity).unwrap();
+        }
+    }
+    world
+}
+
 /// What a player's input does. Bodies are chosen by index, so a spawn does not change who is meant.
 pub fn play(world: &mut World, random: &mut Random, indices: usize) -> Result<(), Error> {
     let [index, other] = [(); 2].map(|()| random.below(indices) as u32);
@@ -66,7 +99,7 @@ pub fn play(world: &mut World, random: &mut Random, indices: usize) -> Result<()
     let (here, there) = (world.get(id).position(), world.get(other).position());
     let near =
         there + random.vector().scale(Vec3::new(1.5, 0.0, 1.5)) + Vec3::Y * random.range(0.0, 2.0);
-    let (way, speed) = (random.vector(), random.pick(&[0.5, 5.0, 5.0, 60.0]));
+    let (way, speed) = (random.vector(), random.pick(&[0.5, 5.0, 20.0, 60.0]));
     let aim = (there - here).normalized().unwrap_or(way) * speed;
     match random.below(24) {
         0..4 => world.body_mut(id)?.set_linear_velocity(way * speed),

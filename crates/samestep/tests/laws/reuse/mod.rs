@@ -32,6 +32,7 @@ fn scene(random: &mut Random) -> World {
             chaos::add_playground(&mut world, random.0, Vec3::ZERO, 0);
             world
         }
+        5..9 => return field::billiards(random),
         _ => return field::scene(random),
     };
     // Those are mostly one group. Bystanders make it worth while to simulate that apart.
