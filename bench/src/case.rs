@@ -21,6 +21,8 @@ pub struct Case {
     /// The steps from these ticks are timed. The ones before them let the scene settle.
     pub ticks: Range<u64>,
     pub threads: usize,
+    /// For Samestep alone.
+    pub lanes: Option<usize>,
     /// The most that Samestep's mean and worst step may take of the fastest peer's, on one thread.
     pub targets: [Option<f64>; 2],
 }
@@ -69,7 +71,7 @@ impl Case {
             "crowd" => (own(scenes::crowd), 300..600, [None; 2]),
             _ => (built_in(), 0..300, [Some(0.7), None]),
         };
-        Self { name, source, ticks, threads: 1, targets }
+        Self { name, source, ticks, threads: 1, lanes: None, targets }
     }
 
     /// The named case with other parameters for its scene.

@@ -12,7 +12,7 @@ mod scenes;
 use std::io;
 use std::process::ExitCode;
 
-use clap::builder::PossibleValuesParser;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, value_parser};
 
 use case::Case;
@@ -35,6 +35,9 @@ struct Args {
     /// Thread counts for the step rows
     #[arg(long, value_delimiter = ',', default_value = "1,2", value_parser = value_parser!(u8).range(1..=32))]
     threads: Vec<u8>,
+    /// Samestep's SIMD width. ARM and WebAssembly have 4 [default: the widest]
+    #[arg(long, value_parser = PossibleValuesParser::new(["1", "4", "8"]).try_map(|it| it.parse::<usize>()))]
+    lanes: Option<usize>,
     /// Runs of each engine, of which the best counts
     #[arg(long, default_value_t = 5, value_parser = value_parser!(u32).range(1..))]
     runs: u32,
@@ -74,7 +77,7 @@ fn run(args: &Args) -> io::Result<()> {
     }
     report.comparison_heading(args.runs)?;
     for (name, measure, threads) in rows {
-        let case = Case { threads, ..Case::named(name) };
+        let case = Case { threads, lanes: args.lanes, ..Case::named(name) };
         let best = measure::best_of(args.runs, &engines, |engine| (engine.time)(measure, &case));
         let timings = engines.iter().zip(best).filter_map(|(engine, t)| Some((engine.name, t?)));
         let mut row = Row { case, measure, timings: timings.collect() };

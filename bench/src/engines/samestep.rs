@@ -15,6 +15,7 @@ impl Engine for Samestep {
     fn new(case: &Case) -> Self {
         let mut world = case.world();
         world.set_threads(case.threads).expect("the thread count is valid");
+        world.set_lanes(case.lanes.unwrap_or(world.lanes())).expect("the width is valid");
         Self {
             bodies: world.bodies().map(|body| body.id()).collect(),
             world,

@@ -1,6 +1,7 @@
 //! **Reuse changes no bit:** a world that reuses what it can after its rollbacks is at every tick the same
 //! as a twin that does not, in all that can be read of it.
 
+mod cases;
 mod field;
 
 use std::fmt::Debug;
