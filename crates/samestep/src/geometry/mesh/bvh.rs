@@ -137,8 +137,9 @@ fn slabs<S: Simd>(simd: S, node: &Branch, path: &SweptBox, limit: f32) -> ([f32;
         let (low, high) = (path.start.min[axis], path.start.max[axis]);
         let a = (f32x4::simd_from(simd, node.corners[0][axis]) - high) * path.inverse[axis];
         let b = (f32x4::simd_from(simd, node.corners[1][axis]) - low) * path.inverse[axis];
-        // These only order and cull, so a zero's sign does not matter.
-        (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
+        let (near, far) = (a.simd_lt(b).select(a, b), a.simd_gt(b).select(a, b));
+        (enter, leave) =
+            (near.simd_gt(enter).select(near, enter), far.simd_lt(leave).select(far, leave));
     }
     (enter.into(), enter.simd_le(leave).to_bitmask() as u32)
 }
