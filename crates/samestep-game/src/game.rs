@@ -70,6 +70,12 @@ pub trait Game: Serialize + DeserializeOwned + 'static {
     fn read_state(&mut self, state: &[u8], level: &Level) -> Result<(), Error> {
         rebuild(state, level).map(|game| *self = game)
     }
+
+    /// As `read_state`, under a level that takes the place of `_old`. A failure changes nothing.
+    #[doc(hidden)]
+    fn change_level(&mut self, state: &[u8], level: &Level, _old: &Level) -> Result<(), Error> {
+        self.read_state(state, level)
+    }
 }
 
 pub(crate) fn rebuild<G: Game>(state: &[u8], level: &Level) -> Result<G, Error> {

@@ -4,7 +4,11 @@ use samestep::World;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use crate::error::Result;
+use crate::game::give_level;
 use crate::{Command, Game, Level};
+
+pub(crate) const MUST_EXIST: &str =
+    "dynamic rules must exist first; use `Simulation::reload` or `Playback::with_simulation`";
 
 /// A game as a trait object, for bindings to other languages and for rules that are loaded at run
 /// time. Its state, inputs and events are bytes, and it does not step the world itself.
@@ -62,7 +66,9 @@ pub trait Rules: 'static {
     /// Returns to a snapshot. It may be another machine's: refuse a bad one, and change nothing.
     fn restore(&mut self, snapshot: &[u8]) -> Result<()>;
 
-    /// Takes the level, if there is one, at the start and when a save is loaded.
+    /// Takes the level, if there is one, at the start, and before a save with another level is
+    /// restored. Refuse a bad one, and change nothing. If that save's state is then refused, this
+    /// is called again with the level from before, even an empty one.
     fn use_level(&mut self, _level: &Level) -> Result<()> {
         Ok(())
     }
@@ -142,6 +148,11 @@ impl<R: Rules + ?Sized> Game for Dynamic<R> {
     fn read_state(&mut self, state: &[u8], _: &Level) -> Result<()> {
         self.0.restore(state)
     }
+
+    fn change_level(&mut self, state: &[u8], level: &Level, old: &Level) -> Result<()> {
+        give_level(self, level)?;
+        self.0.restore(state).inspect_err(|_| _ = self.0.use_level(old))
+    }
 }
 
 impl<R: Rules + ?Sized> Serialize for Dynamic<R> {
@@ -152,6 +163,6 @@ impl<R: Rules + ?Sized> Serialize for Dynamic<R> {
 
 impl<'de, R: Rules + ?Sized> Deserialize<'de> for Dynamic<R> {
     fn deserialize<D: Deserializer<'de>>(_: D) -> std::result::Result<Self, D::Error> {
-        Err(de::Error::custom("dynamic rules must exist first; use `Simulation::reload`"))
+        Err(de::Error::custom(MUST_EXIST))
     }
 }

@@ -7,7 +7,8 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use crate::error::{Error, Result};
 use crate::game::{give_level, rebuild};
-use crate::{Command, Game, Level, Save};
+use crate::rules::MUST_EXIST;
+use crate::{Command, Dynamic, Game, Level, Save};
 
 pub(crate) const STATE: &str = "the game's state";
 
@@ -122,13 +123,13 @@ impl<G: Game> Simulation<G> {
         world.set_lanes(self.world.lanes())?;
         world.set_reuse(self.world.reuses());
         // An equal level is kept, since it may be decoded already.
-        let is_new = save.level != self.level;
-        let level = if is_new { &save.level } else { &self.level }.clone();
-        self.game.read_state(&save.state, &level)?;
-        if is_new {
-            give_level(&mut self.game, &level)?;
+        if save.level == self.level {
+            self.game.read_state(&save.state, &self.level)?;
+        } else {
+            self.game.change_level(&save.state, &save.level, &self.level)?;
+            self.level = save.level.clone();
         }
-        (self.world, self.state, self.level) = (world, save.state.clone(), level);
+        (self.world, self.state) = (world, save.state.clone());
         self.settle(save.still_ticks, false);
         Ok(())
     }
@@ -299,6 +300,8 @@ pub(crate) fn checksum(
 pub(crate) fn expect_game(found: &str, expected: &str) -> Result<()> {
     if found == expected {
         return Ok(());
+    } else if expected == <Dynamic>::NAME {
+        return Err(Error::Invalid(MUST_EXIST.into()));
     }
     Err(Error::Invalid(format!("it holds the game {found:?}, not {expected:?}")))
 }

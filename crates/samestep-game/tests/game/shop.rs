@@ -74,7 +74,11 @@ impl Rules for Scripted {
     }
 
     fn restore(&mut self, snapshot: &[u8]) -> Result<(), Error> {
-        self.0.spent = u32::from_le_bytes(snapshot.try_into().unwrap());
+        let spent = u32::from_le_bytes(snapshot.try_into().unwrap());
+        if spent > 0 && self.0.prices.is_empty() {
+            return Err(Error::Damaged("nothing is for sale".into()));
+        }
+        self.0.spent = spent;
         Ok(())
     }
 
@@ -238,4 +242,56 @@ fn a_packed_save_holds_only_what_its_baseline_lacks() {
     assert_eq!(baseline.unpack(&packed).unwrap(), simulation.save());
     baseline.load(&mut simulation, baseline.start(), None).unwrap();
     assert_eq!(simulation.save(), first);
+}
+
+#[test]
+fn a_reload_gives_the_level_before_the_state_and_a_refusal_changes_neither() {
+    /// Saves any state with any level, under the scripted shop's name.
+    struct Forger;
+
+    impl Rules for Forger {
+        fn name(&self) -> &str {
+            "scripted shop"
+        }
+
+        fn version(&self) -> u32 {
+            4
+        }
+
+        fn snapshot(&self) -> Result<Bytes, Error> {
+            Ok(7_u32.to_le_bytes().into())
+        }
+
+        fn restore(&mut self, _: &[u8]) -> Result<(), Error> {
+            Ok(())
+        }
+
+        fn before_step(
+            &mut self,
+            _: &mut World,
+            _: &[Option<Bytes>],
+            _: &mut Vec<Bytes>,
+        ) -> Result<bool, Error> {
+            Ok(true)
+        }
+    }
+
+    let world = || World::new(Settings::default()).unwrap();
+    let forge = |level: Result<Level, Error>| {
+        Simulation::with_level(world(), Dynamic(Box::new(Forger)), level.unwrap()).unwrap().save()
+    };
+    let shop = || Dynamic(Box::new(Scripted(Shop::default())));
+    let mut simulation = start(shop(), 1);
+    let before = simulation.save();
+    for level in [Level::new(&"no prices"), Level::new(&[0_u32; 0])] {
+        assert!(simulation.reload(&forge(level), None).is_err());
+        let Scripted(game) = &*simulation.game().0;
+        assert_eq!((game.spent, game.prices.len(), &simulation.save()), (0, 10_000, &before));
+    }
+    let mut bare = Simulation::new(world(), shop()).unwrap();
+    bare.reload(&forge(Level::new(&[7])), None).unwrap();
+    assert_eq!(bare.game().0.0.spent, 7);
+
+    let error = Simulation::<Dynamic>::load(&before).err().unwrap();
+    assert!(error.to_string().contains("use `Simulation::reload`"), "{error}");
 }
