@@ -30,8 +30,8 @@ pub enum Error {
     Dropped(String),
     /// The relay never answered.
     #[error(
-        "the relay did not answer in 5 s; check that it is running, that its port is open, \
-         and that the invite is from this run of it"
+        "the relay did not answer in 5 s, or the match has ended; check that the relay is \
+         running, that its port is open, and that the invite is from this run of it"
     )]
     Unreachable,
     /// The relay stopped answering.

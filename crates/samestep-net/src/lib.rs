@@ -113,7 +113,7 @@ pub use invite::Invite;
 pub use local::{Conditions, LocalMatch};
 pub use options::{MatchOptions, Mode, OnDesync};
 pub use peer::{BodyChange, BodyKey, Desync, Notice, Peer, Stage, Stats, Status};
-pub use relay::{Outcome, Relay};
+pub use relay::{Outcome, Relay, RoundResult};
 pub use setup::Setup;
 #[cfg(feature = "sockets")]
 pub use socket::{Addresses, Client, Host, Server};

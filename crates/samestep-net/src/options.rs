@@ -23,7 +23,8 @@ pub enum OnDesync {
     /// The match stops, and everyone gets the [`Desync`](crate::Desync).
     #[default]
     Stop,
-    /// They are dropped, and the others play on.
+    /// They are dropped, and the others play on. Each has the report in
+    /// [`Peer::take_desyncs`](crate::Peer::take_desyncs).
     Drop,
     /// They load the others' state and play on, up to 8 times each before they are dropped. Each
     /// has the report in [`Peer::take_desyncs`](crate::Peer::take_desyncs).
@@ -56,12 +57,13 @@ pub struct MatchOptions {
     /// Up to 512 bytes for each player's seat, likewise. Where an entry is missing or empty, the
     /// seat's peer may bring its own.
     pub seat_data: Vec<Vec<u8>>,
-    /// The name of the only game to admit; `None` leaves that to the first peer in.
+    /// The name of the only game to admit; `None` leaves that to the first player in.
     pub game: Option<String>,
     /// What becomes of a player whose state differs.
     pub on_desync: OnDesync,
     /// Adds a [last seat](Self::referee_seat) for a trusted peer. It watches as a spectator does,
-    /// but the match waits for it, and its start and its checksums are the right ones.
+    /// but the match waits for it, and its start and its checksums are the right ones. A rematch
+    /// waits for 30 s at most.
     pub referee: bool,
 }
 

@@ -70,10 +70,18 @@ fn join<G: Demo>(args: &Args) -> Result<Outcome> {
     }
     let interrupt = Interrupt::catch()?;
     let mut client = Client::connect(&invite, peer)?;
+    let (mut recovered, mut last_round) = (Vec::new(), None);
     let desync = loop {
-        match play(&mut client, |simulation| G::input(simulation, seed, invite.seat()), &interrupt)
-        {
+        let bot = |simulation: &_| G::input(simulation, seed, invite.seat());
+        let ending = play(&mut client, bot, &interrupt);
+        recovered.extend(DesyncReport::take_from(client.peer_mut(), &args.report));
+        if let Some(dropped) = recovered.pop_if(|it| !it.recovered) {
+            ending.err().into_iter().for_each(console::warn);
+            break Some(dropped);
+        }
+        match ending {
             Ok(Status::Rematch) => {
+                last_round = Some(PeerReport::at_rematch(invite.seat(), client.peer()));
                 let (peer, round) = (client.peer(), client.peer().round());
                 console::note(format_args!(
                     "round {round} ended with checksum {}",
@@ -89,8 +97,10 @@ fn join<G: Demo>(args: &Args) -> Result<Outcome> {
         }
     };
 
-    let peer = PeerReport::new(invite.seat(), client.peer());
-    let recovered = DesyncReport::of_recoveries(client.peer_mut(), &args.report);
+    // A round that was ended before its first tick has no result of its own.
+    let unplayed = client.peer().seat().is_none() || client.peer().confirmed_tick() == 0;
+    let peer = last_round.filter(|_| unplayed);
+    let peer = peer.unwrap_or_else(|| PeerReport::new(invite.seat(), client.peer()));
     let report = Report { peer, in_sync: desync.is_none(), desync, recovered };
     if args.report.json {
         console::print_json(&report)?;

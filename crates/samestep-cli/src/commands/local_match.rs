@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use samestep::{BodyKind, World};
 use samestep_demos::football::Football;
 use samestep_demos::sumo::Sumo;
-use samestep_net::{Conditions, Error, LocalMatch, Peer, Relay, Status};
+use samestep_net::{Conditions, Error, LocalMatch, OnDesync, Peer, Relay, Status};
 use serde::Serialize;
 
 use crate::console;
@@ -46,7 +46,7 @@ pub struct Args {
     /// The last player goes silent at this tick
     #[arg(long, value_name = "TICK")]
     leave: Option<u64>,
-    /// The last player adds an unseeded push in this step of the world
+    /// The last player adds an unseeded push at this tick
     #[arg(long, value_name = "TICK")]
     inject_desync: Option<u64>,
     /// Write player 0's replay
@@ -81,6 +81,12 @@ pub fn execute(args: Args) -> Result<Outcome> {
 fn run<G: Demo>(args: &Args) -> Result<Outcome> {
     G::check_settings(args.rules.settings())?;
     let mut options = args.rules.options(Some(args.ticks));
+    if options.players == 1 {
+        ensure!(args.late_join.is_none(), "--late-join needs another player to start the match");
+        ensure!(args.leave.is_none(), "--leave needs another player to finish the match");
+        let is_compared = options.referee || args.inject_desync.is_none();
+        ensure!(is_compared, "--inject-desync needs another player or --referee to differ from");
+    }
     options.start_with = args.late_join.map(|_| options.players.saturating_sub(1));
     let relay = Relay::new(options)?;
     args.check()?;
@@ -88,15 +94,17 @@ fn run<G: Demo>(args: &Args) -> Result<Outcome> {
         Transport::Sim => LocalMatch::new(relay, args.rules.seed),
         Transport::Udp => LocalMatch::over_udp(relay, args.rules.seed)?,
     };
-    let leaver = play::<G>(args, &mut game)?;
+    let mut recovered = Vec::new();
+    let leaver = play::<G>(args, &mut game, &mut recovered)?;
 
-    let report = report(args, &mut game, leaver.as_ref())?;
+    let report = report(args, &mut game, leaver.as_ref(), recovered)?;
     if args.report.json {
         console::print_json(&report)?;
     } else {
         report.peers.iter().try_for_each(console::print)?;
         report.recovered.iter().try_for_each(console::print)?;
         match &report.desync {
+            None if !report.in_sync => console::print("a player was dropped for a desync")?,
             None if !report.recovered.is_empty() => {
                 console::print(format_args!("recovered, and in sync at tick {}", report.tick))?
             }
@@ -132,11 +140,7 @@ impl Args {
         }
         if let Some(tick) = self.inject_desync.filter(|_| seat + 1 == self.rules.players) {
             let body = format!("{}{seat}", G::BODY);
-            peer.inject_fault(move |world| {
-                if world.tick() == tick {
-                    push_at_random(world, &body);
-                }
-            });
+            peer.inject_fault_at(tick, move |world| push_at_random(world, &body));
         }
         let mut conditions = Conditions::default();
         conditions.latency = Duration::from_millis(self.latency_ms);
@@ -147,7 +151,11 @@ impl Args {
 }
 
 /// Runs the match to its end, and returns the player that went silent.
-fn play<G: Demo>(args: &Args, game: &mut LocalMatch<G>) -> Result<Option<Peer<G>>> {
+fn play<G: Demo>(
+    args: &Args,
+    game: &mut LocalMatch<G>,
+    recovered: &mut Vec<DesyncReport>,
+) -> Result<Option<Peer<G>>> {
     let last = args.rules.players - 1;
     let referee = game.relay().options().referee_seat();
     for seat in (0..=last - usize::from(args.late_join.is_some())).chain(referee) {
@@ -163,10 +171,13 @@ fn play<G: Demo>(args: &Args, game: &mut LocalMatch<G>) -> Result<Option<Peer<G>
             |seat, _| updated.push(seat),
         );
         for seat in updated {
-            let records = seat == 0 && game.status(seat) == Some(&Ok(Status::Rematch));
+            let ends_round = game.status(seat) == Some(&Ok(Status::Rematch));
             let Some(peer) = game.peer_mut(seat) else { continue };
             G::react(peer);
-            if let Some(path) = args.record.as_ref().filter(|_| records) {
+            if ends_round {
+                recovered.extend(DesyncReport::take_from(peer, &args.report));
+            }
+            if let Some(path) = args.record.as_ref().filter(|_| ends_round && seat == 0) {
                 peer.record(ReplayFile::for_round(path, peer.round())?)?;
             }
         }
@@ -208,12 +219,11 @@ fn report<G: Demo>(
     args: &Args,
     game: &mut LocalMatch<G>,
     leaver: Option<&Peer<G>>,
+    mut recovered: Vec<DesyncReport>,
 ) -> Result<Report> {
     let (mut peers, mut desync, mut failures) = (Vec::new(), None, Vec::new());
-    let mut recovered = Vec::new();
     for seat in 0..args.rules.players {
-        let recoveries =
-            game.peer_mut(seat).map(|it| DesyncReport::of_recoveries(it, &args.report));
+        let recoveries = game.peer_mut(seat).map(|it| DesyncReport::take_from(it, &args.report));
         recovered.extend(recoveries.unwrap_or_default());
         match game.status(seat) {
             Some(Err(Error::Desync(found))) => _ = desync.get_or_insert(found.clone()),
@@ -228,14 +238,21 @@ fn report<G: Demo>(
             peers.push(report);
         }
     }
-    let tick = game.relay().agreed_tick();
-    if desync.is_none() && tick < args.ticks {
+    let (relay, tick) = (game.relay(), game.relay().agreed_tick());
+    let differed = relay.desyncs() > 0 || relay.earlier_rounds().iter().any(|it| it.desyncs > 0);
+    let has_dropped = differed && relay.options().on_desync == OnDesync::Drop;
+    let in_sync = desync.is_none() && !has_dropped;
+    if in_sync && tick < args.ticks {
         let advice = "lower --loss, --latency-ms or --jitter-ms";
         return Err(anyhow::anyhow!(failures.join("; ")))
             .with_context(|| format!("the match broke off at tick {tick} ({advice})"));
     }
     failures.into_iter().for_each(console::warn);
-    let desync = desync.map(|desync| DesyncReport::new(&desync, &args.report));
+    if args.inject_desync.is_some() && !differed {
+        console::warn("--inject-desync had no effect: the player never reported that tick");
+    }
     let tick = desync.as_ref().map_or(tick, |desync| desync.tick);
-    Ok(Report { tick, in_sync: desync.is_none(), peers, desync, recovered })
+    let (recovered, dropped): (Vec<_>, _) = recovered.into_iter().partition(|it| it.recovered);
+    let desync = desync.map(|desync| DesyncReport::new(&desync, &args.report));
+    Ok(Report { tick, in_sync, peers, desync: desync.or(dropped.into_iter().next()), recovered })
 }

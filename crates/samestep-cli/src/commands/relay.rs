@@ -48,7 +48,7 @@ enum GameArg {
     Sumo,
     /// The other, from --settings and the cars that players bring
     Football,
-    /// Whichever game and scene the first peer brings
+    /// Whichever game and scene the first player brings
     Any,
 }
 
@@ -106,8 +106,14 @@ fn write_invite(folder: &Path, path: &Path, invite: &Invite) -> Result<()> {
 }
 
 fn report(relay: &Relay, as_json: bool) -> Result<Outcome> {
-    let (tick, checksum) = (relay.agreed_tick(), relay.checksum().map(|it| it.to_string()));
-    let (summary, desync) = match relay.outcome() {
+    // A round that was ended before its first tick has no result of its own.
+    let unplayed = !relay.has_started() || relay.confirmed_tick() == 0;
+    let (tick, checksum, desyncs) = match relay.earlier_rounds().last().filter(|_| unplayed) {
+        Some(last) => (last.tick, Some(last.checksum), last.desyncs),
+        None => (relay.agreed_tick(), relay.checksum(), relay.desyncs()),
+    };
+    let checksum = checksum.map(|it| it.to_string());
+    let (mut summary, desync) = match relay.outcome() {
         Some(Ending::Desync { tick, players, .. }) => (
             format!("desync at tick {tick} among players {players:?}; the peers have the details"),
             Some(json!({ "tick": tick, "players": players })),
@@ -122,9 +128,13 @@ fn report(relay: &Relay, as_json: bool) -> Result<Outcome> {
         ),
     };
     let in_sync = desync.is_none();
+    if in_sync && desyncs > 0 {
+        summary +=
+            &format!(", but players differed at {desyncs} of the ticks; they have the details");
+    }
     if as_json {
         console::print_json(
-            &json!({ "tick": tick, "checksum": checksum, "in_sync": in_sync, "desync": desync }),
+            &json!({ "tick": tick, "checksum": checksum, "in_sync": in_sync, "desync": desync, "desyncs": desyncs }),
         )?;
     } else {
         console::print(summary)?;

@@ -41,6 +41,11 @@ pub struct PeerReport {
 }
 
 impl PeerReport {
+    /// Of the round that has just ended, though `peer` already counts the next.
+    pub fn at_rematch(player: usize, peer: &Peer<impl Demo>) -> Self {
+        Self { round: peer.round(), ..Self::new(player, peer) }
+    }
+
     pub fn new(player: usize, peer: &Peer<impl Demo>) -> Self {
         let stats = peer.stats();
         Self {
@@ -75,26 +80,31 @@ impl fmt::Display for PeerReport {
 
 #[derive(Serialize)]
 pub struct DesyncReport {
+    /// Counted from 1.
+    round: u64,
     pub tick: u64,
     players: Vec<usize>,
     differences: Vec<Value>,
     reports: Vec<String>,
     #[serde(skip)]
     summary: String,
+    #[serde(skip)]
+    pub recovered: bool,
 }
 
 impl DesyncReport {
-    /// Of those that `peer` has recovered from since the last call.
-    pub fn of_recoveries(peer: &mut Peer<impl Demo>, args: &ReportArgs) -> Vec<Self> {
+    /// Of those that `peer` has recovered from, or was dropped for, since the last call.
+    pub fn take_from(peer: &mut Peer<impl Demo>, args: &ReportArgs) -> Vec<Self> {
         peer.take_desyncs().iter().map(|desync| Self::new(desync, args)).collect()
     }
 
     /// Also writes the report files. If that fails the desync is still the news, so it only warns.
     pub fn new(desync: &Desync, args: &ReportArgs) -> Self {
-        let mut reports = Vec::new();
+        let (mut reports, round) = (Vec::new(), u64::from(desync.round) + 1);
+        let stem = if round == 1 { "desync".into() } else { format!("desync-round{round}") };
         for (player, replay) in &desync.reports {
             let path =
-                args.reports.join(format!("desync-tick{}-player{player}.replay", desync.tick));
+                args.reports.join(format!("{stem}-tick{}-player{player}.replay", desync.tick));
             match write(&args.reports, &path, replay) {
                 Ok(()) => reports.push(path.display().to_string()),
                 Err(error) => console::warn(format_args!("{error:#}")),
@@ -106,11 +116,13 @@ impl DesyncReport {
             json!({ "body": difference.body, "field": difference.field, "values": values })
         });
         Self {
+            round,
             tick: desync.tick,
             players: desync.players.clone(),
             differences: differences.collect(),
             reports,
             summary: desync.to_string(),
+            recovered: desync.recovered,
         }
     }
 }
@@ -125,6 +137,9 @@ fn write(folder: &Path, path: &Path, bytes: &[u8]) -> Result<()> {
 
 impl fmt::Display for DesyncReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.round > 1 {
+            write!(f, "round {}: ", self.round)?;
+        }
         f.write_str(&self.summary)?;
         match &self.reports[..] {
             [first, second, ..] => {

@@ -5,7 +5,10 @@ use std::process::{Child, ChildStderr, Command, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
+use samestep::BodyDef;
 use samestep_demos::football::Football;
+use samestep_demos::sumo::Sumo;
+use samestep_net::{Client, MatchOptions, Mode, OnDesync, Peer, Relay, Server};
 use serde_json::{Value, json};
 
 use crate::program::Folder;
@@ -165,6 +168,52 @@ fn a_lone_player_recovers_by_the_referee_and_the_report_is_written() {
 }
 
 #[test]
+fn a_desync_in_a_still_tick_has_its_own_reports_in_each_round() {
+    let folder = Folder::new();
+    let report = folder.json(
+        "match --game football --ticks 120 --rounds 2 --referee --on-desync recover \
+         --inject-desync 100",
+    );
+    for (index, stem) in ["desync", "desync-round2"].into_iter().enumerate() {
+        assert_eq!(report["recovered"][index]["round"], index + 1);
+        assert!(folder.path(&format!("{stem}-tick100-player1.replay")).exists());
+    }
+}
+
+#[test]
+fn a_dropped_player_is_reported_as_a_desync() {
+    for (seats, player) in [("--players 3", 2), ("--players 1 --referee", 0)] {
+        let folder = Folder::new();
+        let arguments = format!("match {seats} --inject-desync 30 --on-desync drop --ticks 100");
+        let text = String::from_utf8(folder.exits(1, &arguments).stdout).unwrap();
+        assert!(text.contains(&format!("desync at tick 30: player {player} differs")), "{text}");
+        assert!(!text.contains("in sync"), "{text}");
+        assert_eq!(folder.file_count(), 2);
+    }
+}
+
+#[test]
+fn a_bot_that_is_dropped_for_a_desync_writes_the_report_and_exits_with_1() {
+    let folder = Folder::new();
+    let mut options = MatchOptions::new(1, Mode::Rollback);
+    (options.referee, options.on_desync) = (true, OnDesync::Drop);
+    let mut server = Server::bind(Relay::new(options).unwrap(), &Default::default()).unwrap();
+    let mut referee = Peer::new(Sumo::start(1, 1).unwrap()).unwrap();
+    referee.inject_fault_at(10, |world| _ = world.add_body(BodyDef::fixed()));
+    let mut referee = Client::connect(&server.invite(1).unwrap(), referee).unwrap();
+    let mut bot = Process::start(&folder, &format!("join {} --json", server.invite(0).unwrap()));
+    let started = Instant::now();
+    while bot.0.try_wait().unwrap().is_none() && started.elapsed() < PATIENCE {
+        server.update();
+        referee.update(|_| Default::default()).ok();
+        sleep(Duration::from_millis(4));
+    }
+    let (report, _) = bot.exits(1);
+    assert_eq!((&report["in_sync"], &report["desync"]["tick"]), (&json!(false), &json!(10)));
+    assert_eq!(folder.file_count(), 2);
+}
+
+#[test]
 fn football_players_bring_their_cars_to_a_relay_and_play_two_rounds() {
     let folder = Folder::new();
     let mut relay =
@@ -193,6 +242,9 @@ fn bad_usage_is_refused_and_touches_no_file() {
     for (arguments, reason) in [
         ("match --players 65", "player count is 65; it must be from 1 to 64"),
         ("match --players 0 --late-join 5", "player count is 0"),
+        ("match --players 1 --late-join 10", "--late-join needs another player"),
+        ("match --players 1 --leave 10", "--leave needs another player"),
+        ("match --players 1 --inject-desync 10", "needs another player or --referee"),
         ("match --settings goals=1", "sumo has no settings"),
         ("relay --game football --settings goals=0", "goals is 0"),
         ("match --loss 101", "--loss is 101"),

@@ -96,6 +96,44 @@ fn two_games_share_a_port_and_the_api_directs_and_reports_them() {
 }
 
 #[test]
+fn one_rematch_is_queued_at_a_time_and_null_lifts_its_length() {
+    let server = Server::start("", None);
+    let created = server.call("POST /matches", r#"{"players": 1, "ticks": 5, "game": "any"}"#, 201);
+    let queue = |body, status| server.call("POST /matches/1/rematch", body, status);
+    assert_eq!(queue("", 200)["rematch_queued"], true);
+    queue("", 409);
+    assert_eq!(server.call("DELETE /matches/1/rematch", "", 200)["rematch_queued"], false);
+    queue(r#"{"ticks": null}"#, 200);
+    let invite = created["invites"][0].as_str().unwrap();
+    let join = || Process::spawn(server.folder.command(&format!("join {invite}")));
+    let mut player = join();
+    server.await_report(1, |it| it["round"] == 2 && it["tick"].as_u64() > Some(5));
+
+    server.call("DELETE /matches/1", "", 200);
+    player.exits(0);
+    while server.call("GET /matches", "", 200) != json!([]) {
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    assert!(join().exits(2).1.contains("or the match has ended"));
+}
+
+#[test]
+fn a_match_that_is_ended_between_rounds_keeps_its_result() {
+    let server = Server::start("", None);
+    let mut peers = server.play(r#"{"players": 1, "referee": true}"#, "");
+    server.call("POST /matches/1/rematch", "", 200);
+    server.await_report(1, |it| it["tick"].as_u64() > Some(0));
+    // The rematch then waits for its referee.
+    peers.pop();
+    server.call("POST /matches/1/finish", "", 200);
+    peers[0].await_line("round 1 ended");
+    let report = server.call("DELETE /matches/1", "", 200);
+    let (own, first) = (peers[0].exits(0).0, &report["earlier_rounds"][0]);
+    assert_eq!((&report["state"], &first["desyncs"]), (&json!("finished"), &json!(0)));
+    ["round", "tick", "checksum"].into_iter().for_each(|key| assert_eq!(own[key], first[key]));
+}
+
+#[test]
 fn bad_requests_are_refused_with_the_cause_and_change_nothing() {
     let server = Server::start("--max-matches 1 --idle-seconds 3", None);
     let _idle: Vec<_> = (0..100).map(|_| TcpStream::connect(&server.api).unwrap()).collect();
@@ -116,6 +154,8 @@ fn bad_requests_are_refused_with_the_cause_and_change_nothing() {
         (r#"{"players": 65}"#, "player count is 65"),
         (r#"{"spectators": 18446744073709551615, "referee": true}"#, "spectator count"),
         (r#"{"player": 2}"#, "unknown field `player`"),
+        (r#"{"game": ""}"#, "the game's name is empty"),
+        (r#"{"players": null}"#, "invalid type: null"),
         ("{", "cannot read the body"),
     ] {
         let refusal = server.call("POST /matches", body, 400);

@@ -21,13 +21,14 @@ impl<G: Game> Peer<G> {
     /// As [`send_command`](Self::send_command), in an encoding of your own.
     pub fn send_command_bytes(&mut self, command: Vec<u8>) -> Result<()> {
         Error::check_length("the encoded command", &command, MAX_COMMAND)?;
-        let session = self.session.as_mut().filter(|_| self.ending.is_none());
-        let Some(session) = session.filter(|it| it.welcome.seat < it.welcome.players) else {
-            return Err(Error::invalid(
-                "this peer",
-                "no player in a match",
-                "one to send a command",
-            ));
+        let refuse = |state, need| Err(Error::invalid("a command's sender", state, need));
+        let session = match &mut self.session {
+            _ if self.ending.is_some() => return refuse("out of its match", "in one"),
+            None => return refuse("still in the lobby", "let in first; wait for `Peer::seat`"),
+            Some(session) if session.welcome.seat >= session.welcome.players => {
+                return refuse("a spectator or the referee", "a player");
+            }
+            Some(session) => session,
         };
         let backlog = session.command_backlog + command_cost(&command);
         if backlog > MAX_COMMAND_BACKLOG {

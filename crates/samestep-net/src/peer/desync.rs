@@ -15,12 +15,16 @@ const SHOWN: usize = 8;
 #[derive(Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Desync {
+    /// The [round](crate::Peer::round) in which it happened.
+    pub round: u32,
     /// The first tick at which checksums differ.
     pub tick: u64,
     /// The players who differ from the referee or the majority; all of them if there is neither.
     pub players: Vec<usize>,
     /// Whether a referee decided that.
     pub by_referee: bool,
+    /// Whether this peer loaded the right state, and played on.
+    pub recovered: bool,
     /// What differs at that very tick. Each first value is from the first of the `reports`.
     /// Empty if the saves did not arrive.
     pub differences: Vec<Difference>,
@@ -30,9 +34,10 @@ pub struct Desync {
 }
 
 impl Desync {
-    pub(super) fn new(Ruling { tick, players, by_referee }: Ruling) -> Self {
+    pub(super) fn new(Ruling { tick, players, by_referee }: Ruling, round: u32) -> Self {
         let (tick, players) = (tick.into(), players.into_iter().map(usize::from).collect());
-        Self { tick, players, by_referee, differences: Vec::new(), reports: Vec::new() }
+        let (differences, reports) = (Vec::new(), Vec::new());
+        Self { round, tick, players, by_referee, recovered: false, differences, reports }
     }
 
     /// Adds one side's state. `reference` is the first side's, if this is a later one.

@@ -9,8 +9,8 @@ use super::{Peer, Status};
 use crate::error::{Error, Result};
 use crate::protocol::{
     Batch, Channel, CloseReason, Inputs, MAX_PACKET, MILLISECOND, MIN_SEND_INTERVAL, Micros,
-    PROTOCOL_VERSION, Progress, Report, SECOND, TIMEOUT, ToPeer, ToRelay, decode, encode,
-    from_stamp, printable, to_stamp,
+    NO_SESSION, PROTOCOL_VERSION, Progress, Report, SECOND, TIMEOUT, ToPeer, ToRelay, decode,
+    encode, from_stamp, printable, to_stamp,
 };
 
 /// Bytes around each packet: 20 of IPv4, 8 of UDP, and 20 of encryption.
@@ -86,9 +86,8 @@ impl Link {
     }
 
     pub fn say_goodbye(&mut self) {
-        if let Some(id) = self.session_id.or(self.finished_session) {
-            (0..GOODBYES).for_each(|_| self.send(&ToRelay::Goodbye { id }));
-        }
+        let id = self.session_id.or(self.finished_session).unwrap_or(NO_SESSION);
+        (0..GOODBYES).for_each(|_| self.send(&ToRelay::Goodbye { id }));
     }
 
     fn send(&mut self, message: &ToRelay) {

@@ -181,8 +181,21 @@ impl<G: Game> Peer<G> {
 
     /// For testing desync handling: `fault` may change the world at the end of each tick, also a
     /// resimulated one.
-    pub fn inject_fault(&mut self, fault: impl FnMut(&mut World) + Send + 'static) {
-        self.timeline.fault = Some(Box::new(fault));
+    pub fn inject_fault(&mut self, mut fault: impl FnMut(&mut World) + Send + 'static) {
+        self.timeline.fault = Some(Box::new(move |_, world| fault(world)));
+    }
+
+    /// The same at one tick of each round. Unlike [`World::tick`], `tick` counts still ticks.
+    pub fn inject_fault_at(
+        &mut self,
+        tick: u64,
+        mut fault: impl FnMut(&mut World) + Send + 'static,
+    ) {
+        self.timeline.fault = Some(Box::new(move |now, world| {
+            if now == tick {
+                fault(world);
+            }
+        }));
     }
 
     /// Takes a packet from the relay. `now` is from any steady clock, the same in every call.

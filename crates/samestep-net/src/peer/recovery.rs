@@ -6,7 +6,7 @@ use samestep_game::{Game, Save};
 use super::{Desync, Peer, transfer};
 use crate::protocol::{Digest, MAX_RECOVERIES, Ruling, from_digest};
 
-/// Both sides of a desync that this peer has recovered from.
+/// Both sides of a desync that this peer has recovered from, or was dropped for.
 pub(super) struct Recovery {
     desync: Desync,
     players: usize,
@@ -15,8 +15,9 @@ pub(super) struct Recovery {
 }
 
 impl<G: Game> Peer<G> {
-    /// The desyncs from which this peer has [recovered](crate::OnDesync::Recover) since the last
-    /// call. Their reports are written here, which on a large level takes longer than a frame.
+    /// The desyncs from which this peer has [recovered](crate::OnDesync::Recover), or for which it
+    /// was [dropped](crate::OnDesync::Drop), since the last call. Up to 8 are kept.
+    /// Their reports are written here, which on a large level takes longer than a frame.
     pub fn take_desyncs(&mut self) -> Vec<Desync> {
         let report = |Recovery { mut desync, players, sides }| {
             let [(donor, right, checksum), (seat, own, own_checksum)] = sides;
@@ -39,6 +40,7 @@ impl<G: Game> Peer<G> {
     }
 
     /// Replaces the tick at which this peer went wrong. The later ones are then simulated again.
+    /// In a match without recovery the peer is on its way out, and only keeps both sides.
     pub(super) fn recover(
         &mut self,
         ruling: Ruling,
@@ -53,18 +55,22 @@ impl<G: Game> Peer<G> {
             self.timeline.save_at(tick)?,
             self.timeline.checksum(tick),
         );
-        // The ticks before were agreed, and their history is about to go.
-        if let Err(error) = self.recording.add_through(&self.timeline, tick.checked_sub(1)?) {
-            self.link.closed = Some(Err(error));
+        let recovered = session.welcome.recovers;
+        if recovered {
+            // The ticks before were agreed, and their history is about to go.
+            if let Err(error) = self.recording.add_through(&self.timeline, tick.checked_sub(1)?) {
+                self.link.closed = Some(Err(error));
+            }
+            self.timeline.replace(&right, from_digest(digest), &mut session.input_queue).ok()?;
+            session.unreported.clear();
+            self.link.agreed = tick;
+            self.stats.recoveries += 1;
         }
-        self.timeline.replace(&right, from_digest(digest), &mut session.input_queue).ok()?;
-        session.unreported.clear();
-        self.link.agreed = tick;
-        self.stats.recoveries += 1;
         let sides = [(donor.into(), right, from_digest(digest)), own];
         self.recoveries.truncate(MAX_RECOVERIES - 1);
         let players = session.welcome.players.into();
-        self.recoveries.push(Recovery { desync: Desync::new(ruling), players, sides });
+        let desync = Desync { recovered, ..Desync::new(ruling, self.lobby.round) };
+        self.recoveries.push(Recovery { desync, players, sides });
         Some(())
     }
 }

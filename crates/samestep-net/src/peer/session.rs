@@ -48,7 +48,7 @@ impl<G: Game> Peer<G> {
                 self.link.report(&Report::Loaded { valid: loaded.is_some() });
             }
             Directive::Halt(ruling) => {
-                self.session.as_mut()?.desync.get_or_insert(Desync::new(ruling));
+                self.session.as_mut()?.desync.get_or_insert(Desync::new(ruling, self.lobby.round));
             }
             Directive::Evidence { player, digest, save } => {
                 let session = self.session.as_mut()?;

@@ -23,7 +23,7 @@ use super::smoothing::Smoothing;
 use crate::error::Result;
 use crate::protocol::{Slot, decode};
 
-pub(super) type Fault = Box<dyn FnMut(&mut World) + Send>;
+pub(super) type Fault = Box<dyn FnMut(u64, &mut World) + Send>;
 
 /// A simulated tick.
 struct Step {
@@ -146,7 +146,7 @@ impl<G: Game> Timeline<G> {
             return Err(error.into());
         }
         if let Some(fault) = &mut self.fault {
-            fault(self.simulation.world_mut());
+            fault(tick, self.simulation.world_mut());
         }
         if tick > self.unseen_through {
             self.simulation

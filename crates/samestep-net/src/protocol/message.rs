@@ -47,9 +47,13 @@ pub(crate) enum ToRelay {
         packet: Packet<Inputs>,
     },
     Goodbye {
+        /// [`NO_SESSION`] from a peer that has not left the lobby.
         id: u32,
     },
 }
+
+/// Sessions are numbered from 1.
+pub(crate) const NO_SESSION: u32 = 0;
 
 /// What a peer without a session wants.
 #[derive(Serialize, Deserialize)]

@@ -3,32 +3,18 @@
 use tracing::{info, warn};
 
 use super::Relay;
-use super::log::Log;
 use super::member::{Joining, Member};
 use crate::protocol::{
-    CloseReason, Directive, Echo, Greeting, Identity, MAX_SEAT_DATA, PROTOCOL_VERSION, Welcome,
-    decode, from_digest, printable,
+    CloseReason, Directive, Echo, Greeting, MAX_SEAT_DATA, PROTOCOL_VERSION, Welcome, decode,
 };
 use crate::{Error, Mode, OnDesync};
 
 impl Relay {
-    pub(super) fn pin(&mut self, identity: Identity) {
-        self.adopt(identity);
-        self.pinned = true;
-    }
-
-    fn adopt(&mut self, identity: Identity) {
-        self.log = Log::new(identity.schedule(), self.options.players, self.options.ticks);
-        self.agreed = identity.first_tick;
-        self.agreed_digest = Some(identity.scene);
-        self.identity = Some(identity);
-    }
-
     /// Answers the hello of a new peer for `seat`.
     pub(super) fn greet(&mut self, seat: usize, protocol: u32, greeting: &[u8], echo: Echo) {
         if let Err(reason) = self.try_greet(seat, protocol, greeting, echo) {
             warn!(seat, "refused: {reason}");
-            self.seats[seat].fresh = false;
+            (self.seats[seat].fresh, self.seats[seat].ballot) = (false, None);
             self.seats[seat].refusal = Some(reason.clone());
             self.reply(seat, CloseReason::Refused(reason));
         }
@@ -50,26 +36,24 @@ impl Relay {
         if self.outcome.is_some() {
             return Err("the match is over".into());
         }
-        // A referee's start is the right one, so nobody gets to decide it first.
-        let too_early = self.lacks_referee()
-            && self.is_undecided()
-            && Some(seat) != self.options.referee_seat();
         match decode(greeting).ok_or("its hello is malformed")? {
             Greeting::Question { seat_data, held } => {
                 Error::check_length("a seat's data", &seat_data, MAX_SEAT_DATA)
                     .map_err(|it| it.to_string())?;
                 self.answer_question(seat, seat_data, held);
             }
-            Greeting::Ready { round, .. }
-                if too_early || round.is_some_and(|it| it != self.round) =>
-            {
-                // It counts towards the players that the referee's setup waits for.
-                self.seats[seat].asked_at = Some(self.time.now).filter(|_| too_early);
+            Greeting::Ready { round: Some(round), .. } if round != self.round => {
+                self.seats[seat].asked_at = None;
                 self.keep_waiting(seat);
             }
             Greeting::Ready { identity, .. } => {
-                self.check(identity)?;
-                self.admit(seat, echo);
+                if self.propose(seat, identity)? {
+                    self.admit(seat, echo);
+                } else {
+                    // It counts towards the players that the others' setup waits for.
+                    self.seats[seat].asked_at = Some(self.time.now);
+                    self.keep_waiting(seat);
+                }
             }
         }
         Ok(())
@@ -99,47 +83,6 @@ impl Relay {
         info!(seat, tick = self.log.confirmed, "joined");
         let place = &mut self.seats[seat];
         (place.fresh, place.refusal, place.close_reason) = (false, None, None);
-        place.member = Some(member);
+        (place.member, place.ballot) = (Some(member), None);
     }
-
-    /// Whether the next peer in decides the game and the scene.
-    fn is_undecided(&self) -> bool {
-        !self.pinned && self.origin.is_none() && self.members().next().is_none()
-    }
-
-    fn check(&mut self, theirs: Identity) -> Result<(), String> {
-        theirs.validate().map_err(|error| error.to_string())?;
-        if let Some(ours) = self.identity.as_ref().filter(|_| !self.is_undecided()) {
-            return mismatch(&theirs, ours).map_or(Ok(()), Err);
-        }
-        let game = self.options.game.as_ref().unwrap_or(&theirs.game).clone();
-        mismatch(&theirs, &Identity { game, ..theirs.clone() }).map_or(Ok(()), Err)?;
-        self.adopt(theirs);
-        Ok(())
-    }
-}
-
-fn mismatch(theirs: &Identity, ours: &Identity) -> Option<String> {
-    let differs = |what: &str, theirs: String, ours: String, remedy: &str| {
-        (theirs != ours)
-            .then(|| format!("its {what} is {theirs}, but the match's is {ours}; {remedy}"))
-    };
-    let number = |what: &str, get: fn(&Identity) -> u32, remedy: &str| {
-        differs(what, get(theirs).to_string(), get(ours).to_string(), remedy)
-    };
-    let name = |identity: &Identity| format!("\"{}\"", printable(&identity.game));
-    let scene = |identity: &Identity| from_digest(identity.scene).to_string();
-    let same_start = "start from the same scene, level, seed and player count";
-    differs("game", name(theirs), name(ours), "use a relay for that game")
-        .or_else(|| number("game version", |it| it.game_version, "use the same build of the game"))
-        .or_else(|| {
-            number(
-                "simulation version",
-                |it| it.simulation_version,
-                "use the same Samestep release",
-            )
-        })
-        .or_else(|| number("tick rate", |it| it.tick_rate, same_start))
-        .or_else(|| number("scene's first tick", |it| it.first_tick as u32, same_start))
-        .or_else(|| differs("scene's checksum", scene(theirs), scene(ours), same_start))
 }

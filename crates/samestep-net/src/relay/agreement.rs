@@ -38,7 +38,7 @@ impl Relay {
                 self.kick(seat, "it was silent for 5 s");
             } else if member.channel.control.backlog() > MAX_DIRECTIVES {
                 self.kick(seat, "it does not acknowledge messages");
-            } else if member.joining.is_none() && behind > TIMEOUT {
+            } else if (member.joining.is_none() || member.dismissal.is_some()) && behind > TIMEOUT {
                 self.kick(seat, "it fell more than 5 s behind");
             } else if behind > JOIN_TIMEOUT {
                 self.kick(seat, "it did not catch up with the match in 30 s");
@@ -79,23 +79,25 @@ impl Relay {
         }
     }
 
-    /// Has a peer that went wrong load the right state, or drops it.
+    /// Has a peer that went wrong fetch the right state, to play on or only to report, or drops it.
     fn correct(&mut self, seat: usize, ruling: &Ruling) {
-        let (tick, recovers) = (ruling.tick, self.options.on_desync == OnDesync::Recover);
-        match &mut self.seats[seat].member {
-            Some(member) if recovers && member.recoveries < MAX_RECOVERIES => {
+        let Some(member) = &mut self.seats[seat].member else { return };
+        let (tick, whose) = (ruling.tick, if ruling.by_referee { "referee's" } else { "players'" });
+        let reason = format!("its state differs from the {whose} at tick {tick}");
+        match self.options.on_desync {
+            OnDesync::Recover if member.recoveries < MAX_RECOVERIES => {
                 warn!(seat, tick, "desync; it will load the right state");
                 member.recoveries += 1;
-                member.digests.clear();
-                let ruling = Some(ruling.clone());
-                member.joining =
-                    Some(Joining { wants_state: true, loaded: false, tried: 0, ruling });
             }
-            _ => {
-                let whose = if ruling.by_referee { "referee's" } else { "players'" };
-                self.kick(seat, &format!("its state differs from the {whose} at tick {tick}"));
+            OnDesync::Drop => {
+                member.dismissal = Some(reason);
+                self.log.vacate(seat);
             }
+            _ => return self.kick(seat, &reason),
         }
+        member.digests.clear();
+        let ruling = Some(ruling.clone());
+        member.joining = Some(Joining { wants_state: true, loaded: false, tried: 0, ruling });
     }
 
     /// The voters, grouped by their checksum of the next tick. The referee's group comes first,

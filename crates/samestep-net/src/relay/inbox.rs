@@ -7,8 +7,8 @@ use tracing::info;
 
 use super::{LONGEST_STEP, Relay};
 use crate::protocol::{
-    CloseReason, Echo, Inputs, MAX_COMMAND, MAX_PACKET, Packet, REPLACED, Report, ToPeer, ToRelay,
-    decode, from_stamp, to_stamp,
+    CloseReason, Echo, Inputs, MAX_COMMAND, MAX_PACKET, NO_SESSION, Packet, REPLACED, Report,
+    ToPeer, ToRelay, decode, from_stamp, to_stamp,
 };
 
 impl Relay {
@@ -49,6 +49,9 @@ impl Relay {
                 info!(seat, tick = self.log.confirmed, "left");
                 self.remove(seat);
             }
+            Some(ToRelay::Goodbye { id: NO_SESSION }) => {
+                (place.asked_at, place.ballot) = (None, None)
+            }
             Some(ToRelay::Goodbye { .. }) | None => {}
         }
     }
@@ -60,17 +63,18 @@ impl Relay {
         let delivery =
             member.channel.receive(packet).map_err(|_| "it sent an oversized message")?;
         member.heard_at = self.time.now;
+        let plays = member.dismissal.is_none();
         if let Some(inputs) = delivery.body {
             member.echo = Echo { sent: inputs.time, arrived: to_stamp(self.time.now) };
             member.welcomed |= inputs.received > 0;
             member.copies = inputs.copies;
             member.round_trip = from_stamp(inputs.round_trip.into());
             member.received = member.received.max(self.log.confirmed.min(inputs.received.into()));
-            if self.origin.is_some() {
+            if self.origin.is_some() && plays {
                 self.log.submit(seat, inputs.first.into(), &inputs.runs);
             }
         }
-        for command in delivery.commands {
+        for command in delivery.commands.into_iter().filter(|_| plays) {
             if command.len() > MAX_COMMAND {
                 return Err("it sent an oversized command");
             }
@@ -102,6 +106,7 @@ impl Relay {
                     self.states.entry(seat).or_insert(save);
                 }
             }
+            Report::Loaded { .. } if member.dismissal.is_some() => return Err("it has its report"),
             Report::Loaded { valid } => {
                 let joining = member.joining.as_mut().filter(|it| !it.loaded && !it.wants_state);
                 let joining = joining.ok_or("it answered a save that it was not sent")?;

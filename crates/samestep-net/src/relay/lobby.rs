@@ -6,6 +6,7 @@
 use tracing::info;
 
 use super::Relay;
+use super::member::Seat;
 use crate::Setup;
 use crate::protocol::{
     MILLISECOND, Micros, SECOND, SETUP_PART, SetupPart, TIMEOUT, ToPeer, encode,
@@ -66,15 +67,27 @@ impl Relay {
     fn has_quorum(&self, is_here: impl Fn(usize) -> bool) -> bool {
         let mut players = 0..self.options.players;
         let count = players.clone().filter(|&seat| is_here(seat)).count();
+        // One that has voted is a hello away, and so is worth the wait even past the deadline.
+        let awaited = |it: &Seat| it.ballot.is_some() || (it.expected && !self.is_overdue());
         match self.gather_until {
-            Some(deadline) if self.time.now >= deadline => count > 0,
-            Some(_) => count > 0 && players.all(|seat| is_here(seat) || !self.seats[seat].expected),
+            Some(_) => {
+                count > 0 && players.all(|seat| is_here(seat) || !awaited(&self.seats[seat]))
+            }
             None => count >= self.options.start_with.unwrap_or(self.options.players),
         }
     }
 
+    /// The seats whose peers wait for the match to start, and have no session.
+    pub(super) fn lobby_seats(&self) -> impl Iterator<Item = usize> {
+        let waits = |it: &Seat| {
+            it.member.is_none() && it.refusal.is_none() && (it.expected || it.asked_at.is_some())
+        };
+        (0..self.seats.len()).filter(move |&seat| self.origin.is_none() && waits(&self.seats[seat]))
+    }
+
     pub(super) fn start_if_ready(&mut self) {
-        if self.has_quorum(|seat| self.seats[seat].member.is_some()) && !self.lacks_referee() {
+        self.count_ballots();
+        if self.has_quorum(|seat| self.seats[seat].member.is_some()) && !self.awaits_referee() {
             let players: Vec<usize> = self.players().map(|(seat, _)| seat).collect();
             info!(?players, "the match is starting");
             self.origin = Some(self.time.now + COUNTDOWN);

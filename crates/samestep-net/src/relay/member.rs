@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::log::Log;
 use crate::protocol::{
-    ACK_DELAY, Channel, CloseReason, Digest, Directive, Echo, INPUT_BUDGET, MILLISECOND,
+    ACK_DELAY, Channel, CloseReason, Digest, Directive, Echo, INPUT_BUDGET, Identity, MILLISECOND,
     MIN_SEND_INTERVAL, Micros, Progress, RELAY_HEARTBEAT, Ruling, SECOND, ToPeer, encode, to_stamp,
 };
 
@@ -38,6 +38,8 @@ pub(super) struct Seat {
     /// The session that saw the last match to its end, and whether the rematch waits for its peer.
     pub finished_session: Option<u32>,
     pub expected: bool,
+    /// The start that its peer proposes for a rematch, and when it last said so.
+    pub ballot: Option<(Identity, Micros)>,
     paid_until: Micros,
 }
 
@@ -74,6 +76,8 @@ pub(super) struct Member {
     /// The tick whose state the peer was last asked for, and when.
     pub asked: Option<(u64, Micros)>,
     pub recoveries: usize,
+    /// Why it is out of the game. It stays only to be sent the right state, for its report.
+    pub dismissal: Option<String>,
     /// In how many packets the peer wants each row.
     pub copies: u8,
     /// The unacknowledged rounds of sending: when each was, and the last row in it.
@@ -105,6 +109,7 @@ impl Member {
             joining: None,
             asked: None,
             recoveries: 0,
+            dismissal: None,
             copies: COPIES[1],
             rounds: VecDeque::new(),
             sent_at: now - RELAY_HEARTBEAT,

@@ -8,6 +8,7 @@ mod lobby;
 mod log;
 mod member;
 mod rematch;
+mod scene;
 mod states;
 #[cfg(test)]
 mod tests;
@@ -21,6 +22,7 @@ use tracing::{info, warn};
 
 use self::log::Log;
 use self::member::{Member, Seat, View};
+pub use self::rematch::RoundResult;
 use self::states::DesyncCapture;
 use crate::MatchOptions;
 use crate::error::{Error, Result};
@@ -62,8 +64,10 @@ pub enum Outcome {
 pub struct Relay {
     options: MatchOptions,
     identity: Option<Identity>,
-    /// Whether the host chose the identity, and not the first peer in.
+    /// Whether the identity is final: the host chose it, or a rematch has settled on it.
     pinned: bool,
+    /// The identity of the match before, whose versions a rematch keeps.
+    last_identity: Option<Identity>,
     time: SteadyTime,
     /// The time of the first tick, once enough players are in.
     origin: Option<Micros>,
@@ -76,7 +80,7 @@ pub struct Relay {
     next: Option<MatchOptions>,
     /// Until when a rematch waits for the last match's players.
     gather_until: Option<Micros>,
-    previous_result: Option<(u64, Checksum)>,
+    results: Vec<RoundResult>,
     desyncs: u64,
     log: Log,
     agreed: u64,
@@ -91,7 +95,8 @@ pub struct Relay {
 }
 
 impl Relay {
-    /// A relay for any game: the first peer in decides the game and the scene.
+    /// A relay for any game: the referee, or else the first player in, decides the game and the
+    /// scene.
     pub fn new(options: MatchOptions) -> Result<Self> {
         options.validate()?;
         Ok(Self::with(options))
@@ -101,6 +106,7 @@ impl Relay {
         Self {
             identity: None,
             pinned: false,
+            last_identity: None,
             time: SteadyTime::default(),
             origin: None,
             seats: (0..options.seats()).map(|_| Seat::default()).collect(),
@@ -109,7 +115,7 @@ impl Relay {
             round: 0,
             next: None,
             gather_until: None,
-            previous_result: None,
+            results: Vec::new(),
             desyncs: 0,
             log: Log::new(Schedule { first_tick: 0, tick_rate: 1 }, options.players, None),
             agreed: 0,
@@ -123,7 +129,8 @@ impl Relay {
         }
     }
 
-    /// A relay that admits only peers which start from the same game and state as `start`.
+    /// A relay that admits only peers which start from the same game and state as `start`. A
+    /// [rematch](Self::queue_rematch) may start from another state.
     pub fn for_game<G: Game>(options: MatchOptions, mut start: Simulation<G>) -> Result<Self> {
         let mut relay = Self::new(options)?;
         relay.pin(Identity::of(&mut start)?);
@@ -136,7 +143,7 @@ impl Relay {
         let seats = self.seats.len();
         let missing = || Error::invalid("seat", seat, format!("below {seats}"));
         let place = self.seats.get_mut(seat).ok_or_else(missing)?;
-        (place.fresh, place.refusal) = (true, None);
+        (place.fresh, place.refusal, place.ballot) = (true, None, None);
         self.outbox.retain(|&(to, _)| to != seat);
         Ok(())
     }
@@ -174,12 +181,17 @@ impl Relay {
     }
 
     /// Makes the last confirmed tick the match's last. Keep updating until
-    /// [`is_closed`](Self::is_closed), so that everyone gets there.
+    /// [`is_closed`](Self::is_closed), so that everyone gets there. Between two rounds it ends the
+    /// whole series.
     pub fn finish(&mut self) {
         self.log.last_tick = Some(self.log.confirmed);
         if self.origin.is_none() && self.outcome.is_none() {
             let reason = "the relay was stopped before the match began";
-            self.end(Outcome::Finished, CloseReason::Dropped(reason.into()));
+            let close_reason = match self.round {
+                0 => CloseReason::Dropped(reason.into()),
+                _ => CloseReason::Finished,
+            };
+            self.end(Outcome::Finished, close_reason);
         }
     }
 
@@ -230,7 +242,8 @@ impl Relay {
 
     /// Whether the match has ended and every peer has been told, or has stopped answering.
     pub fn is_closed(&self) -> bool {
-        self.closes_at.is_some_and(|time| self.time.now >= time || self.members().next().is_none())
+        let all_told = || self.members().next().is_none() && self.lobby_seats().next().is_none();
+        self.closes_at.is_some_and(|time| self.time.now >= time || all_told())
     }
 
     fn members(&self) -> impl Iterator<Item = (usize, &Member)> {
@@ -251,8 +264,8 @@ impl Relay {
         Some((seat, self.seats[seat].member.as_ref()?))
     }
 
-    fn lacks_referee(&self) -> bool {
-        self.options.referee && self.referee().is_none()
+    fn awaits_referee(&self) -> bool {
+        self.options.referee && self.referee().is_none() && !self.is_overdue()
     }
 
     fn end_if_done(&mut self) {
@@ -271,9 +284,12 @@ impl Relay {
 
     fn end(&mut self, outcome: Outcome, close_reason: CloseReason) {
         info!(tick = self.agreed, ?outcome, "the match is over");
-        self.outcome = Some(outcome);
+        (self.outcome, self.next) = (Some(outcome), None);
         self.closes_at = Some(self.time.now + TIMEOUT);
-        let seats: Vec<usize> = self.members().map(|(seat, _)| seat).collect();
+        let waiting: Vec<usize> = self.lobby_seats().collect();
+        // Their next hello is no newcomer's, and gets the reason for an answer.
+        waiting.iter().for_each(|&seat| self.seats[seat].fresh = false);
+        let seats: Vec<usize> = self.taken_seats().chain(waiting).collect();
         for seat in seats {
             self.close_session(seat, close_reason.clone());
         }
@@ -281,12 +297,15 @@ impl Relay {
 
     /// Frees a seat. Its player leaves the game at the next tick to be confirmed.
     fn remove(&mut self, seat: usize) {
-        self.seats[seat].member = None;
-        self.seats[seat].expected = false;
+        let place = &mut self.seats[seat];
+        (place.member, place.expected, place.asked_at, place.ballot) = (None, false, None, None);
         self.log.vacate(seat);
     }
 
     fn kick(&mut self, seat: usize, reason: &str) {
+        // Whatever else has befallen a peer on its way out, the desync is the cause.
+        let dismissal = self.seats[seat].member.as_mut().and_then(|it| it.dismissal.take());
+        let reason = dismissal.as_deref().unwrap_or(reason);
         warn!(seat, tick = self.log.confirmed, "dropped: {reason}");
         self.remove(seat);
         self.close_session(seat, CloseReason::Dropped(reason.to_owned()));

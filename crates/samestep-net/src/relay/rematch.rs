@@ -11,14 +11,30 @@ use crate::protocol::{CloseReason, Micros, SECOND, ToPeer};
 
 /// How long a rematch waits for a player of the last match. After as long again it is given up.
 const GATHER_TIMEOUT: Micros = 30 * SECOND;
+/// Earlier rounds whose results are kept, which bounds the memory of an endless series.
+const MAX_RESULTS: usize = 64;
+
+/// How a match went that a rematch followed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RoundResult {
+    /// As [`Relay::round`] was during it.
+    pub round: u32,
+    /// Its last tick.
+    pub tick: u64,
+    /// The checksum of that tick.
+    pub checksum: Checksum,
+    /// As [`Relay::desyncs`] was at its end.
+    pub desyncs: u64,
+}
 
 impl Relay {
     /// Has another match follow when this one finishes, by its length or by
     /// [`finish`](Self::finish). The invites stay valid, so the seats must be the same. The rest
     /// may differ, but `start_with` is ignored: it starts once the last match's players are back.
     ///
-    /// After a change of seed, settings or seat data, the first peer in decides the scene, as with
-    /// [`new`](Self::new).
+    /// The referee decides the scene, or else most of those players do. The game's version and the
+    /// simulation's stay as they were. A second call replaces the first one's options.
     pub fn queue_rematch(&mut self, options: MatchOptions) -> Result<()> {
         options.validate()?;
         let seats = |it: &MatchOptions| {
@@ -38,6 +54,11 @@ impl Relay {
         Ok(())
     }
 
+    /// The options of the rematch that is to follow, if one is.
+    pub fn queued_rematch(&self) -> Option<&MatchOptions> {
+        self.next.as_ref()
+    }
+
     /// Makes this match the last after all.
     pub fn cancel_rematch(&mut self) {
         self.next = None;
@@ -48,9 +69,14 @@ impl Relay {
         self.round
     }
 
-    /// The last tick and the checksum of the match before this one.
-    pub fn previous_result(&self) -> Option<(u64, Checksum)> {
-        self.previous_result
+    /// The rounds before this one, oldest first. The last 64 are kept.
+    pub fn earlier_rounds(&self) -> &[RoundResult] {
+        &self.results
+    }
+
+    /// Whether a rematch has stopped waiting for those who are not back.
+    pub(super) fn is_overdue(&self) -> bool {
+        self.gather_until.is_some_and(|deadline| self.time.now >= deadline)
     }
 
     pub(super) fn begin_rematch(&mut self, mut options: MatchOptions) {
@@ -61,12 +87,19 @@ impl Relay {
         );
         let identity = self.identity.take();
         options.game = options.game.or(identity.as_ref().map(|it| it.game.clone()));
-        let same_start = (options.seed, &options.settings, &options.seat_data)
-            == (self.options.seed, &self.options.settings, &self.options.seat_data);
-        let pinned = identity.filter(|_| self.pinned && same_start);
+        let (round, tick, desyncs) = (self.round, self.agreed, self.desyncs);
+        let mut results = std::mem::take(&mut self.results);
+        results.extend(self.checksum().map(|checksum| RoundResult {
+            round,
+            tick,
+            checksum,
+            desyncs,
+        }));
+        results.drain(..results.len().saturating_sub(MAX_RESULTS));
         *self = Self {
-            round: self.round + 1,
-            previous_result: self.checksum().map(|checksum| (self.agreed, checksum)),
+            round: round + 1,
+            results,
+            last_identity: identity,
             gather_until: Some(self.time.now + GATHER_TIMEOUT),
             time: std::mem::take(&mut self.time),
             seats: std::mem::take(&mut self.seats),
@@ -74,12 +107,11 @@ impl Relay {
             sessions: self.sessions,
             ..Self::with(options)
         };
-        pinned.into_iter().for_each(|identity| self.pin(identity));
         for seat in 0..self.seats.len() {
             let place = &mut self.seats[seat];
             let session = place.member.take().map(|member| member.session);
             (place.finished_session, place.expected) = (session, session.is_some());
-            place.asked_at = None;
+            (place.asked_at, place.ballot) = (None, None);
             if let Some(id) = session {
                 place.fresh = place.refusal.is_none();
                 self.send(seat, &ToPeer::Rematch { id });

@@ -65,7 +65,9 @@ impl Relay {
             .filter(|&(seat, member)| member.has_state() && untried(seat))
             .map(|(seat, member)| (seat, member.asked.filter(|it| it.0 == tick).map(|it| it.1)))
             .collect();
-        if donors.is_empty() {
+        if !self.members().any(|(_, member)| member.has_state()) {
+            return self.kick(joiner, "no other peer is left that has the match's state");
+        } else if donors.is_empty() {
             let reason = "no peer could supply a save that matches the agreed checksum \
                           and compresses to 4 MiB";
             return self.kick(joiner, reason);

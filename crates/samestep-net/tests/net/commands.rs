@@ -75,9 +75,9 @@ fn a_command_that_is_too_long_or_from_no_player_is_refused_and_junk_is_ignored()
     options.spectators = 1;
     let mut table = Table::new(options, line(0, 0, 0.0), 4);
     table.join(1, line(0, 0, 0.0));
-    assert!(table.send(0, Order::Pause(1)).is_err());
+    assert!(table.send(0, Order::Pause(1)).unwrap_err().to_string().contains("in the lobby"));
     table.run_to(1);
-    assert!(table.send(1, Order::Pause(1)).unwrap_err().to_string().contains("no player"));
+    assert!(table.send(1, Order::Pause(1)).unwrap_err().to_string().contains("a spectator"));
     let mut send = |length| table.game.peer_mut(0).unwrap().send_command_bytes(vec![0xff; length]);
     let message = send(4097).unwrap_err().to_string();
     assert_eq!(message, "the encoded command is 4097 bytes long; it must be at most 4096");

@@ -144,7 +144,7 @@ fn a_peer_that_keeps_going_wrong_is_dropped_and_a_tie_still_stops() {
     for (on_desync, recoveries) in [(OnDesync::Drop, 0), (OnDesync::Recover, 8)] {
         let mut table = Table::new(with_policy(3, on_desync, false), line(10, 0, 0.0), 4);
         table.game.peer_mut(1).unwrap().inject_fault(|world| {
-            let puck = world.find("puck1").unwrap();
+            let Some(puck) = world.find("puck1") else { return };
             world.body_mut(puck).unwrap().apply_impulse([0.01, 0.0, 0.0]).unwrap();
         });
         table.run();
@@ -188,4 +188,18 @@ fn a_referee_breaks_a_tie_and_overrules_a_majority() {
     table.run();
     assert_eq!(table.agreed(0..4), tape.run_offline(|_| {}));
     assert_eq!([0, 1, 2].map(|seat| table.peer(seat).stats().recoveries), [1, 1, 0]);
+}
+
+#[test]
+fn a_dropped_player_has_the_report() {
+    for tick in [1, 50, 400] {
+        let mut table = Table::new(with_policy(3, OnDesync::Drop, false), line(60, 20, 0.1), 6);
+        inject(&mut table, 1, tick);
+        table.run();
+        table.agreed([0, 2]);
+        assert!(table.error(1).to_string().ends_with(&format!("players' at tick {tick}")));
+        let [desync] = &table.game.peer_mut(1).unwrap().take_desyncs()[..] else { panic!() };
+        assert_eq!((desync.tick, desync.recovered, desync.reports.len()), (tick, false, 2));
+        assert!(desync.differences.iter().any(|it| it.field == "linear_velocity"));
+    }
 }

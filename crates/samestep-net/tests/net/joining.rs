@@ -162,3 +162,12 @@ fn a_replay_that_cannot_be_written_is_an_error_for_that_peer_alone() {
     assert!(matches!(table.error(1), Error::Game(_)));
     table.agreed([0]);
 }
+
+#[test]
+fn the_only_player_cannot_restart_and_is_told_why() {
+    let mut table = Table::new(options(1, Mode::Rollback, 400), line(10, 0, 0.0), 9);
+    table.run_to(60);
+    table.join(0, line(10, 0, 0.0));
+    table.run();
+    assert!(table.error(0).to_string().contains("no other peer is left"), "{}", table.error(0));
+}

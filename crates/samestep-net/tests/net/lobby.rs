@@ -83,7 +83,8 @@ fn a_rematch_has_new_settings_and_a_replay_of_its_own() {
         let tape = table.record(0);
         table.run_to_rematch();
         let result = (60 + u64::from(round), tape.verified());
-        assert_eq!(table.game.relay().previous_result(), Some(result));
+        let kept = table.game.relay().earlier_rounds()[usize::from(round)];
+        assert_eq!((kept.tick, kept.checksum), result);
         assert_eq!((table.peer(0).simulation().tick(), table.peer(0).checksum()), result);
     }
     // The last match goes on without a player who leaves before it.

@@ -10,6 +10,7 @@ mod lobby;
 mod pacing;
 mod presentation;
 mod pucks;
+mod rematch;
 mod seeded;
 #[cfg(feature = "sockets")]
 mod sockets;

@@ -1,7 +1,7 @@
 //! The API's routes. docs/hosting.md is their reference.
 
 use samestep_net::{MatchOptions, Mode, Relay};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::{Value, json};
 use subtle::ConstantTimeEq;
 
@@ -11,42 +11,60 @@ use super::metrics;
 use crate::multiplayer::{DesyncArg, ModeArg};
 
 /// A match's options. What is left out is as in the match before, or else the default.
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "an object with a match's options")]
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object with a match's options")]
 struct Wishes {
-    players: Option<usize>,
-    spectators: Option<usize>,
-    referee: Option<bool>,
-    start_with: Option<usize>,
-    mode: Option<ModeArg>,
-    window: Option<u32>,
-    input_delay: Option<u32>,
-    ticks: Option<u64>,
-    seed: Option<u64>,
-    game: Option<String>,
-    settings: Option<String>,
-    seat_data: Option<Vec<String>>,
-    on_desync: Option<DesyncArg>,
+    players: Wish<usize>,
+    spectators: Wish<usize>,
+    referee: Wish<bool>,
+    start_with: Wish<Option<usize>>,
+    mode: Wish<ModeArg>,
+    window: Wish<u32>,
+    input_delay: Wish<u32>,
+    ticks: Wish<Option<u64>>,
+    seed: Wish<u64>,
+    game: Wish<Option<String>>,
+    settings: Wish<String>,
+    seat_data: Wish<Vec<String>>,
+    on_desync: Wish<DesyncArg>,
+}
+
+/// An option that may be left out. An `Option` would take `null` for the same.
+struct Wish<T>(Option<T>);
+
+impl<T> Default for Wish<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Wish<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        T::deserialize(deserializer).map(|value| Self(Some(value)))
+    }
 }
 
 fn read_options(body: &[u8], mut options: MatchOptions) -> Result<MatchOptions, Response> {
     let body = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
     let wishes: Wishes = serde_json::from_slice(if body.is_empty() { b"{}" } else { body })
         .map_err(|error| Status::BAD_REQUEST.error(format!("cannot read the body: {error}")))?;
-    options.players = wishes.players.unwrap_or(options.players);
-    options.spectators = wishes.spectators.unwrap_or(options.spectators);
-    options.referee = wishes.referee.unwrap_or(options.referee);
-    options.start_with = wishes.start_with.or(options.start_with);
-    options.mode = wishes.mode.map_or(options.mode, Into::into);
-    options.window = wishes.window.unwrap_or(options.window);
-    options.input_delay = wishes.input_delay.unwrap_or(options.input_delay);
-    options.ticks = wishes.ticks.or(options.ticks);
-    options.seed = wishes.seed.unwrap_or(options.seed);
-    options.game = wishes.game.or(options.game);
-    options.settings = wishes.settings.map_or(options.settings, Into::into);
+    options.players = wishes.players.0.unwrap_or(options.players);
+    options.spectators = wishes.spectators.0.unwrap_or(options.spectators);
+    options.referee = wishes.referee.0.unwrap_or(options.referee);
+    options.start_with = wishes.start_with.0.unwrap_or(options.start_with);
+    options.mode = wishes.mode.0.map_or(options.mode, Into::into);
+    options.window = wishes.window.0.unwrap_or(options.window);
+    options.input_delay = wishes.input_delay.0.unwrap_or(options.input_delay);
+    options.ticks = wishes.ticks.0.unwrap_or(options.ticks);
+    options.seed = wishes.seed.0.unwrap_or(options.seed);
+    options.game = wishes.game.0.unwrap_or(options.game).filter(|name| name != "any");
+    if options.game.as_deref() == Some("") {
+        return Err(Status::BAD_REQUEST.error(r#"the game's name is empty; give one, or "any""#));
+    }
+    options.settings = wishes.settings.0.map_or(options.settings, Into::into);
     let to_bytes = |texts: Vec<String>| texts.into_iter().map(Into::into).collect();
-    options.seat_data = wishes.seat_data.map_or(options.seat_data, to_bytes);
-    options.on_desync = wishes.on_desync.map_or(options.on_desync, Into::into);
+    options.seat_data = wishes.seat_data.0.map_or(options.seat_data, to_bytes);
+    options.on_desync = wishes.on_desync.0.map_or(options.on_desync, Into::into);
     Ok(options)
 }
 
@@ -122,6 +140,11 @@ fn direct(
         }
         ("POST", ["finish"]) => relay.finish(),
         ("POST", ["rematch"]) if is_draining => return Err(draining()),
+        ("POST", ["rematch"]) if relay.queued_rematch().is_some() => {
+            let cause = format!("a rematch is queued already; DELETE /matches/{id}/rematch first");
+            return Err(Status::CONFLICT.error(cause));
+        }
+        ("DELETE", ["rematch"]) => relay.cancel_rematch(),
         ("POST", ["rematch"]) => {
             let options = read_options(body, relay.options().clone())?;
             let status =
@@ -140,6 +163,7 @@ fn draining() -> Response {
 fn no_route() -> Response {
     Status::NOT_FOUND.error(
         "no such route; there are GET /health, /metrics, /matches and /matches/ID, POST /matches, \
-         /matches/ID/finish and /matches/ID/rematch, and DELETE /matches/ID",
+         /matches/ID/finish and /matches/ID/rematch, and DELETE /matches/ID and \
+         /matches/ID/rematch",
     )
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::time::{Duration, Instant};
 
-use samestep_net::{Error, Host, Outcome, Relay};
+use samestep_net::{Error, Host, Outcome, Relay, RoundResult};
 use serde_json::{Value, json};
 
 /// Reports of closed matches that are kept.
@@ -129,7 +129,7 @@ pub fn state(relay: &Relay) -> &'static str {
     match relay.outcome() {
         None if relay.has_started() => "playing",
         None => "waiting",
-        Some(Outcome::Finished) if relay.has_started() => "finished",
+        Some(Outcome::Finished) if relay.has_started() || relay.round() > 0 => "finished",
         Some(Outcome::Finished) => "cancelled",
         Some(Outcome::Desync { .. }) => "desync",
         Some(_) => "abandoned",
@@ -143,6 +143,10 @@ pub fn describe(id: u32, relay: &Relay) -> Value {
     };
     let filled: Value =
         (0..relay.options().players).map(|seat| relay.filled_inputs(seat)).collect();
+    let result = |it: &RoundResult| {
+        let (round, checksum) = (u64::from(it.round) + 1, it.checksum.to_string());
+        json!({ "round": round, "tick": it.tick, "checksum": checksum, "desyncs": it.desyncs })
+    };
     json!({
         "id": id,
         "state": state(relay),
@@ -153,5 +157,7 @@ pub fn describe(id: u32, relay: &Relay) -> Value {
         "filled_inputs": filled,
         "desyncs": relay.desyncs(),
         "desync": desync,
+        "rematch_queued": relay.queued_rematch().is_some(),
+        "earlier_rounds": relay.earlier_rounds().iter().map(result).collect::<Value>(),
     })
 }
