@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::choice::{Choice, WORTHWHILE};
 use super::groups::Groups;
-use super::record::Record;
+use super::record::{Record, Room};
 use super::rows::Rows;
 use crate::events::{Counters, Events};
 use crate::scene::Scene;
@@ -13,9 +13,10 @@ use crate::state::Checkpoint;
 
 /// After this many attempts a tick is simulated in full.
 const ATTEMPTS: usize = 3;
-/// Records take at most this many times the memory of the history, and this many bytes more. They only
-/// come near that if most ticks have no checkpoint.
-const MOST_MEMORY: (usize, usize) = (2, 1 << 16);
+/// Past this many ticks, no record is added while they take more memory than...
+const FREE_TICKS: usize = 16;
+/// ...this many times the history's. They only come near that if most ticks have no checkpoint.
+const MOST_MEMORY: usize = 2;
 
 #[derive(Default)]
 pub(crate) struct Log {
@@ -23,6 +24,8 @@ pub(crate) struct Log {
     records: VecDeque<Record>,
     /// The record of the present tick while that runs, and else a spare.
     next: Record,
+    /// The most that any record has held. Each gets that much room, as they take turns to be the spare.
+    room: Room,
     /// The serial of the oldest checkpoint from which they know of every edit.
     first_checkpoint: u64,
     /// Since the last rollback.
@@ -52,7 +55,9 @@ impl Log {
             self.records.retain(|record| record.tick <= left);
         }
         let is_known = self.place_of(checkpoint.tick().wrapping_add(1)).is_some();
-        if checkpoint.serial() < self.first_checkpoint || !is_known && checkpoint.tick() != left {
+        let is_last =
+            checkpoint.tick() == left && self.records.back().is_none_or(|it| it.tick == left);
+        if checkpoint.serial() < self.first_checkpoint || !is_known && !is_last {
             self.records.clear();
             self.first_checkpoint = checkpoint.serial();
         }
@@ -90,7 +95,7 @@ impl Log {
     pub fn begin(&mut self, scene: &mut Scene) {
         scene.state.watch(false);
         scene.state.hash_definitions();
-        self.next.clear();
+        self.next.clear(&self.room);
         (self.next.tick, self.next.settings) =
             (scene.state.tick.wrapping_add(1), scene.state.settings.summed_hash(0));
         (self.next.is_irregular, self.attempts) = (false, 0);
@@ -122,6 +127,15 @@ impl Log {
             }
         }
         self.choice.begin(scene, old, &self.differs);
+    }
+
+    /// Whether the tick that has begun gets a record.
+    pub fn has_room(&self, scene: &Scene) -> bool {
+        let is_next = |last: &Record| last.tick.wrapping_add(1) == self.next.tick;
+        let is_small = || self.bytes() <= MOST_MEMORY * scene.state.history_bytes();
+        self.place_of(self.next.tick).is_some()
+            || self.records.back().is_none_or(is_next)
+                && (self.records.len() < FREE_TICKS || is_small())
     }
 
     /// Has the chosen groups sit the next attempt out. Tells whether there are any.
@@ -160,10 +174,12 @@ impl Log {
     ) {
         scene.broad_phase.footprints.is_on = false;
         self.groups.record(scene, (events.since(first), held), &mut self.rows, &mut self.next);
+        self.next.note_room(&mut self.room);
         match self.place_of(self.next.tick) {
             Some(place) => {
                 self.compare(scene, place);
                 self.copy(scene, place, events, counters);
+                self.next.note_room(&mut self.room);
                 let members = &self.next.members;
                 let equal = || members.iter().filter(|it| !self.differs.contains(it.slot)).count();
                 self.has_paid |= !self.choice.kept.is_empty();
@@ -174,15 +190,6 @@ impl Log {
             None => self.records.push_back(std::mem::take(&mut self.next)),
         }
         scene.broad_phase.end_reuse();
-        scene.state.watch(true);
-        let (mut bytes, most) =
-            (self.bytes(), MOST_MEMORY.0 * scene.state.history_bytes() + MOST_MEMORY.1);
-        while let Some(oldest) =
-            self.records.front().filter(|it| bytes > most && it.tick < scene.state.tick)
-        {
-            bytes -= oldest.bytes();
-            self.drop_oldest();
-        }
     }
 
     /// Finds the bodies that were stepped in either run and have come to differ.

@@ -4,6 +4,7 @@ use bytemuck::{bytes_of, cast_slice};
 
 use crate::events::Event;
 use crate::math::Aabb;
+use crate::reserve::Reserve;
 use crate::state::{CharacterRow, JointRow, Motion, VehicleRow};
 
 /// A dynamic body that was stepped.
@@ -40,6 +41,9 @@ pub(super) struct Outcome<'a> {
     pub others: &'a [Other],
 }
 
+/// A length for each of a record's lists.
+pub(super) type Room = [usize; 6];
+
 #[derive(Default)]
 pub(super) struct Record {
     pub tick: u64,
@@ -58,13 +62,30 @@ pub(super) struct Record {
 }
 
 impl Record {
-    pub fn clear(&mut self) {
-        self.edited.clear();
-        self.members.clear();
-        self.contacts.clear();
-        self.others.clear();
-        self.neighbours.clear();
-        self.events.clear();
+    pub fn clear(&mut self, room: &Room) {
+        fn clear<T>(list: &mut Vec<T>, room: usize) {
+            list.clear();
+            list.reserve_for(room);
+        }
+        clear(&mut self.edited, room[0]);
+        clear(&mut self.members, room[1]);
+        clear(&mut self.contacts, room[2]);
+        clear(&mut self.others, room[3]);
+        clear(&mut self.neighbours, room[4]);
+        clear(&mut self.events, room[5]);
+    }
+
+    pub fn note_room(&self, room: &mut Room) {
+        let Self { edited, members, contacts, others, neighbours, events, .. } = self;
+        let used = [
+            edited.len(),
+            members.len(),
+            contacts.len(),
+            others.len(),
+            neighbours.len(),
+            events.len(),
+        ];
+        room.iter_mut().zip(used).for_each(|(room, used)| *room = used.max(*room));
     }
 
     #[inline]

@@ -66,7 +66,9 @@ impl Pipeline {
         events::report_endings(scene, &mut self.stages.reports.events);
         let first = self.stages.reports.events.len();
         let mut log = reuse.log(scene);
+        let is_watched = log.is_some();
         log.iter_mut().for_each(|log| log.begin(scene));
+        log = log.filter(|log| log.has_room(scene));
         loop {
             let reuses = log.as_mut().is_some_and(|log| log.prepare(scene));
             let start = reuses.then(|| scene.state.checkpoint());
@@ -85,6 +87,7 @@ impl Pipeline {
         }
         let Reports { events, counters, held, .. } = &mut self.stages.reports;
         log.into_iter().for_each(|log| log.end(scene, (events, first), held, counters));
+        scene.state.watch(is_watched);
         counters.simulated_bodies = counters.awake_bodies - counters.reused_bodies;
         events.publish();
     }

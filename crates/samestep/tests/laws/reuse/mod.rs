@@ -17,7 +17,6 @@ use crate::{chaos, crowds, mechanisms, rocking, stacks};
 const LAW: &str = "Reuse changes no bit";
 const PLAYERS: usize = 4;
 const ROLLBACKS: u32 = 14;
-const WINDOW: usize = 10;
 
 static SIMULATED: AtomicUsize = AtomicUsize::new(0);
 static REUSED: AtomicUsize = AtomicUsize::new(0);
@@ -85,6 +84,8 @@ struct Twins {
     now: usize,
     /// One input in this many does something.
     calm: usize,
+    /// One tick in this many may have checkpoints. They are kept for ten times as many.
+    spacing: usize,
 }
 
 impl Twins {
@@ -100,7 +101,10 @@ impl Twins {
         }
         let (tick, moment) = (&mut self.ticks[self.now], random.pick(&[0, 0, 0, 0, 2, PLAYERS, 9]));
         for player in first..=PLAYERS {
-            if player == moment && tick.checkpoints.is_none() {
+            if player == moment
+                && tick.checkpoints.is_none()
+                && self.now.is_multiple_of(self.spacing)
+            {
                 tick.checkpoints = Some((player, self.worlds.each_mut().map(World::checkpoint)));
             }
             for world in &mut self.worlds {
@@ -117,8 +121,8 @@ impl Twins {
 
     /// Goes back to a checkpoint and corrects some later inputs. Gives the player to go on from.
     fn roll_back(&mut self, random: &mut Random) -> Option<usize> {
-        let oldest = self.now.saturating_sub(WINDOW);
-        let tick = oldest + random.below(self.now - oldest);
+        let oldest = self.now.saturating_sub(10 * self.spacing);
+        let tick = (oldest + random.below(self.now - oldest)) / self.spacing * self.spacing;
         let (first, checkpoints) = self.ticks[tick].checkpoints?;
         for (world, checkpoint) in self.worlds.iter_mut().zip(checkpoints) {
             world.restore(checkpoint).ok()?;
@@ -141,7 +145,8 @@ impl Twins {
     }
 
     fn forget(&mut self) {
-        let expired = self.now.checked_sub(WINDOW).and_then(|it| self.ticks[it].checkpoints);
+        let expired =
+            self.now.checked_sub(10 * self.spacing).and_then(|it| self.ticks[it].checkpoints);
         for (world, checkpoint) in self.worlds.iter_mut().zip(expired.iter().flat_map(|it| it.1)) {
             world.forget_before(checkpoint).ok();
         }
@@ -154,7 +159,14 @@ fn run(random: &mut Random) -> Trial {
     worlds[1].set_reuse(false);
     worlds[0].set_threads(random.pick(&[1, 1, 1, 2])).unwrap();
     let (indices, calm) = (worlds[0].bodies().count() + 3, random.pick(&[1, 4, 16]));
-    let mut twins = Twins { worlds, indices, ticks: Vec::new(), now: 0, calm };
+    let mut twins = Twins {
+        worlds,
+        indices,
+        ticks: Vec::new(),
+        now: 0,
+        calm,
+        spacing: random.pick(&[1, 1, 1, 1, 1, 4]),
+    };
     let mut trial = Trial::new(format!("{indices} indices, one input in {calm}"));
     let mut first = 0;
     for _ in 0..ROLLBACKS {
