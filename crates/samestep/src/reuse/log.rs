@@ -13,10 +13,8 @@ use crate::state::Checkpoint;
 
 /// After this many attempts a tick is simulated in full.
 const ATTEMPTS: usize = 3;
-/// Past this many ticks, no record is added while they take more memory than...
-const FREE_TICKS: usize = 16;
-/// ...this many times the history's. They only come near that if most ticks have no checkpoint.
-const MOST_MEMORY: usize = 2;
+/// There is at most one record for each checkpoint, and this many more.
+const SPARE_RECORDS: usize = 16;
 
 #[derive(Default)]
 pub(crate) struct Log {
@@ -132,10 +130,9 @@ impl Log {
     /// Whether the tick that has begun gets a record.
     pub fn has_room(&self, scene: &Scene) -> bool {
         let is_next = |last: &Record| last.tick.wrapping_add(1) == self.next.tick;
-        let is_small = || self.bytes() <= MOST_MEMORY * scene.state.history_bytes();
+        let has_room = self.records.len() < scene.state.checkpoints() + SPARE_RECORDS;
         self.place_of(self.next.tick).is_some()
-            || self.records.back().is_none_or(is_next)
-                && (self.records.len() < FREE_TICKS || is_small())
+            || has_room && self.records.back().is_none_or(is_next)
     }
 
     /// Has the chosen groups sit the next attempt out. Tells whether there are any.

@@ -75,6 +75,11 @@ impl State {
         checkpoint
     }
 
+    /// How many checkpoints are valid.
+    pub fn checkpoints(&self) -> usize {
+        self.history.checkpoints.len()
+    }
+
     pub fn marks(&self, checkpoint: Checkpoint) -> Result<Marks> {
         Ok(self.history.checkpoints[self.history.position(checkpoint)?].1)
     }
