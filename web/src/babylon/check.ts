@@ -25,3 +25,9 @@ export function choice<T extends number>(what: string, value: T, last: T): T {
   if (Number.isInteger(value) && value >= 0 && value <= last) return value;
   throw invalid(what, value, `one of its enum's values, from 0 to ${last}`);
 }
+
+/** The fields that have a value. HavokPlugin takes `null` for a value that was left out. */
+export function withoutNulls<T extends object>(fields: T): T {
+  if (!Object.values(fields).includes(null)) return fields;
+  return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null)) as T;
+}

@@ -79,12 +79,13 @@ export class Collisions {
     return reports;
   }
 
-  /** Tells the plugin's observers, and then each body's. Any of them may dispose a body. */
+  /** Tells the plugin's observers, and then each body's. One that disposes a body silences only that body. */
   notify({ type, pair: { a, b }, touch }: Report): void {
+    if (a.isRemoved || b.isRemoved) return;
     // As in Havok, the collider is the one that moves more freely.
     const [first, second] = b.setup.motionType > a.setup.motionType ? [b, a] : [a, b];
-    const tell = <T>(observable: Observable<T>, event: () => T) => {
-      if (observable.hasObservers() && !a.isRemoved && !b.isRemoved) {
+    const tell = <T>(observable: Observable<T>, event: () => T, own?: BodyInstance) => {
+      if (observable.hasObservers() && !own?.isRemoved) {
         observable.notifyObservers(event());
       }
     };
@@ -107,10 +108,10 @@ export class Collisions {
         impulse: touch.impulse,
       });
       tell(this.onCollision, () => full(first));
-      for (const own of [first, second]) tell(own.onCollision, () => full(own));
+      for (const own of [first, second]) tell(own.onCollision, () => full(own), own);
     } else if (type === Type.COLLISION_FINISHED) {
       tell(this.onCollisionEnded, () => base(first));
-      for (const own of [first, second]) tell(own.onCollisionEnded, () => base(own));
+      for (const own of [first, second]) tell(own.onCollisionEnded, () => base(own), own);
     } else {
       tell(this.onTrigger, () => base(first));
     }

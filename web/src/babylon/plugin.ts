@@ -1,10 +1,11 @@
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
+import { Logger } from "@babylonjs/core/Misc/logger.js";
 import type { Observable } from "@babylonjs/core/Misc/observable.js";
 import type { IPhysicsEnginePluginV2 } from "@babylonjs/core/Physics/v2/IPhysicsEnginePlugin.js";
 
 import type { Clock, Frame } from "../clock.js";
 import type { World } from "../world.js";
-import { invalid } from "./check.js";
+import { inRange, invalid } from "./check.js";
 import { QueryMethods } from "./methods/queries.js";
 
 /**
@@ -18,6 +19,9 @@ const [MAX_SPEED, MAX_SPIN] = [1e6, 1500];
 const MAX_TICK_RATE = 1000;
 /** In frames a second. Babylon cuts a longer frame down to one of these. */
 const LOWEST_FRAME_RATE = 10;
+/** It keeps the ticks of one frame within what a clock can count. */
+const MAX_TIME_SCALE = 10;
+const SLOW_MOTION = "For slow motion, set plugin.timeScale";
 
 /**
  * Samestep as Babylon's physics engine, in place of `HavokPlugin`:
@@ -37,12 +41,26 @@ export class SamestepPlugin extends QueryMethods implements IPhysicsEnginePlugin
   readonly onTickObservable: Observable<number> = this.simulation.onTick;
   #tickRate = this.world.settings.tickRate;
   #maxSteps: number | undefined;
+  #timeScale = 1;
+  #isPaused = false;
+  #hasWarned = false;
   #clock = this.#createClock(this.getMaxSteps(), HEAD_START);
   #lastFrame: Frame = { ticks: 0, droppedTicks: 0, alpha: 1 };
 
   /** How many ticks the last frame ran and dropped, and where it drew the meshes between them. */
   get lastFrame(): Readonly<Frame> {
     return this.#lastFrame;
+  }
+
+  /** Seconds of physics for each second of frames. Ticks keep their length, so results stay the same. */
+  get timeScale(): number {
+    return this.#timeScale;
+  }
+
+  set timeScale(scale: number) {
+    const maxSteps = this.getMaxSteps();
+    this.#timeScale = inRange("the time scale", scale, 0, MAX_TIME_SCALE);
+    if (this.getMaxSteps() !== maxSteps) this.#replaceClock(this.getMaxSteps());
   }
 
   getPluginVersion(): number {
@@ -76,21 +94,35 @@ export class SamestepPlugin extends QueryMethods implements IPhysicsEnginePlugin
     return this.world.settings.maxSpin;
   }
 
-  /** Sets the seconds of a tick, which are rounded to give a whole number of ticks a second. */
+  /** Sets the seconds of a tick, which are rounded to give a whole number of ticks a second. 0 pauses. */
   setTimeStep(timeStep: number): void {
+    if (timeStep === 0) {
+      this.#isPaused = true;
+      return;
+    }
     const tickRate = Math.round(1 / timeStep);
     if (!(tickRate >= 1 && tickRate <= MAX_TICK_RATE)) {
-      const requirement = "from 0.001 to 1 second. To pause, set scene.physicsEnabled to false";
+      const requirement = `from 0.001 to 1 second, or 0 to pause. ${SLOW_MOTION}`;
       throw invalid("the time step", timeStep, requirement);
     }
+    this.#isPaused = false;
     if (tickRate === this.#tickRate) return;
+    if (this.world.tick > 0 && !this.#hasWarned) {
+      this.#hasWarned = true;
+      Logger.Warn(`SamestepPlugin: the time step does not change the game's speed. ${SLOW_MOTION}`);
+    }
     this.world.setSettings({ tickRate });
     this.#tickRate = tickRate;
     this.#replaceClock(this.getMaxSteps());
   }
 
   getTimeStep(): number {
-    return 1 / this.#tickRate;
+    return this.#isPaused && !this.simulation.inTick ? 0 : 1 / this.#tickRate;
+  }
+
+  /** @internal In slow motion a tick takes more frames, so a force in each frame acts for less. */
+  protected get forceDuration(): number {
+    return this.getTimeStep() * (this.simulation.inTick ? 1 : this.#timeScale);
   }
 
   /** Caps the ticks of one frame. Those past the cap are dropped, so the game slows down. */
@@ -101,14 +133,18 @@ export class SamestepPlugin extends QueryMethods implements IPhysicsEnginePlugin
 
   /** By default it is enough for 0.1 s, which is the longest frame that Babylon passes on. */
   getMaxSteps(): number {
-    return this.#maxSteps ?? Math.ceil(this.#tickRate / LOWEST_FRAME_RATE);
+    return (
+      this.#maxSteps ??
+      Math.ceil((this.#tickRate * Math.max(1, this.#timeScale)) / LOWEST_FRAME_RATE)
+    );
   }
 
   /** Babylon calls this once a frame, with its seconds. */
   executeStep(delta: number): void {
     this.simulation.beginFrame();
-    const frame = this.#clock.advance(1000 * delta);
-    const length = delta * this.#tickRate;
+    const seconds = this.#isPaused ? 0 : delta * this.#timeScale;
+    const frame = this.#clock.advance(1000 * seconds);
+    const length = seconds * this.#tickRate;
     this.#run(frame, (ticksLeft) => Math.max(0, 1 - (frame.alpha + ticksLeft) / length));
   }
 

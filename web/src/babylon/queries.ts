@@ -37,7 +37,7 @@ export function queryFilterOf({ ignoreBody, shouldHitTriggers }: IRaycastQuery):
 
 /** Up to `count` hits, nearest first. A ray passes out of what it starts in. */
 export function rayHits(
-  world: World,
+  { world, instances }: { world: World; instances: ReadonlyMap<BodyId, BodyInstance> },
   from: Vector3,
   to: Vector3,
   query: IRaycastQuery,
@@ -46,7 +46,20 @@ export function rayHits(
   const path = finite("the ray's end", to).subtract(finite("the ray's start", from));
   const maxDistance = path.length();
   if (maxDistance === 0) return [];
-  const filter = { ...queryFilterOf(query), ...filterOf(query.membership, query.collideWith) };
+  const { ignoreBody, shouldHitTriggers, membership, collideWith } = query;
+  if (
+    count === 1 &&
+    !ignoreBody &&
+    !shouldHitTriggers &&
+    (membership ?? collideWith ?? null) === null
+  ) {
+    // The engine casts fastest without a filter, but then also hits a shape with an empty mask.
+    const hit = world.castRay(from, path, { maxDistance });
+    if (!hit) return [];
+    const shape = instances.get(hit.collider.body)?.leaves[hit.collider.index]?.pluginShape;
+    if (hit.distance > 0 && shape?.membershipMask && shape.collideMask) return [hit];
+  }
+  const filter = { ...queryFilterOf(query), ...filterOf(membership, collideWith) };
   const options = { ...filter, maxDistance };
   if (count === 1) {
     const hit = world.castRay(from, path, options);
@@ -64,7 +77,8 @@ export function rayHits(
 }
 
 export function pointGaps(world: World, query: IPhysicsPointProximityQuery, reach: number): Hit[] {
-  const { membership, collideWith } = (query.collisionFilter as IRaycastQuery | undefined) ?? {};
+  const { membership, collideWith } =
+    (query.collisionFilter as IRaycastQuery | null | undefined) ?? {};
   const options = {
     ...queryFilterOf(query),
     ...filterOf(membership, collideWith),

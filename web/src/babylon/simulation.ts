@@ -3,17 +3,20 @@
 import { Observable } from "@babylonjs/core/Misc/observable.js";
 import type { PhysicsMotionType } from "@babylonjs/core/Physics/v2/IPhysicsEnginePlugin.js";
 import type { PhysicsBody } from "@babylonjs/core/Physics/v2/physicsBody.js";
+import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import type { Node } from "@babylonjs/core/node.js";
 
 import type { Engine } from "../engine.js";
 import type { BodyId } from "../types/definitions.js";
 import type { WorldEvent } from "../types/reports.js";
 import type { World } from "../world.js";
+import { ActiveSet } from "./body/active-set.js";
 import { BodyInstance } from "./body/instance.js";
 import { MassCalculator } from "./body/mass.js";
 import { type TransformBinding, uploadInstances } from "./body/transform-binding.js";
 import { Collisions } from "./collisions.js";
 import type { Pose } from "./pose.js";
+import { TriggerPairs } from "./trigger-pairs.js";
 
 /** Havok's speed limits in m/s and rad/s, and the widest bounds in metres, since Havok has none. */
 const SETTINGS = { maxSpeed: 200, maxSpin: 100, bounds: 1e7 };
@@ -31,7 +34,10 @@ export class Simulation {
   alpha = 1;
   inTick = false;
   isDisposed = false;
-  #poses: Float64Array | undefined;
+  readonly #active = new ActiveSet(this.instances);
+  /** Those whose thin instances have been written since the last frame. */
+  readonly #staleMeshes = new Set<TransformNode>();
+  readonly #triggerPairs = new TriggerPairs();
 
   constructor(readonly engine: Engine) {
     this.world = engine.createWorld(SETTINGS);
@@ -47,11 +53,13 @@ export class Simulation {
   ): BodyInstance {
     const instance = new BodyInstance(this, body, index, type, binding, pose);
     this.instances.set(instance.native.id, instance);
+    this.#active.add(instance);
     return instance;
   }
 
   remove(instance: BodyInstance): void {
     if (!this.instances.delete(instance.native.id)) return;
+    this.#active.remove(instance);
     this.collisions.forget(instance);
     instance.remove();
   }
@@ -59,8 +67,9 @@ export class Simulation {
   /** Takes what has happened since the last frame. */
   beginFrame(): void {
     if (this.inTick) throw new Error("the world is in a tick; an observer must not step it");
-    const poses = this.#readPoses();
-    for (const { sync } of this.instances.values()) sync.catchUp(poses);
+    this.#active.select();
+    const poses = this.#active.readPoses(this.world);
+    for (const { sync } of this.#active.members) sync.catchUp(poses);
     this.#takeEdits();
   }
 
@@ -77,7 +86,8 @@ export class Simulation {
         this.#handOver(() => this.onTick.notifyObservers(this.world.tick));
       }
       if (this.isDisposed) return;
-      for (const { sync } of this.instances.values()) sync.drive(share);
+      for (const { sync } of this.#active.members) sync.drive(share);
+      this.#triggerPairs.rewind(this.world, this.instances.values());
       this.world.step();
       this.#report();
     } finally {
@@ -86,18 +96,16 @@ export class Simulation {
   }
 
   endFrame(alpha: number): void {
-    for (const { sync } of this.instances.values()) sync.endFrame();
+    for (const { sync } of this.#active.members) sync.endFrame();
     this.#show(alpha);
-    for (const { body, index } of this.instances.values()) {
-      if (index === 0 && body.numInstances > 0 && !body.disableSync) {
-        uploadInstances(body.transformNode);
-      }
-    }
+    for (const node of this.#staleMeshes) uploadInstances(node);
+    this.#staleMeshes.clear();
   }
 
   dispose(): void {
     for (const instance of this.instances.values()) instance.isRemoved = true;
     this.instances.clear();
+    this.#active.select();
     this.onTick.clear();
     this.world.dispose();
     this.massCalculator.dispose();
@@ -105,9 +113,9 @@ export class Simulation {
   }
 
   #report(): void {
-    const poses = this.#readPoses();
+    const poses = this.#active.readPoses(this.world);
     const [listeners, dormant] = [[] as BodyInstance[], [] as BodyInstance[]];
-    for (const instance of this.instances.values()) {
+    for (const instance of this.#active.members) {
       instance.sync.advance(poses);
       if (instance.eventMask !== 0) listeners.push(instance);
       if (instance.heldGravityFactor !== undefined && instance.sync.isAwake) dormant.push(instance);
@@ -115,6 +123,7 @@ export class Simulation {
     const isWatched = this.collisions.onTrigger.hasObservers();
     if (listeners.length === 0 && dormant.length === 0 && !isWatched) return;
     const events = this.world.events();
+    if (isWatched) events.push(...this.#triggerPairs.events(this.world, this.instances.values()));
     wakeDisturbed(dormant, events);
     const reports = this.collisions.gather(this.world, events, listeners);
     if (reports.length === 0) return;
@@ -127,35 +136,34 @@ export class Simulation {
   #handOver(act: () => void): void {
     this.#show(1);
     act();
+    this.#active.select();
     this.#takeEdits();
   }
 
   /** Whether a body follows a node that physics does not write, and that a parent may carry. */
   #hasNodeFollowers(): boolean {
-    for (const { body } of this.instances.values()) {
+    for (const { body } of this.#active.members) {
       if (body.disableSync && !body.disablePreStep) return true;
     }
     return false;
   }
 
   #takeEdits(): void {
-    for (const { sync } of this.instances.values()) sync.takeEdits(this.inTick);
+    for (const { sync } of this.#active.members) sync.takeEdits(this.inTick);
   }
 
   /** Parents go first, because a child's pose is written relative to theirs. */
   #show(alpha: number): void {
     this.alpha = alpha;
     const children: BodyInstance[] = [];
-    for (const instance of this.instances.values()) {
-      if (instance.body.transformNode.parent) children.push(instance);
+    for (const instance of this.#active.members) {
+      const { numInstances, disableSync, transformNode } = instance.body;
+      if (numInstances > 0 && !disableSync) this.#staleMeshes.add(transformNode);
+      if (transformNode.parent) children.push(instance);
       else instance.sync.show(alpha);
     }
     children.sort((a, b) => depthOf(a.body.transformNode) - depthOf(b.body.transformNode));
     for (const { sync } of children) sync.show(alpha);
-  }
-
-  #readPoses(): Float64Array {
-    return (this.#poses = this.world.exactPoses(1, this.#poses));
   }
 }
 

@@ -40,7 +40,9 @@ ours("bad values are named, and change nothing", (stage) => {
   stage.body(STATIC, v(5)).addConstraint(body, rope);
   const before = plugin.world.checksum();
   const calls: [() => unknown, RegExp][] = [
-    [() => plugin.setTimeStep(0), /time step is 0/],
+    [() => plugin.setTimeStep(-1), /time step is -1.*timeScale/],
+    [() => (plugin.timeScale = NaN), /time scale is NaN/],
+    [() => plugin._hknp.HP_World_RemoveBody(), /setBodyEnabled/],
     [() => plugin.setTimeStep(16), /time step is 16/],
     [() => plugin.setMaxSteps(1.5), /1\.5/],
     [() => plugin.setGravity(v(NaN)), /gravity/],

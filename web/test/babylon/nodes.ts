@@ -145,3 +145,12 @@ ours("a mirrored node keeps its rotation", (stage) => {
   stage.run(0.5);
   near(node.rotationQuaternion, turn(v(1, 2, 3), 1), 1e-5);
 });
+
+both("the node of a sleeping body is put back if it is moved without the prestep", (stage) => {
+  stage.floor();
+  const crate = stage.body(DYNAMIC, v(0, 0.5));
+  stage.run(3);
+  at(crate).x = 4;
+  stage.frames(1);
+  near(at(crate), v(0, 0.5), 0.02);
+});

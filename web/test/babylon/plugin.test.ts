@@ -6,6 +6,7 @@ import "./errors.js";
 import "./events.js";
 import "./far.js";
 import "./instances.js";
+import "./jitter.js";
 import "./materials.js";
 import "./nodes.js";
 import "./queries.js";

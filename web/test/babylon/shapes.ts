@@ -262,3 +262,19 @@ both("bounds and debug geometry enclose the shape", (stage) => {
   near(Math.max(...(positions ?? [])), 2.5, 0.02);
   assert.equal(Math.max(...(indices ?? [])) + 1, (positions?.length ?? 0) / 3);
 });
+
+ours("a container weighs and collides the same, filled before or after it is attached", (stage) => {
+  const [early, late] = [false, true].map((isAttached) => {
+    const [container, child] = [new B.PhysicsShapeContainer(stage.scene), stage.box()];
+    const attached = isAttached ? stage.body(DYNAMIC, v(0, 0, 5), container) : undefined;
+    for (const x of [0, 2, 7]) container.addChild(child, v(x, x));
+    const body = attached ?? stage.body(DYNAMIC, v(), container);
+    const { massProperties } = stage.plugin.world.body(stage.plugin.idOf(body));
+    const { z } = body.transformNode.position;
+    assert.ok(stage.probe(7, z).shape === child);
+    child.isTrigger = true;
+    assert.ok(!stage.probe(7, z).hasHit);
+    return massProperties;
+  });
+  assert.deepEqual(late, early);
+});

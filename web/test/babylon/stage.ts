@@ -29,6 +29,7 @@ export class Stage<Plugin extends SamestepPlugin | B.HavokPlugin = SamestepPlugi
   readonly scene: B.Scene;
   readonly physics: B.PhysicsEngineV2;
   #frameMs = 0;
+  #seed = 12345;
 
   constructor(readonly plugin: Plugin) {
     const engine = new B.NullEngine();
@@ -47,6 +48,17 @@ export class Stage<Plugin extends SamestepPlugin | B.HavokPlugin = SamestepPlugi
 
   run(seconds: number, fps = 60): void {
     this.frames(Math.round(seconds * fps), fps);
+  }
+
+  /** Frames of 0.7 to 1.3 times their usual length. `before` gets the time at which each ends. */
+  jitter(seconds: number, fps: number, before?: (time: number) => void): void {
+    for (let time = 0; time < seconds;) {
+      this.#seed = (this.#seed * 16807) % 2147483647;
+      const length = (0.7 + (0.6 * this.#seed) / 2147483647) / fps;
+      time += length;
+      before?.(time);
+      this.frames(1, 1 / length);
+    }
   }
 
   weightless(): void {

@@ -23,6 +23,9 @@ const ANGULAR_DAMPING = 0.1;
 /** The user data of a dormant body. It is in the world, so that a rollback restores it. */
 const DORMANT = 1n;
 
+export const VELOCITIES = ["linearVelocity", "angularVelocity"] as const;
+export type Velocity = (typeof VELOCITIES)[number];
+
 /** What decides a body's kind, colliders and mass in the engine. */
 interface Setup {
   motionType: PhysicsMotionType;
@@ -34,8 +37,9 @@ interface Setup {
 
 function kindOf({ motionType, mass, isFrozen }: Setup): BodyKind {
   if (motionType === PhysicsMotionType.STATIC) return "fixed";
-  // In Havok nothing moves a body of no mass but the velocity that it is given.
-  const isPushable = motionType === PhysicsMotionType.DYNAMIC && mass.mass !== 0 && !isFrozen;
+  // In Havok nothing moves a body of no mass, or of infinite mass, but the velocity that it is given.
+  const hasMass = mass.mass !== 0 && mass.mass !== Infinity;
+  const isPushable = motionType === PhysicsMotionType.DYNAMIC && hasMass && !isFrozen;
   return isPushable ? "dynamic" : "kinematic";
 }
 
@@ -114,23 +118,41 @@ export class BodyInstance {
     if (leaves) this.native.colliders = leaves.map(colliderOf);
     if (kind !== oldKind && kind === "dynamic") this.native.kind = kind;
     [this.#setup, this.#shapeMass, this.leaves] = [setup, shapeMass, leaves || this.leaves];
+    if (kind !== oldKind) this.sync.dropTarget();
     if ("pluginShape" in changes) this.#use(pluginShape);
   }
 
-  refreshShape(): void {
-    this.change({ pluginShape: this.#setup.pluginShape });
+  /** @param grown A container whose only change is a new last child. */
+  refreshShape(grown?: PluginShape): void {
+    const { pluginShape, mass } = this.#setup;
+    if (!grown || grown !== pluginShape) {
+      this.change({ pluginShape });
+      return;
+    }
+    // Only the new colliders cross to the engine, or building a container would take n² of them.
+    const [added, isDynamic] = [grown.lastLeaves(), this.kind === "dynamic"];
+    this.#shapeMass = isDynamic ? this.#massCalculator.extend(grown, this.#shapeMass) : undefined;
+    if (this.#shapeMass) this.native.massDef = massDefOf({ ...this.#shapeMass, ...mass });
+    for (const leaf of isDynamic ? grown.convexLeaves(added) : added) {
+      this.native.addCollider(colliderOf(leaf));
+      this.leaves.push(leaf);
+    }
+    for (const shape of grown.children.at(-1)?.pluginShape.subtree() ?? []) {
+      this.#pluginShapes.add(shape);
+      shape.users.add(this);
+    }
   }
 
-  setVelocity(which: "linearVelocity" | "angularVelocity", velocity: Vector3): void {
+  setVelocity(which: Velocity, velocity: Vector3): void {
     if (this.kind === "fixed" || this.#setup.isFrozen) return;
     this.native[which] = velocity;
     if (velocity.lengthSquared() > 0) this.wake();
   }
 
-  /** Gives it what it takes to be at a pose after the next step. */
-  driveTo(target: Pose): void {
+  /** Gives it what it takes to be at a pose after the next step, by these velocities only. */
+  driveTo(target: Pose, by: readonly Velocity[] = VELOCITIES): void {
     if (this.kind === "fixed" || this.#setup.isFrozen) return;
-    if (this.kind === "kinematic") {
+    if (this.kind === "kinematic" && by.length === VELOCITIES.length) {
       this.native.driveTo(target);
       return;
     }
@@ -138,8 +160,8 @@ export class BodyInstance {
     const [{ centerOfMass }, { tickRate }] = [this.mass, this.#world.settings];
     const shift = target.place(centerOfMass).subtract(start.place(centerOfMass));
     const turn = turnBetween(start.rotation, target.rotation);
-    this.setVelocity("linearVelocity", shift.scale(tickRate));
-    this.setVelocity("angularVelocity", turn.scale(tickRate));
+    const change = { linearVelocity: shift, angularVelocity: turn };
+    for (const which of by) this.setVelocity(which, change[which].scale(tickRate));
   }
 
   freeze(isFrozen: boolean): void {

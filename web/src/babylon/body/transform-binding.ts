@@ -61,6 +61,32 @@ export const nodeBinding: TransformBinding = {
   },
 };
 
+/** Like `nodeBinding`, but the mirror of a node without a parent does not turn its body over. */
+export const uprightBinding: TransformBinding = {
+  read(node, pose) {
+    if (node.parent || !node.rotationQuaternion) {
+      nodeBinding.read(node, pose);
+      return;
+    }
+    pose.position.copyFrom(node.position);
+    pose.rotation.copyFrom(node.rotationQuaternion).normalize();
+  },
+
+  write(node, pose) {
+    if (node.parent || !node.rotationQuaternion) {
+      nodeBinding.write(node, pose);
+      return;
+    }
+    node.position.copyFrom(pose.position);
+    node.rotationQuaternion.copyFrom(pose.rotation);
+    node.markAsDirty();
+  },
+};
+
+export function isMirroredRoot(node: TransformNode): boolean {
+  return !node.parent && !isPlain(node);
+}
+
 type Instanced = Partial<Pick<Mesh, "_thinInstanceDataStorage" | "thinInstanceBufferUpdated">>;
 
 /** A scale that differs by less than this share has only been rounded. */

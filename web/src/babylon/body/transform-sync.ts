@@ -5,19 +5,21 @@
 // set the body back in every frame. It takes only what the game has changed since the node was
 // last written.
 
-import type { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
+import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { PhysicsPrestepType } from "@babylonjs/core/Physics/v2/IPhysicsEnginePlugin.js";
 
 import { bodyIndex, POSE_STRIDE, PoseState } from "../../poses.js";
 import { finite } from "../check.js";
 import { Pose } from "../pose.js";
-import type { BodyInstance } from "./instance.js";
+import type { BodyInstance, Velocity } from "./instance.js";
 import {
+  isMirroredRoot,
   nodeBinding,
   ThinInstanceBinding,
   type TransformBinding,
   unrounded,
+  uprightBinding,
 } from "./transform-binding.js";
 
 /** A target that moves once a frame. Ticks follow it along the way, so that its speed is even. */
@@ -27,6 +29,8 @@ interface MotionTarget {
   /** Whether the game moves the node itself, which then must not be set back to the body. */
   leadsNode: boolean;
   hasArrived: boolean;
+  /** The one velocity that it still sets, once the game has set the other. */
+  only?: Velocity;
 }
 
 const [scratch, wanted] = [new Pose(), new Pose()];
@@ -34,14 +38,18 @@ const [scratch, wanted] = [new Pose(), new Pose()];
 export class TransformSync {
   /** Whether the last step moved the body, or could have. */
   isAwake = true;
+  /** Whether the body was at rest when it was last shown, and nothing has moved it since. */
+  isSettled = false;
   readonly #instance: BodyInstance;
-  readonly #binding: TransformBinding;
+  #binding: TransformBinding;
   readonly #offset: number;
   #previous: Pose;
   #current: Pose;
   /** The node's pose when it was last written or taken. */
   readonly #seen: Pose;
   #motionTarget: MotionTarget | undefined;
+  /** Whether the last `show` wrote the node. */
+  #wasShown = false;
   #isDriven = false;
   #isRefined = false;
 
@@ -52,6 +60,17 @@ export class TransformSync {
     this.#seen = pose.clone();
     this.#current = this.#bodyPose();
     this.#previous = this.#current.clone();
+  }
+
+  /** Whether a frame would change neither the body nor its node. */
+  get isIdle(): boolean {
+    const { disablePreStep, disableSync, transformNode: node } = this.#instance.body;
+    if (!this.isSettled || !disablePreStep) return false;
+    if (disableSync) return true;
+    if (!this.#wasShown || node.parent) return false;
+    // A node that the game has moved without the prestep is put back.
+    this.#binding.read(node, scratch);
+    return scratch.equals(this.#seen);
   }
 
   /** Whether the last step changed any number of the body's pose by more than this. */
@@ -96,6 +115,7 @@ export class TransformSync {
     this.refineStart();
     if (prestep === PhysicsPrestepType.DISABLED) return;
     const { disableSync, transformNode: node } = this.#instance.body;
+    if (this.#binding === nodeBinding && isMirroredRoot(node)) this.#standUpright();
     // A node that is never written may have been carried off by its parent.
     const original = inTick && disableSync && !this.#motionTarget ? this.#current : this.#seen;
     this.#binding.read(node, scratch.copyFrom(original));
@@ -120,6 +140,7 @@ export class TransformSync {
   aim(target: Pose, inTick: boolean, leadsNode = false): void {
     finite("the target position", target.position);
     finite("the target rotation", target.rotation);
+    this.isSettled = false;
     if (inTick) {
       this.#instance.driveTo(target);
       [this.#motionTarget, this.#isDriven] = [undefined, true];
@@ -127,6 +148,19 @@ export class TransformSync {
       const from = this.#motionTarget?.from ?? this.#current.clone();
       this.#motionTarget = { from, to: target.clone(), leadsNode, hasArrived: false };
     }
+  }
+
+  /** The game has set a velocity, which an earlier target must not overwrite. */
+  release(which: Velocity): void {
+    if (!this.#motionTarget) return;
+    if (this.#motionTarget.only === which) this.dropTarget();
+    else
+      this.#motionTarget.only = which === "linearVelocity" ? "angularVelocity" : "linearVelocity";
+  }
+
+  /** Leaves the body with the velocity that it has. */
+  dropTarget(): void {
+    this.#motionTarget = undefined;
   }
 
   /** Before a step that ends this share of the way through the frame. */
@@ -140,7 +174,8 @@ export class TransformSync {
     if (motionTarget) {
       // A target that the engine refuses is dropped, rather than tried in every tick.
       this.#motionTarget = undefined;
-      instance.driveTo(scratch.between(motionTarget.from, motionTarget.to, share));
+      const { from, to, only } = motionTarget;
+      instance.driveTo(scratch.between(from, to, share), only && [only]);
       this.#motionTarget = { ...motionTarget, hasArrived: scratch.equals(motionTarget.to) };
     } else if (instance.body.getPrestepType() === PhysicsPrestepType.ACTION && !wasDriven) {
       if (instance.kind === "dynamic") instance.driveTo(this.#current);
@@ -149,7 +184,10 @@ export class TransformSync {
 
   endFrame(): void {
     if (!this.#motionTarget) return;
-    const { to, leadsNode, hasArrived } = this.#motionTarget;
+    const { to, leadsNode, hasArrived, only } = this.#motionTarget;
+    if (hasArrived && only && this.#instance.kind === "kinematic") {
+      this.#instance.setVelocity(only, Vector3.Zero());
+    }
     this.#motionTarget = hasArrived ? undefined : { ...this.#motionTarget, from: to };
     if (hasArrived && leadsNode) this.#previous.copyFrom(this.#current);
   }
@@ -165,6 +203,8 @@ export class TransformSync {
     if (this.#motionTarget?.leadsNode) return;
     if (!disableSync) this.#write(this.poseAt(alpha));
     else if (node.parent && !disablePreStep) this.#binding.read(node, this.#seen);
+    const isAtRest = !this.isAwake && !this.#motionTarget && this.#previous.equals(this.#current);
+    [this.isSettled, this.#wasShown] = [isAtRest, !disableSync];
   }
 
   /** Moves any node to the body, such as a debug view's. */
@@ -187,7 +227,21 @@ export class TransformSync {
     this.#binding.read(node, this.#seen);
   }
 
+  /**
+   * Babylon starts a mirrored node's body upside down, having put the mirror in y. Havok's prestep
+   * then gives it the node's own rotation. A shape from a mesh has that mirror, so it must stay.
+   */
+  #standUpright(): void {
+    const { body, setup } = this.#instance;
+    if (!setup.pluginShape || setup.pluginShape.isFromMesh()) return;
+    this.#binding = uprightBinding;
+    this.#binding.read(body.transformNode, scratch);
+    this.#teleport(new Pose(this.#current.position, scratch.rotation));
+    this.#seen.rotation.copyFrom(scratch.rotation);
+  }
+
   #teleport(pose: Pose): void {
+    this.isSettled = false;
     this.#instance.native.pose = pose;
     this.#instance.wake();
     const reached = this.#bodyPose();

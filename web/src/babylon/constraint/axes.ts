@@ -31,8 +31,8 @@ const FAR = 1e6;
 const MOTOR_DAMPING = 1e6;
 /** Per second: a position motor's speed over its distance from the target. It is about Havok's. */
 const MOTOR_APPROACH = 5;
-/** A spring in Havok moves about as one with this many times its damping would. */
-const HAVOK_DAMPING = 6;
+/** A linear spring in Havok moves about as one with this many times its damping would. */
+const HAVOK_LINEAR_DAMPING = 6;
 const NAMES = ["x", "y", "z"] as const;
 
 export interface AxisState {
@@ -124,6 +124,12 @@ export function withChange(axes: AxisState[], axis: Axis, change: Partial<AxisSt
   return axes.map((old, index) => (index === (axis as number) ? state : old));
 }
 
+/** The axis that a hinge turns about: the only one of the three that is not locked. */
+export function hingeAxisOf(axes: AxisState[]): number | undefined {
+  const open = [0, 1, 2].filter((index) => axes[ANGULAR_X + index]?.mode !== Mode.LOCKED);
+  return open.length === 1 ? open[0] : undefined;
+}
+
 export function limitsOf(axes: AxisState[]): Limit[] {
   const limits: Limit[] = [];
   const add = (type: Limit["type"], names: string, state: AxisState) => {
@@ -137,7 +143,10 @@ export function limitsOf(axes: AxisState[]): Limit[] {
     limits.push({
       ...limit,
       ...range,
-      ...(stiffness > 0 && { stiffness, damping: HAVOK_DAMPING * damping }),
+      ...(stiffness > 0 && {
+        stiffness,
+        damping: (type === "linear" ? HAVOK_LINEAR_DAMPING : 1) * damping,
+      }),
     });
   };
   for (const [type, first] of [

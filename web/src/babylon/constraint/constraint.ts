@@ -5,8 +5,17 @@ import type { JointId } from "../../types/definitions.js";
 import type { World } from "../../world.js";
 import type { BodyInstance } from "../body/instance.js";
 import type { Pose } from "../pose.js";
-import { axesOf, axisOf, type AxisState, drivesOf, limitsOf, withChange } from "./axes.js";
+import {
+  axesOf,
+  axisOf,
+  type AxisState,
+  drivesOf,
+  hingeAxisOf,
+  limitsOf,
+  withChange,
+} from "./axes.js";
 import { frameOf } from "./frame.js";
+import { tipHinge } from "./hinge.js";
 
 interface State {
   isEnabled: boolean;
@@ -50,6 +59,8 @@ export class PluginConstraint {
     const pair = { parent, child, frameA: a.pose, frameB: b.pose };
     this.#update(pair, this.state);
     this.#pairs.push(pair);
+    const hingeAxis = hingeAxisOf(this.state.axes);
+    if (hingeAxis !== undefined) tipHinge(hingeAxis, [parent, a.pose], [child, b.pose]);
     // Babylon's physics viewer draws these.
     this.#constraint._initOptions ??= {
       pivotA: a.pivot,

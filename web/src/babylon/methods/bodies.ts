@@ -31,6 +31,15 @@ export abstract class BodyMethods extends ShapeMethods {
     return instanceAt(body, instanceIndex).native.id;
   }
 
+  /** Takes a body out of the world, or puts it back. It keeps its pose, velocity and constraints. */
+  setBodyEnabled(body: PhysicsBody, isEnabled: boolean, instanceIndex?: number): void {
+    for (const { native } of instancesOf(body, instanceIndex)) native.isEnabled = isEnabled;
+  }
+
+  isBodyEnabled(body: PhysicsBody, instanceIndex?: number): boolean {
+    return instanceAt(body, instanceIndex).native.isEnabled;
+  }
+
   initBody(body: PhysicsBody, type: PhysicsMotionType, position: Vector3, turn: Quaternion): void {
     const pose = new Pose(position, turn.normalizeToNew());
     body._pluginData = this.simulation.add(body, 0, checked(type), nodeBinding, pose);

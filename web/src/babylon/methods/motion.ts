@@ -8,8 +8,10 @@ import { BodyMethods } from "./bodies.js";
 /** The methods with which `PhysicsBody` moves a body. */
 export abstract class MotionMethods extends BodyMethods {
   setLinearVelocity(body: PhysicsBody, velocity: Vector3, instanceIndex?: number): void {
-    for (const instance of instancesOf(body, instanceIndex))
+    for (const instance of instancesOf(body, instanceIndex)) {
       instance.setVelocity("linearVelocity", velocity);
+      instance.sync.release("linearVelocity");
+    }
   }
 
   getLinearVelocityToRef(body: PhysicsBody, velocity: Vector3, instanceIndex?: number): void {
@@ -17,8 +19,10 @@ export abstract class MotionMethods extends BodyMethods {
   }
 
   setAngularVelocity(body: PhysicsBody, velocity: Vector3, instanceIndex?: number): void {
-    for (const instance of instancesOf(body, instanceIndex))
+    for (const instance of instancesOf(body, instanceIndex)) {
       instance.setVelocity("angularVelocity", velocity);
+      instance.sync.release("angularVelocity");
+    }
   }
 
   getAngularVelocityToRef(body: PhysicsBody, velocity: Vector3, instanceIndex?: number): void {
@@ -65,11 +69,11 @@ export abstract class MotionMethods extends BodyMethods {
 
   /** As with Havok, each call gives the impulse of one time step at once. */
   applyForce(body: PhysicsBody, force: Vector3, at: Vector3, instanceIndex?: number): void {
-    this.applyImpulse(body, force.scale(this.getTimeStep()), at, instanceIndex);
+    this.applyImpulse(body, force.scale(this.forceDuration), at, instanceIndex);
   }
 
   applyTorque(body: PhysicsBody, torque: Vector3, instanceIndex?: number): void {
-    this.applyAngularImpulse(body, torque.scale(this.getTimeStep()), instanceIndex);
+    this.applyAngularImpulse(body, torque.scale(this.forceDuration), instanceIndex);
   }
 
   setTargetTransform(
@@ -84,4 +88,7 @@ export abstract class MotionMethods extends BodyMethods {
   }
 
   abstract getTimeStep(): number;
+
+  /** @internal The seconds for which a force that is applied now acts. */
+  protected abstract get forceDuration(): number;
 }

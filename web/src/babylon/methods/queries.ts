@@ -28,7 +28,11 @@ import { ConstraintMethods } from "./constraints.js";
 /** Rays, casts and proximity. They see the bodies as of the last tick, and every edit since. */
 export abstract class QueryMethods extends ConstraintMethods {
   /** @internal Babylon's character controller looks for these two, by Havok's names. */
-  readonly _hknp = characterCalls(this.simulation.instances);
+  readonly _hknp = {
+    ...characterCalls(this.simulation.instances),
+    HP_World_AddBody: refuseHavokCall,
+    HP_World_RemoveBody: refuseHavokCall,
+  };
   /** @internal */
   readonly _bodies = this.simulation.instances;
   #maxHits = Infinity;
@@ -47,12 +51,12 @@ export abstract class QueryMethods extends ConstraintMethods {
     from: Vector3,
     to: Vector3,
     result: PhysicsRaycastResult | PhysicsRaycastResult[],
-    query: IRaycastQuery = {},
+    query?: IRaycastQuery | null,
   ): void {
-    const { world, instances, isDisposed } = this.simulation;
+    const { instances, isDisposed } = this.simulation;
     const results = Array.isArray(result) ? result : [result];
     const count = Math.min(results.length || Infinity, this.#maxHits);
-    const hits = isDisposed ? [] : rayHits(world, from, to, query, count);
+    const hits = isDisposed ? [] : rayHits(this.simulation, from, to, query ?? {}, count);
     while (results.length < hits.length) results.push(new PhysicsRaycastResult());
     for (const [index, each] of results.entries()) {
       const hit = hits[index];
@@ -116,4 +120,11 @@ export abstract class QueryMethods extends ConstraintMethods {
     describeOwn(hit, new Pose(start.add(path.scale(fraction)), rotation), 0, own);
     for (const result of [own, other]) result.setHitFraction(fraction);
   }
+}
+
+function refuseHavokCall(): never {
+  throw new Error(
+    "SamestepPlugin has no Havok world; to take a body out or put it back, " +
+      "call plugin.setBodyEnabled(body, isEnabled)",
+  );
 }

@@ -8,7 +8,7 @@ import type { PhysicsMaterial } from "@babylonjs/core/Physics/v2/physicsMaterial
 import type { PhysicsShape } from "@babylonjs/core/Physics/v2/physicsShape.js";
 
 import { Engine } from "../../engine.js";
-import { finite, inRange, invalid } from "../check.js";
+import { finite, inRange, invalid, withoutNulls } from "../check.js";
 import { Pose } from "../pose.js";
 import { buildChildShape } from "../shape/child-shape.js";
 import { completed } from "../shape/material.js";
@@ -35,7 +35,9 @@ export abstract class ShapeMethods {
   initShape(shape: PhysicsShape, type: PhysicsShapeType, options: PhysicsShapeParameters): void {
     const { engine } = this.simulation;
     const childShape =
-      type === PhysicsShapeType.CONTAINER ? undefined : buildChildShape(engine, type, options);
+      type === PhysicsShapeType.CONTAINER
+        ? undefined
+        : buildChildShape(engine, type, withoutNulls(options));
     shape._pluginData = new PluginShape(engine, shape, type, childShape);
   }
 
@@ -87,18 +89,18 @@ export abstract class ShapeMethods {
   addChild(
     shape: PhysicsShape,
     child: PhysicsShape,
-    translation = Vector3.Zero(),
-    rotation = Quaternion.Identity(),
-    scale = Vector3.One(),
+    translation?: Vector3 | null,
+    rotation?: Quaternion | null,
+    scale?: Vector3 | null,
   ): void {
     const pose = new Pose(
-      finite("the child's translation", translation).clone(),
-      finite("the child's rotation", rotation).normalizeToNew(),
+      finite("the child's translation", translation ?? Vector3.Zero()).clone(),
+      finite("the child's rotation", rotation ?? Quaternion.Identity()).normalizeToNew(),
     );
     PluginShape.of(shape).addChild(
       PluginShape.of(child),
       pose,
-      finite("the child's scale", scale).clone(),
+      finite("the child's scale", scale ?? Vector3.One()).clone(),
     );
   }
 

@@ -4,7 +4,7 @@ import {
 } from "@babylonjs/core/Physics/v2/physicsMaterial.js";
 
 import type { ColliderDef } from "../../types/definitions.js";
-import { choice, inRange, notNegative } from "../check.js";
+import { choice, inRange, notNegative, withoutNulls } from "../check.js";
 
 export type Material = Required<PhysicsMaterial>;
 
@@ -25,12 +25,13 @@ export const DEFAULT_MATERIAL: Material = {
 };
 
 /** Checks a material, and fills it in as HavokPlugin does. */
-export function completed(material: PhysicsMaterial): Material {
+export function completed(given: PhysicsMaterial): Material {
+  const material = withoutNulls(given);
   const { friction = DEFAULT_FRICTION, staticFriction = friction, restitution = 0 } = material;
   const { frictionCombine = Mode.MINIMUM, restitutionCombine = Mode.MAXIMUM } = material;
   return {
-    friction: inRange("friction", friction, 0, MAX_FRICTION),
-    staticFriction: inRange("static friction", staticFriction, 0, MAX_FRICTION),
+    friction: inRange("friction", friction, 0, Infinity),
+    staticFriction: inRange("static friction", staticFriction, 0, Infinity),
     restitution: notNegative("restitution", restitution),
     frictionCombine: choice("frictionCombine", frictionCombine, Mode.MULTIPLY),
     restitutionCombine: choice("restitutionCombine", restitutionCombine, Mode.MULTIPLY),
@@ -39,8 +40,8 @@ export function completed(material: PhysicsMaterial): Material {
 
 export function surfaceOf(material: Material): Omit<ColliderDef, "shape"> {
   return {
-    staticFriction: material.staticFriction,
-    dynamicFriction: material.friction,
+    staticFriction: Math.min(material.staticFriction, MAX_FRICTION),
+    dynamicFriction: Math.min(material.friction, MAX_FRICTION),
     restitution: Math.min(material.restitution, 1),
     frictionCombine: RULES[material.frictionCombine],
     frictionPriority: material.frictionCombine,

@@ -1,5 +1,5 @@
 import type { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
-import type { PhysicsShapeType } from "@babylonjs/core/Physics/v2/IPhysicsEnginePlugin.js";
+import { PhysicsShapeType } from "@babylonjs/core/Physics/v2/IPhysicsEnginePlugin.js";
 import type { PhysicsShape } from "@babylonjs/core/Physics/v2/physicsShape.js";
 
 import type { Engine } from "../../engine.js";
@@ -37,7 +37,7 @@ export class PluginShape {
   collideMask = ~0;
   isTrigger = false;
   /** The bodies that have this shape, however deep in a container. */
-  readonly users = new Set<{ refreshShape(): void }>();
+  readonly users = new Set<{ refreshShape(grown?: PluginShape): void }>();
   readonly children: ContainerEntry[] = [];
   readonly #engine: Engine;
   readonly #leaf: Leaf | undefined;
@@ -69,9 +69,14 @@ export class PluginShape {
     );
   }
 
-  /** Likewise, but without meshes, for what moves. */
-  convexLeaves(): Leaf[] {
-    return this.leaves().flatMap((leaf) =>
+  /** The child shapes that a container's last child adds to it. */
+  lastLeaves(): Leaf[] {
+    return this.children.slice(-1).flatMap((child) => this.#place(child));
+  }
+
+  /** Leaves without meshes, for what moves. */
+  convexLeaves(leaves = this.leaves()): Leaf[] {
+    return leaves.flatMap((leaf) =>
       convexChildShapes(this.#engine, leaf).map((childShape) => ({
         ...childShape,
         pluginShape: leaf.pluginShape,
@@ -85,6 +90,12 @@ export class PluginShape {
     for (const { children } of subtree)
       for (const { pluginShape } of children) subtree.add(pluginShape);
     return subtree;
+  }
+
+  /** Whether any of it was made from a mesh, and so has that mesh's scale and mirror. */
+  isFromMesh(): boolean {
+    const { CONVEX_HULL, MESH, HEIGHTFIELD } = PhysicsShapeType;
+    return [...this.subtree()].some(({ type }) => [CONVEX_HULL, MESH, HEIGHTFIELD].includes(type));
   }
 
   triangles(): Triangles {
@@ -109,7 +120,7 @@ export class PluginShape {
     this.#place(child);
     this.children.push(child);
     try {
-      this.#refreshUsers();
+      this.#refreshUsers(this);
     } catch (error) {
       this.removeChild(this.children.length - 1);
       throw error;
@@ -134,13 +145,14 @@ export class PluginShape {
     });
   }
 
-  #refreshUsers(): void {
-    for (const user of [...this.users]) user.refreshShape();
+  /** @param grown A container whose only change is a new last child. */
+  #refreshUsers(grown?: PluginShape): void {
+    for (const user of [...this.users]) user.refreshShape(grown);
   }
 }
 
-export function filterOf(membershipMask = ~0, collideMask = ~0) {
-  return { groups: membershipMask >>> 0, mask: collideMask >>> 0 };
+export function filterOf(membershipMask?: number | null, collideMask?: number | null) {
+  return { groups: (membershipMask ?? ~0) >>> 0, mask: (collideMask ?? ~0) >>> 0 };
 }
 
 export function colliderOf({ shape, pose, pluginShape }: Leaf): ColliderDef {
