@@ -105,3 +105,16 @@ ours("a moving concave mesh enters and leaves a trigger once", (stage) => {
   stage.run(1);
   assert.deepEqual(types, ["TRIGGER_ENTERED", "TRIGGER_EXITED"]);
 });
+
+ours("two triggers part again when the ticks are run again", (stage) => {
+  const [{ plugin }, shape, types] = [stage, stage.box(), [] as string[]];
+  shape.isTrigger = true;
+  for (const type of [STATIC, DYNAMIC]) stage.body(type, v(), shape);
+  plugin.onTriggerCollisionObservable.add((event) => types.push(event.type));
+  plugin.step();
+  const checkpoint = plugin.world.checkpoint();
+  stage.run(1);
+  plugin.world.restore(checkpoint);
+  stage.run(1);
+  assert.deepEqual(types, ["TRIGGER_ENTERED", "TRIGGER_EXITED", "TRIGGER_EXITED"]);
+});

@@ -76,7 +76,7 @@ for (const fps of [30, 60, 144]) {
     const config = Array.from({ length: 7 }, (_, index) => {
       const offset = B.Matrix.Translation(0, index === 0 ? 1.5 : 0.4, 0);
       const { name } = new B.Bone(`bone${index}`, skeleton, skeleton.bones.at(-1), offset);
-      return { bone: name, size: 0.2 };
+      return Object.assign(new B.RagdollBoneProperties(), { bone: name, size: 0.2 });
     });
     const ragdoll = new B.Ragdoll(skeleton, stage.node(), config);
     stage.frames(1);
