@@ -19,6 +19,7 @@ type Choice = SceneName | "sumo" | "walk" | "drive";
 export class App {
   readonly #stage = new Stage(element("canvas", HTMLCanvasElement), () => (this.#isStale = true));
   readonly #throws = new Throws();
+  readonly #heading = () => this.#stage.heading;
   #player: Player;
   #isStale = true;
   #lastLap = 0;
@@ -31,6 +32,7 @@ export class App {
     this.#connectScenes();
     this.#connectBowling();
     this.#connectPlayback();
+    this.#connectKeys();
     const frame = () => {
       const elapsedMs = this.#lap();
       this.#attempt(() => this.#frame(elapsedMs));
@@ -60,30 +62,45 @@ export class App {
     this.#isStale = false;
     const show = { tint: input("tint").checked, contacts: input("contacts").checked };
     this.#stage.draw(player.session, player.alpha, show);
-    this.#throws.watch(player.session, pacing(player.session.kind));
+    this.#throws.watch(player);
     showReadings(player);
   }
 
   #connectScenes(): void {
-    const join = (invite: string) => new MatchSession(invite);
+    const join = (invite: string) => new MatchSession(invite, this.#heading);
     for (const button of document.querySelectorAll<HTMLElement>("[data-scene]")) {
       button.addEventListener("click", () => {
+        const { kind, ended } = this.#player.session;
+        if (button.ariaCurrent === "true" && !(kind === "match" && ended)) return;
         this.#attempt(() => this.#choose(button.dataset.scene as Choice));
       });
     }
     this.#on("bots", "change", () => this.#choose("sumo"));
     this.#on("join", "submit", (event) => {
       event.preventDefault();
-      this.#switchTo(join(input("invite").value));
       input("invite").blur();
+      this.#switchTo(join(input("invite").value));
     });
-    watchKeyboard(() => this.#player.session.kind);
+    this.#on("leave", "click", () => this.#choose("sumo"));
+    on("invite", "input", hideError);
     watchFiles((files) => {
       openFiles(this.engine, files, join)
         .then((session) => session && this.#switchTo(session))
         .catch(showError);
     });
-    this.#on("dismiss", "click", hideError);
+    on("dismiss", "click", hideError);
+  }
+
+  #connectKeys(): void {
+    const kind = () => this.#player.session.kind;
+    watchKeyboard(kind, () => {
+      if (kind() !== "match") element("play", HTMLElement).click();
+    });
+    addEventListener("keydown", ({ key }) => {
+      if (key !== "Escape") return;
+      hideError();
+      input("invite").blur();
+    });
   }
 
   #connectBowling(): void {
@@ -112,14 +129,15 @@ export class App {
     this.#on("play", "click", () => this.#player.togglePause());
     this.#on("step", "click", () => this.#player.stepOnce());
     this.#on("timeline", "input", () => this.#player.scrub(input("timeline").valueAsNumber));
+    on("reset-view", "click", () => this.#stage.resetView());
     this.#on("doctor", "change", () => this.#player.setDoctor(input("doctor").checked));
     for (const layer of ["tint", "contacts"]) on(layer, "change", () => (this.#isStale = true));
   }
 
   #create(name: Choice): Session {
     if (name === "bowling") return setUpBowling(this.engine, pacing(name));
-    if (name === "sumo") return new PracticeSession(input("bots").valueAsNumber);
-    if (name === "walk") return new WalkSession(this.engine, () => this.#stage.heading);
+    if (name === "sumo") return new PracticeSession(input("bots").valueAsNumber, this.#heading);
+    if (name === "walk") return new WalkSession(this.engine, this.#heading);
     if (name === "drive") return new DriveSession(this.engine);
     return new SceneSession("scene", this.engine.createScene(name), { name });
   }
@@ -142,14 +160,17 @@ export class App {
     this.#stage.show(session);
     showPanels(session, session.kind === "match" ? "sumo" : sceneName);
     hideError();
+    input("invite").blur();
     forgetPresses();
     this.#isStale = true;
     this.#lap();
     return player;
   }
 
+  /** An error is about what the user did last, so the next action clears it. */
   #on(id: string, type: string, action: (event: Event) => void): void {
     on(id, type, (event) => {
+      hideError();
       this.#attempt(() => action(event));
       this.#isStale = true;
     });

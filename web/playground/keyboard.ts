@@ -24,12 +24,28 @@ function isUsed(code: string, kind: Session["kind"]): boolean {
   return (kind === "sumo" || kind === "match") && DIRECTIONS.has(code);
 }
 
-/** The keys that a kind of session uses no longer scroll the page, or work a slider or button. */
-export function watchKeyboard(kind: () => Session["kind"]): void {
+/** Whether the focused control needs the key. In a game Space presses no button, but Enter does. */
+function belongsToControl({ target, code }: KeyboardEvent, kind: Session["kind"]): boolean {
+  if (target instanceof HTMLButtonElement) return code === "Space" && !isUsed("KeyW", kind);
+  if (!(target instanceof HTMLInputElement)) return false;
+  if (target.type === "range") return code.startsWith("Arrow");
+  if (target.type === "checkbox") return code === "Space" && !isUsed(code, kind);
+  return true;
+}
+
+/** Takes the keys that a kind of session uses. Where it has no use for Space, that calls `pause`. */
+export function watchKeyboard(kind: () => Session["kind"], pause: () => void): void {
+  // A button that kept the focus after a click or a tap would be pressed again by the keys.
+  addEventListener("click", ({ target, detail }) => {
+    if (detail > 0 && target instanceof HTMLButtonElement) target.blur();
+  });
   addEventListener("keydown", (event) => {
-    const isTyping = event.target instanceof HTMLInputElement && event.target.form !== null;
     const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
-    if (!isUsed(event.code, kind()) || isTyping || isShortcut) return;
+    if (isShortcut || belongsToControl(event, kind())) return;
+    if (!isUsed(event.code, kind())) {
+      if (event.code !== "Space") return;
+      if (!event.repeat) pause();
+    }
     held.add(event.code);
     if (!event.repeat) pressed.add(event.code);
     event.preventDefault();
@@ -60,4 +76,12 @@ export function stick(): [x: number, z: number] {
     FULL_TILT *
     Math.sign([...held].reduce((sum, key) => sum + (DIRECTIONS.get(key)?.[axis] ?? 0), 0));
   return [tilt(0), tilt(1)];
+}
+
+/** The stick along the world's axes, so that up leads away from a camera with this heading. */
+export function stickInView(heading: number): [x: number, z: number] {
+  const [x, z] = stick();
+  const scale = FULL_TILT / Math.max(Math.hypot(x, z), FULL_TILT);
+  const [cos, sin] = [scale * Math.cos(heading), scale * Math.sin(heading)];
+  return [Math.round(x * cos + z * sin), Math.round(z * cos - x * sin)];
 }

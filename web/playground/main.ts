@@ -6,5 +6,6 @@ labelSliders();
 try {
   new App(await loadEngine(new URL("playground.wasm", import.meta.url))).run();
 } catch (error) {
+  document.body.classList.add("failed");
   showError(error);
 }

@@ -27,9 +27,16 @@ export class Player {
   /** The tick being sought. */
   target: number | undefined;
 
+  /** The last run that was played from start to end at one frame rate. Each is a new object. */
+  wholeRun: Pacing | undefined;
+
   #clock: Clock;
   #unshownMs = 0;
   #mustApproach = false;
+  /** Whether every tick so far came from a frame at the present frame rate. */
+  #isPlayedThrough = false;
+  /** The doctor has seen every tick of the timeline up to this one. */
+  #examinedTick = 0;
 
   constructor(
     private readonly engine: Engine,
@@ -40,6 +47,7 @@ export class Player {
   }
 
   setPacing(pacing: Pacing): void {
+    this.#isPlayedThrough &&= pacing.fps === this.pacing.fps;
     this.pacing = pacing;
     this.#clock.dispose();
     this.#clock = this.#newClock();
@@ -58,6 +66,7 @@ export class Player {
 
   stepOnce(): void {
     this.paused = true;
+    this.#isPlayedThrough = false;
     this.alpha = 1;
     this.#step();
   }
@@ -75,7 +84,7 @@ export class Player {
     if (!this.doctor) return;
     if (timeline) this.target ??= world.tick;
     timeline?.approach(timeline.first);
-    this.doctor.observe(world);
+    this.#examine();
   }
 
   /** Accounts for a real frame, and says whether there is anything new to draw. */
@@ -110,22 +119,32 @@ export class Player {
     const { ticks, droppedTicks, alpha } = this.pacing.perFrame
       ? { ticks: 1, droppedTicks: 0, alpha: 1 }
       : this.#clock.advance(milliseconds);
+    const { world, timeline } = this.session;
+    this.#isPlayedThrough ||= world.tick === timeline?.first;
     for (let tick = 0; tick < ticks; tick++) this.#step();
+    if (this.session.ended && this.#isPlayedThrough) this.wholeRun = { ...this.pacing };
     this.alpha = this.session.ended ? 1 : alpha;
-    this.droppedSeconds += droppedTicks / this.session.world.settings.tickRate;
+    this.droppedSeconds += droppedTicks / world.settings.tickRate;
     if (this.recentSteps.push(ticks) > this.pacing.fps) this.recentSteps.shift();
   }
 
   #step(): boolean {
     if (this.session.ended) return false;
     this.session.step();
-    this.doctor?.observe(this.session.world);
+    const { timeline, world } = this.session;
+    if (!timeline || world.tick > this.#examinedTick) this.#examine();
     return true;
+  }
+
+  #examine(): void {
+    this.doctor?.observe(this.session.world);
+    this.#examinedTick = this.session.world.tick;
   }
 
   #seek(tick: number): void {
     this.target = tick;
     this.#mustApproach = true;
+    this.#isPlayedThrough = false;
   }
 
   #pursue(target: number, frameMs: number): boolean {
@@ -134,7 +153,9 @@ export class Player {
     const deadline = performance.now() + budget;
     this.target = undefined;
     this.alpha = 1;
-    if (this.#mustApproach) timeline?.approach(target);
+    // A jump must not pass a tick that the doctor has yet to see.
+    const landing = this.doctor ? Math.min(target, this.#examinedTick) : target;
+    if (this.#mustApproach) timeline?.approach(landing);
     this.#mustApproach = false;
     while (world.tick < target && this.#step()) {
       if (performance.now() < deadline) continue;

@@ -1,6 +1,6 @@
 import type { Engine, WorldView } from "../../src/index.js";
 import { element, input, make } from "../dom.js";
-import type { Pacing } from "../player.js";
+import type { Pacing, Player } from "../player.js";
 import { SceneSession } from "../sessions/scene.js";
 import type { Session } from "../sessions/session.js";
 
@@ -32,12 +32,13 @@ export function setUpBowling(engine: Engine, { fps, perFrame }: Pacing): Session
 export class Throws {
   readonly #rows = element("throws", HTMLElement);
   readonly #results: string[] = [];
-  #listed: Session | undefined;
+  #listed: Pacing | undefined;
 
-  /** Lists a throw when it has ended. */
-  watch(session: Session, { fps, perFrame }: Pacing): void {
-    if (session.kind !== "bowling" || !session.ended || session === this.#listed) return;
-    this.#listed = session;
+  /** Lists a throw that was played to its end. One that was scrubbed had no frame rate. */
+  watch({ session, wholeRun }: Player): void {
+    if (session.kind !== "bowling" || !wholeRun || wholeRun === this.#listed) return;
+    this.#listed = wholeRun;
+    const { fps, perFrame } = wholeRun;
     const checksum = session.checksum();
     if (!this.#results.includes(checksum)) this.#results.push(checksum);
     const result = make("td", checksum.slice(0, 8));

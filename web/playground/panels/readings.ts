@@ -25,7 +25,9 @@ export function showReadings(player: Player): void {
   setText("checksum", session.checksum());
   setText("steps", span(player.recentSteps));
   setText("dropped", `${Math.round(player.droppedSeconds * 1000)} ms`);
-  setText("status", session.status?.() ?? "");
+  setText("news", session.status?.() ?? "");
+  setText("figures", session.figures?.() ?? "");
+  element("join", HTMLElement).hidden = session.kind === "match" && !session.ended;
   setText("play", player.isRunning ? "Pause" : "Play");
   setText("time", `${(tick / settings.tickRate).toFixed(2)} s`);
 

@@ -54,7 +54,7 @@ export class DriveSession implements Session {
     return this.world.checksum();
   }
 
-  status(): string {
+  figures(): string {
     const { speed, wheels } = this.#car;
     const down = wheels.filter((wheel) => wheel.contact).length;
     return `${Math.round(3.6 * speed)} km/h, ${down} of ${wheels.length} wheels on the ground`;

@@ -1,6 +1,8 @@
+import type { BodyView } from "../../src/index.js";
 import { WorldView } from "../../src/world-view.js";
 import * as wasm from "../../wasm/samestep.js";
-import { stick } from "../keyboard.js";
+import { stickInView } from "../keyboard.js";
+import { ballOf, Roster } from "./roster.js";
 import type { Score, Session } from "./session.js";
 
 /** If no frame has come for this long, as in a hidden tab, arriving packets drive the match. */
@@ -21,12 +23,18 @@ export class MatchSession implements Session {
   readonly #match: wasm.Match;
   readonly #socket: WebSocket;
   readonly #listening = new AbortController();
+  readonly #roster: Roster;
   #phase = "connecting";
+  #isAdmitted = false;
+  #hasLeft = false;
   #failure: Error | undefined;
   #updatedAt = 0;
   #isEndShown = false;
 
-  constructor(invite: string) {
+  constructor(
+    invite: string,
+    private readonly heading: () => number,
+  ) {
     this.#match = wasm.Match.create(invite);
     const url = this.#match.url();
     if (url === undefined) {
@@ -37,15 +45,22 @@ export class MatchSession implements Session {
     this.#socket = new WebSocket(url);
     this.#socket.binaryType = "arraybuffer";
     this.world = new WorldView(this.#match.world());
+    this.#roster = new Roster(this.#match.seat());
+    this.#roster.update(this.world, this.#match.scores());
 
     const { signal } = this.#listening;
     this.#socket.addEventListener("open", () => this.#send(this.#match.ticket()), { signal });
     this.#socket.addEventListener("message", ({ data }) => this.#receive(data), { signal });
+    this.#socket.addEventListener("close", () => this.#onClose(), { signal });
     addEventListener("pagehide", () => this.#leave(), { signal });
   }
 
   get ended(): boolean {
     return this.#isEndShown;
+  }
+
+  get own(): BodyView | undefined {
+    return ballOf(this.world, this.#match.seat());
   }
 
   step(): void {
@@ -64,7 +79,8 @@ export class MatchSession implements Session {
   }
 
   status(): string {
-    const { agreedTick, rollbacks, inputDelay, roundTripMs } = this.#progress;
+    if (this.#phase === "finished") return this.#ending();
+    if (this.#isCutOff) return "The connection to the relay has closed";
     switch (this.#phase) {
       case "connecting":
         return `Connecting to ${this.#socket.url}`;
@@ -72,19 +88,19 @@ export class MatchSession implements Session {
         return "Waiting for the match to start";
       case "loading":
         return "Joining a match in progress";
-      case "finished":
-        return `The match is over. It was in sync up to tick ${agreedTick}`;
       default:
-        return `In sync. Round trip ${roundTripMs} ms, input delay ${inputDelay} ticks, ${rollbacks} rollbacks`;
+        return this.#roster.isWatching ? "You are watching. In sync." : "In sync.";
     }
   }
 
+  figures(): string {
+    if (this.#phase !== "playing" || this.#isCutOff) return "";
+    const { rollbacks, inputDelay, roundTripMs } = this.#progress;
+    return ` Round trip ${roundTripMs} ms, input delay ${inputDelay} ticks, ${rollbacks} rollbacks`;
+  }
+
   scores(): Score[] {
-    const seat = this.#match.seat();
-    return Array.from(this.#match.scores(), (points, player) => ({
-      name: player === seat ? "You" : `Player ${player}`,
-      points,
-    }));
+    return this.#roster.scores();
   }
 
   dispose(): void {
@@ -97,6 +113,31 @@ export class MatchSession implements Session {
     return this.#match.progress() as Progress;
   }
 
+  get #isCutOff(): boolean {
+    return this.#socket.readyState >= WebSocket.CLOSING;
+  }
+
+  #ending(): string {
+    if (this.#hasLeft) return "You left the match";
+    if (this.#failure && !this.#isAdmitted) return "Could not join the match";
+    const outcome = this.#failure ? "broke off." : `is over. ${this.#roster.result()}`;
+    const { agreedTick } = this.#progress;
+    return `The match ${outcome}${agreedTick > 0 ? ` It was in sync up to tick ${agreedTick}` : ""}`;
+  }
+
+  /** The last packets may hold a refusal, or the end of the match, so the peer reads them first. */
+  #onClose(): void {
+    this.#update();
+    if (this.#phase !== "connecting") return;
+    const remedy = "check that it is running, and that the invite is from this run";
+    this.#fail(new Error(`no relay answered at ${this.#socket.url}; ${remedy}`));
+  }
+
+  #fail(error: Error): void {
+    this.#failure = error;
+    this.#hangUp();
+  }
+
   #receive(data: unknown): void {
     if (!(data instanceof ArrayBuffer)) return;
     this.#match.receive(performance.now(), new Uint8Array(data));
@@ -104,24 +145,29 @@ export class MatchSession implements Session {
   }
 
   #update(): void {
+    if (this.#phase === "finished") return;
     this.#updatedAt = performance.now();
     try {
-      this.#phase = this.#match.update(this.#updatedAt, ...stick());
+      this.#phase = this.#match.update(this.#updatedAt, ...stickInView(this.heading()));
     } catch (error) {
-      this.#failure = error as Error;
-      this.#phase = "finished";
+      this.#fail(error as Error);
+      return;
     }
+    this.#isAdmitted ||= this.#phase !== "connecting";
+    this.#roster.update(this.world, this.#match.scores());
     if (this.#phase === "finished") this.#hangUp();
     else this.#flush();
   }
 
   #leave(): void {
     if (this.#phase === "finished") return;
+    this.#hasLeft = true;
     this.#match.leave();
     this.#hangUp();
   }
 
   #hangUp(): void {
+    this.#phase = "finished";
     this.#flush();
     this.#listening.abort();
     this.#socket.close();

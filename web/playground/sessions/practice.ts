@@ -1,6 +1,8 @@
+import type { BodyView } from "../../src/index.js";
 import { WorldView } from "../../src/world-view.js";
 import * as wasm from "../../wasm/samestep.js";
-import { stick } from "../keyboard.js";
+import { stickInView } from "../keyboard.js";
+import { ballOf } from "./roster.js";
 import type { Score, Session } from "./session.js";
 
 /** Sumo against bots. */
@@ -9,13 +11,20 @@ export class PracticeSession implements Session {
   readonly world: WorldView;
   readonly #game: wasm.Practice;
 
-  constructor(bots: number) {
+  constructor(
+    bots: number,
+    private readonly heading: () => number,
+  ) {
     this.#game = wasm.Practice.create(bots + 1, Date.now());
     this.world = new WorldView(this.#game.world());
   }
 
+  get own(): BodyView | undefined {
+    return ballOf(this.world, 0);
+  }
+
   step(): void {
-    this.#game.advance(...stick());
+    this.#game.advance(...stickInView(this.heading()));
   }
 
   checksum(): string {

@@ -7,6 +7,10 @@ export class ReplaySession implements Session {
   readonly world: WorldView;
   readonly timeline: Timeline;
   readonly warnings: readonly string[];
+  /** Every tick up to this one has been simulated here, and has matched. */
+  #checkedTick: number;
+  /** The earliest tick seen to differ. It is kept, as each keyframe puts the replay right again. */
+  #divergedTick = Infinity;
 
   constructor(
     private readonly replay: Replay,
@@ -16,6 +20,8 @@ export class ReplaySession implements Session {
     this.world = replay.world;
     this.timeline = { first: firstTick, last: lastTick, approach: (tick) => this.#approach(tick) };
     this.warnings = isComplete ? [] : ["The recording was cut short. It plays as far as it goes."];
+    this.#checkedTick = firstTick - 1;
+    this.#compare();
   }
 
   get ended(): boolean {
@@ -24,6 +30,7 @@ export class ReplaySession implements Session {
 
   step(): void {
     this.replay.seek(this.world.tick + 1);
+    this.#compare();
   }
 
   checksum(): string {
@@ -34,14 +41,26 @@ export class ReplaySession implements Session {
     if (!this.replay.info.isExact) {
       return `${this.name} is from another version, so only its keyframes are exact`;
     }
-    const recorded = this.replay.recordedChecksum(this.world.tick) ?? "";
-    return recorded === this.checksum()
+    if (this.#divergedTick < Infinity) {
+      const when = this.#divergedTick === this.#checkedTick + 1 ? "at" : "at or before";
+      return `${this.name} diverged from the recording ${when} tick ${this.#divergedTick}`;
+    }
+    return this.world.tick <= this.#checkedTick
       ? `${this.name}: the checksum matches the recording`
-      : `${this.name} diverged: it recorded ${recorded}`;
+      : `${this.name} matches here, but ticks after ${this.#checkedTick} were skipped unchecked`;
   }
 
   dispose(): void {
     this.replay.dispose();
+  }
+
+  #compare(): void {
+    const { tick } = this.world;
+    if (this.replay.recordedChecksum(tick) !== this.checksum()) {
+      this.#divergedTick = Math.min(this.#divergedTick, tick);
+    } else if (tick === this.#checkedTick + 1) {
+      this.#checkedTick = tick;
+    }
   }
 
   #approach(tick: number): void {

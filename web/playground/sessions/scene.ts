@@ -66,7 +66,7 @@ export class SceneSession implements Session, Timeline {
     return this.world.checksum();
   }
 
-  status(): string {
+  figures(): string {
     if (this.#name === undefined) return "";
     const poses = this.world.poses();
     const counts = new Map<number | undefined, number>();

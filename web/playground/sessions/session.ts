@@ -7,6 +7,8 @@ export interface Session {
   readonly world: WorldView;
   /** The body that the camera keeps to. */
   readonly followed?: BodyView;
+  /** The body that is marked as the user's, among others like it. */
+  readonly own?: BodyView | undefined;
   /** Changes whenever the colliders of a body do. */
   readonly revision?: number;
   readonly timeline?: Timeline;
@@ -18,8 +20,10 @@ export interface Session {
   /** Advances by one tick. A match keeps its own time, and runs whatever is due. */
   step(): void;
   checksum(): string;
-  /** A line for the user. */
+  /** A line for the user. A screen reader speaks each change, so it must change seldom. */
   status?(): string;
+  /** Follows the status, and may change at every tick. */
+  figures?(): string;
   scores?(): Score[];
   dispose(): void;
 }

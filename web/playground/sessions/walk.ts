@@ -71,7 +71,7 @@ export class WalkSession implements Session {
     return this.world.checksum();
   }
 
-  status(): string {
+  figures(): string {
     const { ground } = this.#character;
     const pose = this.#posture === CROUCHING ? "Crouching" : "Standing";
     const place = ground

@@ -77,19 +77,24 @@ export class Bodies {
     }
   }
 
-  /** The box around what moves, or around everything finite if nothing does. */
+  /** The box around what moves and the ground it may fall to, or around everything finite if nothing does. */
   bounds(): Box3 {
     const [moving, all, box, matrix] = [new Box3(), new Box3(), new Box3(), new Matrix4()];
+    let ground = Infinity;
     for (const { mesh, parts } of this.#batches) {
       mesh.geometry.computeBoundingBox();
       parts.forEach(({ row, isPlane }, instance) => {
-        if (isPlane || !mesh.geometry.boundingBox) return;
         mesh.getMatrixAt(instance, matrix);
+        if (isPlane) ground = Math.min(ground, new Vector3().setFromMatrixPosition(matrix).y);
+        if (isPlane || !mesh.geometry.boundingBox) return;
         all.union(box.copy(mesh.geometry.boundingBox).applyMatrix4(matrix));
         if (this.#poses?.[row + 7] !== PoseState.Fixed) moving.union(box);
+        else ground = Math.min(ground, box.max.y);
       });
     }
-    return moving.isEmpty() ? all : moving;
+    if (moving.isEmpty()) return all;
+    moving.min.y = Math.min(moving.min.y, ground);
+    return moving;
   }
 
   dispose(): void {

@@ -3,6 +3,7 @@ import type { BodyView } from "../../src/index.js";
 export const BACKGROUND = "#12161f";
 export const ASLEEP = "#5b9be6";
 export const CONTACT = "#ff3b5c";
+export const MARKER = "#ffffff";
 export const TYRE = "#1b1d22";
 export const SPOKE = "#d5d9e2";
 const FIXED = "#4f5b75";

@@ -3,6 +3,7 @@ import {
   DirectionalLight,
   Fog,
   HemisphereLight,
+  MathUtils,
   PerspectiveCamera,
   Scene,
   Sphere,
@@ -15,6 +16,7 @@ import { Bodies } from "./bodies.js";
 import { BACKGROUND } from "./colors.js";
 import { Contacts } from "./contacts.js";
 import { Follower } from "./follow.js";
+import { Marker } from "./marker.js";
 
 /** What the camera looks at, and from where. */
 interface Shot {
@@ -29,11 +31,15 @@ const LANE: Shot = {
 };
 /** From behind a body that is followed. */
 const BEHIND: Partial<Record<Session["kind"], Shot>> = {
-  walk: { focus: new Sphere(new Vector3(), 14), eye: new Vector3(0, 3.2, 7.5) },
+  walk: { focus: new Sphere(new Vector3(), 14), eye: new Vector3(0, 2.8, 7.5) },
   drive: { focus: new Sphere(new Vector3(), 26), eye: new Vector3(0, 2.8, 9) },
 };
 /** In degrees. */
 const FIELD_OF_VIEW = { still: 38, following: 55 };
+/** In a canvas narrower than this, the view grows in height so that it loses no width. */
+const LEAST_ASPECT = 1.1;
+/** In radians from straight above. The camera stays over its target, and so over the floor. */
+const LOWEST_ORBIT = MathUtils.degToRad(87);
 const TOWARDS_SUN = new Vector3(0.22, 1, 0.75).normalize();
 
 /** The 3D view. */
@@ -44,9 +50,10 @@ export class Stage {
   readonly #controls: OrbitControls;
   readonly #sun = new DirectionalLight("#fff4e2", 2.3);
   readonly #contacts = new Contacts();
+  readonly #marker = new Marker();
   #follower: Follower | undefined;
   #bodies: Bodies | undefined;
-  #kind: Session["kind"] | undefined;
+  #session: Session | undefined;
 
   /** Calls `onChange` when the camera or the canvas changes. */
   constructor(canvas: HTMLCanvasElement, onChange: () => void) {
@@ -54,18 +61,19 @@ export class Stage {
     this.#renderer = new WebGLRenderer({ canvas, antialias: isFast });
     this.#renderer.shadowMap.enabled = true;
     this.#controls = new OrbitControls(this.#camera, canvas);
+    this.#controls.maxPolarAngle = LOWEST_ORBIT;
+    this.#controls.screenSpacePanning = false;
     this.#controls.addEventListener("change", onChange);
     this.#sun.castShadow = true;
     this.#sun.shadow.mapSize.setScalar(isFast ? 2048 : 1024);
     this.#sun.shadow.bias = -0.001;
     this.#scene.background = new Color(BACKGROUND);
     const sky = new HemisphereLight("#dfe8ff", "#6b6258", 1.5);
-    this.#scene.add(sky, this.#sun, this.#sun.target, this.#contacts.group);
+    this.#scene.add(sky, this.#sun, this.#sun.target, this.#contacts.group, this.#marker.mesh);
     new ResizeObserver(() => {
       this.#renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
       this.#renderer.setSize(canvas.clientWidth, canvas.clientHeight, false);
       this.#camera.aspect = canvas.clientWidth / canvas.clientHeight;
-      this.#camera.updateProjectionMatrix();
       onChange();
     }).observe(canvas);
   }
@@ -75,18 +83,25 @@ export class Stage {
     return this.#controls.getAzimuthalAngle();
   }
 
-  show({ kind, world, followed }: Session): void {
+  show(session: Session): void {
+    const { kind, world, followed } = session;
     this.#bodies?.dispose();
     this.#bodies = new Bodies(world, followed !== undefined);
     this.#bodies.update(1, false);
     this.#scene.add(this.#bodies.group);
     // Another throw keeps the view that the user chose.
-    if (kind === "bowling" && this.#kind === kind) return;
-    this.#kind = kind;
+    const keepsView = kind === "bowling" && this.#session?.kind === kind;
+    this.#session = session;
+    if (!keepsView) this.resetView();
+  }
+
+  /** Returns to the session's own shot, or frames the bodies where they are now. */
+  resetView(): void {
+    if (!this.#session || !this.#bodies) return;
+    const { kind, world, followed } = this.#session;
     this.#follower = followed && new Follower(this.#camera, this.#controls.target);
     this.#controls.enablePan = !followed;
     this.#controls.minDistance = followed ? 2 : 0;
-    this.#camera.fov = FIELD_OF_VIEW[followed ? "following" : "still"];
     const isFixed = (name: string) => {
       const id = world.find(name);
       return id !== undefined && world.body(id).kind === "fixed";
@@ -100,6 +115,8 @@ export class Stage {
     const distance = this.#controls.getDistance();
     this.#bodies?.update(alpha, show.tint, revision);
     this.#contacts.update(show.contacts ? world.contacts() : [], distance / 60);
+    this.#marker.update(session.own, alpha);
+    this.#camera.fov = fieldOfView(session, this.#camera.aspect);
     this.#camera.near = distance / 50;
     this.#camera.far = distance * 200;
     this.#camera.updateProjectionMatrix();
@@ -137,11 +154,23 @@ export class Stage {
   }
 }
 
+/** In degrees, from top to bottom. */
+function fieldOfView({ followed }: Session, aspect: number): number {
+  if (followed) return FIELD_OF_VIEW.following;
+  const slope = Math.tan(MathUtils.degToRad(FIELD_OF_VIEW.still / 2));
+  return 2 * MathUtils.radToDeg(Math.atan(slope * Math.max(1, LEAST_ASPECT / aspect)));
+}
+
 /** Without one, the browser draws in software, and smooth edges would halve the frame rate. */
 function hasGraphicsCard(): boolean {
   const context = document.createElement("canvas").getContext("webgl2");
-  const info = context?.getExtension("WEBGL_debug_renderer_info");
-  const renderer: unknown = info && context?.getParameter(info.UNMASKED_RENDERER_WEBGL);
+  if (!context) {
+    throw new Error(
+      "The playground needs WebGL 2. Turn on graphics acceleration, or try another browser.",
+    );
+  }
+  const info = context.getExtension("WEBGL_debug_renderer_info");
+  const renderer: unknown = info && context.getParameter(info.UNMASKED_RENDERER_WEBGL);
   return !/swiftshader|llvmpipe|basic render/i.test(String(renderer));
 }
 

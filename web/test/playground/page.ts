@@ -16,6 +16,14 @@ export function withPlayground(use: (page: Page) => Promise<void>): Promise<void
   });
 }
 
+/** Waits until the page has drawn whatever was done to it. */
+export async function drawn(page: Page): Promise<void> {
+  await page.evaluate(async () => {
+    await new Promise(requestAnimationFrame);
+    await new Promise(requestAnimationFrame);
+  });
+}
+
 /** Waits until an element has this text, and gives it. */
 export async function shows(page: Page, selector: string, text: string | RegExp): Promise<string> {
   const deadline = Date.now() + PATIENCE_MS;

@@ -1,8 +1,15 @@
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import { test } from "node:test";
 import { Player } from "../../playground/player.js";
+import { ReplaySession } from "../../playground/sessions/replay.js";
+import { Roster } from "../../playground/sessions/roster.js";
 import { SceneSession } from "../../playground/sessions/scene.js";
 import { loadEngine } from "../../src/index.js";
+import { Replay } from "../../src/replay.js";
+import { AnyReplay } from "../../wasm/samestep.js";
+import { samestep, scratch } from "../support/native.js";
 
 const engine = await loadEngine(new URL("../../wasm/playground.wasm", import.meta.url));
 
@@ -45,4 +52,88 @@ test("a scene scrubs both ways, and keeps its place when the doctor comes", () =
   }
   player.setDoctor(true);
   assert.equal(settle(), checksums[41]);
+});
+
+const PACING = { fps: 60, maxSteps: 5, perFrame: false };
+
+function seek(player: Player, tick: number): string | undefined {
+  player.scrub(tick);
+  while (player.target !== undefined) player.update(0);
+  return player.session.status?.();
+}
+
+/** A replay with a second keyframe, whose input for tick 101 was changed. */
+async function editedReplay(): Promise<Player> {
+  await samestep("match", "--players=2", "--ticks=700", "--record=edited.replay");
+  await samestep("replay", "convert", "edited.replay", "edited.json");
+  const text = await readFile(join(scratch, "edited.json"), "utf8");
+  const json = JSON.parse(text) as { inputs: unknown[] };
+  json.inputs[100] = [{ x: 99, z: -99 }, null];
+  const replay = new Replay(AnyReplay.load(Buffer.from(JSON.stringify(json))));
+  return new Player(engine, new ReplaySession(replay, "it"), PACING);
+}
+
+test("a replay's divergence stays with its tick, and skipped ticks are not vouched for", async () => {
+  const player = await editedReplay();
+  assert.equal(seek(player, 50), "it: the checksum matches the recording");
+  assert.equal(seek(player, 690), "it matches here, but ticks after 50 were skipped unchecked");
+  for (const tick of [200, 690, 0]) {
+    assert.equal(seek(player, tick), "it diverged from the recording at tick 101");
+  }
+});
+
+test("the doctor sees each tick once, however the timeline is scrubbed", async (t) => {
+  const player = await editedReplay();
+  player.setDoctor(true);
+  assert.ok(player.doctor);
+  const seen: number[] = [];
+  t.mock.method(player.doctor, "observe", () => seen.push(player.session.world.tick));
+  for (const tick of [650, 20, 700]) seek(player, tick);
+  assert.deepEqual(
+    seen,
+    Array.from({ length: 700 }, (_, index) => index + 1),
+  );
+});
+
+test("a throw counts each time it is played through at one frame rate, and only then", () => {
+  const session = new SceneSession("bowling", engine.createScene("bowling"), { length: 30 });
+  const player = new Player(engine, session, PACING);
+  const play = (midway = () => {}) => {
+    player.togglePause();
+    for (let frame = 0; frame < 60; frame++) {
+      if (frame === 10) midway();
+      player.update(1000 / 60);
+    }
+    assert.ok(session.ended);
+    return player.wholeRun;
+  };
+  seek(player, 30);
+  seek(player, 15);
+  assert.equal(play(), undefined);
+  assert.equal(
+    play(() => player.setPacing({ ...PACING, fps: 30 })),
+    undefined,
+  );
+  const first = play();
+  assert.equal(first?.fps, 30);
+  assert.notEqual(play(), first);
+});
+
+test("the roster tells a fall from leaving, and names the winner among those who played", () => {
+  const world = engine.createWorld();
+  const roster = new Roster(3);
+  const names = (...points: number[]) => {
+    world.step();
+    roster.update(world, Float32Array.from(points));
+    return roster.scores().map(({ name }) => name);
+  };
+  world.addBody({ kind: "fixed", name: "ball0" });
+  const ball = world.addBody({ kind: "fixed", name: "ball1" });
+  names(0, 0, 0);
+  assert.equal(roster.result(), "Player 0 and Player 1 tied.");
+  world.removeBody(ball);
+  assert.deepEqual(names(-1, -5, 0), ["Player 0", "Player 1", "Player 2 (not here)"]);
+  assert.equal(names(-1, -5, 0)[1], "Player 1 (left)");
+  assert.equal(roster.result(), "Player 0 won.");
+  assert.ok(roster.isWatching);
 });

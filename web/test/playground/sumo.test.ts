@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -11,10 +13,14 @@ import { drop, shows, withPlayground } from "./page.js";
 /** Starts a native relay for two. Gives its report to come, and the line of each invite. */
 async function startRelay(name: string, ...args: string[]) {
   const ended = report("relay", `--invites=${name}`, ...args);
+  return { ended, ...(await readInvites(name, ended)) };
+}
+
+async function readInvites(name: string, ended: Promise<unknown>) {
   const paths = [0, 1].map((seat) => join(scratch, name, `seat${seat}.invite`));
   while (!paths.every((path) => existsSync(path))) await Promise.race([setTimeout(50), ended]);
   const [first = "", second = ""] = await Promise.all(paths.map((path) => readFile(path, "utf8")));
-  return { ended, first, second };
+  return { first, second };
 }
 
 test("against bots, a held key drives the player off the ring", () =>
@@ -39,10 +45,15 @@ for (const mode of ["rollback", "lockstep"]) {
       await page.keyboard.down("KeyW");
 
       const native = await report("join", relay.second, `--record=${mode}.replay`);
-      await shows(page, "#status", "The match is over. It was in sync up to tick 600");
+      await shows(
+        page,
+        "#status",
+        /^The match is over. (You|Player 1) won. It was in sync up to tick 600$/,
+      );
       const checksum = await page.textContent("#checksum");
       assert.deepEqual([native.tick, native.checksum, native.in_sync], [600, checksum, true]);
-      assert.deepEqual(await relay.ended, { tick: 600, checksum, in_sync: true, desync: null });
+      const { tick, checksum: relayed, in_sync, desync } = await relay.ended;
+      assert.deepEqual([tick, relayed, in_sync, desync], [600, checksum, true, null]);
 
       // The native player saw the key push the page's ball away from the camera.
       const file = await readFile(join(scratch, `${mode}.replay`));
@@ -62,7 +73,39 @@ test("an invite with the wrong key is refused, and the right one still works", (
     const relay = await startRelay("refusing", "--start-with=1", "--ticks=30");
     await drop(page, { "old.invite": relay.first.replace(/key=\w+/, `key=${"0".repeat(64)}`) });
     await shows(page, "#error-text", /refused this peer: its invite is not from this run/);
+    await shows(page, "#status", "Could not join the match");
     await drop(page, { "seat0.invite": relay.first });
-    await shows(page, "#status", /in sync up to tick 30$/);
+    await shows(page, "#status", /You won. It was in sync up to tick 30$/);
+    await shows(page, "#scores", /You.*Player 1 \(not here\)/);
     assert.equal((await relay.ended).checksum, await page.textContent("#checksum"));
+  }));
+
+test("only Leave leaves a match, and a closed socket is not called in sync", (t) =>
+  withPlayground(async (page) => {
+    const args = ["relay", "--invites=leaving", "--start-with=1"];
+    const endless = spawn(process.env.SAMESTEP ?? "", args, { cwd: scratch, stdio: "ignore" });
+    t.after(() => endless.kill());
+    const relay = await readInvites("leaving", once(endless, "exit"));
+    const sockets = await page.evaluateHandle(() => {
+      const sockets: WebSocket[] = [];
+      window.WebSocket = class extends WebSocket {
+        constructor(url: string | URL) {
+          super(url);
+          sockets.push(this);
+        }
+      };
+      return sockets;
+    });
+    await page.click("[data-scene=sumo]");
+    await drop(page, { "seat0.invite": relay.first });
+    await shows(page, "#news", "In sync.");
+    await page.click("[data-scene=sumo]");
+    await page.keyboard.press("Space");
+    assert.ok(await page.isVisible("#leave"));
+    assert.ok(await page.isHidden("#invite"));
+
+    await sockets.evaluate(([socket]) => socket?.close());
+    await shows(page, "#status", "The connection to the relay has closed");
+    await page.click("#leave");
+    await shows(page, "#scores", /Bot 1/);
   }));

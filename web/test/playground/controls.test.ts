@@ -1,0 +1,105 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import type { Page } from "playwright-core";
+import { drawn, drop, shows, withPlayground } from "./page.js";
+
+async function boxOf(page: Page, selector: string) {
+  const box = await page.locator(selector).boundingBox();
+  assert.ok(box, `${selector} is hidden`);
+  return box;
+}
+
+async function picture(page: Page): Promise<string> {
+  await drawn(page);
+  return (await page.screenshot({ clip: await boxOf(page, "canvas") })).toString("base64");
+}
+
+test("Space pauses, a chosen tab does nothing, and controls keep their own keys", () =>
+  withPlayground(async (page) => {
+    await page.click("[data-scene=sumo]");
+    await shows(page, "#tick", /^[1-9]/);
+    await page.keyboard.press("Space");
+    await shows(page, "#play", "Play");
+    const checksum = await page.textContent("#checksum");
+    await page.click("[data-scene=sumo]");
+    await page.press("#fps", "ArrowLeft");
+    await shows(page, "#fps + output", "59 fps");
+    await drawn(page);
+    assert.equal(await page.textContent("#checksum"), checksum);
+
+    await page.fill("#invite", "wrong");
+    await page.keyboard.press("Enter");
+    await page.keyboard.press("KeyW");
+    assert.equal(await page.inputValue("#invite"), "wrong");
+    assert.ok(await page.isVisible("#error"));
+    await page.keyboard.press("Escape");
+    assert.ok(await page.isHidden("#error"));
+    await page.press("#invite", "Enter");
+    await page.click("#step");
+    assert.ok(await page.isHidden("#error"));
+  }));
+
+test("after Back, a slider agrees with its label", () =>
+  withPlayground(async (page) => {
+    await page.fill("#speed", "50");
+    await page.goto("about:blank");
+    await page.goBack();
+    await shows(page, "#checksum", /^[0-9a-f]{32}$/);
+    const speed = await page.inputValue("#speed");
+    assert.equal(await page.textContent("#speed + output"), `${speed} m/s`);
+  }));
+
+test("nothing covers the readings, and Throw and errors are in sight at any width", () =>
+  withPlayground(async (page) => {
+    await drop(page, { "empty.replay": "" });
+    for (const width of [1000, 900, 700, 360]) {
+      await page.setViewportSize({ width, height: 560 });
+      const [readings, scene] = [await boxOf(page, ".readings"), await boxOf(page, ".cards")];
+      assert.ok(readings.y + readings.height <= scene.y + 1, `the readings at ${width}`);
+      const button = await boxOf(page, "#throw");
+      assert.ok(button.y + button.height <= 560, `Throw at ${width}`);
+    }
+    const [scene, table] = [await boxOf(page, "canvas"), await boxOf(page, "#results")];
+    assert.ok(table.y >= scene.y + scene.height);
+    await page.locator("footer").scrollIntoViewIfNeeded();
+    assert.ok((await boxOf(page, "#error")).y >= 0);
+  }));
+
+test("on a phone, fingers orbit, zoom, reset the view and throw", () =>
+  withPlayground(async (page) => {
+    await page.setViewportSize({ width: 360, height: 560 });
+    const device = await page.context().newCDPSession(page);
+    await device.send("Emulation.setTouchEmulationEnabled", { enabled: true, maxTouchPoints: 2 });
+    /** Puts fingers down at the first places, moves them through the rest, and lifts them. */
+    const touch = async (...places: { x: number; y: number }[][]) => {
+      for (const [index, touchPoints] of places.entries()) {
+        const type = index === 0 ? "touchStart" : "touchMove";
+        await device.send("Input.dispatchTouchEvent", { type, touchPoints });
+      }
+      await device.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+    };
+    const tap = async (selector: string) => {
+      const { x, y, width, height } = await boxOf(page, selector);
+      await touch([{ x: x + width / 2, y: y + height / 2 }]);
+    };
+    const fingers = (...xs: number[]) => xs.map((x) => ({ x, y: 250 }));
+
+    const start = await picture(page);
+    await touch(fingers(180), fingers(220));
+    const orbited = await picture(page);
+    await touch(fingers(160, 200), fingers(120, 240));
+    assert.equal(new Set([start, orbited, await picture(page)]).size, 3);
+    await tap("#reset-view");
+    assert.ok((await picture(page)) === start, "the view is as it was");
+    await tap("#throw");
+    await shows(page, "#tick", /^[1-9]/);
+  }));
+
+test("without WebGL the page says so, and offers no controls", () =>
+  withPlayground(async (page) => {
+    await page.addInitScript("HTMLCanvasElement.prototype.getContext = () => null");
+    await page.reload();
+    await shows(page, "#error-text", /needs WebGL 2/);
+    assert.ok(await page.isVisible("#error"));
+    assert.equal(await page.locator("button:visible").count(), 0);
+  }));
