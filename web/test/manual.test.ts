@@ -7,5 +7,8 @@ import { runExamples } from "./support/examples.js";
 
 test("the examples of characters, vehicles and terrain run", async () => {
   const page = await readFile(join(web, "../docs/web-gameplay.md"), "utf8");
-  assert.equal(await runExamples(page), "walked 8.0 m\n4 wheels on the ground\n2 pieces\n");
+  assert.equal(
+    await runExamples(page),
+    "walked 8.0 m\n4 wheels on the ground\n1 struck\n2 pieces\n",
+  );
 });

@@ -71,7 +71,7 @@ test("bad input throws an Error that names it, and changes nothing", async () =>
     [() => world.applyRadialImpulse([0, 0, 0], -1, 1), /blast radius is -1/],
     [() => world.slideShape(ball, {}, [Infinity, 0, 0]), /motion is/],
     [() => world.walkShape(ball, {}, [1, 0, 0], { gait: { stepHeight: -1 } }), /step height is -1/],
-    [() => engine.quat.fromAxisAngle([0, 0, 0], 1), /the axis .* not zero/],
+    [() => engine.quat.fromAxisAngle([0, 0, 0], 1), /the axis's length is 0/],
     [() => engine.vec3.dot([1, 2, 3], untyped(4)), /the second argument is 4/],
     [add({ kind: "static" }), /body.kind is "static"; it must be one of "fixed"/],
     [add({ positon: [0, 0, 0] }), /a field of body is "positon"; it must be one of kind, position/],
