@@ -49,6 +49,7 @@ impl Choice {
         self.kept.extend(0..record.members.len() as u32);
         for &slot in differs.slots() {
             self.wanted.insert(slot);
+            // The review would find these too, at the price of another attempt.
             if scene.state.bodies.contains(slot) {
                 let contacts =
                     scene.contacts_of(slot).map(|it| scene.state.contacts[it].key.bodies);
@@ -94,10 +95,6 @@ impl Choice {
             if group.map_or(differs.contains(slot), |it| self.disturbed_now.contains(it)) {
                 self.wanted.insert(slot);
                 self.expect(slot, footprint);
-            }
-            // A platform that leaves the world takes its riders' contacts with it.
-            if group.is_none() && scene.bodies[slot].out {
-                self.kept.clear();
             }
         }
         self.void_bystanders(record);

@@ -41,8 +41,10 @@ pub(crate) struct Reuse {
     is_off: bool,
     /// There is none until the first rollback.
     log: Option<Box<Log>>,
-    /// How many rollbacks are left without one, and how many there were at first.
-    rest: [u32; 2],
+    /// How many rollbacks are left without one...
+    rest_left: u32,
+    /// ...and how many there were at first.
+    last_rest: u32,
 }
 
 impl Reuse {
@@ -59,8 +61,8 @@ impl Reuse {
 
     /// Must follow a restore, away from the tick `left`.
     pub fn roll_back(&mut self, scene: &mut Scene, checkpoint: Checkpoint, left: u64) {
-        if self.rest[0] > 0 {
-            self.rest[0] -= 1;
+        if self.rest_left > 0 {
+            self.rest_left -= 1;
         } else if !self.is_off {
             let log = self.log.get_or_insert_with(|| Box::new(Log::new(checkpoint)));
             log.roll_back(scene, checkpoint, left);
@@ -85,9 +87,10 @@ impl Reuse {
     /// The log, if the coming tick is to have a record.
     pub fn log(&mut self, scene: &mut Scene) -> Option<&mut Log> {
         let log = self.log.as_ref()?;
-        let last_rest = if log.has_paid { 0 } else { self.rest[1] };
         if log.is_hopeless {
-            self.rest = [(2 * last_rest).clamp(*RESTS.start(), *RESTS.end()); 2];
+            let doubled = if log.has_paid { 0 } else { 2 * self.last_rest };
+            self.last_rest = doubled.clamp(*RESTS.start(), *RESTS.end());
+            self.rest_left = self.last_rest;
         }
         if log.is_hopeless || log.idle_ticks == PATIENCE {
             self.forget_all(scene);

@@ -1,6 +1,6 @@
 //! An open field on which bodies of every kind meet now and then, and a game that meddles with them.
 
-use samestep::{BodyKind, Controls, Error, Gait, Joint, Pose, Wheel};
+use samestep::{BodyKind, Controls, Error, Filter, Gait, Joint, Pose, Wheel};
 
 use crate::chaos;
 use crate::kit::*;
@@ -79,6 +79,11 @@ pub fn billiards(random: &mut Random) -> World {
         world.add(BodyDef::character(Shape::capsule(0.1, 0.3).unwrap()).position(place(random)));
     }
     (0..60).for_each(|_| world.step());
+    // Ghosts meet nothing, so a correction of one makes bystanders, which are simulated without the rest.
+    for _ in 0..random.pick(&[0, 30]) {
+        let ghost = body(ball(0.1 * half).filter(Filter::new(0, 0)), place(random));
+        world.add(ghost.gravity_factor(0.0));
+    }
     let ids: Vec<_> = world.movers().map(Body::id).collect();
     for id in ids {
         let velocity = Vec3 { y: 0.0, ..random.vector() * pace };
