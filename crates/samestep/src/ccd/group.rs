@@ -5,8 +5,8 @@
 //! that of a member. Its new paths may still lead to somebody else. Then that island joins too, and the
 //! group starts over. Who joins depends on nearness alone, so far bodies have no say in any result.
 
-use super::hits::{HIT, Hits, Trial, swept_aside};
-use super::{Paths, Reach};
+use super::hits::{HIT, Hits, Trial};
+use super::{Paths, Reach, stale};
 use crate::broad_phase::NONE;
 use crate::scene::Scene;
 
@@ -25,7 +25,7 @@ pub(crate) struct Group {
 }
 
 impl Group {
-    /// Starts with the islands that had a hit, and tells whether there were any.
+    /// Starts with the islands that had a hit or a stale contact, and tells whether there were any.
     pub fn choose(&mut self, scene: &Scene, trial: Trial, hits: &Hits, paths: &mut Paths) -> bool {
         self.members.clear();
         self.firsts.clear();
@@ -33,7 +33,7 @@ impl Group {
         let add = |it: &mut Self, bodies: [u32; 2]| {
             bodies.into_iter().for_each(|slot| it.add(trial, slot))
         };
-        swept_aside(scene, trial, |bodies| add(self, bodies));
+        stale::find(scene, trial, |bodies| add(self, bodies));
         let is_news =
             |it: &mut Self, bodies: [u32; 2]| bodies.iter().any(|&slot| it.lacks(trial, slot));
         hits.find(scene, trial.solution, (paths, HIT), self, is_news, add);

@@ -4,7 +4,7 @@ use super::Paths;
 use crate::broad_phase::{Active, BroadPhase, NONE, Pair};
 use crate::def::BodyKind;
 use crate::geometry::{Convex, Target};
-use crate::islands::{Graph, Kind};
+use crate::islands::Graph;
 use crate::math::{Vec3, both, max, min};
 use crate::narrow_phase::{Drift, SLOPS_PER_MARGIN, gap_along, gap_between, gap_of_balls};
 use crate::scene::{BodySet, Scene};
@@ -25,8 +25,6 @@ const HARMLESS: f32 = 0.18;
 /// A contact that is pressed in by this share of the way to a collider's centre is giving way. At 1 the
 /// centre would be across, and a mesh or a thin wall would then push it out on the far side.
 const CRUSHED: f32 = 0.5;
-/// A driven body pushes the wrong way if its contact's normal goes stale by this many radians.
-const STALE_NORMAL: f32 = 0.1;
 /// The fewest candidates worth handing to another thread.
 const GRAIN: usize = 16;
 
@@ -156,32 +154,6 @@ fn is_crushed(scene: &Scene, row: &ContactRow, gap: f32) -> bool {
         -gap > CRUSHED * proxy.thickness
             && proxy.shape.convex().is_some_and(|convex| -gap > CRUSHED * depth(convex))
     })
-}
-
-/// The bodies of each contact on which a flipper, a blade or a drum has turned far.
-pub(super) fn swept_aside(
-    scene: &Scene,
-    Trial { set, graph, solution }: Trial,
-    mut found: impl FnMut([u32; 2]),
-) {
-    let is_driven = |slot: u32| {
-        let body = &scene.bodies[slot];
-        let driven = body.kind == BodyKind::Kinematic
-            || body.mechanism.as_ref().is_some_and(|it| it.powered);
-        driven && body.spin_reach > 0.0 && solution.delta(slot).angle > STALE_NORMAL
-    };
-    if !set.slots().iter().any(|&slot| is_driven(slot)) {
-        return;
-    }
-    for row in graph.edges[Kind::Contact].iter().map(|edge| &scene.state.contacts[edge.slot]) {
-        let [a, b] = row.key.bodies;
-        // It is the larger body whose face gives the normal.
-        let large = if scene.bodies[a].extent < scene.bodies[b].extent { b } else { a };
-        if is_driven(large) && solution.delta(large).turn.cross(row.normal).length() > STALE_NORMAL
-        {
-            found(row.key.bodies);
-        }
-    }
 }
 
 /// Whether it is plain without tracing its paths that a pair did not sink in. Only their motion against each other

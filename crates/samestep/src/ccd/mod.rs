@@ -13,6 +13,7 @@
 //! |---|---|
 //! | `paths.rs` | Traces the paths of a trial |
 //! | `hits.rs` | Finds the pairs that sank in, clearing most without a sweep |
+//! | `stale.rs` | Finds the contacts that a whole step is too long for |
 //! | `group.rs` | Chooses who is stepped again: those that hit, and all that they come near |
 //! | `last_resort.rs` | Holds together what still sinks in within the finest slice |
 
@@ -20,6 +21,7 @@ mod group;
 mod hits;
 mod last_resort;
 mod paths;
+mod stale;
 
 pub(crate) use group::Group;
 pub(crate) use hits::{Hits, Trial};

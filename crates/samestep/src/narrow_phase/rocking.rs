@@ -37,7 +37,7 @@ const JUMP: f32 = 1.5;
 /// Whether a pair's contact is a point or a line, on which one of the two may rock.
 #[inline]
 pub(super) fn may_rock(row: &ContactRow, a: &BodyCache, b: &BodyCache) -> bool {
-    row.spread[0] < row.slop * row.slop && a.lead + b.lead > 0.0
+    !row.is_patch() && a.lead + b.lead > 0.0
 }
 
 /// For a pair that rocks on its `last` contact, the paths on which to build the next, and when.
@@ -107,12 +107,7 @@ pub(super) fn turning(
     bodies: [&BodyCache; 2],
     dt: f32,
 ) -> Vec3 {
-    let arms = |row: &ContactRow| {
-        let center = row.points().iter().fold(Vec3::ZERO, |sum, point| sum + point.anchor)
-            / f32::from(row.count);
-        [center, center - row.offset]
-    };
-    let (now, before) = (arms(row), arms(last));
+    let (now, before) = (row.arms(), last.arms());
     let [a, b] = both(|side| bodies[side].turn.cross(now[side] - before[side]));
     let turns = both(|side| bodies[side].turn.length());
     let most =

@@ -67,6 +67,12 @@ impl BodyCache {
         self.kind == BodyKind::Dynamic
     }
 
+    /// Whether contacts may pull at it, as at a hook or a ring. A convex body can only be pushed.
+    #[inline]
+    pub fn may_hang(&self) -> bool {
+        self.proxies.len() > 1 && self.is_dynamic() && self.joints.is_empty()
+    }
+
     #[inline(always)]
     pub fn center_at(&self, origin: ExactPose) -> ExactPose {
         if self.mass.center == Vec3::ZERO {

@@ -55,11 +55,10 @@ impl Scene {
                     self.restrain(slot)
                 }
             };
+            let rocks = self.may_rock(slot);
             let (body, turn) = (&mut self.bodies[slot], angular * dt);
             (body.travel, body.turn, body.fall) = (linear * dt, turn, fall);
             let motion = &self.state.motions[slot];
-            // Turning does not move a ball's point of contact away from under its centre.
-            let rocks = motion.is(Motion::LOOSE) && body.is_dynamic() && body.spin_reach > 0.0;
             if rocks && body.lead == 0.0 {
                 self.motion_bounds.invalidate(slot);
             }
@@ -68,6 +67,14 @@ impl Scene {
             body.lead = if rocks { 0.5 - 0.5 / substeps as f32 } else { 0.0 };
             body.spin_travel = min(turn.length(), 2.0) * body.spin_reach;
         }
+    }
+
+    /// Whether a body has so few contacts that it may rock on them. Turning does not move a ball's point of
+    /// contact away from under its centre.
+    #[inline]
+    pub fn may_rock(&self, slot: u32) -> bool {
+        let body = &self.bodies[slot];
+        self.state.motions[slot].is(Motion::LOOSE) && body.is_dynamic() && body.spin_reach > 0.0
     }
 
     #[inline]

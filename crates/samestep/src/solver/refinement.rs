@@ -1,11 +1,13 @@
 //! Gives each island as many substeps as its own physics needs.
 //!
 //! With n times the substeps, contacts are n² times as stiff and joints stray 1/n² as far, where n
-//! passes would only give n (Macklin et al., "Small Steps in Physics Simulation", 2019). Two things
+//! passes would only give n (Macklin et al., "Small Steps in Physics Simulation", 2019). Three things
 //! ask for more:
 //!
-//! - **Loads**, before the step: see `islands/loads.rs`.
-//! - **Joints that stray**, after it. An island whose joints went past [`REJECTED`] tolerances is
+//! - **Loads**, before the step: see `islands/loads/`.
+//! - **Gyroscopes**: bodies that spin fast on a joint or a point, and precess rightly only if their wobble
+//!   is followed.
+//! - **Joints that stray**, after the step. An island whose joints went past [`REJECTED`] tolerances is
 //!   solved again from its start, as an adaptive integrator rejects a step.
 //!
 //! The level that an island ends with is state, and its next step starts from that. It falls one level
@@ -21,6 +23,8 @@ use crate::state::{COMMON_FACTOR, FACTORS};
 const REJECTED: f32 = 3.0;
 /// An island goes down a level once it needs no more than this share of that one.
 const SPARE: f32 = 0.8;
+/// The most that a gyroscope may turn in a substep, in radians.
+const MAX_TURN: f32 = 0.5;
 /// Masonry gets more than its least demand only while its bodies and contacts, times the factor, stay
 /// under this: about the work of one large pyramid.
 const MASONRY_BUDGET: f32 = 8000.0;
@@ -33,7 +37,7 @@ pub(super) struct Island {
     pub level: u8,
     /// It has yet to be solved at that level.
     pub pending: bool,
-    /// The factor that its loads need.
+    /// The factor that its loads and spins need.
     load: f32,
     /// How far its joints strayed, in tolerances.
     error: f32,
@@ -62,6 +66,12 @@ fn level_for(factor: f32) -> u8 {
     FACTORS.iter().position(|&it| it as f32 >= factor).unwrap_or(FACTORS.len() - 1) as u8
 }
 
+fn is_gyroscope(scene: &Scene, slot: u32) -> bool {
+    let body = &scene.bodies[slot];
+    let is_held = body.is_dynamic() && !body.joints.is_empty() || scene.may_rock(slot);
+    is_held && body.mass.anisotropy > 0.0
+}
+
 #[derive(Default)]
 pub(super) struct Refinement {
     pub islands: Vec<Island>,
@@ -83,12 +93,19 @@ impl Refinement {
             Island { level: level_for(load), pending: true, load, error: 0.0, fineness }
         }));
         let common = level_for(COMMON_FACTOR as f32);
+        let most_spin = MAX_TURN * settings.substeps() as f32 / settings.dt();
         for (&slot, node) in
             set.slots().iter().zip(1..).filter(|&(_, node)| graph.is_constrained(node))
         {
             let island = &mut self.islands[graph.island(node)];
-            let last = scene.state.motions[slot].refinement();
-            island.level = island.level.max(last.min(common));
+            let motion = &scene.state.motions[slot];
+            island.level = island.level.max(motion.refinement().min(common));
+            if motion.angular.length_squared() > most_spin * most_spin && is_gyroscope(scene, slot)
+            {
+                let need = min(motion.angular.length() / most_spin, COMMON_FACTOR as f32);
+                island.load = max(need, island.load);
+                island.level = island.level.max(level_for(need));
+            }
         }
     }
 

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::def::Settings;
 use crate::math::{ExactPose, Quat, Vec3, min};
 
 /// Contacts of one colour share no dynamic body. Colours run from 0 to 31.
@@ -185,6 +186,33 @@ impl ContactRow {
     #[inline]
     pub fn lowest(&self) -> f32 {
         self.points().iter().map(|point| point.separation).fold(f32::MAX, min)
+    }
+
+    /// From each body's centre to the middle of the points.
+    #[inline]
+    pub fn arms(&self) -> [Vec3; 2] {
+        let sum = self.points().iter().fold(Vec3::ZERO, |sum, point| sum + point.anchor);
+        let center = sum / f32::from(self.count);
+        [center, center - self.offset]
+    }
+
+    /// How far beyond a body's centre it acts, along the way that it pushes that body. This is negative
+    /// but for a body that hangs on it.
+    #[inline]
+    pub fn pull(&self, side: usize) -> f32 {
+        self.arms()[side].dot([-self.normal, self.normal][side])
+    }
+
+    /// What it bore at the end of the last step, in N.
+    #[inline]
+    pub fn force(&self, settings: &Settings) -> f32 {
+        self.impulses.iter().sum::<f32>() * (settings.substeps() as f32 / settings.dt())
+    }
+
+    /// Whether it has an area, and is not a point or a line.
+    #[inline]
+    pub fn is_patch(&self) -> bool {
+        self.spread[0] >= self.slop * self.slop
     }
 
     /// Whether the solver must watch it for impacts.

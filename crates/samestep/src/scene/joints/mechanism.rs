@@ -21,8 +21,9 @@ pub(crate) struct Mechanism {
     pub blocks: Vec<Block>,
     /// Of its dynamic bodies, in kg.
     pub mass: f32,
-    /// Some joint has a motor, can break, or counts its turns.
+    /// Some joint has a motor, has any drive or spring, can break, or counts its turns.
     pub powered: bool,
+    pub sprung: bool,
     pub breakable: bool,
     pub winds: bool,
 }
@@ -105,6 +106,7 @@ impl Mechanisms {
         let plans =
             || links.iter().flat_map(|link| link.joints()).map(|joint| scene.joint_plan(joint));
         let powered = plans().any(|plan| plan.powered);
+        let sprung = plans().flat_map(|plan| &plan.rows).any(|row| row.kind.mode == Mode::Spring);
         let breakable = plans().any(|plan| plan.breakable);
         let winds = plans().any(|plan| plan.hinge.is_some());
 
@@ -114,7 +116,7 @@ impl Mechanisms {
             Some(whole) => vec![whole],
             None => self.split(scene, &links),
         };
-        Mechanism { bodies, joints, blocks, mass, powered, breakable, winds }
+        Mechanism { bodies, joints, blocks, mass, powered, sprung, breakable, winds }
     }
 
     /// The bodies and links that can be reached from a body without passing one that is not dynamic.

@@ -58,7 +58,7 @@ pub(in crate::solver) struct ContactBundle {
     pub eventful: bool,
     /// Whether any lane has rolling resistance.
     pub rolls: bool,
-    /// Whether any lane has a point of contact that moves. See `narrow_phase/rocking.rs`.
+    /// Whether any lane has a point of contact that moves: it rocks, or is carried round a curve.
     pub rocks: bool,
     pub normal: Wide3,
     pub bodies: [WideInverseMass; 2],

@@ -2,6 +2,7 @@
 
 use super::bundle::{ContactBundle, FAR};
 use crate::math::{Quat, Vec3, both};
+use crate::scene::BodyCache;
 use crate::simd::{BUNDLE, Float, Lanes, Mask, Q, Quad, V3, quad};
 use crate::solver::context::Context;
 use crate::solver::gather::BodyRows;
@@ -24,12 +25,19 @@ const DEEP: f32 = 10.0;
 /// ...this many times the force that its spring and damper would come to.
 const MOST_CARRIED: f32 = 2.0;
 
+/// A body carries one that is under this share of its size...
+const CARGO: f32 = 0.5;
+/// ...round a curve, if it turns by this many radians in a step.
+const LEAST_TURN: f32 = 1e-3;
+
 /// A bundle's rows, and where their bodies are. Empty lanes have a row without points.
 pub(super) struct Source<'a> {
     rows: [&'a ContactRow; BUNDLE],
     rotations: [[&'a Quat; BUNDLE]; 2],
     /// From A's centre to B's, now.
     offsets: [Quad; BUNDLE],
+    /// See [`carrying`].
+    carried: [Quad; BUNDLE],
     gravity: Vec3,
     /// Scales the stored impulses to the length of a substep.
     per_substep: f32,
@@ -44,13 +52,20 @@ impl<'a> Source<'a> {
         empty: &'a ContactRow,
     ) -> Self {
         let (mut rows, mut rotations) = ([empty; BUNDLE], [[&Quat::IDENTITY; BUNDLE]; 2]);
-        let (scene, mut offsets) = (context.scene, [[0.0; 4]; BUNDLE]);
+        let (scene, [mut offsets, mut carried]) = (context.scene, [[[0.0; 4]; BUNDLE]; 2]);
         (bundle.count, bundle.eventful, bundle.rolls, bundle.rocks) = (0, false, false, false);
         for (lane, &slot) in bundle.rows[..bundle.lanes].iter().enumerate() {
             let row = &scene.state.contacts[slot];
             rows[lane] = row;
-            [rotations[0][lane], rotations[1][lane]] =
-                both(|side| &scene.bodies[row.key.bodies[side]].center.rotation);
+            let bodies = both(|side| &scene.bodies[row.key.bodies[side]]);
+            [rotations[0][lane], rotations[1][lane]] = both(|side| &bodies[side].center.rotation);
+            if carries(bodies[0], bodies[1]) | carries(bodies[1], bodies[0])
+                && row.is_patch()
+                && row.turning == Vec3::ZERO
+            {
+                carried[lane] = quad(carrying(row, bodies, context.set.interval.dt), 0.0);
+                bundle.rocks = true;
+            }
             offsets[lane] = quad(scene.offset(row.key), 0.0);
             bundle.count = bundle.count.max(row.count.into());
             bundle.eventful |= row.is_eventful();
@@ -61,6 +76,7 @@ impl<'a> Source<'a> {
             rows,
             rotations,
             offsets,
+            carried,
             gravity: scene.state.settings().gravity,
             per_substep: 1.0 / context.timing.factor,
             timing: &context.timing,
@@ -75,6 +91,21 @@ impl<'a> Source<'a> {
         let Q { v, .. } = (now * then.inverse()).shortest();
         v + v
     }
+}
+
+#[inline(always)]
+fn carries(carrier: &BodyCache, cargo: &BodyCache) -> bool {
+    cargo.extent < CARGO * carrier.extent && carrier.turn.length_squared() > LEAST_TURN * LEAST_TURN
+}
+
+/// What the turning of its arms adds in a step to the velocities at a patch that sticks, as
+/// [`ContactRow::turning`] does for a point that rolls. A crate on a turntable or in a centrifuge would
+/// otherwise go along a tangent in every step, and creep.
+#[inline(never)]
+fn carrying(row: &ContactRow, bodies: [&BodyCache; 2], dt: f32) -> Vec3 {
+    let arms = row.arms();
+    let [a, b] = both(|side| bodies[side].turn.cross(bodies[side].turn.cross(arms[side])));
+    (b - a) / dt
 }
 
 #[inline(always)]
@@ -151,21 +182,7 @@ pub(super) fn prepare<L: Lanes>(
         l.store(&mut friction.belt[index], tangent.dot(belt));
     }
     if bundle.rocks {
-        // The row is true in the middle of the step, so it starts half of its turning short.
-        let (turning, _) = l.gather3(|i| quad(rows[i].turning, 0.0));
-        let turning =
-            V3::new(first.dot(turning), normal.cross(first).dot(turning), normal.dot(turning));
-        let substeps = source.timing.substeps as f32;
-        l.store3(&mut bundle.turning, turning * l.splat(1.0 / substeps));
-        l.store(&mut bundle.rising, turning.z * -0.5);
-        for (belt, turning) in bundle.friction.belt.iter_mut().zip([turning.x, turning.y]) {
-            l.store(belt, l.load(belt) - turning * 0.5);
-        }
-        for point in &mut bundle.points[..bundle.count] {
-            let gap = l.load(&point.first_gap) + turning.z * (0.125 * substeps * source.timing.h);
-            l.store(&mut point.first_gap, gap);
-            l.store(&mut point.gap, gap);
-        }
+        prepare_turning(l, bundle, source);
     }
     if bundle.rolls {
         let (impulse, arm) = l.gather3(|i| quad(rows[i].rolling_impulse, rows[i].rolling_arm));
@@ -192,6 +209,33 @@ pub(super) fn prepare<L: Lanes>(
         let (push_b, _) =
             bodies.inertial(l, &bundle.ends[1], |body| quad(body.linear_gain, body.linear_keep));
         l.store(&mut bundle.gain, normal.dot(push_a - push_b));
+    }
+}
+
+/// Sets the rows going that [`ContactBundle::rock`] moves on in each substep.
+#[inline(always)]
+fn prepare_turning<L: Lanes>(l: L, bundle: &mut ContactBundle, source: &Source) {
+    let (u, v) = (l.load3(&bundle.friction.tangents[0]), l.load3(&bundle.friction.tangents[1]));
+    let (normal, substeps) = (l.load3(&bundle.normal), source.timing.substeps as f32);
+    let [rocking, carried] =
+        [l.gather3(|i| quad(source.rows[i].turning, 0.0)).0, l.gather3(|i| source.carried[i]).0];
+    let (rocking, carried) = (
+        V3::new(u.dot(rocking), v.dot(rocking), normal.dot(rocking)),
+        V3::new(u.dot(carried), v.dot(carried), normal.dot(carried)),
+    );
+    let per_substep = l.splat(1.0 / substeps);
+    l.store3(&mut bundle.turning, (rocking + carried) * per_substep);
+    // A rocking row is true in the middle of the step, so it starts half of its turning short. A carried
+    // one is true at the start, but friction lags as velocities do, by half a substep.
+    let short = (rocking + carried * per_substep) * l.splat(0.5);
+    l.store(&mut bundle.rising, rocking.z * -0.5);
+    for (belt, short) in bundle.friction.belt.iter_mut().zip([short.x, short.y]) {
+        l.store(belt, l.load(belt) - short);
+    }
+    for point in &mut bundle.points[..bundle.count] {
+        let gap = l.load(&point.first_gap) + rocking.z * (0.125 * substeps * source.timing.h);
+        l.store(&mut point.first_gap, gap);
+        l.store(&mut point.gap, gap);
     }
 }
 

@@ -13,6 +13,9 @@ use crate::solver::joint::{Joints, Seat, Spatial};
 /// that it is solved without any.
 const RETRIES: usize = 3;
 
+/// A block's answer is refined for a free body of this many times the mass of the one that it strikes.
+const HEAVY: f32 = 10.0;
+
 struct Block {
     seat: Seat,
     /// Its bodies are members, in its own order.
@@ -123,6 +126,13 @@ impl ImpactEvent {
                     &mut self.velocities,
                     &mut self.reactions[start..],
                 );
+                if is_outweighed(sides.map(|side| &self.bodies.members[side])) {
+                    joints.struck(block.seat).refine(
+                        context,
+                        &mut self.velocities,
+                        &mut self.reactions[start..],
+                    );
+                }
                 self.bodies.responses.extend(block.members.clone().zip(self.velocities.drain(..)));
             }
             constraint.begin(&self.bodies, first);
@@ -154,6 +164,14 @@ fn touched<'a>(
 ) -> impl Iterator<Item = &'a Block> + use<'a> {
     let [a, b] = sides.map(|member| bodies.members[member].block);
     a.into_iter().chain(b.filter(|_| a != b)).map(|block| &blocks[block])
+}
+
+/// Only a free body bounds the impulse. Against any other, a block must keep its give, or rounding would
+/// decide.
+fn is_outweighed([a, b]: [&ImpactBody; 2]) -> bool {
+    let (free, joined) = if a.block.is_none() { (a, b) } else { (b, a) };
+    let [light, heavy] = [joined, free].map(|it| it.body.inverse_mass.length());
+    free.dynamic && free.block.is_none() && heavy > 0.0 && HEAVY * heavy < light
 }
 
 fn free_response(member: &ImpactBody, mut impulses: Spatial) -> Spatial {

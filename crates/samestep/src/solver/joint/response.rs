@@ -8,7 +8,7 @@
 use super::bundle::BlockBundle;
 use super::system::{OneLane, Spatial};
 use crate::math::Vec3;
-use crate::scene::LinkPattern;
+use crate::scene::{LinkPattern, Mode};
 use crate::simd::{BUNDLE, Lanes, Wide, each_part, put, take};
 use crate::solver::context::Context;
 
@@ -50,7 +50,7 @@ impl StruckBlock<'_> {
     }
 
     /// Works out what eight sets of impulses, each in a lane, do to every body and row. `struck` gives
-    /// the bodies that get them.
+    /// the bodies that get them. Any copies of a hub follow the bodies in `velocities`.
     pub fn respond(
         &mut self,
         context: &Context,
@@ -73,7 +73,24 @@ impl StruckBlock<'_> {
             data.system.substitute(l, from, pattern, x);
             data.system.apply(l, from, pattern, x, velocities);
         });
-        velocities.truncate(pattern.originals);
+    }
+
+    /// Follows [`Self::respond`] with a step of iterative refinement. Rigid rows give way by a millionth of
+    /// their bodies' own lightness, which a striker of many times that mass would feel.
+    pub fn refine(&mut self, context: &Context, velocities: &mut [Spatial], x: &mut [Wide]) {
+        let (from, (pattern, data)) = (OneLane(self.lane), self.bundle.parts());
+        each_part!(context.isa, BUNDLE, |l| {
+            for (row, more) in data.x[..x.len()].iter_mut().enumerate() {
+                let is_spring = pattern.rows[row].kind.mode == Mode::Spring;
+                let speed = data.system.speed(l, from, pattern, row, velocities);
+                l.store(more, if is_spring { l.splat(0.0) } else { -speed });
+            }
+            data.system.substitute(l, from, pattern, &mut data.x);
+            data.system.apply(l, from, pattern, &data.x, velocities);
+            for (x, more) in x.iter_mut().zip(&data.x) {
+                l.store(x, l.load(x) + l.load(more));
+            }
+        });
     }
 
     /// Takes out the rows that cannot give these impulses, and tells whether there were any. With

@@ -63,6 +63,19 @@ fn a_plate_welded_to_the_world_is_a_wall() {
 }
 
 #[test]
+fn a_light_plate_on_a_long_bracket_is_a_wall_to_a_truck() {
+    for (mass, bracket) in [(0.1, 0.0), (0.1, 0.5), (0.1, 2.0), (1.0, 5.0)] {
+        let mut world = new_world(0.0, true);
+        let plate = world.add(body(slick(block([1.0, 1.0, 0.05]), 0.5), Vec3::ZERO).mass(mass));
+        world.join(None, plate, (Vec3::X * -bracket).into(), JointDef::fixed);
+        let truck = body(slick(ball(0.1), 0.5), [0.3, 0.1, 1.0]).mass(1000.0);
+        let truck = world.add(truck.linear_velocity(Vec3::Z * -10.0));
+        world.pass(20);
+        near(&format!("rebound {bracket} m out"), world.get(truck).linear_velocity().z, 5.0, 0.05);
+    }
+}
+
+#[test]
 fn a_bullet_swings_a_door_by_the_exact_amount() {
     for (mass, radius, velocity) in [(5.0, 0.1, -5.0), (0.02, 0.01, -300.0)] {
         for restitution in [0.0, 0.5] {

@@ -8,9 +8,11 @@ mod drives;
 mod fast_bodies;
 mod impacts;
 mod joints;
+mod loads;
 mod no_room;
 mod paths;
 mod ragdoll;
+mod spinning;
 mod squeezes;
 
 use crate::kit::*;

@@ -16,7 +16,10 @@
 //! which errs on the safe side. For n cubes of side L it grows as n³ g / L: depth, load and size.
 //!
 //! Weights are handed down from the top, in the order of a topological sort. They are added as
-//! integers, and all else is a maximum, so no result depends on the order of the edges.
+//! integers, and all else is a maximum, so no result depends on the order of the edges. `others.rs` has
+//! the loads that do not lie on top.
+
+mod others;
 
 use super::{Graph, Kind};
 use crate::broad_phase::NONE;
@@ -63,6 +66,7 @@ struct Node {
     inverse_mass: f32,
     thickness: f32,
     extent: f32,
+    may_hang: bool,
     /// The first of its supports.
     first: u32,
     /// The one among them that is not dynamic.
@@ -96,6 +100,8 @@ pub(crate) struct Loads {
     supports: Vec<Support>,
     ready: Vec<u32>,
     demands: Vec<Demand>,
+    /// By island.
+    sources: Vec<others::Sources>,
 }
 
 impl Loads {
@@ -132,6 +138,7 @@ impl Loads {
         while let Some(index) = self.ready.pop() {
             self.hand_down(index, graph.island(index));
         }
+        self.weigh_others(scene, set, graph);
         &self.demands
     }
 
@@ -150,7 +157,15 @@ impl Loads {
                 (Vec3::ZERO, 0.0)
             };
             let (inverse_mass, thickness) = (body.mass.inverse_mass, body.thickness);
-            Node { down, weight, inverse_mass, thickness, extent: body.extent, ..level }
+            Node {
+                down,
+                weight,
+                inverse_mass,
+                thickness,
+                extent: body.extent,
+                may_hang: body.may_hang(),
+                ..level
+            }
         }));
     }
 
@@ -217,7 +232,7 @@ impl Loads {
             let below = &mut self.nodes[support.below as usize];
             if faces == 0 || is_face(support) {
                 let sinking = share * (node.inverse_mass + below.inverse_mass);
-                let strain = sinking / (2.0 * MAX_STRAIN * min(node.thickness, below.thickness));
+                let strain = strain(share, [&node, below]);
                 let stack = match faces {
                     0 => 0.0,
                     1 => {
@@ -248,4 +263,10 @@ impl Loads {
             }
         }
     }
+}
+
+/// The ω² at which a contact that bears a `force` sinks by [`MAX_STRAIN`].
+#[inline]
+fn strain(force: f32, [a, b]: [&Node; 2]) -> f32 {
+    force * (a.inverse_mass + b.inverse_mass) / (2.0 * MAX_STRAIN * min(a.thickness, b.thickness))
 }

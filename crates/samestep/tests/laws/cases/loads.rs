@@ -1,0 +1,93 @@
+//! Contacts are firm under loads that do not lie on top: what hangs, leans, presses or grips.
+
+use samestep::{Axis, Drive, JointDef, Pose};
+
+use super::{brick, floor, near};
+use crate::kit::*;
+use crate::rig::{Rig, frame, new_world};
+
+#[test]
+fn a_chain_of_rings_swings_a_heavy_one_without_gaining_energy() {
+    for load in [1.0, 10.0, 50.0, 300.0] {
+        let mut world = new_world(GRAVITY, true);
+        let bar = |length: f32| solid(Shape::capsule(0.02, length).unwrap());
+        let ring = |def: BodyDef, place: u8| {
+            let sides = [-1.0, 1.0].into_iter().flat_map(|side: f32| {
+                let across = Pose::new(Vec3::Y * (0.1 * side), degrees(Vec3::Z, 90.0));
+                [bar(0.2).pose(Vec3::X * (0.06 * side)), bar(0.12).pose(across)]
+            });
+            let def = def.position(Vec3::Y * (-0.16 * f32::from(place)));
+            sides.fold(
+                def.rotation(degrees(Vec3::Y, 90.0 * f32::from(place % 2))),
+                BodyDef::collider,
+            )
+        };
+        world.add(ring(BodyDef::fixed(), 0));
+        (1..7).for_each(|place| _ = world.add(ring(BodyDef::dynamic().mass(1.0), place)));
+        let last = world.add(ring(BodyDef::dynamic().mass(load), 7).linear_velocity(Vec3::X * 2.0));
+        world.pass(30);
+        let speed = world.peak(300, |world| world.get(last).linear_velocity().length());
+        at_most(&format!("speed of {load} kg"), speed, 2.0);
+        // A ring may lie on the middle of a bar, or in a corner.
+        within("a link's length", world.get(last).position().length() / 7.0, 0.155..=0.179);
+    }
+}
+
+#[test]
+fn a_chock_holds_a_heavy_block_on_a_slope() {
+    for mass in [10.0, 100.0, 1000.0] {
+        let (mut world, slope) = (new_world(GRAVITY, true), degrees(Vec3::Z, 25.0));
+        let wall = brick([1.0, 4.0, 4.0]).pose([-0.5, 2.0, 0.0]);
+        world.add(BodyDef::fixed().rotation(slope).collider(floor().friction(0.1)).collider(wall));
+        let [_, block] = [(0.3, 0.15, 1.0), (1.0, 0.8, mass)].map(|(size, x, mass)| {
+            let def = body(brick([size, 0.3, size]).friction(0.1), slope * Vec3::new(x, 0.15, 0.0));
+            world.add(def.rotation(slope).mass(mass))
+        });
+        world.pass(300);
+        let place = slope.inverse() * world.get(block).position();
+        near(&format!("place of {mass} kg"), place.x, 0.8, 0.02);
+        assert!(world.is_all_asleep());
+    }
+}
+
+#[test]
+fn a_press_does_not_sink_into_a_light_box() {
+    for force in [1e2, 1e4, 1e5] {
+        let mut world = new_world(GRAVITY, true);
+        world.fix(floor());
+        let cube = world.add(body(brick([0.3; 3]), Vec3::Y * 0.15));
+        let ram = world.add(body(brick([1.0, 0.2, 1.0]), Vec3::Y * 0.45).mass(10.0));
+        world.join(None, ram, frame(Vec3::Y * 0.45, Vec3::Y), |a, on_a, b, on_b| {
+            let drive = Drive::linear(Axis::X).velocity(-0.5, 1e6).max_force(force);
+            JointDef::slider(a, on_a, b, on_b).drive(drive)
+        });
+        world.pass(300);
+        near(&format!("ram at {force} N"), world.get(ram).position().y, 0.4, 0.02);
+        at_most("the box's shift", (world.get(cube).position() - Vec3::Y * 0.15).length(), 0.01);
+    }
+}
+
+#[test]
+fn a_gripper_lifts_and_turns_what_it_holds() {
+    for (mass, force) in [(0.1, 50.0), (1.0, 500.0), (5.0, 2000.0), (20.0, 2000.0)] {
+        let mut world = new_world(GRAVITY, true);
+        let hand = world
+            .add(BodyDef::kinematic().linear_velocity(Vec3::Y * 0.5).angular_velocity(Vec3::Y));
+        let rising = |size: [f32; 3], x: f32| {
+            body(block(size).friction(1.0), Vec3::X * x).linear_velocity(Vec3::Y * 0.5)
+        };
+        let load = world.add(rising([0.1; 3], 0.0).mass(mass));
+        for side in [-1.0, 1.0] {
+            let finger = world.add(rising([0.02, 0.1, 0.1], 0.06 * side).mass(0.2));
+            world.join(Some(hand), finger, (Vec3::X * (0.06 * side)).into(), |a, on_a, b, on_b| {
+                let servo = Drive::linear(Axis::X)
+                    .position(-0.05 * side, force / 0.05)
+                    .velocity(0.0, force);
+                JointDef::slider(a, on_a, b, on_b).drive(servo)
+            });
+        }
+        world.pass(300);
+        let slip = (world.get(load).position() - world.get(hand).position()).length();
+        at_most(&format!("slip of {mass} kg"), slip, 0.005);
+    }
+}
