@@ -62,6 +62,9 @@ pub trait Game: Serialize + DeserializeOwned + 'static {
     }
 
     #[doc(hidden)]
+    fn announce_tick(&mut self, _tick: u64) {}
+
+    #[doc(hidden)]
     fn write_state(&self) -> Result<Vec<u8>, Error> {
         to_cbor(self, STATE)
     }

@@ -11,7 +11,7 @@ pub(crate) const MUST_EXIST: &str =
     "dynamic rules must exist first; use `Simulation::reload` or `Playback::with_simulation`";
 
 /// A game as a trait object, for bindings to other languages and for rules that are loaded at run
-/// time. Its state, inputs and events are bytes, and it does not step the world itself.
+/// time. Its state, inputs and events are bytes.
 ///
 /// Wrapped in a [`Dynamic`], it runs in the same simulation, sync test, replays and matches as any
 /// [`Game`], whose rules for determinism it must keep.
@@ -73,6 +73,10 @@ pub trait Rules: 'static {
         Ok(())
     }
 
+    /// Comes first each time that a tick is simulated, with the [tick](crate::Simulation::tick)
+    /// that it starts from.
+    fn begin_tick(&mut self, _tick: u64) {}
+
     /// As [`Game::apply_command`].
     fn apply_command(
         &mut self,
@@ -83,14 +87,31 @@ pub trait Rules: 'static {
         Ok(())
     }
 
-    /// Acts on a tick's inputs, and returns whether the world steps in it. An empty seat is `None`,
-    /// and no bytes mean "nothing pressed".
-    fn before_step(
+    /// As [`Game::advance`]. Rules that step the world themselves implement this, and others
+    /// [`before_step`](Self::before_step) and [`after_step`](Self::after_step).
+    fn advance(
         &mut self,
         world: &mut World,
         inputs: &[Option<Vec<u8>>],
         events: &mut Vec<Vec<u8>>,
-    ) -> Result<bool>;
+    ) -> Result<()> {
+        if self.before_step(world, inputs, events)? {
+            world.step();
+            self.after_step(world, events)?;
+        }
+        Ok(())
+    }
+
+    /// Acts on a tick's inputs, and returns whether the world steps in it. An empty seat is `None`,
+    /// and no bytes mean "nothing pressed".
+    fn before_step(
+        &mut self,
+        _world: &mut World,
+        _inputs: &[Option<Vec<u8>>],
+        _events: &mut Vec<Vec<u8>>,
+    ) -> Result<bool> {
+        Ok(true)
+    }
 
     /// Acts on what the step did. It is not called in a still tick.
     fn after_step(&mut self, _world: &mut World, _events: &mut Vec<Vec<u8>>) -> Result<()> {
@@ -117,11 +138,7 @@ impl<R: Rules + ?Sized> Game for Dynamic<R> {
         inputs: &[Option<Vec<u8>>],
         events: &mut Vec<Vec<u8>>,
     ) -> Result<()> {
-        if self.0.before_step(world, inputs, events)? {
-            world.step();
-            self.0.after_step(world, events)?;
-        }
-        Ok(())
+        self.0.advance(world, inputs, events)
     }
 
     fn apply_command(
@@ -139,6 +156,10 @@ impl<R: Rules + ?Sized> Game for Dynamic<R> {
 
     fn name_and_version(&self) -> (&str, u32) {
         (self.0.name(), self.0.version())
+    }
+
+    fn announce_tick(&mut self, tick: u64) {
+        self.0.begin_tick(tick);
     }
 
     fn write_state(&self) -> Result<Vec<u8>> {

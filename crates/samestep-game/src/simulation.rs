@@ -202,6 +202,7 @@ impl<G: Game> Simulation<G> {
         let before = self.world.tick();
         self.events.clear();
         self.commands = commands.into();
+        self.game.announce_tick(self.tick());
         for command in commands {
             self.game.apply_command(&mut self.world, command, &mut self.events)?;
         }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use samestep::Checksum;
+use samestep::{Checksum, World};
 
 use crate::error::{Error, Result};
 use crate::{Checkpoint, Command, Difference, Game, Save, Simulation};
@@ -46,6 +46,16 @@ impl<G: Game> SyncTest<G> {
     /// The game under test.
     pub fn simulation(&self) -> &Simulation<G> {
         &self.simulation
+    }
+
+    /// As [`Simulation::world_mut`].
+    pub fn world_mut(&mut self) -> &mut World {
+        self.simulation.world_mut()
+    }
+
+    /// As [`Simulation::checksum`].
+    pub fn checksum(&mut self) -> Checksum {
+        self.simulation.checksum()
     }
 
     /// Runs one tick, then repeats the last few. Fails with [`Error::Desync`] if one differs.

@@ -43,6 +43,7 @@ fn walk(path: &str, a: &Value, b: &Value, out: &mut Vec<Difference>) {
         (Value::Map(left), Value::Map(right)) if as_fixed(a).or(as_fixed(b)).is_none() => {
             maps(path, [left, right], out);
         }
+        (Value::Tag(left, a), Value::Tag(right, b)) if left == right => walk(path, a, b, out),
         (Value::Float(a), Value::Float(b)) if a.to_bits() != b.to_bits() => {
             // The short form is ambiguous between NaNs, and between an `f32` and a nearby `f64`.
             let mut values = [number(*a), number(*b)];

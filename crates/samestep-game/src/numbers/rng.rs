@@ -55,7 +55,22 @@ impl From<Rng> for Position {
 impl Rng {
     /// The generator for a seed.
     pub fn new(seed: u64) -> Self {
-        Position { seed, draws: 0 }.into()
+        Self::resume(seed, 0)
+    }
+
+    /// The generator for a seed, after that many [`draws`](Self::draws).
+    pub fn resume(seed: u64, draws: u64) -> Self {
+        Position { seed, draws }.into()
+    }
+
+    /// The seed. With [`draws`](Self::draws) it is the whole state, for those who cannot use serde.
+    pub fn seed(&self) -> u64 {
+        self.position.seed
+    }
+
+    /// How many times 32 bits have been taken.
+    pub fn draws(&self) -> u64 {
+        self.position.draws
     }
 
     /// An independent generator, which depends on this one's seed and on `number` but not on what

@@ -84,6 +84,11 @@ impl Playback {
         self.simulation.world()
     }
 
+    /// As [`Simulation::world_mut`].
+    pub fn world_mut(&mut self) -> &mut World {
+        self.simulation.world_mut()
+    }
+
     /// The whole game at the present tick, if `G` is the game that it was opened with.
     pub fn simulation<G: Game>(&self) -> Option<&Simulation<G>> {
         (self.simulation.as_ref() as &dyn Any).downcast_ref()

@@ -13,9 +13,17 @@ use crate::protocol::{Greeting, Identity, MAX_SEAT_DATA, Micros, SetupPart, deco
 type Start<G> = std::result::Result<Simulation<G>, samestep_game::Error>;
 type Build<G> = dyn FnMut(&Setup) -> Start<G> + Send;
 
+/// Where a peer gets each round's start.
+enum Source<G: Game> {
+    /// The one that it was made with, whatever the setup.
+    Baseline,
+    Build(Box<Build<G>>),
+    /// [`Peer::give_start`].
+    Caller,
+}
+
 pub(super) struct Lobby<G: Game> {
-    /// `None` for a peer that was given its start.
-    build: Option<Box<Build<G>>>,
+    source: Source<G>,
     seat_data: Vec<u8>,
     /// The newest round that the relay has spoken of.
     pub round: u32,
@@ -31,7 +39,7 @@ pub(super) struct Lobby<G: Game> {
 impl<G: Game> Lobby<G> {
     pub fn new(identity: Identity) -> Self {
         Self {
-            build: None,
+            source: Source::Baseline,
             seat_data: Vec::new(),
             round: 0,
             parts: BTreeMap::new(),
@@ -59,7 +67,7 @@ impl<G: Game> Lobby<G> {
 
     /// `None` if the relay breaks the protocol.
     pub fn read(&mut self, round: u32, part: Option<SetupPart>) -> Option<()> {
-        if self.build.is_none() || round < self.round {
+        if matches!(self.source, Source::Baseline) || round < self.round {
             return Some(());
         }
         if round > self.round {
@@ -93,12 +101,37 @@ impl<G: Game> Peer<G> {
         seat_data: Vec<u8>,
         build: impl FnMut(&Setup) -> Start<G> + Send + 'static,
     ) -> Result<Self> {
+        let mut peer = Self::without_start(meanwhile, seat_data)?;
+        peer.lobby.source = Source::Build(Box::new(build));
+        Ok(peer)
+    }
+
+    /// As [`from_setup`](Self::from_setup), for a start that is built outside any update, over as
+    /// many frames as it takes. Keep updating, and answer [`wanted_start`](Self::wanted_start) with
+    /// [`give_start`](Self::give_start).
+    pub fn without_start(meanwhile: Simulation<G>, seat_data: Vec<u8>) -> Result<Self> {
         Error::check_length("a seat's data", &seat_data, MAX_SEAT_DATA)?;
         let mut peer = Self::new(meanwhile)?;
-        peer.lobby.build = Some(Box::new(build));
-        peer.lobby.seat_data = seat_data;
+        (peer.lobby.source, peer.lobby.seat_data) = (Source::Caller, seat_data);
         peer.lobby.reset(0);
         Ok(peer)
+    }
+
+    /// The setup for which a peer [`without_start`](Self::without_start) needs one now.
+    pub fn wanted_start(&self) -> Option<&Setup> {
+        self.setup().filter(|_| !self.lobby.is_ready() && !self.has_ended())
+    }
+
+    /// Takes the start that was [wanted](Self::wanted_start). It is the simulation from now on.
+    pub fn give_start(&mut self, mut start: Simulation<G>) -> Result<()> {
+        if self.wanted_start().is_none() {
+            return Err(Error::invalid("the start", "not wanted", "given after `wanted_start`"));
+        }
+        let identity = Identity::of(&mut start)?;
+        self.baseline = Baseline::new(&start)?;
+        self.timeline.simulation = start;
+        self.begin_round(identity);
+        Ok(())
     }
 
     /// What the relay gave a peer [`from_setup`](Self::from_setup) for this match, once it has.
@@ -120,27 +153,28 @@ impl<G: Game> Peer<G> {
             (self.status, self.stats, self.timeline.rollbacks) =
                 (Status::Waiting, Stats::default(), 0);
         }
-        let simulation = &mut self.timeline.simulation;
-        let identity = match (&mut self.lobby.build, &self.lobby.setup) {
-            _ if self.lobby.identity.is_some() => return Ok(()),
-            (Some(_), None) => return Ok(()),
-            (Some(build), Some(setup)) => {
-                let mut start = build(setup)?;
-                let identity = Identity::of(&mut start)?;
-                self.baseline = Baseline::new(&start)?;
-                *simulation = start;
-                identity
+        match (&mut self.lobby.source, &self.lobby.setup) {
+            _ if self.lobby.identity.is_some() => {}
+            (Source::Caller, _) | (Source::Build(_), None) => {}
+            (Source::Build(build), Some(setup)) => {
+                let start = build(setup)?;
+                self.give_start(start)?;
             }
-            (None, _) => {
+            (Source::Baseline, _) => {
+                let simulation = &mut self.timeline.simulation;
                 self.baseline.load(simulation, self.baseline.start(), None)?;
-                Identity::of(simulation)?
+                let identity = Identity::of(simulation)?;
+                self.begin_round(identity);
             }
-        };
+        }
+        Ok(())
+    }
+
+    fn begin_round(&mut self, identity: Identity) {
         self.schedule = identity.schedule();
         self.timeline.begin_match(self.schedule.ticks_in(EVENT_TOLERANCE));
         self.link.agreed = identity.first_tick;
         (self.lobby.identity, self.lobby.was_building) = (Some(identity), true);
-        Ok(())
     }
 
     /// Completes this match, and goes back to the lobby.

@@ -272,6 +272,12 @@ impl<G: Game> Peer<G> {
         &self.timeline.simulation
     }
 
+    /// As [`Simulation::world_mut`]. A binding may borrow the world between updates, if it puts it
+    /// back unchanged before any other call.
+    pub fn world_mut(&mut self) -> &mut World {
+        self.timeline.simulation.world_mut()
+    }
+
     /// [`exact_pose`](Self::exact_pose), rounded to single precision.
     pub fn pose(&self, body: BodyId) -> Option<Pose> {
         self.exact_pose(body).map(ExactPose::rounded)

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use samestep_net::{Error, MatchOptions, Mode, Outcome, Peer, Relay, Status};
+use samestep_net::{Error, LocalMatch, MatchOptions, Mode, Outcome, Peer, Relay, Status};
 
 use crate::pucks::{build, start};
 use crate::table::{Table, Tape, line, options};
@@ -45,6 +45,27 @@ fn a_slow_build_does_not_lose_the_relay() {
             .for_each(|(_, packet)| peer.receive(now, &packet));
     }
     assert_eq!((built, peer.agreed_tick()), (true, 10));
+}
+
+#[test]
+fn a_start_may_take_many_updates_in_each_round() {
+    let options = options(1, Mode::Rollback, 10);
+    let mut game = LocalMatch::new(Relay::new(options.clone()).unwrap(), 1);
+    game.relay_mut().queue_rematch(options).unwrap();
+    game.join(0, Peer::without_start(start(1), Vec::new()).unwrap(), line(20, 0, 0.0)).unwrap();
+    assert!(game.peer_mut(0).unwrap().give_start(start(1)).is_err());
+    let mut rounds = Vec::new();
+    while !game.is_over() {
+        game.step(|_, _| Default::default(), |_, _| {});
+        if let Some(setup) = game.peer(0).unwrap().wanted_start().cloned() {
+            // Ten seconds, which is longer than any timeout.
+            (0..2400).for_each(|_| game.step(|_, _| Default::default(), |_, _| {}));
+            game.peer_mut(0).unwrap().give_start(build(&setup).unwrap()).unwrap();
+            rounds.push(setup.round);
+        }
+    }
+    assert_eq!((rounds, game.status(0)), (vec![0, 1], Some(&Ok(Status::Finished))));
+    assert_eq!(game.peer(0).unwrap().agreed_tick(), 10);
 }
 
 #[test]
