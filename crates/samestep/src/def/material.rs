@@ -23,6 +23,8 @@ pub enum Combine {
     Unspecified,
     /// The square root of the product.
     GeometricMean,
+    /// The two added up. A restitution stops at 1.
+    Sum,
 }
 
 impl Combine {
@@ -33,6 +35,7 @@ impl Combine {
             Self::Maximum => max(a, b),
             Self::Multiply => a * b,
             Self::GeometricMean => (a * b).sqrt(),
+            Self::Sum => a + b,
         }
     }
 
@@ -111,7 +114,7 @@ impl Material {
         Self {
             static_friction: friction.apply(self.static_friction, other.static_friction),
             dynamic_friction: friction.apply(self.dynamic_friction, other.dynamic_friction),
-            restitution: restitution.apply(self.restitution, other.restitution),
+            restitution: min(restitution.apply(self.restitution, other.restitution), 1.0),
             rolling_resistance: max(self.rolling_resistance, other.rolling_resistance),
             friction_combine: friction,
             restitution_combine: restitution,

@@ -24,6 +24,7 @@ const RULES: &[Combine] = &[
     Combine::Maximum,
     Combine::Multiply,
     Combine::GeometricMean,
+    Combine::Sum,
 ];
 
 /// Of a squared length from 1. Steps keep rotations far closer, and loading must not change a bit.

@@ -3,6 +3,7 @@
 //! The invariant is that no sleeping dynamic body has a contact or joint with an awake body.
 
 use super::Scene;
+use crate::math::Vec3;
 use crate::state::{ContactRow, Motion};
 
 impl Scene {
@@ -39,6 +40,21 @@ impl Scene {
         bodies.extend(self.bodies_around(joint));
         bodies.drain(..).for_each(|body| self.wake_dynamic(body));
         self.around = bodies;
+    }
+
+    /// Stops an awake dynamic body, and ends its wait for sleep. It sleeps now unless that would break the
+    /// invariant.
+    pub fn lull(&mut self, slot: u32) {
+        self.state.loads.remove(slot);
+        let one_second = self.state.settings().tick_rate as u16;
+        let motion = self.state.motions.edit(slot);
+        motion.reset_sleep_timer();
+        (motion.linear, motion.angular, motion.still_ticks) = (Vec3::ZERO, Vec3::ZERO, one_second);
+        let is_alone = self.neighbours(slot).all(|it| it == slot || !self.bodies[it].is_awake());
+        if is_alone && self.state.settings().sleep {
+            self.state.motions.edit(slot).flags &= !Motion::WOKE;
+            self.put_to_sleep(slot);
+        }
     }
 
     pub fn put_to_sleep(&mut self, slot: u32) {

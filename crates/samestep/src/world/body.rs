@@ -188,6 +188,11 @@ impl<'a> Body<'a> {
         &self.row().colliders
     }
 
+    /// Where it has been [driven](crate::BodyMut::drive_to) for the next step, if anywhere.
+    pub fn pending_target(self) -> Option<ExactPose> {
+        self.scene.state.targets.get(self.slot).copied()
+    }
+
     /// The sum of the forces applied for the next step, in N.
     pub fn pending_force(self) -> Vec3 {
         self.scene.state.loads.get(self.slot).map_or(Vec3::ZERO, |load| load.force)

@@ -75,6 +75,15 @@ impl BodyMut<'_> {
         self.scene.wake(self.slot);
     }
 
+    /// Stops a dynamic body and puts it to sleep. If it touches or is jointed to one that is awake, it
+    /// sleeps as soon as that does.
+    pub fn sleep(&mut self) {
+        if self.yields() && !self.get().is_asleep() {
+            self.scene.lull(self.slot);
+            self.edits.note(self.slot, Edit::Velocity);
+        }
+    }
+
     fn wrong_kind(&self, remedy: &'static str) -> Error {
         Error::WrongKind { body: self.get().id(), kind: self.get().kind(), remedy }
     }
@@ -100,6 +109,21 @@ impl BodyMut<'_> {
     /// Twists throughout the next step, in N·m.
     pub fn apply_torque(&mut self, torque: impl Into<Vec3>) -> Result<()> {
         self.add_load(Vec3::ZERO, torque.into())
+    }
+
+    /// Adds a force in N and a torque in N·m for the next step that act as gravity does: they wake no
+    /// body, and let one that rests fall asleep.
+    pub fn apply_steady_load(
+        &mut self,
+        force: impl Into<Vec3>,
+        torque: impl Into<Vec3>,
+    ) -> Result<()> {
+        let load = self.load_with(force.into(), torque.into())?;
+        if self.yields() && !self.get().is_asleep() {
+            self.scene.state.loads.set(self.slot, load);
+            self.edits.note(self.slot, Edit::Push);
+        }
+        Ok(())
     }
 
     /// Strikes the centre of mass now, in N·s.
@@ -131,12 +155,17 @@ impl BodyMut<'_> {
         self.get().kind() == BodyKind::Dynamic && self.get().is_in_play()
     }
 
-    fn add_load(&mut self, force: Vec3, torque: Vec3) -> Result<()> {
+    fn load_with(&self, force: Vec3, torque: Vec3) -> Result<Load> {
         let force = check::vector("force", force + self.get().pending_force(), MAX_FORCE)?;
         let torque = check::vector("torque", torque + self.get().pending_torque(), MAX_FORCE)?;
+        Ok(Load { force, torque })
+    }
+
+    fn add_load(&mut self, force: Vec3, torque: Vec3) -> Result<()> {
+        let load = self.load_with(force, torque)?;
         if self.yields() {
             self.scene.wake(self.slot);
-            self.scene.state.loads.set(self.slot, Load { force, torque });
+            self.scene.state.loads.set(self.slot, load);
             self.edits.note(self.slot, Edit::Push);
         }
         Ok(())

@@ -40,6 +40,20 @@ impl Body<'_> {
         let rows = &self.scene.state.contacts;
         points_of(self.scene, self.scene.contacts_of(self.slot).map(|slot| &rows[slot]))
     }
+
+    /// Each sensor with a visitor that has entered it and not left, where either is this body's. They are
+    /// in id order.
+    pub fn overlaps(self) -> Vec<(ColliderId, ColliderId)> {
+        let state = &self.scene.state;
+        let rows = self.scene.contacts_of(self.slot).map(|slot| &state.contacts[slot]);
+        let pairs = rows.filter(|row| row.is(ContactRow::SENSOR)).map(|row| {
+            let [a, b] = state.collider_ids(row.key);
+            if row.sensor_is_b() { (b, a) } else { (a, b) }
+        });
+        let mut pairs: Vec<_> = pairs.collect();
+        pairs.sort_unstable();
+        pairs
+    }
 }
 
 fn points_of<'a>(scene: &Scene, rows: impl Iterator<Item = &'a ContactRow>) -> Vec<Contact> {

@@ -160,6 +160,15 @@ impl World {
         self.scene.state.bodies.iter().map(|(slot, _)| Body { scene: &self.scene, slot })
     }
 
+    /// The bodies that the next step will look at, in id order. It costs only what they do.
+    ///
+    /// A fixed or kinematic body is among them while it moves, and for one step after an edit.
+    pub fn awake_bodies(&self) -> impl Iterator<Item = Body<'_>> {
+        let mut slots = self.scene.bodies.awake.clone();
+        slots.sort_unstable();
+        slots.into_iter().map(|slot| Body { scene: &self.scene, slot })
+    }
+
     /// The first body with this name. It looks through all bodies, so keep the id.
     pub fn find(&self, name: &str) -> Option<BodyId> {
         self.bodies().find(|body| body.name() == name).map(Body::id)

@@ -159,6 +159,7 @@ fn a_combine_rule_of_higher_priority_wins_also_after_a_save() {
         (Combine::Maximum, 0, 0.2),
         (Combine::Maximum, 15, 0.8),
         (Combine::GeometricMean, 1, 0.4),
+        (Combine::Sum, 1, 1.0),
         (Combine::Unspecified, 1, 0.2),
     ];
     for (rule, priority, expected) in outcomes {

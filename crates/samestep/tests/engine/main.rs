@@ -17,6 +17,7 @@ mod exemptions;
 mod height_fields;
 mod joint_readers;
 mod joints;
+mod mirroring;
 mod queries;
 mod rolling;
 mod turns;
