@@ -1,0 +1,82 @@
+//! The classes through which Godot reaches the physics.
+
+#![allow(clippy::too_many_arguments, reason = "the signatures are Godot's")]
+
+mod body_state;
+mod calls;
+mod results;
+mod space_state;
+mod table;
+
+use godot::classes::physics_server_3d::ProcessInfo;
+use godot::classes::{Os, PhysicsServer3DExtension, PhysicsServer3DManager, ProjectSettings};
+use godot::prelude::*;
+
+use crate::convert::vector3;
+use crate::driver::{self, Signals};
+use crate::physics::{self, Physics, Result};
+
+const THREADS_SETTING: &str = "physics/samestep/threads";
+/// More than this gain little.
+const MAX_DEFAULT_THREADS: i32 = 8;
+
+/// The physics server that runs when `physics/3d/physics_engine` is **Samestep**.
+///
+/// Use it through `PhysicsServer3D` and the usual nodes. `SamestepSpace` steps and rewinds it.
+#[derive(GodotClass)]
+#[class(init, tool, base = PhysicsServer3DExtension)]
+pub struct SamestepServer3D {
+    base: Base<PhysicsServer3DExtension>,
+}
+
+/// Puts Samestep into the list of 3D physics engines.
+pub fn register() {
+    let create = Callable::from_sync_fn("create", |_| SamestepServer3D::new_alloc());
+    PhysicsServer3DManager::singleton().register_server("Samestep", &create);
+}
+
+/// Declares the add-on's project setting, and reads it.
+pub fn read_settings() {
+    let mut settings = ProjectSettings::singleton();
+    if !settings.has_setting(THREADS_SETTING) {
+        settings.set_setting(THREADS_SETTING, &0.to_variant());
+    }
+    settings.set_initial_value(THREADS_SETTING, &0.to_variant());
+    settings.set_restart_if_changed(THREADS_SETTING, true);
+    let threads = match settings.get_setting_with_override(THREADS_SETTING).try_to::<i32>() {
+        Ok(threads @ 1..) => threads.min(256),
+        _ => Os::singleton().get_processor_count().clamp(1, MAX_DEFAULT_THREADS),
+    };
+    physics::with(|physics| physics.threads = threads as usize);
+}
+
+/// Delivers what Godot's last step has made due.
+fn flush_queries() {
+    free_retired_states();
+    let spaces: Vec<_> = physics::with(|physics| {
+        let spaces = physics.spaces.iter().filter(|_| physics.is_active);
+        spaces.filter(|(_, it)| !it.is_muted && !it.is_busy).map(|(rid, _)| rid).collect()
+    });
+    spaces.into_iter().for_each(|space| driver::deliver(space, Signals::Emitted));
+}
+
+fn free_retired_states() {
+    let states = physics::with(|physics| std::mem::take(&mut physics.retired));
+    states.into_iter().filter(Gd::is_instance_valid).for_each(Gd::free);
+}
+
+fn debug_contacts(physics: &Physics, space: Rid) -> Result<PackedVector3Array> {
+    let space = physics.space(space)?;
+    let contacts = space.world.contacts().into_iter().take(space.debug_contacts);
+    Ok(contacts.map(|contact| vector3(contact.point)).collect())
+}
+
+/// The engine does not count islands.
+fn process_count(physics: &Physics, info: ProcessInfo) -> usize {
+    let counters = physics.spaces.iter().map(|(_, space)| space.world.counters());
+    match info {
+        ProcessInfo::ACTIVE_OBJECTS => counters.map(|it| it.awake_bodies).sum(),
+        ProcessInfo::COLLISION_PAIRS => counters.map(|it| it.contacts).sum(),
+        _ => 0,
+    }
+}
