@@ -2,6 +2,8 @@
 
 mod convert;
 mod driver;
+mod game;
+mod nodes;
 mod physics;
 mod server;
 mod space;

@@ -135,7 +135,7 @@ impl Physics {
     }
 
     /// As [`Self::with_body`], for a write after which the node may differ from the world.
-    fn write(&mut self, rid: Rid, work: impl FnOnce(&mut BodyMut) -> Result<()>) -> Result<()> {
+    pub fn write(&mut self, rid: Rid, work: impl FnOnce(&mut BodyMut) -> Result<()>) -> Result<()> {
         let object = self.objects.get(rid)?;
         if let (Ok(space), Some(id)) = (self.spaces.get_mut(object.space), object.id) {
             space.written.insert(id);

@@ -36,6 +36,7 @@ mod step;
 
 pub use binding::Changes;
 pub use body::Push;
+pub use commit::slot_of;
 pub use contacts::Contact;
 pub use error::{Error, Result};
 use error::{MAX_FORCE, read, vector};

@@ -1,0 +1,127 @@
+//! One node's share of a match's state.
+
+use std::collections::BTreeMap;
+
+use ciborium::Value;
+use godot::builtin::VariantOperator;
+use godot::classes::{CollisionObject3D, Joint3D, RigidBody3D};
+use godot::prelude::*;
+
+use super::value::Codec;
+use super::{Result, ensure};
+
+/// The method by which any node names its state.
+const GET_STATE: &str = "_get_state";
+/// The key of a transform that the rules have changed. No property has such a name.
+const MOVED: &str = "local transform";
+
+/// Values by the name of their property.
+pub type Properties = BTreeMap<String, Value>;
+
+/// A node that has a body, a joint or named state.
+pub struct Part {
+    /// From the match node.
+    pub path: String,
+    pub node: Gd<Node>,
+    properties: Vec<(String, StringName)>,
+    /// Its local transform before the rules moved it.
+    pub home: Option<Transform3D>,
+}
+
+impl Part {
+    pub fn is_needed(node: &Gd<Node>) -> bool {
+        is::<CollisionObject3D>(node) || is::<Joint3D>(node) || node.has_method(GET_STATE)
+    }
+
+    /// `top`, and those under it that are needed, with parents before their children.
+    pub fn collect(top: &Gd<Node>, path: &str) -> Result<Vec<Self>> {
+        let mut parts = vec![Self::new(top.clone(), path.into())?];
+        let nodes = top.find_children_ex("*").owned(false).done();
+        for node in nodes.iter_shared().filter(Self::is_needed) {
+            let inner = top.get_path_to(&node).to_string();
+            let path = if path == "." { inner } else { format!("{path}/{inner}") };
+            ensure!(!path.contains('@'), "{path} has a name that Godot made up; give it one");
+            parts.push(Self::new(node, path)?);
+        }
+        Ok(parts)
+    }
+
+    fn new(mut node: Gd<Node>, path: String) -> Result<Self> {
+        let mut names = PackedStringArray::new();
+        if node.has_method(GET_STATE) {
+            names = node.call(GET_STATE, &[]).try_to_relaxed().map_err(|_| {
+                format!("{GET_STATE} of {path} must return a PackedStringArray of property names")
+            })?;
+        }
+        let property = |name: &GString| {
+            let found = name.to_variant().evaluate(&node.to_variant(), VariantOperator::IN);
+            let exists = found.is_some_and(|it| it.booleanize());
+            ensure!(exists, "{GET_STATE} of {path} names \"{name}\", which is no property of it");
+            Ok((name.to_string(), name.into()))
+        };
+        let properties = names.as_slice().iter().map(property).collect::<Result<_>>()?;
+        let home = node.clone().try_cast::<Node3D>().ok().map(|node| node.get_transform());
+        Ok(Self { path, node, properties, home })
+    }
+
+    pub fn as_a<T: Inherits<Node>>(&self) -> Option<Gd<T>> {
+        self.node.clone().try_cast().ok()
+    }
+
+    /// The world has a rigid body's pose. Any other node's transform is the script's to change, and
+    /// would not come back from the world bit for bit.
+    fn placed(&self) -> Option<(Gd<Node3D>, Transform3D)> {
+        self.as_a().zip(self.home).filter(|_| !is::<RigidBody3D>(&self.node))
+    }
+
+    pub fn read(&self, codec: &Codec) -> Result<Properties> {
+        let mut properties = Properties::new();
+        for (key, name) in &self.properties {
+            let value = codec.encode_property(&self.node.get(name));
+            properties.insert(key.clone(), value.map_err(|cause| self.blame(key, &cause))?);
+        }
+        if let Some((node, _)) = self.placed().filter(|(node, home)| node.get_transform() != *home)
+        {
+            properties.insert(MOVED.into(), codec.encode(&node.get_transform().to_variant())?);
+        }
+        Ok(properties)
+    }
+
+    /// Sets only what differs, so that setters run and containers are replaced no more than need be.
+    pub fn write(&self, saved: &Properties, codec: &Codec) -> Result<()> {
+        for (key, name) in &self.properties {
+            let present = self.node.get(name);
+            if let Some(saved) = saved.get(key).filter(|saved| !codec.holds(&present, saved)) {
+                let value = codec.decode_property(saved, &present);
+                self.node.clone().set(name, &value.map_err(|cause| self.blame(key, &cause))?);
+            }
+        }
+        if let Some((mut node, home)) = self.placed() {
+            let moved = saved.get(MOVED).map(|it| codec.decode(it)).transpose()?;
+            let transform = moved.and_then(|it| it.try_to().ok()).unwrap_or(home);
+            if node.get_transform() != transform {
+                unheard(&mut node, |node| node.set_transform(transform));
+            }
+        }
+        Ok(())
+    }
+
+    fn blame(&self, property: &str, cause: &str) -> String {
+        let node = if self.path == "." { "the match" } else { &self.path };
+        format!("the state \"{property}\" of {node}: {cause}")
+    }
+}
+
+pub fn is<T: Inherits<Node>>(node: &Gd<Node>) -> bool {
+    node.clone().try_cast::<T>().is_ok()
+}
+
+/// Moves a node without its telling the physics server.
+pub fn unheard(node: &mut Gd<Node3D>, change: impl FnOnce(&mut Gd<Node3D>)) {
+    let notifies = node.is_local_transform_notification_enabled();
+    node.set_notify_local_transform(false);
+    node.set_ignore_transform_notification(true);
+    change(node);
+    node.set_ignore_transform_notification(false);
+    node.set_notify_local_transform(notifies);
+}
