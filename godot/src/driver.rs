@@ -96,7 +96,7 @@ impl Placing {
             let ((pose, stretch), (wanted, own)) = (split(now)?, split(self.transform)?);
             Some(without_echo(pose, wanted.into()) == wanted.into() && stretch.is_near(own))
         };
-        let is_exact = self.velocity.is_some() || now == self.node.get_transform();
+        let is_exact = self.is_rigid || now == self.node.get_transform();
         now != self.transform && (is_exact || is_echo() != Some(true))
     }
 
@@ -106,9 +106,8 @@ impl Placing {
             self.node.set_global_transform(self.transform);
             self.node.force_update_transform();
         }
-        let (Some(mut rigid), Some(([linear, angular], is_asleep))) = (rigid, self.velocity) else {
-            return;
-        };
+        let Some(mut rigid) = rigid else { return };
+        let Self { velocity: [linear, angular], is_asleep, .. } = self;
         rigid.set_linear_velocity(vector3(linear));
         rigid.set_angular_velocity(vector3(angular));
         if rigid.is_sleeping() != is_asleep {

@@ -4,6 +4,16 @@ extends Node3D
 
 const GRAVITY := 9.8
 
+
+## A rigid body whose `_integrate_forces` a test gives.
+class Steered:
+	extends RigidBody3D
+	var each_tick: Callable
+
+	func _integrate_forces(state: PhysicsDirectBodyState3D) -> void:
+		each_tick.call(state)
+
+
 ## What has failed in this test.
 var faults: Array[String] = []
 ## The errors and warnings that have been printed, and not yet expected.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use godot::prelude::*;
 use samestep::{Body, BodyId, JointId};
 
-use super::{Physics, Result, Space};
+use super::{Object, Physics, Result, Space};
 
 /// Where the tree and a restored world disagree.
 #[derive(Default)]
@@ -47,6 +47,7 @@ impl Physics {
                 continue;
             } else if let Some(id) = object.id.take() {
                 space.owners[id.index() as usize] = None;
+                object.has_lost_body = true;
             }
             unbound.insert(entry, resident);
         }
@@ -86,9 +87,14 @@ impl Physics {
             pairs.extend(found.map(|found| (id, found)));
             found.is_none()
         });
+        let is_loaded = !orphans.iter().any(|id| space.past_owners.contains_key(id));
         let mut by_name = BTreeMap::<_, VecDeque<_>>::new();
         for (&entry, &resident) in unbound.iter() {
-            by_name.entry(self.objects.get(resident)?.name.as_str()).or_default().push_back(entry);
+            // Nodes whose names Godot made up share them. One that was added later is a stranger.
+            let Object { name, has_lost_body, .. } = self.objects.get(resident)?;
+            if is_loaded || !(*has_lost_body && name.contains('@')) {
+                by_name.entry(name.as_str()).or_default().push_back(entry);
+            }
         }
         orphans.retain(|&id| {
             let name = space.world.body(id).map_or("", Body::name);

@@ -55,9 +55,7 @@ impl Physics {
     pub fn velocity(&self, rid: Rid) -> Result<[Vec3; 2]> {
         let (object, body) = self.view(rid)?;
         let own = |body: Body| [body.linear_velocity(), body.angular_velocity()];
-        let ([linear, angular], [run, spin]) =
-            (body.map_or(object.kept.velocity, own), object.props.surface);
-        Ok(if object.props.is_rigid() { [linear, angular] } else { [linear + run, angular + spin] })
+        Ok(object.props.with_surface(body.map_or(object.kept.velocity, own)))
     }
 
     pub fn velocity_at(&self, rid: Rid, offset: Vec3) -> Result<Vec3> {
@@ -189,23 +187,20 @@ impl Physics {
     /// Sets the linear velocity (0) or the angular one (1).
     pub fn set_velocity(&mut self, rid: Rid, part: usize, velocity: Vector3) -> Result<()> {
         let velocity = vector("the velocity", velocity, MAX_RATE)?;
-        if velocity != self.velocity(rid)?[part] {
-            self.warn_if_sealed(rid);
+        if velocity == self.velocity(rid)?[part] {
+            return self.write(rid, |_| Ok(()));
         }
+        self.warn_if_sealed(rid);
         let object = self.objects.get_mut(rid)?;
         if !object.props.is_rigid() {
-            return self.edit(rid, |props| props.surface[part] = velocity);
+            self.edit(rid, |props| props.surface[part] = velocity)?;
+            return self.write(rid, |_| Ok(()));
         } else if object.id.is_none() {
             object.kept.velocity[part] = velocity;
         }
         self.write(rid, |body| match part {
-            0 if velocity != body.get().linear_velocity() => {
-                Ok(body.set_linear_velocity(velocity)?)
-            }
-            1 if velocity != body.get().angular_velocity() => {
-                Ok(body.set_angular_velocity(velocity)?)
-            }
-            _ => Ok(()),
+            0 => Ok(body.set_linear_velocity(velocity)?),
+            _ => Ok(body.set_angular_velocity(velocity)?),
         })
     }
 

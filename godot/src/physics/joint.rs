@@ -165,7 +165,7 @@ impl Physics {
         } else {
             joint.params.insert(key, value);
         }
-        if let Some(name) = kind.idle_name(key) {
+        if let Some(name) = kind.idle_name(key, value) {
             self.ignore(name, value, default);
         }
         self.requeue_joint(rid)

@@ -108,8 +108,11 @@ impl JointKind {
         Some(self.param(key)?.0)
     }
 
-    pub(super) fn idle_name(self, key: Key) -> Option<&'static str> {
-        self.param(key)?.1
+    /// A `PhysicalBone3D` has defaults of its own for a slider's damping, which deserve no warning.
+    pub(super) fn idle_name(self, key: Key, value: f32) -> Option<&'static str> {
+        let bones = [(Slider::LINEAR_LIMIT_DAMPING, 0.7), (Slider::ANGULAR_LIMIT_DAMPING, 1.0)];
+        let is_bones = bones.iter().any(|&(param, own)| (Key::param(param), own) == (key, value));
+        self.param(key)?.1.filter(|_| !(self == Self::Slider && is_bones))
     }
 
     pub(super) fn noun(self) -> &'static str {

@@ -48,7 +48,7 @@ impl Physics {
 
     fn enter(&mut self, rid: Rid, space_rid: Rid) -> Result<()> {
         let (object, space) = (self.objects.get_mut(rid)?, self.spaces.get_mut(space_rid)?);
-        object.space = space_rid;
+        (object.space, object.has_lost_body) = (space_rid, false);
         object.entry = space.residents.last_key_value().map_or(0, |(last, _)| last + 1);
         space.residents.insert(object.entry, rid);
         let node = node_of(object.instance);
@@ -146,6 +146,9 @@ impl Physics {
     }
 
     pub fn set_exception(&mut self, rid: Rid, other: Rid, passes: bool) -> Result<()> {
+        if self.soft_bodies.contains(other) {
+            return Ok(());
+        }
         // Nodes still name a body that was freed when they take its exception back.
         if passes {
             self.objects.get(other)?;

@@ -28,6 +28,8 @@ pub struct Object {
     pub(super) entry: u64,
     pub id: Option<BodyId>,
     pub(super) name: String,
+    /// A restore has taken a body from it since it entered.
+    pub(super) has_lost_body: bool,
     /// Its motion while it has no body.
     pub(super) kept: Kept,
 
@@ -105,6 +107,7 @@ impl Physics {
             entry: 0,
             id: None,
             name: String::new(),
+            has_lost_body: false,
             kept: Kept::default(),
             instance: 0,
             node: None,

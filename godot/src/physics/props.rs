@@ -120,6 +120,11 @@ impl Props {
         !self.is_rigid() && self.surface[1] != Vec3::ZERO
     }
 
+    /// The velocities that Godot reads for a body that has these.
+    pub fn with_surface(&self, own: [Vec3; 2]) -> [Vec3; 2] {
+        if self.is_rigid() { own } else { [0, 1].map(|part| own[part] + self.surface[part]) }
+    }
+
     /// An area is kinematic, since a fixed sensor would not see fixed bodies.
     pub fn kind(&self) -> BodyKind {
         match self.mode {

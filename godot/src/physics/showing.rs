@@ -42,12 +42,13 @@ fn motion(body: Body) -> Motion {
     (pose, [body.linear_velocity(), body.angular_velocity()], body.is_asleep())
 }
 
-/// A pose to set on a node, with the velocities of a rigid one.
+/// The motion to set on a node.
 pub struct Placing {
     pub node: Node,
     pub transform: Transform3D,
-    /// With whether it sleeps.
-    pub velocity: Option<([Vec3; 2], bool)>,
+    pub velocity: [Vec3; 2],
+    pub is_asleep: bool,
+    pub is_rigid: bool,
     /// The node takes its pose from a callback, and may refuse any other.
     pub is_synced: bool,
 }
@@ -66,7 +67,9 @@ impl Object {
         Some(Placing {
             node: self.node.clone().filter(|_| is_rigid || !self.shown.is_carried)?,
             transform: stretched(pose.rounded(), self.props.stretch),
-            velocity: is_rigid.then_some((velocity, is_asleep)),
+            velocity: self.props.with_surface(velocity),
+            is_asleep,
+            is_rigid,
             is_synced: self.hooks.is_some(),
         })
     }
@@ -152,9 +155,7 @@ impl Physics {
                 slot.is_disabled = to.disabled.binary_search(&index).is_ok();
             }
             (object.committed, object.is_reshaped) = (body.user_data(), false);
-            if from.stretch != to.stretch {
-                space.written.insert(id);
-            }
+            space.written.insert(id);
             changes.extend(object.node.clone().map(|node| Rewinding { node, from, to }));
         }
         Ok(changes)

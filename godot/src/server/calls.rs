@@ -148,7 +148,7 @@ virtuals! {
         fn body_remove_shape(body: Rid, index: i32) = p.remove_slot(body, index)?;
         fn body_clear_shapes(body: Rid) = p.clear_slots(body)?;
         fn body_attach_object_instance_id(body: Rid, id: u64) =
-            p.objects.get_mut(body)?.instance = id;
+            if !p.soft_bodies.contains(body) { p.objects.get_mut(body)?.instance = id };
         fn body_get_object_instance_id(body: Rid) -> u64 = p.objects.get(body)?.instance;
         fn body_set_collision_layer(body: Rid, layer: u32) = p.edit(body, |it| it.layer = layer)?;
         fn body_get_collision_layer(body: Rid) -> u32 = p.props(body)?.layer;
