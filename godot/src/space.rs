@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use godot::classes::{Engine, World3D};
+use godot::classes::World3D;
 use godot::global::Error as Code;
 use godot::prelude::*;
 use samestep::{Checkpoint, World};
@@ -100,11 +100,14 @@ impl SamestepSpace {
         physics::run(|physics| Ok(physics.space(self.rid)?.world.tick() as i64))
     }
 
-    /// Advances by one tick of `Engine.physics_ticks_per_second`. Before it returns, the nodes have
-    /// moved, `_integrate_forces` has run, and bodies and areas have emitted their signals.
+    /// Advances by one tick. Before it returns, the nodes have moved, `_integrate_forces` has run, and
+    /// bodies and areas have emitted their signals.
+    ///
+    /// `tick_rate` is in ticks a second, up to 1,000, and 0 means `Engine.physics_ticks_per_second`.
+    /// A change of it wakes every body.
     #[func(gd_self)]
-    fn step(this: Gd<Self>) {
-        let rate = Engine::singleton().get_physics_ticks_per_second().clamp(1, 1000) as u32;
+    fn step(this: Gd<Self>, #[opt(default = 0)] tick_rate: u32) {
+        let rate = if tick_rate == 0 { physics::default_tick_rate() } else { tick_rate };
         Self::attempt(&this, "step", |rid| {
             physics::with(|physics| physics.space_mut(rid)?.set_tick_rate(rate))?;
             driver::before_step(rid);
@@ -182,10 +185,19 @@ impl SamestepSpace {
     /// came and went before. Call it on every machine when a level begins. Every checkpoint expires.
     #[func(gd_self)]
     fn restart(this: Gd<Self>) {
-        let rate = Engine::singleton().get_physics_ticks_per_second().clamp(1, 1000) as u32;
         Self::attempt(&this, "restart", |rid| {
-            driver::restart(rid, None, rate);
+            driver::restart(rid, None, physics::default_tick_rate());
             Ok(())
+        });
+    }
+
+    /// Makes a restored space agree with the tree, for a game that adds and frees nodes outside its
+    /// rollback. Nodes and joints without a body get one as they stand, and bodies without a node go.
+    #[func(gd_self)]
+    fn reconcile(this: Gd<Self>) {
+        Self::attempt(&this, "reconcile", |rid| {
+            driver::flush(rid);
+            physics::with(|physics| physics.reconcile(rid))
         });
     }
 }

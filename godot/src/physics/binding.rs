@@ -47,7 +47,7 @@ impl Physics {
                 continue;
             } else if let Some(id) = object.id.take() {
                 space.owners[id.index() as usize] = None;
-                object.has_lost_body = true;
+                object.lose_body();
             }
             unbound.insert(entry, resident);
         }

@@ -6,7 +6,7 @@ use samestep::{BodyDef, BodyId, Vec3};
 
 use super::object::Kept;
 use super::space::new_world;
-use super::{Error, Mode, Notes, Physics, Push, Result};
+use super::{Error, Mode, Notes, Physics, Push, Result, Space};
 
 /// The engine's limit, in bytes.
 const MAX_NAME: usize = 4096;
@@ -32,6 +32,16 @@ fn name_of(mut node: Option<Gd<Node>>, root: Option<InstanceId>) -> String {
     let mut name = parts.join("/");
     name.truncate(name.floor_char_boundary(MAX_NAME));
     name
+}
+
+impl Space {
+    fn remove_body(&mut self, id: BodyId) -> Result<()> {
+        let hash = self.world.body(id)?.user_data();
+        self.disturb(id);
+        self.part_areas(id);
+        self.notes.release(hash);
+        Ok(self.world.remove_body(id)?)
+    }
 }
 
 impl Physics {
@@ -114,11 +124,30 @@ impl Physics {
         if object.props.is_rigid() {
             object.kept.velocity = [body.linear_velocity(), body.angular_velocity()];
         }
-        let hash = body.user_data();
-        space.disturb(id);
-        space.part_areas(id);
-        space.notes.release(hash);
-        Ok(space.world.remove_body(id)?)
+        space.remove_body(id)
+    }
+
+    /// Removes the bodies and joints that have no record, and gives one to each record that has none.
+    pub fn reconcile(&mut self, rid: Rid) -> Result<()> {
+        let space = self.space_mut(rid)?;
+        let joints = space.world.joints().map(|it| it.id());
+        for id in joints.filter(|id| !space.joint_owners.contains_key(id)).collect::<Vec<_>>() {
+            space.world.remove_joint(id)?;
+            space.notes.joints.remove(&id);
+        }
+        let bodies = space.world.bodies().map(|it| it.id());
+        let orphans: Vec<_> = bodies.filter(|&id| space.owner(id).is_none()).collect();
+        orphans.into_iter().try_for_each(|id| space.remove_body(id))?;
+
+        for resident in space.residents.values().copied().collect::<Vec<_>>() {
+            let object = self.objects.get(resident)?;
+            let joints = object.joints.clone();
+            if object.id.is_none() {
+                self.embody(resident)?;
+            }
+            joints.into_iter().try_for_each(|joint| self.queue_joint(joint))?;
+        }
+        Ok(())
     }
 
     /// Makes a fresh world at tick 0 of the objects as they stand. Its ids follow their names, so it does

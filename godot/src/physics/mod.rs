@@ -48,7 +48,7 @@ pub use props::{Mode, Props};
 pub use query::{Found, Party, Sight};
 pub use ray::RayOptions;
 pub use showing::{Placing, Rewinding};
-pub use space::Space;
+pub use space::{Space, default_tick_rate};
 
 use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};

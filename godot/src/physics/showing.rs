@@ -61,6 +61,15 @@ pub struct Rewinding {
 }
 
 impl Object {
+    /// A restore has taken its body away. It keeps the motion that its node shows.
+    pub(super) fn lose_body(&mut self) {
+        self.has_lost_body = true;
+        self.contacts.clear();
+        if let Some((pose, velocity, _)) = self.shown.motion.filter(|_| self.props.is_rigid()) {
+            (self.kept.pose, self.kept.velocity) = (pose, velocity);
+        }
+    }
+
     fn placing(&self, body: Body) -> Option<Placing> {
         let (pose, velocity, is_asleep) = motion(body);
         let is_rigid = self.props.is_rigid();

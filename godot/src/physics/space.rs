@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::{Arc, Weak};
 
-use godot::classes::PhysicsDirectSpaceState3D;
+use godot::classes::{Engine, PhysicsDirectSpaceState3D};
 use godot::prelude::*;
 use samestep::{BodyId, Checkpoint, ExactPose, JointId, Settings, World};
 
@@ -54,6 +54,10 @@ pub struct Space {
     pub(super) due: VecDeque<Rid>,
     pub(super) stale_areas: BTreeSet<BodyId>,
     pub(super) crossings: BTreeSet<Crossing>,
+}
+
+pub fn default_tick_rate() -> u32 {
+    Engine::singleton().get_physics_ticks_per_second().clamp(1, 1000) as u32
 }
 
 pub(super) fn new_world(field: &Field, tick_rate: u32) -> Result<World> {
@@ -143,9 +147,8 @@ impl Space {
 
 impl Physics {
     pub fn create_space(&mut self) -> Result<Rid> {
-        let ticks = godot::classes::Engine::singleton().get_physics_ticks_per_second();
         Ok(self.spaces.insert(Space {
-            world: new_world(&Field::DEFAULT, ticks.clamp(1, 1000) as u32)?,
+            world: new_world(&Field::DEFAULT, default_tick_rate())?,
             notes: Notes::new(Field::DEFAULT),
             is_active: false,
             is_muted: false,

@@ -249,6 +249,22 @@ func test_bodies_that_come_and_go_find_their_nodes() -> void:
 	near(stand_in.linear_velocity.y, -GRAVITY / 30, 1e-3)
 
 
+func test_a_restored_space_can_be_made_to_agree_with_the_tree() -> void:
+	space.manual = true
+	var freed := wall(box(), Vector3(5, 0, 0))
+	var checkpoint := space.checkpoint()
+	freed.free()
+	var spawned := rigid(ball())
+	space.step(10)
+	space.restore(checkpoint)
+	space.reconcile()
+	space.step(10)
+	near(spawned.linear_velocity.y, -GRAVITY / 5, 1e-4)
+	spawned.position = Vector3(5, 0, 0)
+	space.step(10)
+	near(spawned.linear_velocity, Vector3(0, -GRAVITY * 0.3, 0), 1e-4)
+
+
 func test_a_damaged_save_or_an_expired_checkpoint_changes_nothing() -> void:
 	build(self)
 	var early := space.checkpoint()
