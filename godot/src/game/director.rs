@@ -16,7 +16,7 @@ use samestep_net::{Invite, MatchOptions, Setup, Stage as Certainty, Status};
 
 use super::drawing::Drawing;
 use super::node::SamestepMatch;
-use super::relay::{self, HostedRelay};
+use super::relay::HostedRelay;
 use super::session::{Frame, Local, News, Online, Progress, Session, Viewer};
 use super::stage::{Phase, Stage};
 use super::{Result, ensure, or_default, rules};
@@ -26,7 +26,7 @@ const TAKEN: &str = "_samestep_match";
 
 /// A session that begins with the next frame, by when nodes such as `CSGBox3D` have their bodies.
 pub enum Plan {
-    Join { invite: Invite, seat_data: Vec<u8> },
+    Join { invite: Invite, seat_data: Vec<u8>, relay: Option<Rc<HostedRelay>> },
     Local { options: MatchOptions, sync_test: bool },
     Watch(Box<Replay>),
 }
@@ -44,7 +44,7 @@ pub struct Director {
     is_closed: Cell<bool>,
     /// It waits for the next session.
     recording: Cell<Option<File>>,
-    pub relay: RefCell<Option<HostedRelay>>,
+    pub relay: RefCell<Option<Rc<HostedRelay>>>,
     pub status: Cell<Option<Status>>,
     pub progress: Cell<Progress>,
     pub seek: Cell<Option<u64>>,
@@ -119,6 +119,8 @@ impl Director {
     /// Leaves any session, and has another follow.
     pub fn plan(&self, plan: Plan) {
         self.end(Ok(()));
+        // The last relay stays until now, so that its players can hear how their match ended.
+        self.relay.replace(if let Plan::Join { relay, .. } = &plan { relay.clone() } else { None });
         self.plan.replace(Some(plan));
         self.progress.take();
         self.seek.take();
@@ -128,8 +130,8 @@ impl Director {
     fn begin(&self, plan: Plan) -> Result<Box<dyn Session>> {
         let stage = self.open_stage()?;
         let mut session: Box<dyn Session> = match plan {
-            Plan::Join { invite, seat_data } => {
-                Box::new(Online::connect(stage, &invite, seat_data)?)
+            Plan::Join { invite, seat_data, relay } => {
+                Box::new(Online::connect(stage, &invite, seat_data, relay)?)
             }
             Plan::Watch(replay) => Box::new(Viewer::new(stage, *replay)?),
             Plan::Local { options, sync_test } => {
@@ -244,7 +246,7 @@ impl Director {
         let left = self.direct(|session, news| session.leave(news));
         (_, _) = (self.plan.take(), self.session.take());
         self.stage().inspect(|stage| stage.release(u64::MAX));
-        self.relay.borrow().as_ref().map(|hosted| hosted.ask(relay::close));
+        self.relay.borrow().iter().for_each(|relay| relay.close());
         if self.status.get().is_some() {
             self.set_status(Status::Finished);
         }

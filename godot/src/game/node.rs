@@ -92,7 +92,7 @@ pub struct SamestepMatch {
     /// The most ticks that a peer predicts under rollback.
     #[export(range = (1.0, 60.0))]
     #[init(val = 16)]
-    window: u32,
+    rollback_window: u32,
     /// The least input delay in ticks. Each peer adds what its own connection needs.
     #[export(range = (0.0, 60.0))]
     #[init(val = 1)]
@@ -256,9 +256,8 @@ impl SamestepMatch {
             director.end(Ok(()));
             director.relay.take();
             let (relay, invites) = HostedRelay::open(options, &addresses)?;
-            let seat_data = seat_data.to_string().into();
-            director.plan(Plan::Join { invite: invites[0].clone(), seat_data });
-            director.relay.replace(Some(relay));
+            let (seat_data, relay) = (seat_data.to_string().into(), Some(Rc::new(relay)));
+            director.plan(Plan::Join { invite: invites[0].clone(), seat_data, relay });
             Ok(invites.iter().map(|invite| invite.to_string().to_gstring()).collect())
         });
         self.begun(hosted.is_some(), Some(0), None);
@@ -272,7 +271,11 @@ impl SamestepMatch {
         let seat = self.attempt("join", |director| {
             let invite: Invite = invite.to_string().parse().map_err(text)?;
             let seat = invite.seat();
-            director.plan(Plan::Join { invite, seat_data: seat_data.to_string().into() });
+            director.plan(Plan::Join {
+                invite,
+                seat_data: seat_data.to_string().into(),
+                relay: None,
+            });
             Ok(seat)
         });
         self.begun(seat.is_some(), seat, None)
@@ -508,7 +511,7 @@ impl SamestepMatch {
         let mut options = MatchOptions::new(self.players as usize, self.mode.into());
         options.spectators = self.spectators as usize;
         options.start_with = (self.start_with > 0).then_some(self.start_with as usize);
-        (options.window, options.input_delay) = (self.window, self.input_delay);
+        (options.window, options.input_delay) = (self.rollback_window, self.input_delay);
         options.ticks = (self.ticks > 0).then_some(self.ticks.into());
         (options.seed, options.settings) =
             (self.seed.cast_unsigned(), self.settings.to_string().into());
@@ -574,11 +577,8 @@ impl SamestepMatch {
     }
 }
 
-fn ask_relay<T: Send + 'static>(
-    director: &Director,
-    call: impl FnOnce(&mut Relay) -> T + Send + 'static,
-) -> Result<T> {
-    director.relay.borrow().as_ref().ok_or("only the host of a match can direct it")?.ask(call)
+fn ask_relay<T>(director: &Director, call: impl FnOnce(&mut Relay) -> T) -> Result<T> {
+    Ok(director.relay.borrow().as_ref().ok_or("only the host of a match can direct it")?.with(call))
 }
 
 fn to_text(bytes: &[u8]) -> GString {

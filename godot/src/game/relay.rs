@@ -1,6 +1,6 @@
 //! The relay of a player who hosts.
 
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -13,11 +13,14 @@ const NAP: Duration = Duration::from_millis(1);
 /// The longest wait for the players to hear that their host has gone.
 const FAREWELL: Duration = Duration::from_secs(1);
 
-type Order = Box<dyn FnOnce(&mut Relay) + Send>;
+struct Shared {
+    server: Server,
+    deadline: Option<Instant>,
+}
 
 /// It has a thread, so that the host's frame rate delays nobody. Dropping it ends the match.
 pub struct HostedRelay {
-    orders: Option<Sender<Order>>,
+    shared: Arc<Mutex<Shared>>,
     thread: Option<JoinHandle<()>>,
 }
 
@@ -25,54 +28,48 @@ impl HostedRelay {
     /// Also gives an invite for each seat.
     pub fn open(options: MatchOptions, addresses: &Addresses) -> Result<(Self, Vec<Invite>)> {
         let seats = 0..options.seats();
-        let relay = Relay::new(options).map_err(text)?;
-        let mut server = Server::bind(relay, addresses).map_err(text)?;
+        let server = Server::bind(Relay::new(options).map_err(text)?, addresses).map_err(text)?;
         let invites = seats.map(|seat| server.invite(seat).map_err(text)).collect::<Result<_>>()?;
-        let (orders, inbox) = mpsc::channel::<Order>();
+        let shared = Arc::new(Mutex::new(Shared { server, deadline: None }));
+        let served = shared.clone();
         let serve = move || {
-            while !server.relay().is_closed() {
-                match inbox.recv_timeout(NAP) {
-                    Ok(order) => order(server.relay_mut()),
-                    Err(RecvTimeoutError::Timeout) => server.update(),
-                    Err(RecvTimeoutError::Disconnected) => return take_leave(server),
-                }
+            while lock(&served).update() {
+                thread::sleep(NAP);
             }
         };
         let thread = thread::Builder::new().name("samestep relay".into()).spawn(serve);
-        Ok((Self { orders: Some(orders), thread: Some(thread.map_err(text)?) }, invites))
+        Ok((Self { shared, thread: Some(thread.map_err(text)?) }, invites))
     }
 
-    /// Runs a call on the relay, and waits for its answer.
-    pub fn ask<T: Send + 'static>(
-        &self,
-        call: impl FnOnce(&mut Relay) -> T + Send + 'static,
-    ) -> Result<T> {
-        let (answer, answered) = mpsc::channel();
-        if let Some(orders) = &self.orders {
-            orders.send(Box::new(move |relay| _ = answer.send(call(relay)))).ok();
-        }
-        answered.recv().map_err(|_| "the hosted match is over".into())
+    pub fn with<T>(&self, call: impl FnOnce(&mut Relay) -> T) -> T {
+        call(lock(&self.shared).server.relay_mut())
+    }
+
+    /// Ends the match, with no rematch.
+    pub fn close(&self) {
+        self.with(|relay| {
+            relay.cancel_rematch();
+            relay.finish();
+        });
     }
 }
 
-/// Ends the match, with no rematch.
-pub fn close(relay: &mut Relay) {
-    relay.cancel_rematch();
-    relay.finish();
+impl Shared {
+    /// False once there is nothing more to do.
+    fn update(&mut self) -> bool {
+        self.server.update();
+        !self.server.relay().is_closed() && self.deadline.is_none_or(|it| Instant::now() < it)
+    }
 }
 
-fn take_leave(mut server: Server) {
-    close(server.relay_mut());
-    let deadline = Instant::now() + FAREWELL;
-    while !server.relay().is_closed() && Instant::now() < deadline {
-        server.update();
-        thread::sleep(NAP);
-    }
+fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Drop for HostedRelay {
     fn drop(&mut self) {
-        self.orders = None;
+        self.close();
+        lock(&self.shared).deadline = Some(Instant::now() + FAREWELL);
         self.thread.take().map(JoinHandle::join);
     }
 }

@@ -197,7 +197,8 @@ impl Roster {
         codec: &Codec,
     ) -> Result<Gd<Node>> {
         let index = self.spawnable.iter().position(|it| it == scene);
-        let index = index.ok_or_else(|| format!("add {} to spawnable", scene.get_path()))?;
+        let index =
+            index.ok_or_else(|| format!("add the scene \"{}\" to spawnable", scene.get_path()))?;
         ensure!(at.is_finite(), "the transform {at} of a spawn is not finite");
         ensure!(self.actors.len() < MAX_SPAWNED, "a match holds {MAX_SPAWNED} spawned nodes");
         if name.is_empty() {

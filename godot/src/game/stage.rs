@@ -6,7 +6,7 @@ use std::rc::{Rc, Weak};
 use ciborium::Value;
 use godot::classes::{CharacterBody3D, CollisionObject3D, Engine, VehicleBody3D};
 use godot::prelude::*;
-use samestep::{BodyId, BodyKind, World};
+use samestep::{Body, BodyId, BodyKind, World};
 use samestep_game::Command;
 use samestep_net::Setup;
 use serde::{Deserialize, Serialize};
@@ -290,11 +290,15 @@ impl Stage {
     /// The nodes whose bodies can move, with parents before their children.
     pub fn movers(&self) -> Vec<(Gd<Node3D>, BodyId)> {
         let mover = |node: Gd<CollisionObject3D>| {
-            let moves = |world: &mut World, id| {
-                world.body(id).is_ok_and(|body| body.kind() != BodyKind::Fixed).then_some(id)
-            };
             let rid = node.get_rid();
-            let id = physics::with(|it| it.with_body(rid, moves)).ok()???;
+            let id = physics::with(|physics| {
+                physics
+                    .view(rid)
+                    .ok()?
+                    .1
+                    .filter(|body| body.kind() != BodyKind::Fixed)
+                    .map(Body::id)
+            })?;
             Some((node.upcast(), id))
         };
         self.roster.borrow().parts().filter_map(Part::as_a).filter_map(mover).collect()
@@ -369,9 +373,32 @@ impl Stage {
             for node in nodes {
                 if node.is_instance_valid() && self.root.is_ancestor_of(&node) {
                     self.roster.borrow_mut().dismiss(&node, self.tick.get());
+                    sort_watchers(&node);
                     take_out(&node);
                 }
             }
+        }
+    }
+}
+
+/// An area or a body signals when a node that it touches leaves the tree. They would do so in the order
+/// in which they met it, which a restore does not keep.
+fn sort_watchers(top: &Gd<Node>) {
+    const SIGNAL: &str = "tree_exiting";
+    let inner = top.find_children_ex("*").type_("CollisionObject3D").owned(false).done();
+    for mut node in inner.iter_shared().chain([top.clone()]) {
+        let watcher = |connection: VarDictionary| {
+            let callable = connection.at("callable").to::<Callable>();
+            let watcher = callable.object()?.try_cast::<CollisionObject3D>().ok()?;
+            let is_godots = watcher.is_inside_tree() && connection.at("flags").to::<i64>() == 0;
+            is_godots.then(|| (top.get_path_to(&watcher).to_string(), callable))
+        };
+        let connections = node.get_signal_connection_list(SIGNAL);
+        let mut watchers: Vec<_> = connections.iter_shared().filter_map(watcher).collect();
+        watchers.sort_by(|a, b| a.0.cmp(&b.0));
+        for (_, callable) in watchers {
+            node.disconnect(SIGNAL, &callable);
+            node.connect(SIGNAL, &callable);
         }
     }
 }

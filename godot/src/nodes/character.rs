@@ -77,7 +77,8 @@ impl SamestepCharacter3D {
     /// Turns it about its up until its −z is nearest to a direction. Unlike `look_at` and `rotation`,
     /// this gives the same bits everywhere. A direction along up, or zero, changes nothing.
     #[func]
-    fn face(&self, direction: Vector3) {
+    fn face(&mut self, direction: Vector3) {
+        self.pass_on_move();
         edit(&self.base(), |world, id| {
             let (up, rotation) = (world.character(id)?.up(), world.body(id)?.rotation());
             match turn_about(up, rotation * -Vec3::Z, vec3(direction)) {
@@ -85,12 +86,15 @@ impl SamestepCharacter3D {
                 None => Ok(()),
             }
         });
+        self.show_turn();
     }
 
     /// Turns it by the shortest way until its up, against which it falls, lies along a direction.
     #[func]
-    fn set_up(&self, up: Vector3) {
+    fn set_up(&mut self, up: Vector3) {
+        self.pass_on_move();
         self.edit(|character| character.set_up(vec3(up)));
+        self.show_turn();
     }
 
     /// Has it walk with another shape, its feet in place, as for a crouch. If there is no room it
@@ -186,6 +190,22 @@ impl SamestepCharacter3D {
             let is_so = body.get().character().map(Character::gait) == gait;
             if is_so { Ok(()) } else { body.set_gait(gait) }
         });
+    }
+
+    /// Godot would tell the server of a new `position` only at the end of the frame.
+    fn pass_on_move(&mut self) {
+        if self.base().is_inside_tree() {
+            self.base_mut().force_update_transform();
+        }
+    }
+
+    /// A script expects `basis` to have changed at once, and not only after the step.
+    fn show_turn(&mut self) {
+        let rid = self.base().get_rid();
+        let turned = physics::run(|physics| physics.transform(rid).map(Some));
+        if let Some(turned) = turned.filter(|_| self.base().is_inside_tree()) {
+            self.base_mut().set_global_transform(turned);
+        }
     }
 
     fn read<T: Default>(&self, call: impl FnOnce(Character) -> T) -> T {

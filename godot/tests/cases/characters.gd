@@ -86,7 +86,9 @@ func test_it_faces_any_way() -> void:
 		body.face(way)
 		near(-body.basis.z, (way * Vector3(1, 0, 1)).normalized(), 1e-5)
 		steps(1)
+	body.position.x = 7
 	body.face(Vector3.UP)
+	equal(body.position.x, 7.0)
 	body.face(Vector3.ZERO)
 	near(-body.basis.z, Vector3(0.6, 0, -0.8), 1e-5)
 
@@ -132,6 +134,7 @@ func test_misuse_is_an_error_that_names_the_cause() -> void:
 func test_a_car_carries_its_weight_turns_on_its_circle_and_brakes() -> void:
 	var road := ground()
 	var body := car()
+	body.can_sleep = false
 	steps(120)
 	for wheel in body.get_wheels():
 		near(wheel.load, 1200 * GRAVITY / 4, 10)

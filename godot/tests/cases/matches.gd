@@ -183,7 +183,7 @@ func test_a_pickup_goes_in_its_own_signal_and_its_event_fires_once() -> void:
 			game.emit_event(["taken", body])
 	)
 	await play(40)
-	equal([game.data, coin.get_parent()], [{"coin": null, "taken": 1}, null])
+	equal([game.data, coin.is_inside_tree()], [{"coin": null, "taken": 1}, false])
 	equal([game.events("predicted"), game.events("confirmed")], [[["taken", crate]], [["taken", crate]]])
 	await run_sync_test(2)
 	equal([game.data.coin, coin.get_index()], [coin, 1])
@@ -334,11 +334,11 @@ func test_a_command_is_applied_once() -> void:
 
 
 func test_nodes_that_come_or_go_by_other_means_are_named() -> void:
-	var crate := adopt(rigid(box()), "Crate")
+	adopt(rigid(box()), "Crate")
 	game.on_advance = func(_inputs): adopt(rigid(box()), "Extra").queue_free()
 	await run_sync_test(5)
 	expect_failure("tick 1: the rules added the node Extra themselves; use spawn")
-	game.on_advance = func(_inputs): crate.queue_free()
+	game.on_advance = func(_inputs): game.get_children().slice(1).map(func(it): it.queue_free())
 	await run_sync_test(5)
 	expect_failure("Crate was freed or left the tree in a match; use despawn")
 
@@ -399,6 +399,6 @@ func test_the_space_is_godots_again_when_the_match_leaves_in_a_tick() -> void:
 		if game.get_tick() == 3:
 			remove_child(game)
 	game.play_locally()
-	await ticks(63)
-	near(outsider.linear_velocity.y, -GRAVITY, 0.4)
+	await ticks(60)
+	near(outsider.linear_velocity.y, -GRAVITY, 1e-3)
 	game.free()

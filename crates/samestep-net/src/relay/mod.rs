@@ -133,8 +133,18 @@ impl Relay {
     /// [rematch](Self::queue_rematch) may start from another state.
     pub fn for_game<G: Game>(options: MatchOptions, mut start: Simulation<G>) -> Result<Self> {
         let mut relay = Self::new(options)?;
-        relay.pin(Identity::of(&mut start)?);
-        Ok(relay)
+        relay.decide_start(&mut start).map(|()| relay)
+    }
+
+    /// As [`for_game`](Self::for_game), for a host that builds its start from the match's
+    /// [`Setup`](crate::Setup). Peers that came first with another are refused. Once the match has
+    /// started, this does nothing.
+    pub fn decide_start<G: Game>(&mut self, start: &mut Simulation<G>) -> Result<()> {
+        let identity = Identity::of(start)?;
+        if !self.has_started() {
+            self.pin(identity);
+        }
+        Ok(())
     }
 
     /// Tells the relay that `seat` has a new connection, in place of any it had. The peer behind

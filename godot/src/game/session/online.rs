@@ -8,6 +8,7 @@ use samestep::{BodyId, ExactPose, World};
 use samestep_net::{Client, Error, Invite, Peer, Status};
 
 use super::{Frame, News, Progress, Session};
+use crate::game::relay::HostedRelay;
 use crate::game::rules::{self, Game};
 use crate::game::stage::Stage;
 use crate::game::{Result, report, text};
@@ -16,16 +17,23 @@ pub struct Online {
     client: Client<Game>,
     stage: Rc<Stage>,
     own_seats: Range<usize>,
+    /// A host's, whose start is the one that the others must have.
+    relay: Option<Rc<HostedRelay>>,
 }
 
 impl Online {
-    pub fn connect(stage: &Rc<Stage>, invite: &Invite, seat_data: Vec<u8>) -> Result<Self> {
+    pub fn connect(
+        stage: &Rc<Stage>,
+        invite: &Invite,
+        seat_data: Vec<u8>,
+        relay: Option<Rc<HostedRelay>>,
+    ) -> Result<Self> {
         let mut peer = Peer::without_start(rules::blank(stage)?, seat_data).map_err(text)?;
         // This lets a body that a rollback spawns again glide like any other.
         peer.track_bodies();
         let own_seats = invite.seat()..invite.seat() + usize::from(!invite.is_spectator());
         let client = Client::connect(invite, peer).map_err(text)?;
-        Ok(Self { client, stage: stage.clone(), own_seats })
+        Ok(Self { client, stage: stage.clone(), own_seats, relay })
     }
 
     fn gather<T>(&mut self, result: std::result::Result<T, Error>, news: &mut News) -> Result<T> {
@@ -54,7 +62,10 @@ impl Session for Online {
 
     fn update(&mut self, mut frame: Frame, news: &mut News) -> Result<Status> {
         if let Some(setup) = self.client.peer().wanted_start() {
-            let start = rules::start(&self.stage, setup)?;
+            let mut start = rules::start(&self.stage, setup)?;
+            if let Some(hosted) = self.relay.as_ref().filter(|_| setup.round == 0) {
+                hosted.with(|relay| relay.decide_start(&mut start)).map_err(text)?;
+            }
             self.client.peer_mut().give_start(start).map_err(text)?;
         }
         let status = self.client.update(|_| frame.inputs.pop().unwrap_or_default());
