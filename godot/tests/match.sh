@@ -12,7 +12,7 @@ if [[ -z ${SAMESTEP-} ]]; then
 fi
 import_project godot/demo
 
-work=$(mktemp -d)
+work=$(mktemp -d) peers=()
 clean_up() {
     local code=$? running
     running=$(jobs -pr)
@@ -34,6 +34,15 @@ relay() {
 peer() {
     timeout 120 "$GODOT" --headless --path godot/demo --max-fps "$2" --script test/peer.gd -- \
         record="$work/$1.replay" "${@:3}" >"$work/$1.log" 2>&1 &
+    peers+=($!)
+}
+
+# Waits for the bots, of which none may fail, and then for the relay.
+finish() {
+    for pid in "${peers[@]}"; do wait "$pid"; done
+    peers=()
+    ! grep -E '^(SCRIPT )?(ERROR|WARNING)' "$work"/*.log || return 1
+    wait
 }
 
 # expect NAME PATTERN
@@ -45,7 +54,7 @@ relay match --players 3 --start-with 2 --input-delay 0
 peer slow 30 invite="$work/match/seat0.invite"
 peer quick 144 invite="$work/match/seat1.invite" mark="$work/under-way"
 peer late 60 invite="$work/match/seat2.invite" after="$work/under-way"
-wait
+finish
 
 # The relay has compared every tick's checksums. The replays hold them too.
 checksum=$(sed -n 's/^ended tick=600 checksum=//p' "$work/slow.log")
@@ -64,15 +73,14 @@ expect info '"first_tick": ?[1-5][0-9]{2}\b'
 relay fault --players 2
 peer sound 60 invite="$work/fault/seat0.invite"
 peer unseeded 60 invite="$work/fault/seat1.invite" unseeded
-wait
+finish
 expect sound '^desync tick=60 node=Crate#1 field=linear_velocity$'
 expect unseeded '^desync tick=60 node=Crate#1 field=linear_velocity$'
 
 for name in quick late; do
     peer "verify-$name" 0 verify="$work/$name.replay"
-    wait
+    finish
     expect "verify-$name" "^verified ticks=600 diverged_at=-1 checksum=$checksum$"
 done
 
-! grep -E '^(SCRIPT )?(ERROR|WARNING)' "$work"/*.log || exit 1
 echo "the demo's matches agree"

@@ -13,22 +13,19 @@ func _initialize() -> void:
 	yard.is_unseeded = "unseeded" in options
 	root.add_child(yard)
 	await process_frame
-	await (_verify() if "verify" in options else _play())
+	if "verify" in options:
+		_verify()
+	else:
+		await _play()
 	quit()
 
 
-func _verify() -> bool:
+func _verify() -> void:
 	var verdict := yard.verify_replay(options.verify)
-	print(
-		(
-			"verified ticks=%d diverged_at=%d checksum=%s"
-			% [verdict.ticks, verdict.diverged_at, verdict.checksum]
-		)
-	)
-	return true
+	print("verified ticks={ticks} diverged_at={diverged_at} checksum={checksum}".format(verdict))
 
 
-func _play() -> bool:
+func _play() -> void:
 	while "after" in options and not FileAccess.file_exists(options.after):
 		await process_frame
 	yard.desynced.connect(_on_desynced)
@@ -42,7 +39,6 @@ func _play() -> bool:
 		await process_frame
 	print("ended tick=%d checksum=%s" % [yard.get_confirmed_tick(), yard.get_checksum()])
 	print("rollbacks=%d scores=%s" % [yard.get_stats().rollbacks, yard.scores])
-	return true
 
 
 func _on_desynced(report: Dictionary) -> void:

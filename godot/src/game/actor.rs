@@ -41,6 +41,7 @@ struct Birth {
     physics: Vec<(Gd<Node>, StringName, Variant)>,
     /// Of each rigid body, in the server, which alone knows of an impulse.
     velocities: Vec<(Rid, BodyState, Variant)>,
+    /// Of each body and area.
     exceptions: Vec<(Rid, Vec<Rid>)>,
 }
 
@@ -123,6 +124,9 @@ impl Birth {
     }
 
     fn put_back_physics(&self) {
+        for &(rid, _) in &self.exceptions {
+            physics::run(|physics| physics.forget_motion(rid));
+        }
         for (node, name, value) in self.physics.iter().filter(|it| it.0.get(&it.1) != it.2) {
             node.clone().set(name, value);
         }

@@ -174,6 +174,13 @@ impl Physics {
         residents.into_iter().try_for_each(|(.., resident)| self.enter(resident, rid))
     }
 
+    /// Has an object outside any space forget where it was, so that no pose is taken for an echo of that.
+    pub fn forget_motion(&mut self, rid: Rid) -> Result<()> {
+        let object = self.objects.get_mut(rid)?;
+        (object.kept, object.props.stretch) = (Kept::default(), crate::convert::Matrix::IDENTITY);
+        Ok(())
+    }
+
     pub fn set_exception(&mut self, rid: Rid, other: Rid, passes: bool) -> Result<()> {
         if self.soft_bodies.contains(other) {
             return Ok(());

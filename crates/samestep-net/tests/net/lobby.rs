@@ -8,6 +8,21 @@ use crate::pucks::{build, start};
 use crate::table::{Table, Tape, line, options};
 
 #[test]
+fn a_start_that_the_host_decides_puts_out_a_peer_that_came_first_with_another() {
+    let mut game = LocalMatch::new(Relay::new(options(2, Mode::Rollback, 10)).unwrap(), 1);
+    let run = |game: &mut LocalMatch<_>| {
+        (0..240).for_each(|_| game.step(|_, _| Default::default(), |_, _| {}));
+    };
+    game.join(1, Peer::new(start(3)).unwrap(), line(20, 0, 0.0)).unwrap();
+    run(&mut game);
+    game.relay_mut().decide_start(&mut start(2)).unwrap();
+    game.join(0, Peer::new(start(2)).unwrap(), line(20, 0, 0.0)).unwrap();
+    run(&mut game);
+    assert_eq!(game.status(0), Some(&Ok(Status::Waiting)));
+    assert!(matches!(game.status(1), Some(Err(Error::Refused(_)))));
+}
+
+#[test]
 fn the_largest_setup_reaches_every_peer_and_a_late_one() {
     let mut options = options(64, Mode::Rollback, 240);
     (options.settings, options.start_with) = (vec![1; 4096], Some(2));
