@@ -60,7 +60,8 @@ pub struct SamestepMatch {
     /// numbers, vectors or text. The values may take 63 bytes, or fewer with over 11 players.
     #[export]
     default_input: VarDictionary,
-    /// The scenes that the rules may `spawn`.
+    /// The scenes that the rules may `spawn`. Like the name, the version and the default input, it is
+    /// read once, as the node's first match begins.
     #[export]
     spawnable: Array<Option<Gd<PackedScene>>>,
 

@@ -1,6 +1,7 @@
 //! One node's share of a match's state.
 
 use std::collections::BTreeMap;
+use std::iter::successors;
 
 use ciborium::Value;
 use godot::builtin::VariantOperator;
@@ -37,10 +38,17 @@ impl Part {
     pub fn collect(top: &Gd<Node>, path: &str) -> Result<Vec<Self>> {
         let mut parts = vec![Self::new(top.clone(), path.into())?];
         let nodes = top.find_children_ex("*").owned(false).done();
+        let mut renamed = 0;
         for node in nodes.iter_shared().filter(Self::is_needed) {
+            // The names that Godot makes up, such as `@Area3D@12`, differ between processes.
+            let line = successors(Some(node.clone()), |it| it.get_parent());
+            for mut node in line.take_while(|it| it != top).filter(|it| it.get_name().contains("@")) {
+                renamed += 1;
+                let name = format!("{}~{renamed}", node.get_class());
+                node.set_name(name.as_str());
+            }
             let inner = top.get_path_to(&node).to_string();
             let path = if path == "." { inner } else { format!("{path}/{inner}") };
-            ensure!(!path.contains('@'), "{path} has a name that Godot made up; give it one");
             parts.push(Self::new(node, path)?);
         }
         Ok(parts)

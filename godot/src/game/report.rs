@@ -6,8 +6,11 @@ use samestep_net::{Desync, Stats};
 
 /// The path under which the match layer finds the nodes' named state.
 const NODES: &str = "game.cast.nodes";
+const NOTES: &str = "game.space";
 /// Differences that the message spells out.
 const SHOWN: usize = 8;
+/// Characters of a value in the message.
+const LONGEST: usize = 160;
 
 pub fn desync(desync: &Desync) -> VarDictionary {
     let mut headline = desync.clone();
@@ -30,11 +33,13 @@ pub fn failed_sync_test(tick: u64, found: &[Difference]) -> VarDictionary {
 
 fn differences(tick: u64, headline: &str, found: &[Difference]) -> VarDictionary {
     let (mut message, mut list) = (headline.to_owned(), VarArray::new());
+    // The server's notes are bytes that mostly follow from the bodies.
+    let found: Vec<_> = found.iter().filter(|it| it.field != NOTES || found.len() == 1).collect();
     for (index, difference) in found.iter().enumerate() {
         let ((node, field), [first, second]) = (place(difference), &difference.values);
         if index < SHOWN {
             let node = if node == "." { "the match".into() } else { format!("node {node:?}") };
-            message += &format!("\n  {node}: {field}: {first} vs {second}");
+            message += &format!("\n  {node}: {field}: {first:.LONGEST$} vs {second:.LONGEST$}");
         }
         let values: PackedStringArray = [first, second].map(GString::from).into();
         let entry =
@@ -56,7 +61,11 @@ fn differences(tick: u64, headline: &str, found: &[Difference]) -> VarDictionary
 
 /// The node that a difference belongs to, as a path from the match, and its field there.
 fn place(difference: &Difference) -> (&str, &str) {
-    let field = difference.field.as_str();
+    let field = match difference.field.as_str() {
+        "user_data" => "hash of its physics properties",
+        NOTES => "joint parameters, or overlaps of areas",
+        field => field,
+    };
     let Some(rest) = field.strip_prefix(NODES) else {
         return (difference.body.as_deref().unwrap_or("."), field.trim_start_matches("game."));
     };

@@ -357,6 +357,8 @@ impl Stage {
                 "{} is neither in the match's scene nor the root of a spawned one",
                 node.get_name()
             );
+            // The state will name it, so it must have a path that all peers share.
+            self.codec.encode(&node.to_variant())?;
             self.orders.borrow_mut().despawns.push(node);
         }
         Ok(())

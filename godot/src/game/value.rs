@@ -178,7 +178,9 @@ impl Codec {
         match value.try_to::<Gd<Object>>().map(Gd::try_cast::<Node>) {
             Ok(Err(object)) => Err(unfit(object.get_class())),
             Ok(Ok(node)) if self.contains(&node) => {
-                Ok(named("Node", self.root.get_path_to(&node).to_string().into()))
+                let path = self.root.get_path_to(&node).to_string();
+                ensure!(!path.contains('@'), "{path} has a name that Godot made up; give it one");
+                Ok(named("Node", path.into()))
             }
             Ok(Ok(node)) if node.is_inside_tree() => {
                 Err(format!("the node {} is not under the match", node.get_name()))

@@ -402,3 +402,88 @@ func test_the_space_is_godots_again_when_the_match_leaves_in_a_tick() -> void:
 	await ticks(60)
 	near(outsider.linear_velocity.y, -GRAVITY, 1e-3)
 	game.free()
+
+
+func test_a_level_may_be_csg_a_grid_map_and_nodes_without_names() -> void:
+	var slab := CSGBox3D.new()
+	slab.use_collision = true
+	slab.position = Vector3(0, 0.5, 0)
+	var grid := GridMap.new()
+	grid.mesh_library = MeshLibrary.new()
+	grid.mesh_library.create_item(0)
+	grid.mesh_library.set_item_shapes(0, [box(Vector3(2, 2, 2)), Transform3D()])
+	var crates := [rigid(box(), Vector3(0, 2, 0)), rigid(box(), Vector3(5, 3, 1)), rigid(box(), Vector3(41, 3, 1))]
+	for node in [slab, grid]:
+		game.add_child(node)
+	for cell in [2, 20]:
+		grid.set_cell_item(Vector3i(cell, 0, 0), 0)
+	for crate in crates:
+		remove_child(crate)
+		crate.name = "Twin"
+		game.add_child(crate)
+	game.data = crates
+	await play(40)
+	near(Vector3(crates[0].position.y, crates[1].position.y, crates[2].position.y), Vector3(1.5, 2.5, 2.5), 0.02)
+
+
+func test_spawned_characters_and_vehicles_roll_back() -> void:
+	var walker := spawnable(place(SamestepCharacter3D.new(), ball(), Vector3.ZERO), "Walker")
+	var chassis := place(SamestepVehicle3D.new(), box(Vector3(1.8, 0.4, 4)), Vector3.ZERO)
+	for corner in 4:
+		chassis.add_child(SamestepWheel3D.new())
+		chassis.get_child(-1).position = Vector3(1.6 * (corner % 2) - 0.8, -0.4, 2 * (corner / 2) - 1)
+		chassis.get_child(-1).max_steer = 0.4 if corner < 2 else 0.0
+	var car := spawnable(chassis, "Car")
+	game.on_advance = func(_inputs):
+		if game.get_tick() == 4:
+			game.data = [game.spawn(walker, at(0, 0.6, 5)), game.spawn(car, at(0, 0.8))]
+		if game.get_tick() >= 4:
+			game.data[0].set_velocity(Vector3(2, 0, 0))
+			game.data[0].face(Vector3(1, 0, game.get_tick()))
+			game.data[0].position.z += 0.01
+			game.data[1].set_controls(1, 0.5)
+		if game.get_tick() == 30:
+			game.data[0].set_shape(ball(0.3))
+			game.data[0].jump(2)
+	await play(63)
+	near(game.data[0].position.x, 2.0, 0.01)
+	check(game.data[1].get_speed() > 3)
+
+
+func test_physics_properties_roll_back_without_being_named() -> void:
+	var crate: RigidBody3D = adopt(rigid(box(), Vector3(0, 2.5, 0)), "Crate")
+	var shelf := adopt(wall(box(), Vector3(0, 1.5, 0)), "Shelf")
+	var other := adopt(rigid(box(), Vector3(0, 4, 0)), "Other")
+	game.on_advance = func(_inputs):
+		crate.mass += 0.5
+		shelf.get_child(0).disabled = shelf.get_child(0).disabled or game.get_tick() == 10
+		if game.get_tick() in [15, 20]:
+			crate.freeze = not crate.freeze
+		if game.get_tick() == 12:
+			other.add_collision_exception_with(crate)
+		game.data = ray(Vector3(0, 9, 0), Vector3.ZERO).position
+	await play(90)
+	near(Vector3(crate.position.y, other.position.y, crate.mass), Vector3(0.5, 0.5, 46), 0.02)
+
+
+func test_a_body_may_be_switched_off_by_a_named_process_mode() -> void:
+	var script := GDScript.new()
+	script.source_code = 'extends RigidBody3D\nfunc _get_state(): return ["process_mode"]'
+	script.reload()
+	var crate := rigid(box(), Vector3(0, 20, 0))
+	crate.set_script(script)
+	crate.angular_velocity = Vector3.ONE
+	adopt(crate, "Crate")
+	game.on_advance = func(_inputs):
+		var is_off := game.get_tick() in range(11, 31)
+		crate.process_mode = PROCESS_MODE_DISABLED if is_off else PROCESS_MODE_INHERIT
+	await play(50)
+	near(crate.linear_velocity.y, -GRAVITY / 2, 1e-3)
+
+
+func test_overlaps_are_listed_in_the_same_order_in_every_run() -> void:
+	var zone := adopt(area(box(Vector3(20, 1, 1)), Vector3(0, 5, 0)), "Zone")
+	for index in 4:
+		adopt(rigid(ball(0.2), Vector3(index, 6.2 - 0.1 * index, 0)), "Ball%d" % index)
+	game.on_step = func(): game.data = zone.get_overlapping_bodies()
+	await play(50)

@@ -9,10 +9,12 @@ use samestep_net::{MatchOptions, Status};
 
 use super::{Frame, News, Progress, Session, pose_within_tick};
 use crate::game::rules::{Game, Simulation};
-use crate::game::{Result, report, text};
+use crate::game::{Result, ensure, report, text};
 
 /// Ticks that the sync test rolls back.
 const DEPTH: u64 = 8;
+/// Bytes, as on the network.
+const MAX_COMMAND: usize = 4096;
 
 enum Runner {
     Plain(Box<Simulation>),
@@ -101,6 +103,8 @@ impl Session for Local {
     }
 
     fn send_command(&mut self, command: Vec<u8>) -> Result<()> {
+        let length = command.len();
+        ensure!(length <= MAX_COMMAND, "the command takes {length} bytes; it may take {MAX_COMMAND}");
         self.commands.push(Command::from_bytes(0, command));
         Ok(())
     }
