@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 /// Scales that differ by less than this share are one. A basis that is turned at every tick drifts.
 const SAME_SCALE: f32 = 1e-4;
+const LEAST_SCALE: f32 = 1e-5;
 /// What a trip through a node and its parent may add to a position, as a share of it or of a metre.
 const POSITION_ROUNDING: f32 = 2.0 * f32::EPSILON;
 /// The same for each part of a quaternion.
@@ -34,7 +35,7 @@ pub fn stretched(pose: Pose, stretch: Matrix) -> Transform3D {
     Transform3D::new(Matrix::from(pose.rotation).times(stretch).into(), vector3(pose.position))
 }
 
-/// A transform as a pose and the stretch within it. It is `None` if flat or not finite.
+/// A transform as a pose and the stretch within it. It is `None` if that is not finite, or its axes lie in a plane.
 pub fn split(transform: Transform3D) -> Option<(Pose, Matrix)> {
     let (rotation, stretch) = Matrix::from(transform.basis).factor()?;
     let position = vec3(transform.origin);
@@ -105,19 +106,39 @@ impl Matrix {
     }
 
     /// A rotation, and the scale, shear and mirroring that come before it: the QR decomposition.
+    ///
+    /// Its last bits are rounded away, so that bodies of one scale share their shapes however they are turned.
     pub fn factor(self) -> Option<(Quat, Self)> {
-        let x = self.0[0].normalized()?;
-        let z = x.cross(self.0[1]).normalized()?;
+        let Self(columns) = self.thickened();
+        let x = columns[0].normalized()?;
+        let z = x.cross(columns[1]).normalized()?;
         let y = z.cross(x);
-        let stretch = Self(self.0.map(|column| {
+        let stretch = Self(columns.map(|column| {
             let noise = SAME_SCALE * column.length();
             let part = |axis: Vec3| Some(axis.dot(column)).filter(|it| it.abs() > noise);
-            [x, y, z].map(|axis| part(axis).unwrap_or(0.0)).into()
+            [x, y, z].map(|axis| part(axis).map_or(0.0, coarse)).into()
         }));
-        let is_whole = self.0[2].is_finite() && stretch.0[1].y != 0.0 && stretch.0[2].z != 0.0;
+        let is_whole = columns[2].is_finite() && stretch.0[1].y != 0.0 && stretch.0[2].z != 0.0;
         let stretch = if stretch.is_near(Self::IDENTITY) { Self::IDENTITY } else { stretch };
         Some((quaternion([x, y, z])?, stretch)).filter(|_| is_whole)
     }
+
+    /// Games grow things from a scale of zero, which becomes a very small one here.
+    fn thickened(self) -> Self {
+        let Self(mut columns) = self;
+        for axis in 0..3 {
+            if columns[axis].length() < LEAST_SCALE {
+                let across = columns[(axis + 1) % 3].cross(columns[(axis + 2) % 3]);
+                columns[axis] = across.normalized().unwrap_or(Self::IDENTITY.0[axis]) * LEAST_SCALE;
+            }
+        }
+        Self(columns)
+    }
+}
+
+/// Rounds a number to 19 of its 24 bits.
+fn coarse(value: f32) -> f32 {
+    f32::from_bits((value.to_bits() + 16) & !31)
 }
 
 /// Each row below is the quaternion times four times one of its parts. The longest is the most exact.

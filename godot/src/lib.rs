@@ -19,9 +19,22 @@ unsafe impl ExtensionLibrary for Extension {
 
     fn on_stage_init(stage: InitStage) {
         match stage {
-            InitStage::Servers => server::register(),
+            InitStage::Servers => {
+                allow_help_in_games();
+                server::register();
+            }
             InitStage::Scene => server::read_settings(),
             _ => {}
         }
+    }
+}
+
+/// One library serves the editor and exported games. The bindings would warn each player of the editor's
+/// help within it.
+fn allow_help_in_games() {
+    const VARIABLE: &str = "GDRUST_SUPPRESSED_WARNINGS";
+    let os = godot::classes::Os::singleton();
+    if !os.has_environment(VARIABLE) {
+        os.set_environment(VARIABLE, "RegisterDocsInExport");
     }
 }

@@ -54,6 +54,6 @@ pub fn vector(what: &str, value: Vector3, limit: f32) -> Result<Vec3> {
 
 pub fn placement(transform: Transform3D) -> Result<(Pose, Matrix)> {
     vector("the position", transform.origin, BOUNDS)?;
-    let requirement = "finite, with no scale of zero";
+    let requirement = "finite, with axes that do not lie in one plane";
     split(transform).ok_or_else(|| Error::invalid("the basis", transform.basis, requirement))
 }

@@ -1,5 +1,6 @@
 //! The direct state of a body.
 
+use godot::classes::notify::ObjectNotification;
 use godot::classes::{
     PhysicsDirectBodyState3D, PhysicsDirectBodyState3DExtension, PhysicsDirectSpaceState3D,
 };
@@ -7,24 +8,22 @@ use godot::prelude::*;
 use samestep::{Body, Vec3};
 
 use super::space_state;
-use super::table::virtuals;
+use super::table::{guard, virtuals};
 use crate::convert::{Matrix, vec3, vector3};
 use crate::physics::Push::{Constant, Force, Impulse};
 use crate::physics::{Contact, Error, Hooks, Mode, Physics, Props, Result};
 
 /// The `PhysicsDirectBodyState3D` that Samestep gives to `_integrate_forces`.
 #[derive(GodotClass)]
-#[class(init, tool, internal, base = PhysicsDirectBodyState3DExtension)]
+#[class(no_init, tool, internal, base = PhysicsDirectBodyState3DExtension)]
 pub struct SamestepBodyState3D {
     base: Base<PhysicsDirectBodyState3DExtension>,
 }
 
 fn of(physics: &mut Physics, body: Rid) -> Result<Gd<PhysicsDirectBodyState3D>> {
     let state = &mut physics.objects.get_mut(body)?.state;
-    let state = match state.clone().filter(Gd::is_instance_valid) {
-        Some(state) => state,
-        None => state.insert(SamestepBodyState3D::new_alloc().upcast()).clone(),
-    };
+    let new = || Gd::from_init_fn(|base| SamestepBodyState3D { base }).upcast();
+    let state = state.get_or_insert_with(new).clone();
     physics.states.insert(state.instance_id(), body);
     Ok(state)
 }
@@ -60,7 +59,11 @@ fn inverse_inertia_tensor(body: Body, props: &Props) -> Basis {
 }
 
 virtuals! {
-    impl IPhysicsDirectBodyState3DExtension for SamestepBodyState3D {}
+    impl IPhysicsDirectBodyState3DExtension for SamestepBodyState3D {
+        fn on_notification(&mut self, notification: ObjectNotification) {
+            guard(notification, || self.to_gd().upcast());
+        }
+    }
 
     |p, body| {
         fn get_transform() -> Transform3D = p.transform(body)?;

@@ -16,26 +16,40 @@ use crate::convert::vector3;
 use crate::driver::{self, Signals};
 use crate::physics::{self, Physics, Result};
 
+const NAME: &str = "Samestep";
 const THREADS_SETTING: &str = "physics/samestep/threads";
 /// More than this gain little.
 const MAX_DEFAULT_THREADS: i32 = 8;
+/// The project settings that only Godot's own engines read.
+const IDLE_SETTINGS: [&str; 9] = [
+    "run_on_separate_thread",
+    "sleep_threshold_linear",
+    "sleep_threshold_angular",
+    "time_before_sleep",
+    "solver/solver_iterations",
+    "solver/contact_recycle_radius",
+    "solver/contact_max_separation",
+    "solver/contact_max_allowed_penetration",
+    "solver/default_contact_bias",
+];
 
 /// The physics server that runs when `physics/3d/physics_engine` is **Samestep**.
 ///
 /// Use it through `PhysicsServer3D` and the usual nodes. `SamestepSpace` steps and rewinds it.
 #[derive(GodotClass)]
-#[class(init, tool, base = PhysicsServer3DExtension)]
+#[class(no_init, tool, base = PhysicsServer3DExtension)]
 pub struct SamestepServer3D {
     base: Base<PhysicsServer3DExtension>,
 }
 
 /// Puts Samestep into the list of 3D physics engines.
 pub fn register() {
-    let create = Callable::from_sync_fn("create", |_| SamestepServer3D::new_alloc());
-    PhysicsServer3DManager::singleton().register_server("Samestep", &create);
+    let create =
+        Callable::from_sync_fn("create", |_| Gd::from_init_fn(|base| SamestepServer3D { base }));
+    PhysicsServer3DManager::singleton().register_server(NAME, &create);
 }
 
-/// Declares the add-on's project setting, and reads it.
+/// Declares the add-on's project setting, reads it, and warns of those that have no effect.
 pub fn read_settings() {
     let mut settings = ProjectSettings::singleton();
     if !settings.has_setting(THREADS_SETTING) {
@@ -48,6 +62,14 @@ pub fn read_settings() {
         _ => Os::singleton().get_processor_count().clamp(1, MAX_DEFAULT_THREADS),
     };
     physics::with(|physics| physics.threads = threads as usize);
+
+    if settings.get_setting_with_override("physics/3d/physics_engine") == NAME.to_variant() {
+        for name in IDLE_SETTINGS.map(|name| format!("physics/3d/{name}")) {
+            let values = [settings.get_setting(&name), settings.property_get_revert(&name)];
+            let [value, default] = values.map(|it| it.try_to_relaxed().unwrap_or_default());
+            physics::with(|physics| physics.ignore(&name, value, default));
+        }
+    }
 }
 
 /// Delivers what Godot's last step has made due.
@@ -62,7 +84,7 @@ fn flush_queries() {
 
 fn free_retired_states() {
     let states = physics::with(|physics| std::mem::take(&mut physics.retired));
-    states.into_iter().filter(Gd::is_instance_valid).for_each(Gd::free);
+    states.into_iter().for_each(Gd::free);
 }
 
 fn debug_contacts(physics: &Physics, space: Rid) -> Result<PackedVector3Array> {

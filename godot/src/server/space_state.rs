@@ -7,28 +7,27 @@ use godot::classes::native::{
     PhysicsServer3DExtensionShapeRestInfo as RestInfo,
     PhysicsServer3DExtensionShapeResult as ShapeResult,
 };
+use godot::classes::notify::ObjectNotification;
 use godot::classes::{PhysicsDirectSpaceState3D, PhysicsDirectSpaceState3DExtension};
 use godot::meta::conv::RawPtr;
 use godot::prelude::*;
 
 use super::results;
-use super::table::{call, subject};
+use super::table::{call, guard, subject};
 use crate::convert::vector3;
 use crate::physics::{self, Found, Physics, RayOptions, Result, Sight};
 
 /// The `PhysicsDirectSpaceState3D` of a Samestep space.
 #[derive(GodotClass)]
-#[class(init, tool, internal, base = PhysicsDirectSpaceState3DExtension)]
+#[class(no_init, tool, internal, base = PhysicsDirectSpaceState3DExtension)]
 pub struct SamestepSpaceState3D {
     base: Base<PhysicsDirectSpaceState3DExtension>,
 }
 
 pub fn of(physics: &mut Physics, space: Rid) -> Result<Gd<PhysicsDirectSpaceState3D>> {
     let state = &mut physics.space_mut(space)?.state;
-    let state = match state.clone().filter(Gd::is_instance_valid) {
-        Some(state) => state,
-        None => state.insert(SamestepSpaceState3D::new_alloc().upcast()).clone(),
-    };
+    let new = || Gd::from_init_fn(|base| SamestepSpaceState3D { base }).upcast();
+    let state = state.get_or_insert_with(new).clone();
     physics.states.insert(state.instance_id(), space);
     Ok(state)
 }
@@ -67,12 +66,17 @@ unsafe fn write<T>(to: *mut T, most: i32, items: impl IntoIterator<Item = T>) ->
     (0..most).zip(items).map(put).count() as i32
 }
 
-/// It has no methods for the reason that [`virtuals`](super::table::virtuals) gives.
-#[allow(dead_code)]
-trait IPhysicsDirectSpaceState3DExtension {}
+/// It stands in for the bindings' trait, for the reason that [`virtuals`](super::table::virtuals) gives.
+trait IPhysicsDirectSpaceState3DExtension {
+    fn on_notification(&mut self, notification: ObjectNotification);
+}
 
 #[godot_api]
 impl IPhysicsDirectSpaceState3DExtension for SamestepSpaceState3D {
+    fn on_notification(&mut self, notification: ObjectNotification) {
+        guard(notification, || self.to_gd().upcast());
+    }
+
     #[func(gd_self)]
     unsafe fn intersect_ray_rawptr(
         this: Gd<Self>,

@@ -1,5 +1,6 @@
 //! Writes Godot's virtual methods as a table, with one entry for each.
 
+use godot::classes::notify::ObjectNotification;
 use godot::classes::physics_server_3d::{BodyMode, JointType, ShapeType};
 use godot::prelude::*;
 
@@ -17,6 +18,7 @@ macro_rules! virtuals {
     ) => {
         #[allow(dead_code)]
         trait $interface {
+            fn on_notification(&mut self, _: godot::classes::notify::ObjectNotification) {}
             $(fn $name($($arg: $type),*) $(-> $result)?;)*
         }
 
@@ -67,6 +69,17 @@ pub fn call<T: Fallback>(name: &str, work: impl FnOnce(&mut Physics) -> Result<T
 #[inline]
 pub fn subject(physics: &Physics, state: &Gd<impl GodotClass>) -> Rid {
     physics.states.get(&state.instance_id_unchecked()).copied().unwrap_or(Rid::Invalid)
+}
+
+/// Keeps a direct state alive that a script tries to free, since Godot would go on using it.
+pub fn guard(notification: ObjectNotification, state: impl FnOnce() -> Gd<Object>) {
+    if notification == ObjectNotification::PREDELETE {
+        let mut state = state();
+        if physics::with(|physics| physics.states.contains_key(&state.instance_id_unchecked())) {
+            godot_error!("Samestep: a direct state belongs to the server, and cannot be freed");
+            state.cancel_free();
+        }
+    }
 }
 
 /// What a call that was refused returns.

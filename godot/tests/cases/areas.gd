@@ -85,6 +85,16 @@ func test_a_boundary_area_meets_other_areas() -> void:
 	await expect([["area_exited", other]])
 
 
+func test_an_area_grows_from_a_scale_of_zero() -> void:
+	var body := wall(ball())
+	var blast := listen(Area3D.new())
+	blast.scale = Vector3.ZERO
+	place(blast, ball(), Vector3(2, 0, 0))
+	await expect([])
+	blast.scale = Vector3.ONE * 4
+	await expect([["body_entered", body]])
+
+
 func test_monitoring_shapes_and_removal() -> void:
 	var zone := listen(area(box()))
 	var body := wall(ball())

@@ -69,7 +69,7 @@ func test_bad_values_change_nothing() -> void:
 	var state := PhysicsServer3D.body_get_direct_state(body.get_rid())
 	state.apply_central_impulse(Vector3(NAN, 0, 0))
 	state.linear_velocity = Vector3.INF
-	state.transform = Transform3D(Basis.from_scale(Vector3.ZERO))
+	state.transform = Transform3D(Basis(Vector3.UP, Vector3.UP, Vector3.UP))
 	PhysicsServer3D.body_set_param(body.get_rid(), PhysicsServer3D.BODY_PARAM_MASS, -1)
 	PhysicsServer3D.body_remove_shape(body.get_rid(), 1)
 	state.get_contact_collider(0)
@@ -91,6 +91,17 @@ func test_what_has_no_effect_warns_once() -> void:
 	expect_message("no soft bodies")
 	expect_message("bias or ERP has no effect")
 	expect_message("margin has no effect")
+
+
+func test_a_direct_state_cannot_be_freed() -> void:
+	var body := Steered.new()
+	body.each_tick = func(state: PhysicsDirectBodyState3D) -> void: state.free()
+	place(body, ball(), Vector3.ZERO)
+	get_world_3d().direct_space_state.free()
+	await ticks(2)
+	expect_message("belongs to the server", 3)
+	check(body.position.y < 0 and ray(Vector3.UP, Vector3.DOWN).collider == body)
+	check(not ClassDB.can_instantiate("SamestepServer3D"))
 
 
 func test_a_callback_may_free_its_body_and_its_space() -> void:
