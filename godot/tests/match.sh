@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Plays the demo between Godot processes and `samestep relay`, on loopback and in real time.
+# Plays the demo between Godot processes, through `samestep relay` and `serve`, on loopback and in real time.
 # The program is $SAMESTEP, or else this checkout's debug build.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
@@ -23,13 +23,6 @@ clean_up() {
 }
 trap clean_up EXIT
 
-# relay NAME FLAGS...: starts one, and waits for its invites.
-relay() {
-    timeout 120 "$SAMESTEP" relay --game any --mode rollback --ticks 600 --no-websocket --json \
-        --invites "$work/$1" "${@:2}" >"$work/$1-relay.log" 2>&1 &
-    until [[ -s $work/$1/seat1.invite ]]; do sleep 0.1 && kill -0 $!; done
-}
-
 # peer NAME FPS ARGUMENTS...: starts a bot.
 peer() {
     timeout 120 "$GODOT" --headless --path godot/demo --max-fps "$2" --script test/peer.gd -- \
@@ -37,11 +30,12 @@ peer() {
     peers+=($!)
 }
 
-# Waits for the bots, of which none may fail, and then for the relay.
+# finish [PROCESS]: waits for the bots, of which none may fail, and then stops a server or waits for a relay.
 finish() {
     for pid in "${peers[@]}"; do wait "$pid"; done
     peers=()
     ! grep -E '^(SCRIPT )?(ERROR|WARNING)' "$work"/*.log || return 1
+    [[ $# == 0 ]] || kill "$@"
     wait
 }
 
@@ -50,7 +44,14 @@ expect() {
     grep -Eq -- "$2" "$work/$1.log" || { echo "FAILED: no \"$2\" from $1" >&2 && return 1; }
 }
 
-relay match --players 3 --start-with 2 --input-delay 0
+# await NAME PATTERN: of the process that was started last.
+await() {
+    until grep -Eqs -- "$2" "$work/$1.log"; do sleep 0.1 && kill -0 $!; done
+}
+
+timeout 120 "$SAMESTEP" relay --game any --mode rollback --ticks 600 --players 3 --start-with 2 \
+    --input-delay 0 --no-websocket --json --invites "$work/match" >"$work/match-relay.log" 2>&1 &
+await match-relay seat2.invite
 peer slow 30 invite="$work/match/seat0.invite"
 peer quick 144 invite="$work/match/seat1.invite" mark="$work/under-way"
 peer late 60 invite="$work/match/seat2.invite" after="$work/under-way"
@@ -70,10 +71,16 @@ done
 expect info '"game": ?"crate yard"'
 expect info '"first_tick": ?[1-5][0-9]{2}\b'
 
-relay fault --players 2
-peer sound 60 invite="$work/fault/seat0.invite"
-peer unseeded 60 invite="$work/fault/seat1.invite" unseeded
-finish
+export SAMESTEP_TOKEN=a-token-for-this-test
+timeout 120 "$SAMESTEP" serve --api 127.0.0.1:0 --no-websocket >"$work/serve.log" 2>&1 &
+server=$!
+await serve 'API.*127.0.0.1:[0-9]+'
+api=$(grep API "$work/serve.log" | grep -Eo '127.0.0.1:[0-9]+')
+curl -sS --noproxy '*' -H "Authorization: Bearer $SAMESTEP_TOKEN" -d '{"ticks": 600}' "http://$api/matches" |
+    grep -Eo 'samestep2:[^"]+' | split -l 1 -d -a 1 - "$work/served"
+peer sound 60 invite="$work/served0"
+peer unseeded 60 invite="$work/served1" unseeded
+finish $server
 expect sound '^desync tick=60 node=Crate#1 field=linear_velocity$'
 expect unseeded '^desync tick=60 node=Crate#1 field=linear_velocity$'
 
@@ -83,4 +90,18 @@ for name in quick late; do
     expect "verify-$name" "^verified ticks=600 diverged_at=-1 checksum=$checksum$"
 done
 
-echo "the demo's matches agree"
+# The guide's script, in a project of the scenes that it describes.
+cp -R godot/tests/guide "$work/guide"
+rm "$work/guide/.gdignore"
+awk '/^```$/ && on { exit } on; /^```gdscript$/ { on = 1 }' docs/godot-matches.md >"$work/guide/game.gd"
+import_project "$work/guide"
+timeout 120 "$GODOT" --headless --path "$work/guide" --max-fps 60 >"$work/host.log" 2>&1 &
+host=$!
+await host '^The invite: '
+timeout 120 "$GODOT" --headless --path "$work/guide" --max-fps 60 -- \
+    "$(sed -n 's/^The invite: //p' "$work/host.log")" >"$work/guest.log" 2>&1 &
+await guest '^Goal 1$'
+await host '^Goal 1$'
+finish $host $!
+
+echo "the matches between processes agree"

@@ -18,6 +18,7 @@ mod actor;
 mod director;
 mod drawing;
 mod input;
+mod monitors;
 mod node;
 mod numbers;
 mod options;

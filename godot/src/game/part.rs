@@ -5,7 +5,7 @@ use std::iter::successors;
 
 use ciborium::Value;
 use godot::builtin::VariantOperator;
-use godot::classes::{CollisionObject3D, Joint3D, RigidBody3D};
+use godot::classes::{CollisionObject3D, Joint3D, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
 
 use super::value::Codec;
@@ -42,7 +42,8 @@ impl Part {
         for node in nodes.iter_shared().filter(Self::is_needed) {
             // The names that Godot makes up, such as `@Area3D@12`, differ between processes.
             let line = successors(Some(node.clone()), |it| it.get_parent());
-            for mut node in line.take_while(|it| it != top).filter(|it| it.get_name().contains("@")) {
+            for mut node in line.take_while(|it| it != top).filter(|it| it.get_name().contains("@"))
+            {
                 renamed += 1;
                 let name = format!("{}~{renamed}", node.get_class());
                 node.set_name(name.as_str());
@@ -80,6 +81,20 @@ impl Part {
     /// would not come back from the world bit for bit.
     fn placed(&self) -> Option<(Gd<Node3D>, Transform3D)> {
         self.as_a().zip(self.home).filter(|_| !is::<RigidBody3D>(&self.node))
+    }
+
+    /// Godot takes a disabled body out of its space, where no checkpoint would hold its motion.
+    pub fn check_mode(&self) -> Result<()> {
+        let is_removed = |body: Gd<RigidBody3D>| {
+            !body.can_process()
+                && PhysicsServer3D::singleton().body_get_space(body.get_rid()).is_invalid()
+        };
+        ensure!(
+            !self.as_a().is_some_and(is_removed),
+            "{} has left the physics by its process_mode; use freeze or despawn",
+            self.path
+        );
+        Ok(())
     }
 
     pub fn read(&self, codec: &Codec) -> Result<Properties> {

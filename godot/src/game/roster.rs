@@ -83,6 +83,7 @@ impl Roster {
         self.check()?;
         let mut nodes = BTreeMap::new();
         for part in self.parts() {
+            part.check_mode()?;
             let properties = Some(part.read(codec)?).filter(|it| !it.is_empty());
             nodes.extend(properties.map(|it| (part.path.clone(), it)));
         }

@@ -16,7 +16,7 @@ use super::node::SamestepMatch;
 use super::part::{Part, is};
 use super::roster::{Cast, Roster, take_out};
 use super::value::{self, Codec};
-use super::{Result, ensure, text};
+use super::{Result, ensure, monitors, text};
 use crate::driver::{self, Signals};
 use crate::physics;
 
@@ -251,8 +251,11 @@ impl Stage {
         let cast = self.roster.borrow().read(&self.codec)?;
         let snapshot = Snapshot { cast, space: driver::notes(self.space).into() };
         self.snapshot.replace(value::to_bytes(&snapshot)?);
-        // A property that names a despawned node is saved as null, and must then read so here too.
-        if self.codec.take_dropped_node() {
+        // The next tick must meet the nodes as it would after a restore: with a property that names a
+        // despawned node at null, and with their lists in order.
+        if self.codec.take_dropped_node()
+            || self.roster.borrow().parts().any(monitors::is_out_of_order)
+        {
             self.restored.replace(Some(snapshot));
         }
         Ok(())
@@ -282,6 +285,13 @@ impl Stage {
                 gathered = self.roster.borrow_mut().gather(&cast, &self.codec);
                 gathered = gathered.clone().and_then(|()| write());
             });
+            let roster = self.roster.borrow();
+            let shuffled: Vec<_> =
+                roster.parts().filter(|it| monitors::is_out_of_order(it)).collect();
+            if !shuffled.is_empty() {
+                let forget = |_| shuffled.into_iter().for_each(monitors::forget);
+                driver::follow(self.space, &notes, Signals::Blocked, forget);
+            }
             // Once more, since an `_integrate_forces` has run since.
             gathered.and_then(|()| write())
         })
@@ -375,32 +385,10 @@ impl Stage {
             for node in nodes {
                 if node.is_instance_valid() && self.root.is_ancestor_of(&node) {
                     self.roster.borrow_mut().dismiss(&node, self.tick.get());
-                    sort_watchers(&node);
+                    monitors::sort_watchers(&node);
                     take_out(&node);
                 }
             }
-        }
-    }
-}
-
-/// An area or a body signals when a node that it touches leaves the tree. They would do so in the order
-/// in which they met it, which a restore does not keep.
-fn sort_watchers(top: &Gd<Node>) {
-    const SIGNAL: &str = "tree_exiting";
-    let inner = top.find_children_ex("*").type_("CollisionObject3D").owned(false).done();
-    for mut node in inner.iter_shared().chain([top.clone()]) {
-        let watcher = |connection: VarDictionary| {
-            let callable = connection.at("callable").to::<Callable>();
-            let watcher = callable.object()?.try_cast::<CollisionObject3D>().ok()?;
-            let is_godots = watcher.is_inside_tree() && connection.at("flags").to::<i64>() == 0;
-            is_godots.then(|| (top.get_path_to(&watcher).to_string(), callable))
-        };
-        let connections = node.get_signal_connection_list(SIGNAL);
-        let mut watchers: Vec<_> = connections.iter_shared().filter_map(watcher).collect();
-        watchers.sort_by(|a, b| a.0.cmp(&b.0));
-        for (_, callable) in watchers {
-            node.disconnect(SIGNAL, &callable);
-            node.connect(SIGNAL, &callable);
         }
     }
 }

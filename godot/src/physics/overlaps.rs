@@ -203,6 +203,14 @@ impl Physics {
         Ok(calls)
     }
 
+    /// The instances that an area or a body was last told of, each once and in that order.
+    pub fn touched_instances(&self, rid: Rid) -> Result<Vec<u64>> {
+        let (object, mut seen) = (self.objects.get(rid)?, BTreeSet::new());
+        let contacts = object.contacts.iter().map(|contact| contact.other);
+        let others = object.reported.iter().map(|overlap| overlap.other).chain(contacts);
+        Ok(others.map(|other| other.instance).filter(|&it| seen.insert(it)).collect())
+    }
+
     /// Forgets the crossings once all areas have been told.
     pub fn end_reports(&mut self, rid: Rid) -> Result<()> {
         self.space_mut(rid).map(|space| space.crossings.clear())

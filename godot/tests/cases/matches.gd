@@ -466,24 +466,21 @@ func test_physics_properties_roll_back_without_being_named() -> void:
 	near(Vector3(crate.position.y, other.position.y, crate.mass), Vector3(0.5, 0.5, 46), 0.02)
 
 
-func test_a_body_may_be_switched_off_by_a_named_process_mode() -> void:
-	var script := GDScript.new()
-	script.source_code = 'extends RigidBody3D\nfunc _get_state(): return ["process_mode"]'
-	script.reload()
-	var crate := rigid(box(), Vector3(0, 20, 0))
-	crate.set_script(script)
-	crate.angular_velocity = Vector3.ONE
-	adopt(crate, "Crate")
-	game.on_advance = func(_inputs):
-		var is_off := game.get_tick() in range(11, 31)
-		crate.process_mode = PROCESS_MODE_DISABLED if is_off else PROCESS_MODE_INHERIT
-	await play(50)
-	near(crate.linear_velocity.y, -GRAVITY / 2, 1e-3)
+func test_a_body_that_leaves_the_physics_by_its_process_mode_is_named() -> void:
+	var crate := adopt(rigid(box()), "Crate")
+	game.on_advance = func(_inputs): crate.process_mode = PROCESS_MODE_DISABLED
+	await run_sync_test(5)
+	expect_failure("Crate has left the physics by its process_mode")
 
 
 func test_overlaps_are_listed_in_the_same_order_in_every_run() -> void:
 	var zone := adopt(area(box(Vector3(20, 1, 1)), Vector3(0, 5, 0)), "Zone")
 	for index in 4:
 		adopt(rigid(ball(0.2), Vector3(index, 6.2 - 0.1 * index, 0)), "Ball%d" % index)
-	game.on_step = func(): game.data = zone.get_overlapping_bodies()
-	await play(50)
+	var tray: RigidBody3D = adopt(rigid(box(Vector3(20, 1, 1)), Vector3(0, 0.5, 0)), "Tray")
+	tray.contact_monitor = true
+	tray.max_contacts_reported = 16
+	game.on_start = func(): game.data = []
+	game.on_step = func(): game.data.append([zone.get_overlapping_bodies(), tray.get_colliding_bodies()])
+	await play(90)
+	equal([game.data[27][0].size(), game.data[-1][1].size()], [4, 5])

@@ -104,7 +104,10 @@ impl Session for Local {
 
     fn send_command(&mut self, command: Vec<u8>) -> Result<()> {
         let length = command.len();
-        ensure!(length <= MAX_COMMAND, "the command takes {length} bytes; it may take {MAX_COMMAND}");
+        ensure!(
+            length <= MAX_COMMAND,
+            "the command takes {length} bytes; it may take {MAX_COMMAND}"
+        );
         self.commands.push(Command::from_bytes(0, command));
         Ok(())
     }
