@@ -12,6 +12,8 @@ if [[ -z ${SAMESTEP-} ]]; then
 fi
 import_project godot/demo
 
+# With backtraces on, a debug build takes one at every call from a script.
+export RUST_BACKTRACE=0
 work=$(mktemp -d) peers=()
 clean_up() {
     local code=$? running
@@ -52,9 +54,9 @@ await() {
 timeout 120 "$SAMESTEP" relay --game any --mode rollback --ticks 600 --players 3 --start-with 2 \
     --input-delay 0 --no-websocket --json --invites "$work/match" >"$work/match-relay.log" 2>&1 &
 await match-relay seat2.invite
-peer slow 30 invite="$work/match/seat0.invite"
-peer quick 144 invite="$work/match/seat1.invite" mark="$work/under-way"
-peer late 60 invite="$work/match/seat2.invite" after="$work/under-way"
+peer slow 20 invite="$work/match/seat0.invite"
+peer quick 72 invite="$work/match/seat1.invite" mark="$work/under-way"
+peer late 45 invite="$work/match/seat2.invite" after="$work/under-way"
 finish
 
 # The relay has compared every tick's checksums. The replays hold them too.
@@ -78,8 +80,8 @@ await serve 'API.*127.0.0.1:[0-9]+'
 api=$(grep API "$work/serve.log" | grep -Eo '127.0.0.1:[0-9]+')
 curl -sS --noproxy '*' -H "Authorization: Bearer $SAMESTEP_TOKEN" -d '{"ticks": 600}' "http://$api/matches" |
     grep -Eo 'samestep2:[^"]+' | split -l 1 -d -a 1 - "$work/served"
-peer sound 60 invite="$work/served0"
-peer unseeded 60 invite="$work/served1" unseeded
+peer sound 30 invite="$work/served0"
+peer unseeded 30 invite="$work/served1" unseeded
 finish $server
 expect sound '^desync tick=60 node=Crate#1 field=linear_velocity$'
 expect unseeded '^desync tick=60 node=Crate#1 field=linear_velocity$'
@@ -95,10 +97,10 @@ cp -R godot/tests/guide "$work/guide"
 rm "$work/guide/.gdignore"
 awk '/^```$/ && on { exit } on; /^```gdscript$/ { on = 1 }' docs/godot-matches.md >"$work/guide/game.gd"
 import_project "$work/guide"
-timeout 120 "$GODOT" --headless --path "$work/guide" --max-fps 60 >"$work/host.log" 2>&1 &
+timeout 120 "$GODOT" --headless --path "$work/guide" --max-fps 30 >"$work/host.log" 2>&1 &
 host=$!
 await host '^The invite: '
-timeout 120 "$GODOT" --headless --path "$work/guide" --max-fps 60 -- \
+timeout 120 "$GODOT" --headless --path "$work/guide" --max-fps 30 -- \
     "$(sed -n 's/^The invite: //p' "$work/host.log")" >"$work/guest.log" 2>&1 &
 await guest '^Goal 1$'
 await host '^Goal 1$'

@@ -8,6 +8,8 @@ var yard: Yard
 func _initialize() -> void:
 	for argument: String in OS.get_cmdline_user_args():
 		options[argument.get_slice("=", 0)] = argument.get_slice("=", 1)
+	# Half the rate, so that an unoptimised build keeps up on a busy machine.
+	Engine.physics_ticks_per_second = 30
 	yard = load("res://yard.tscn").instantiate()
 	yard.bots = [0, 1, 2, 3]
 	yard.is_unseeded = "unseeded" in options

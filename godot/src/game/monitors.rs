@@ -12,7 +12,7 @@ use crate::physics;
 
 /// Whether a node lists what it touches in another order than the server does.
 pub fn is_out_of_order(part: &Part) -> bool {
-    let Some(rid) = part.as_a::<CollisionObject3D>().map(|it| it.get_rid()) else { return false };
+    let Some(rid) = part.rid else { return false };
     let canonical = physics::run(|physics| physics.touched_instances(rid));
     if canonical.len() < 2 {
         return false;

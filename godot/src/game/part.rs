@@ -5,11 +5,12 @@ use std::iter::successors;
 
 use ciborium::Value;
 use godot::builtin::VariantOperator;
-use godot::classes::{CollisionObject3D, Joint3D, PhysicsServer3D, RigidBody3D};
+use godot::classes::{CollisionObject3D, Joint3D, RigidBody3D};
 use godot::prelude::*;
 
 use super::value::Codec;
 use super::{Result, ensure};
+use crate::physics;
 
 /// The method by which any node names its state.
 const GET_STATE: &str = "_get_state";
@@ -27,6 +28,11 @@ pub struct Part {
     properties: Vec<(String, StringName)>,
     /// Its local transform before the rules moved it.
     pub home: Option<Transform3D>,
+    /// Of its body or area.
+    pub rid: Option<Rid>,
+    /// The node, if its transform is part of its state. The world has a rigid body's. Any other is the
+    /// script's to change, and would not come back from the world bit for bit.
+    placed: Option<Gd<Node3D>>,
 }
 
 impl Part {
@@ -69,28 +75,23 @@ impl Part {
             Ok((name.to_string(), name.into()))
         };
         let properties = names.as_slice().iter().map(property).collect::<Result<_>>()?;
-        let home = node.clone().try_cast::<Node3D>().ok().map(|node| node.get_transform());
-        Ok(Self { path, node, properties, home })
+        let spatial = node.clone().try_cast::<Node3D>().ok();
+        let home = spatial.as_ref().map(|node| node.get_transform());
+        let rid = node.clone().try_cast::<CollisionObject3D>().ok().map(|node| node.get_rid());
+        let placed = spatial.filter(|_| !is::<RigidBody3D>(&node));
+        Ok(Self { path, node, properties, home, rid, placed })
     }
 
     pub fn as_a<T: Inherits<Node>>(&self) -> Option<Gd<T>> {
         self.node.clone().try_cast().ok()
     }
 
-    /// The world has a rigid body's pose. Any other node's transform is the script's to change, and
-    /// would not come back from the world bit for bit.
-    fn placed(&self) -> Option<(Gd<Node3D>, Transform3D)> {
-        self.as_a().zip(self.home).filter(|_| !is::<RigidBody3D>(&self.node))
-    }
-
     /// Godot takes a disabled body out of its space, where no checkpoint would hold its motion.
     pub fn check_mode(&self) -> Result<()> {
-        let is_removed = |body: Gd<RigidBody3D>| {
-            !body.can_process()
-                && PhysicsServer3D::singleton().body_get_space(body.get_rid()).is_invalid()
-        };
+        let is_removed =
+            |rid| physics::run(|physics| Ok(physics.objects.get(rid)?.space.is_invalid()));
         ensure!(
-            !self.as_a().is_some_and(is_removed),
+            self.placed.is_some() || !self.rid.is_some_and(is_removed),
             "{} has left the physics by its process_mode; use freeze or despawn",
             self.path
         );
@@ -103,7 +104,8 @@ impl Part {
             let value = codec.encode_property(&self.node.get(name));
             properties.insert(key.clone(), value.map_err(|cause| self.blame(key, &cause))?);
         }
-        if let Some((node, _)) = self.placed().filter(|(node, home)| node.get_transform() != *home)
+        if let Some((node, _)) =
+            self.placed.as_ref().zip(self.home).filter(|(node, home)| node.get_transform() != *home)
         {
             properties.insert(MOVED.into(), codec.encode(&node.get_transform().to_variant())?);
         }
@@ -119,7 +121,7 @@ impl Part {
                 self.node.clone().set(name, &value.map_err(|cause| self.blame(key, &cause))?);
             }
         }
-        if let Some((mut node, home)) = self.placed() {
+        if let Some((mut node, home)) = self.placed.clone().zip(self.home) {
             let moved = saved.get(MOVED).map(|it| codec.decode(it)).transpose()?;
             let transform = moved.and_then(|it| it.try_to().ok()).unwrap_or(home);
             if node.get_transform() != transform {

@@ -61,7 +61,9 @@ impl Roster {
 
     /// Those that are in the tree, with parents before their children.
     pub fn parts(&self) -> impl Iterator<Item = &Part> {
-        self.all_parts().filter(|it| it.node.is_instance_valid() && it.node.is_inside_tree())
+        let are_all_here = self.absentees.is_empty();
+        let is_here = move |node: &Gd<Node>| are_all_here || node.is_inside_tree();
+        self.all_parts().filter(move |it| it.node.is_instance_valid() && is_here(&it.node))
     }
 
     /// Finds a node that went behind the match's back, which no rollback could undo.

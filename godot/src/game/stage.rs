@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 
 use ciborium::Value;
-use godot::classes::{CharacterBody3D, CollisionObject3D, Engine, VehicleBody3D};
+use godot::classes::{CharacterBody3D, Engine, VehicleBody3D};
 use godot::prelude::*;
 use samestep::{Body, BodyId, BodyKind, World};
 use samestep_game::Command;
@@ -299,19 +299,14 @@ impl Stage {
 
     /// The nodes whose bodies can move, with parents before their children.
     pub fn movers(&self) -> Vec<(Gd<Node3D>, BodyId)> {
-        let mover = |node: Gd<CollisionObject3D>| {
-            let rid = node.get_rid();
+        let mover = |part: &Part| {
             let id = physics::with(|physics| {
-                physics
-                    .view(rid)
-                    .ok()?
-                    .1
-                    .filter(|body| body.kind() != BodyKind::Fixed)
-                    .map(Body::id)
+                let (_, body) = physics.view(part.rid?).ok()?;
+                body.filter(|body| body.kind() != BodyKind::Fixed).map(Body::id)
             })?;
-            Some((node.upcast(), id))
+            Some((part.as_a()?, id))
         };
-        self.roster.borrow().parts().filter_map(Part::as_a).filter_map(mover).collect()
+        self.roster.borrow().parts().filter_map(mover).collect()
     }
 
     pub fn pack(&self, value: &Variant) -> Result<Vec<u8>> {

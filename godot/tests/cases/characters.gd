@@ -82,7 +82,9 @@ func test_a_jump_reaches_its_exact_height() -> void:
 func test_it_faces_any_way() -> void:
 	ground()
 	var body := walker()
-	for way in [Vector3.BACK, Vector3.FORWARD, Vector3(1, 5, 0), Vector3(-3, 0, 4), Vector3(3, 0, -4)]:
+	for way in [
+		Vector3.BACK, Vector3.FORWARD, Vector3(1, 5, 0), Vector3(-3, 0, 4), Vector3(3, 0, -4)
+	]:
 		body.face(way)
 		near(-body.basis.z, (way * Vector3(1, 0, 1)).normalized(), 1e-5)
 		steps(1)

@@ -22,7 +22,9 @@ func peer() -> ScriptedMatch:
 		for player in inputs.size():
 			var crate := game.get_node_or_null("Crate%d" % player)
 			if inputs[player] != null and crate == null:
-				game.spawn(scene, Transform3D(Basis(), Vector3(3 * player, 0, 0)), "Crate%d" % player)
+				game.spawn(
+					scene, Transform3D(Basis(), Vector3(3 * player, 0, 0)), "Crate%d" % player
+				)
 				game.emit_event(player)
 			elif inputs[player] != null:
 				crate.apply_central_force(Vector3(inputs[player].push, 0, 0))
@@ -73,7 +75,9 @@ func test_a_host_plays_with_a_guest_a_late_spectator_and_a_rematch() -> void:
 	equal(ends, [ends[0], ends[0], ends[0]])
 	equal(ends[0].slice(1), [["rounds=2", "heavy", -5], [[1, "hello"]]])
 	for game in games:
-		equal([game.failures, game.get_round(), game.get_tick(), game.data[0]], [[], 1, 10, "again"])
+		equal(
+			[game.failures, game.get_round(), game.get_tick(), game.data[0]], [[], 1, 10, "again"]
+		)
 		equal([game.get_checksum(), game.commands], [host.get_checksum(), []])
 
 

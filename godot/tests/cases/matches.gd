@@ -72,7 +72,9 @@ func test_every_kind_of_value_comes_back() -> void:
 	var nodes: Array[Node3D] = [game.get_node("Floor")]
 	var values := [null, true, -(1 << 62), 0.1, INF, "é", &"name", ^"a/b:c", numbers, table, nodes]
 	values += [Vector2(1, 2), Vector3i(1, -2, 3), at(1, 2), Color.RED, Quaternion(), AABB(), game]
-	values += [Rect2i(1, 2, 3, 4), Projection(), Plane(1, 0, 0, 2), {"Vector2": [1.0, 2.0]}, {3: {}}]
+	values += [
+		Rect2i(1, 2, 3, 4), Projection(), Plane(1, 0, 0, 2), {"Vector2": [1.0, 2.0]}, {3: {}}
+	]
 	values += [PackedByteArray([1]), PackedStringArray(["x"]), PackedVector3Array([Vector3.UP])]
 	values += [PackedFloat32Array([0.1]), PackedFloat64Array([0.1]), PackedInt64Array([1 << 40])]
 	game.on_start = func(): game.data = [0, values.duplicate(true)]
@@ -131,7 +133,10 @@ func test_spawns_and_despawns_roll_back_and_keep_their_nodes() -> void:
 			game.data[0].collision_layer = 2
 			game.despawn(game.data.pop_front())
 	await play(60)
-	equal(game.data.map(func(it): return str(it.name)), ["Crate#9", "Crate#10", "Crate#11", "Crate#12"])
+	equal(
+		game.data.map(func(it): return str(it.name)),
+		["Crate#9", "Crate#10", "Crate#11", "Crate#12"]
+	)
 	equal([game.get_child_count(), game.newcomers.size(), game.data[3].mass], [5, 12, 2.0])
 	check(made.size() <= 36, "%d nodes in three runs" % made.size())
 	await ticks(2)
@@ -184,7 +189,10 @@ func test_a_pickup_goes_in_its_own_signal_and_its_event_fires_once() -> void:
 	)
 	await play(40)
 	equal([game.data, coin.is_inside_tree()], [{"coin": null, "taken": 1}, false])
-	equal([game.events("predicted"), game.events("confirmed")], [[["taken", crate]], [["taken", crate]]])
+	equal(
+		[game.events("predicted"), game.events("confirmed")],
+		[[["taken", crate]], [["taken", crate]]]
+	)
 	await run_sync_test(2)
 	equal([game.data.coin, coin.get_index()], [coin, 1])
 
@@ -198,7 +206,9 @@ func test_contacts_and_overlaps_are_signalled_alike_in_every_run() -> void:
 	crate.max_contacts_reported = 4
 	for source in [zone, crate, aura]:
 		for kind in ["body_entered", "body_exited"]:
-			source.connect(kind, func(body): game.data.append("%s %s %s" % [source.name, kind, body.name]))
+			source.connect(
+				kind, func(body): game.data.append("%s %s %s" % [source.name, kind, body.name])
+			)
 	game.on_start = func(): game.data = []
 	game.on_advance = func(_inputs):
 		if game.get_tick() % 10 == 1:
@@ -212,7 +222,9 @@ func test_contacts_and_overlaps_are_signalled_alike_in_every_run() -> void:
 
 
 func test_nodes_that_the_rules_move_roll_back() -> void:
-	var lift := adopt(place(AnimatableBody3D.new(), box(Vector3(4, 0.2, 4)), Vector3(0, 1, 0)), "Lift")
+	var lift := adopt(
+		place(AnimatableBody3D.new(), box(Vector3(4, 0.2, 4)), Vector3(0, 1, 0)), "Lift"
+	)
 	var crate := adopt(rigid(box(), Vector3(0, 1.6, 0)), "Crate")
 	var post := adopt(wall(box(), Vector3(9, 1, 0)), "Post")
 	var zone := adopt(area(box(), Vector3(2, 0, 0)), "Zone", post)
@@ -350,7 +362,9 @@ func test_state_that_cannot_be_kept_is_named() -> void:
 	game.names = ["data"]
 	var endless := []
 	endless.append(endless)
-	var causes := {"a Resource cannot be": Resource.new(), "holds itself": endless, "not under": self}
+	var causes := {
+		"a Resource cannot be": Resource.new(), "holds itself": endless, "not under": self
+	}
 	for cause in causes:
 		game.on_advance = func(_inputs): game.data = causes[cause]
 		await run_sync_test(5)
@@ -370,7 +384,9 @@ func test_calls_in_the_wrong_place_are_errors() -> void:
 		game.spawn(scene, at(0, 1), "a/b")
 		game.despawn(game.spawn(scene).get_child(0))
 	await run_sync_test(2)
-	for text in ["not for the rules", "to spawnable", "named Floor already", "no name", "neither in"]:
+	for text in [
+		"not for the rules", "to spawnable", "named Floor already", "no name", "neither in"
+	]:
 		expect_message(text)
 	for failure in [game.seek(1), game.finish(), game.record(REPLAY), game.send_command(1)]:
 		equal(failure, FAILED)
@@ -412,7 +428,11 @@ func test_a_level_may_be_csg_a_grid_map_and_nodes_without_names() -> void:
 	grid.mesh_library = MeshLibrary.new()
 	grid.mesh_library.create_item(0)
 	grid.mesh_library.set_item_shapes(0, [box(Vector3(2, 2, 2)), Transform3D()])
-	var crates := [rigid(box(), Vector3(0, 2, 0)), rigid(box(), Vector3(5, 3, 1)), rigid(box(), Vector3(41, 3, 1))]
+	var crates := [
+		rigid(box(), Vector3(0, 2, 0)),
+		rigid(box(), Vector3(5, 3, 1)),
+		rigid(box(), Vector3(41, 3, 1))
+	]
 	for node in [slab, grid]:
 		game.add_child(node)
 	for cell in [2, 20]:
@@ -423,7 +443,11 @@ func test_a_level_may_be_csg_a_grid_map_and_nodes_without_names() -> void:
 		game.add_child(crate)
 	game.data = crates
 	await play(40)
-	near(Vector3(crates[0].position.y, crates[1].position.y, crates[2].position.y), Vector3(1.5, 2.5, 2.5), 0.02)
+	near(
+		Vector3(crates[0].position.y, crates[1].position.y, crates[2].position.y),
+		Vector3(1.5, 2.5, 2.5),
+		0.02
+	)
 
 
 func test_spawned_characters_and_vehicles_roll_back() -> void:
@@ -431,7 +455,9 @@ func test_spawned_characters_and_vehicles_roll_back() -> void:
 	var chassis := place(SamestepVehicle3D.new(), box(Vector3(1.8, 0.4, 4)), Vector3.ZERO)
 	for corner in 4:
 		chassis.add_child(SamestepWheel3D.new())
-		chassis.get_child(-1).position = Vector3(1.6 * (corner % 2) - 0.8, -0.4, 2 * (corner / 2) - 1)
+		chassis.get_child(-1).position = Vector3(
+			1.6 * (corner % 2) - 0.8, -0.4, 2 * (corner / 2) - 1
+		)
 		chassis.get_child(-1).max_steer = 0.4 if corner < 2 else 0.0
 	var car := spawnable(chassis, "Car")
 	game.on_advance = func(_inputs):
@@ -481,6 +507,7 @@ func test_overlaps_are_listed_in_the_same_order_in_every_run() -> void:
 	tray.contact_monitor = true
 	tray.max_contacts_reported = 16
 	game.on_start = func(): game.data = []
-	game.on_step = func(): game.data.append([zone.get_overlapping_bodies(), tray.get_colliding_bodies()])
+	game.on_step = func():
+		game.data.append([zone.get_overlapping_bodies(), tray.get_colliding_bodies()])
 	await play(90)
 	equal([game.data[27][0].size(), game.data[-1][1].size()], [4, 5])

@@ -2,7 +2,6 @@ extends Case
 ## Random numbers, fixed-point numbers and trigonometry.
 
 
-
 func test_a_seed_gives_the_values_that_it_does_in_rust() -> void:
 	var rng := SamestepRng.seeded(42)
 	equal([rng.next_u32(), rng.next_u32()], [220416376, 3423444713])
