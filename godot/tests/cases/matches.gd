@@ -33,7 +33,7 @@ func at(x: float, y: float, z: float = 0) -> Transform3D:
 	return Transform3D(Basis(SamestepTrig.rotation(Vector3(1, 2, 3), x)), Vector3(x, y, z))
 
 
-## Plays plainly with a recording, then in a sync test, and then from the replay. All three must agree.
+## Plays plainly, then from the replay of that, and then in a sync test. All three must agree.
 func play(count: int) -> void:
 	game.ticks = count
 	game.play_locally()
