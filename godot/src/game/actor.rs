@@ -4,6 +4,7 @@
 //! That cannot stand in for a `_ready` that changes state, perhaps by where the node is. Such a scene
 //! is instantiated each time.
 
+use ciborium::Value;
 use godot::classes::physics_server_3d::BodyState;
 use godot::classes::{ClassDb, CollisionObject3D, CollisionShape3D, Joint3D};
 use godot::classes::{PhysicsServer3D, RigidBody3D};
@@ -21,8 +22,8 @@ pub struct Spawn {
     pub name: String,
     /// Among the spawnable ones.
     pub scene: usize,
-    /// The columns of its first transform.
-    at: [[f32; 3]; 4],
+    /// Its first transform, as the bytes of its columns. Every tick writes it, and numbers would take far longer.
+    at: Value,
 }
 
 pub struct Actor {
@@ -48,12 +49,16 @@ struct Birth {
 impl Spawn {
     pub fn new(name: String, scene: usize, at: Transform3D) -> Self {
         let [x, y, z] = at.basis.to_cols();
-        Self { name, scene, at: [x, y, z, at.origin].map(|column| column.to_array()) }
+        let bytes = [x, y, z, at.origin].map(|column| column.to_array().map(f32::to_le_bytes));
+        Self { name, scene, at: bytes.as_flattened().as_flattened().into() }
     }
 
+    /// The identity, if the bytes are another machine's and no transform.
     fn transform(&self) -> Transform3D {
-        let [x, y, z, origin] = self.at.map(Vector3::from_array);
-        Transform3D::from_cols(x, y, z, origin)
+        let (words, _) = self.at.as_bytes().map_or(&[][..], Vec::as_slice).as_chunks();
+        let &[x, y, z, origin] = words.as_chunks().0 else { return Transform3D::IDENTITY };
+        let column = |words: [[u8; 4]; 3]| Vector3::from_array(words.map(f32::from_le_bytes));
+        Transform3D::from_cols(column(x), column(y), column(z), column(origin))
     }
 }
 

@@ -205,7 +205,7 @@ impl Codec {
             Value::Bool(flag) => flag.to_variant(),
             Value::Integer(it) => i64::try_from(*it).map_err(|_| malformed())?.to_variant(),
             Value::Float(number) => number.to_variant(),
-            Value::Text(text) => text.to_variant(),
+            Value::Text(text) if !text.contains('\0') => text.to_variant(),
             Value::Bytes(bytes) => PackedByteArray::from(bytes.as_slice()).to_variant(),
             Value::Array(items) => {
                 items.iter().map(|it| self.decode(it)).collect::<Result<VarArray>>()?.to_variant()
@@ -230,13 +230,14 @@ impl Codec {
                 let rng = content.deserialized().map_err(|_| malformed())?;
                 Ok(Gd::from_object(SamestepRng { rng }).to_variant())
             }
-            ("Node", Value::Text(path)) => {
+            ("Node", Value::Text(path)) if !path.contains(['\0', ':']) => {
                 let node = self.root.get_node_or_null(path.as_str());
                 Ok(node.filter(|node| self.contains(node)).to_variant())
             }
             _ if name.ends_with(']') => {
                 let (empty, content) = (empty_container(name)?, self.decode(content)?);
-                ensure!(empty.get_type() == content.get_type(), "{}", malformed());
+                let fits = !empty.is_nil() && empty.get_type() == content.get_type();
+                ensure!(fits, "{}", malformed());
                 Ok(assigned(empty, content))
             }
             _ => self.decode_content(name, content),

@@ -104,6 +104,31 @@ func test_inputs_have_the_shape_of_the_default() -> void:
 	equal(game.data, [game.default_input, {"move": Vector2.ONE, "power": 2.0, "fire": false}])
 
 
+func test_bytes_that_are_no_input_count_as_the_default() -> void:
+	game.default_input = {"move": Vector2.ZERO}
+	game.on_input = func(_player): return {"move": Vector2.ONE}
+	await play(3)
+	remove_child(game)
+	game.default_input = {"move": Vector3.UP}
+	var seen := []
+	game.on_advance = seen.append_array
+	add_child(game)
+	game.play_replay(REPLAY)
+	await ticks(5)
+	equal(seen, [game.default_input, game.default_input, game.default_input])
+
+
+func test_a_pause_of_the_tree_stops_a_local_match() -> void:
+	game.play_locally()
+	await ticks(5)
+	var tick := game.get_tick()
+	get_tree().paused = true
+	await ticks(5)
+	get_tree().paused = false
+	await ticks(2)
+	equal(game.get_tick(), tick + 2)
+
+
 func test_a_bad_input_ends_the_match_with_its_cause() -> void:
 	game.default_input = {"move": Vector2.ZERO, "say": ""}
 	var causes := {

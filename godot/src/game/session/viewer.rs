@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::rc::Rc;
 use std::time::Duration;
 
+use godot::global::godot_warn;
 use samestep::{BodyId, Clock, ExactPose, World};
 use samestep_game::{Playback, Replay, Verdict};
 use samestep_net::{Setup, Status};
@@ -33,6 +34,11 @@ impl Viewer {
         let setup = setup.map_err(|_| "the replay was not recorded by a SamestepMatch")?;
         let playback =
             Playback::with_simulation(replay, rules::start(stage, &setup)?).map_err(text)?;
+        if !playback.is_exact() {
+            godot_warn!(
+                "Samestep: the replay is of another version, and exact only at its keyframes"
+            );
+        }
         let clock = Clock::new(playback.world().settings().tick_rate);
         let clock = clock.and_then(|it| it.max_steps(MOST_TICKS_A_FRAME)).map_err(text)?;
         Ok(Self { playback, clock, alpha: 1.0, next_event: 0 })

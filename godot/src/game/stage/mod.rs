@@ -3,6 +3,7 @@
 mod orders;
 
 use std::cell::{Cell, RefCell};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
 use ciborium::Value;
@@ -206,12 +207,16 @@ impl Stage {
     fn rule(&self, rules: impl FnOnce() -> Result<()>) -> Result<Vec<Vec<u8>>> {
         self.follow()?;
         driver::seal(self.space, false);
-        let ruled = self.during(Phase::Ruling, || {
+        let rules = AssertUnwindSafe(|| {
             rules().map(|()| {
                 self.remove_despawned();
                 driver::flush(self.space);
             })
         });
+        // A panic would otherwise strand the world in the space, and come again in every frame.
+        let ruled = self.during(Phase::Ruling, || catch_unwind(rules));
+        let ruled =
+            ruled.unwrap_or_else(|_| Err("the add-on failed; its log has the cause".into()));
         driver::seal(self.space, true);
         let Orders { events, intruder, .. } = self.orders.take();
         if let Some(name) = intruder {
