@@ -6,6 +6,7 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::VecDeque;
 use std::fs::File;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -155,9 +156,15 @@ impl Director {
 
     fn frame(&self) {
         self.drawing.borrow_mut().put_back();
-        let plan = self.plan.take();
-        let begun = plan.map(|plan| self.begin(plan).map(|it| _ = self.session.replace(Some(it))));
-        match begun.unwrap_or(Ok(())).and_then(|()| self.update()) {
+        let run = || {
+            if let Some(plan) = self.plan.take() {
+                self.session.replace(Some(self.begin(plan)?));
+            }
+            self.update()
+        };
+        // A panic would otherwise come again in every frame.
+        let failure = |_| Err("the add-on failed; its log has the cause".into());
+        match catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(failure) {
             Ok(None) => {}
             Ok(Some(Status::Finished)) => self.end(Ok(())),
             Ok(Some(status)) => {

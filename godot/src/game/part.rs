@@ -1,6 +1,6 @@
 //! One node's share of a match's state.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::iter::successors;
 
 use ciborium::Value;
@@ -20,7 +20,7 @@ const MOVED: &str = "local transform";
 /// Values by the name of their property.
 pub type Properties = BTreeMap<String, Value>;
 
-/// A node that has a body, a joint or named state.
+/// A node that has a body, a joint or named state, or carries one that has.
 pub struct Part {
     /// From the match node.
     pub path: String,
@@ -40,23 +40,26 @@ impl Part {
         is::<CollisionObject3D>(node) || is::<Joint3D>(node) || node.has_method(GET_STATE)
     }
 
-    /// `top`, and those under it that are needed, with parents before their children.
+    /// `top`, those under it that are needed, and those that carry them. Parents come first.
     pub fn collect(top: &Gd<Node>, path: &str) -> Result<Vec<Self>> {
-        let mut parts = vec![Self::new(top.clone(), path.into())?];
         let nodes = top.find_children_ex("*").owned(false).done();
-        let mut renamed = 0;
+        let mut wanted = BTreeSet::new();
         for node in nodes.iter_shared().filter(Self::is_needed) {
+            let line = successors(Some(node), |it| it.get_parent()).take_while(|it| it != top);
+            wanted.extend(line.map(|it| it.instance_id()));
+        }
+        let mut parts = vec![Self::new(top.clone(), path.into())?];
+        for mut node in nodes.iter_shared().filter(|it| wanted.contains(&it.instance_id())) {
             // The names that Godot makes up, such as `@Area3D@12`, differ between processes.
-            let line = successors(Some(node.clone()), |it| it.get_parent());
-            for mut node in line.take_while(|it| it != top).filter(|it| it.get_name().contains("@"))
-            {
-                renamed += 1;
-                let name = format!("{}~{renamed}", node.get_class());
+            if node.get_name().contains("@") {
+                let name = format!("{}~{}", node.get_class(), parts.len());
                 node.set_name(name.as_str());
             }
             let inner = top.get_path_to(&node).to_string();
-            let path = if path == "." { inner } else { format!("{path}/{inner}") };
-            parts.push(Self::new(node, path)?);
+            parts.push(Self::new(
+                node,
+                if path == "." { inner } else { format!("{path}/{inner}") },
+            )?);
         }
         Ok(parts)
     }

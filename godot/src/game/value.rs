@@ -8,7 +8,6 @@ use std::cell::Cell;
 
 use ciborium::Value;
 use godot::global::{bytes_to_var, str_to_var, type_convert, type_string, var_to_bytes};
-use godot::meta::inspect::ElementType;
 use godot::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -125,11 +124,10 @@ impl Codec {
             VariantType::FLOAT => float(value.to()),
             VariantType::STRING => value.to_string().into(),
             VariantType::PACKED_BYTE_ARRAY => value.to::<PackedByteArray>().to_vec().into(),
-            VariantType::ARRAY => {
-                let array = value.to::<AnyArray>();
-                typed("Array", &[array.element_type()], self.items(&array, depth)?, depth)?
+            VariantType::ARRAY => typed(value, &[""], self.items(&value.to(), depth)?, depth)?,
+            VariantType::DICTIONARY => {
+                typed(value, &["_key", "_value"], self.entries(&value.to(), depth)?, depth)?
             }
-            VariantType::DICTIONARY => self.entries(&value.to(), depth)?,
             VariantType::OBJECT => self.object(value)?,
             kind => {
                 let found = TYPES.iter().find(|it| it.0 == kind);
@@ -162,12 +160,8 @@ impl Codec {
         let entries = dictionary.iter_shared().map(|(key, value)| {
             Ok((self.encode_at(&key, depth + 1)?, self.encode_at(&value, depth + 1)?))
         });
-        let mut map = Value::Map(entries.collect::<Result<_>>()?);
-        if as_named(&map).is_some() {
-            map = named("Dictionary", map);
-        }
-        let types = [dictionary.key_element_type(), dictionary.value_element_type()];
-        typed("Dictionary", &types, map, depth)
+        let map = Value::Map(entries.collect::<Result<_>>()?);
+        Ok(if as_named(&map).is_some() { named("Dictionary", map) } else { map })
     }
 
     fn object(&self, value: &Variant) -> Result<Value> {
@@ -281,17 +275,23 @@ pub fn as_named(value: &Value) -> Option<(&str, &Value)> {
 }
 
 /// Names a container with its element types, as in `Array[int]`, if it has any.
-fn typed(container: &str, types: &[ElementType], content: Value, depth: usize) -> Result<Value> {
-    if depth == 0 || types.iter().all(|it| matches!(it, ElementType::Untyped)) {
+///
+/// It asks Godot by name. The bindings' `element_type` makes their first use of that class panic.
+fn typed(container: &Variant, sides: &[&str], content: Value, depth: usize) -> Result<Value> {
+    if depth == 0 || !container.call("is_typed", &[]).booleanize() {
         return Ok(content);
     }
-    let names = types.iter().map(|it| match it {
-        ElementType::Untyped => Ok("Variant".into()),
-        ElementType::Builtin(kind) => Ok(type_name(*kind)),
-        ElementType::Class(class) => Ok(class.to_string()),
-        _ => Err("a container of a script's class must be a property of its own".to_owned()),
-    });
-    Ok(named(&format!("{container}[{}]", names.collect::<Result<Vec<_>>>()?.join(", ")), content))
+    let name = |side: &&str| {
+        let ask = |what: &str| container.call(format!("get_typed{side}_{what}").as_str(), &[]);
+        ensure!(!ask("script").booleanize(), "a container of a script's class must be a property");
+        Ok(match VariantType::from_ord(ask("builtin").to()) {
+            VariantType::NIL => "Variant".into(),
+            VariantType::OBJECT => ask("class_name").to_string(),
+            kind => type_name(kind),
+        })
+    };
+    let names = sides.iter().map(name).collect::<Result<Vec<_>>>()?.join(", ");
+    Ok(named(&format!("{}[{names}]", type_name(container.get_type())), content))
 }
 
 /// Godot's parser is the only way to a typed container whose type is known at run time.

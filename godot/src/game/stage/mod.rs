@@ -3,7 +3,7 @@
 mod orders;
 
 use std::cell::{Cell, RefCell};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::rc::Rc;
 
 use ciborium::Value;
@@ -131,9 +131,9 @@ impl Stage {
         call: impl FnOnce(&mut S) -> T,
     ) -> T {
         self.exchange(world(holder));
-        let result = call(holder);
+        let result = catch_unwind(AssertUnwindSafe(|| call(holder)));
         self.exchange(world(holder));
-        result
+        result.unwrap_or_else(|panic| resume_unwind(panic))
     }
 
     pub fn exchange(&self, world: &mut World) {
@@ -142,9 +142,7 @@ impl Stage {
 
     fn during<T>(&self, phase: Phase, call: impl FnOnce() -> T) -> T {
         let outer = self.phase.replace(phase);
-        let result = call();
-        self.phase.set(outer);
-        result
+        finally(call, || self.phase.set(outer))
     }
 
     /// The world from before any match. The nodes will follow it.
@@ -207,17 +205,14 @@ impl Stage {
     fn rule(&self, rules: impl FnOnce() -> Result<()>) -> Result<Vec<Vec<u8>>> {
         self.follow()?;
         driver::seal(self.space, false);
-        let rules = AssertUnwindSafe(|| {
+        let rules = || {
             rules().map(|()| {
                 self.remove_despawned();
                 driver::flush(self.space);
             })
-        });
-        // A panic would otherwise strand the world in the space, and come again in every frame.
-        let ruled = self.during(Phase::Ruling, || catch_unwind(rules));
+        };
         let ruled =
-            ruled.unwrap_or_else(|_| Err("the add-on failed; its log has the cause".into()));
-        driver::seal(self.space, true);
+            finally(|| self.during(Phase::Ruling, rules), || driver::seal(self.space, true));
         let Orders { events, intruder, .. } = self.orders.take();
         if let Some(name) = intruder {
             return Err(format!("the rules added the node {name} themselves; use spawn"));
@@ -301,6 +296,13 @@ impl Stage {
     pub fn unpack(&self, bytes: &[u8]) -> Result<Variant> {
         self.codec.decode(&value::from_bytes(bytes)?)
     }
+}
+
+/// Runs `after` also if `call` panics.
+fn finally<T>(call: impl FnOnce() -> T, after: impl FnOnce()) -> T {
+    let result = catch_unwind(AssertUnwindSafe(call));
+    after();
+    result.unwrap_or_else(|panic| resume_unwind(panic))
 }
 
 fn tick_rate() -> u32 {
