@@ -8,7 +8,8 @@ use godot::prelude::*;
 use samestep::World;
 
 use crate::convert::{split, vector3, without_echo};
-use crate::physics::{self, Changes, Error, Notes, Placing, Result, Rewinding, Space};
+use crate::physics::{self, Changes, Error, Notes, Physics, Placing, Result, Rewinding, Space};
+use crate::server::body_state;
 
 /// Whether nodes emit signals as their contacts and overlaps are corrected.
 #[derive(Clone, Copy, PartialEq)]
@@ -58,33 +59,44 @@ fn silently(node: Option<Gd<CollisionObject3D>>, call: impl FnOnce()) {
 
 /// Makes the callbacks that are due: of bodies, and then of areas, each in id order.
 pub fn deliver(space: Rid, signals: Signals) {
-    during(
-        space,
-        |it| &mut it.is_busy,
-        || {
-            while let Some((body, hooks)) = physics::with(|physics| physics.next_due(space)) {
-                tell(body, signals, || {
-                    let state = std::slice::from_ref(&hooks.state);
-                    match &hooks.integrate {
-                        Some((call, data)) if data.is_nil() => _ = call.call(state),
-                        Some((call, data)) => _ = call.call(&[hooks.state.clone(), data.clone()]),
-                        None => {}
-                    }
-                    hooks.sync.iter().for_each(|call| _ = call.call(state));
-                });
+    let work = || {
+        sync_bodies(space, signals);
+        report_areas(space, signals);
+    };
+    during(space, |it| &mut it.is_busy, work);
+}
+
+fn sync_bodies(space: Rid, signals: Signals) {
+    let (shared, outer) = physics::with(|physics| (body_state::shared(physics), physics.syncing));
+    let next = |physics: &mut Physics| {
+        let (body, hooks, shares) = physics.next_due(space)?;
+        let own =
+            if shares { None } else { Some(body_state::of(physics, body).ok()?.to_variant()) };
+        Some((body, hooks, own))
+    };
+    while let Some((body, hooks, own)) = physics::with(next) {
+        let state = std::slice::from_ref(own.as_ref().unwrap_or(&shared));
+        tell(body, signals, || {
+            match &hooks.integrate {
+                Some((call, data)) if data.is_nil() => _ = call.call(state),
+                Some((call, data)) => _ = call.call(&[state[0].clone(), data.clone()]),
+                None => {}
             }
-            for area in physics::with(|physics| physics.take_stale_areas(space).unwrap_or_default())
-            {
-                let calls = physics::run(|physics| physics.area_reports(area));
-                if !calls.is_empty() {
-                    tell(area, signals, || {
-                        calls.iter().for_each(|(call, with)| _ = call.call(with))
-                    });
-                }
-            }
-            _ = physics::with(|physics| physics.end_reports(space));
-        },
-    );
+            hooks.sync.iter().for_each(|call| _ = call.call(state));
+        });
+    }
+    // A signal of one space may have stepped another.
+    physics::with(|physics| physics.syncing = outer);
+}
+
+fn report_areas(space: Rid, signals: Signals) {
+    for area in physics::with(|physics| physics.take_stale_areas(space).unwrap_or_default()) {
+        let calls = physics::run(|physics| physics.area_reports(area));
+        if !calls.is_empty() {
+            tell(area, signals, || calls.iter().for_each(|(call, with)| _ = call.call(with)));
+        }
+    }
+    _ = physics::with(|physics| physics.end_reports(space));
 }
 
 impl Placing {

@@ -162,12 +162,12 @@ impl Physics {
 
     pub fn set_transform(&mut self, rid: Rid, transform: Transform3D) -> Result<()> {
         let (object, (pose, stretch)) = (self.objects.get_mut(rid)?, placement(transform)?);
-        object.kept.pose = without_echo(pose, object.kept.pose);
+        object.kept.pose = pose.into();
         object.shown.note_move(object.node.as_ref());
         let is_driven = object.props.mode == Mode::Kinematic && !object.props.is_new;
         let runs = object.props.surface[0] != Vec3::ZERO;
         let rate = self.spaces.get(object.space).map_or(1, |it| it.world.settings().tick_rate);
-        if !stretch.is_near(object.props.stretch) {
+        if object.id.is_none() || !stretch.is_near(object.props.stretch) {
             self.edit(rid, |props| props.stretch = stretch)?;
         }
         self.write(rid, |body| {

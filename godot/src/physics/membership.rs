@@ -65,6 +65,8 @@ impl Physics {
         object.name = name_of(node.clone(), space.root);
         let node = node.and_then(|it| it.try_cast::<CollisionObject3D>().ok());
         object.node = node.filter(|it| it.get_rid() == rid && it.is_inside_tree());
+        object.is_plain =
+            object.node.as_ref().is_some_and(|it| !it.has_method("_integrate_forces"));
         object.shown.start(object.node.as_ref());
         if space.is_muted { Ok(()) } else { self.embody(rid) }
     }
@@ -100,7 +102,7 @@ impl Physics {
         let object = self.objects.get_mut(rid)?;
         let Ok(space) = self.spaces.get_mut(object.space) else { return Ok(()) };
         space.residents.remove(&object.entry);
-        (object.space, object.node) = (Rid::Invalid, None);
+        (object.space, object.node, object.is_plain) = (Rid::Invalid, None, false);
         object.contacts.clear();
         object.reported.clear();
         let Some(id) = object.id.take() else { return Ok(()) };

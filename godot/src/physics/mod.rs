@@ -66,6 +66,9 @@ pub struct Physics {
     pub soft_bodies: Registry<()>,
     /// The body or space behind each direct state.
     pub states: BTreeMap<InstanceId, Rid>,
+    /// The direct state that bodies share, and the body that it now stands for.
+    pub sync_state: Option<Gd<godot::classes::Object>>,
+    pub syncing: Rid,
     /// Direct states to free in the next frame, when no callback can be using them.
     pub retired: Vec<Gd<godot::classes::Object>>,
     /// False in the editor and while the game is paused.
@@ -129,6 +132,8 @@ impl Physics {
             spaces: Registry::new("a space"),
             soft_bodies: Registry::new("a soft body"),
             states: BTreeMap::new(),
+            sync_state: None,
+            syncing: Rid::Invalid,
             retired: Vec::new(),
             is_active: true,
             delta: 1.0 / 60.0,
@@ -186,6 +191,8 @@ impl Physics {
     pub fn finish(&mut self) {
         let spaces: Vec<_> = self.spaces.iter().map(|(rid, _)| rid).collect();
         spaces.into_iter().for_each(|rid| _ = self.free_space(rid));
+        let shared = self.sync_state.take();
+        self.retire(shared);
         let objects: Vec<_> = self.objects.iter().map(|(rid, _)| rid).collect();
         for rid in objects {
             let state = self.objects.get_mut(rid).ok().and_then(|object| object.state.take());

@@ -37,6 +37,8 @@ pub struct Object {
     /// The node whose own RID this is, while it is in a space.
     pub(super) node: Option<Gd<CollisionObject3D>>,
     pub(super) shown: Shown,
+    /// That node has no `_integrate_forces`, so no script can keep the state that it is given.
+    pub(super) is_plain: bool,
     pub hooks: Option<Arc<Hooks>>,
     pub state: Option<Gd<PhysicsDirectBodyState3D>>,
 
@@ -76,7 +78,6 @@ pub(super) struct Kept {
 /// What is called when a body has moved.
 #[derive(Clone, Default)]
 pub struct Hooks {
-    pub state: Variant,
     pub integrate: Option<(Callable, Variant)>,
     pub sync: Option<Callable>,
 }
@@ -112,6 +113,7 @@ impl Physics {
             instance: 0,
             node: None,
             shown: Shown::default(),
+            is_plain: false,
             hooks: None,
             state: None,
             exceptions: Vec::new(),
@@ -179,7 +181,6 @@ impl Physics {
         let old = object.hooks.take();
         let mut hooks = old.as_deref().cloned().unwrap_or_default();
         change(&mut hooks);
-        hooks.state = object.state.to_variant();
         object.hooks = (hooks.sync.is_some() || hooks.integrate.is_some()).then(|| Arc::new(hooks));
         self.discard(old);
         Ok(())

@@ -99,9 +99,10 @@ impl Physics {
         self.objects.get(rid).ok()?.node.clone()
     }
 
-    /// The next body that is due to be synchronized, with its callbacks.
+    /// The next body that is due to be synchronized, with its callbacks and whether they may get the
+    /// shared state.
     #[inline]
-    pub fn next_due(&mut self, rid: Rid) -> Option<(Rid, Arc<Hooks>)> {
+    pub fn next_due(&mut self, rid: Rid) -> Option<(Rid, Arc<Hooks>, bool)> {
         let space = self.spaces.get_mut(rid).ok()?;
         loop {
             let due = space.due.pop_front()?;
@@ -110,7 +111,8 @@ impl Physics {
                 object.id.filter(|_| object.space == rid).and_then(|id| space.world.body(id).ok());
             if let (Some(body), Some(hooks)) = (body, &object.hooks) {
                 object.shown.motion = Some(motion(body));
-                return Some((due, hooks.clone()));
+                self.syncing = due;
+                return Some((due, hooks.clone(), object.is_plain && hooks.integrate.is_none()));
             }
         }
     }

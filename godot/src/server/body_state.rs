@@ -8,10 +8,10 @@ use godot::prelude::*;
 use samestep::{Body, Vec3};
 
 use super::space_state;
-use super::table::{guard, virtuals};
+use super::table::{guard, state_virtuals, virtuals};
 use crate::convert::{Matrix, vec3, vector3};
 use crate::physics::Push::{Constant, Force, Impulse};
-use crate::physics::{Contact, Error, Hooks, Mode, Physics, Props, Result};
+use crate::physics::{Contact, Error, Mode, Physics, Props, Result};
 
 /// The `PhysicsDirectBodyState3D` that Samestep gives to `_integrate_forces`.
 #[derive(GodotClass)]
@@ -20,22 +20,38 @@ pub struct SamestepBodyState3D {
     base: Base<PhysicsDirectBodyState3DExtension>,
 }
 
-fn of(physics: &mut Physics, body: Rid) -> Result<Gd<PhysicsDirectBodyState3D>> {
-    let state = &mut physics.objects.get_mut(body)?.state;
-    let new = || Gd::from_init_fn(|base| SamestepBodyState3D { base }).upcast();
-    let state = state.get_or_insert_with(new).clone();
-    physics.states.insert(state.instance_id(), body);
-    Ok(state)
+/// The state of whichever body is being synchronized, for the nodes that do not show it to a script.
+///
+/// A node makes six calls of it at every tick. One state for all stays in the processor's cache, and its
+/// methods need not find out whose it is.
+#[derive(GodotClass)]
+#[class(no_init, tool, internal, base = PhysicsDirectBodyState3DExtension)]
+pub struct SamestepSyncState3D {
+    base: Base<PhysicsDirectBodyState3DExtension>,
+}
+
+pub fn of(physics: &mut Physics, body: Rid) -> Result<Gd<PhysicsDirectBodyState3D>> {
+    let state = physics.objects.get_mut(body)?.state.get_or_insert_with(|| {
+        let state = Gd::from_init_fn(|base| SamestepBodyState3D { base });
+        physics.states.insert(state.instance_id(), body);
+        state.upcast()
+    });
+    Ok(state.clone())
+}
+
+pub fn shared(physics: &mut Physics) -> Variant {
+    let state = physics.sync_state.get_or_insert_with(|| {
+        let state = Gd::from_init_fn(|base| SamestepSyncState3D { base });
+        physics.states.insert(state.instance_id(), Rid::Invalid);
+        state.upcast()
+    });
+    state.to_variant()
 }
 
 /// Godot asks for the state of a platform that may have been freed, so that is no error.
 pub fn in_space(physics: &mut Physics, body: Rid) -> Result<Option<Gd<PhysicsDirectBodyState3D>>> {
     let is_in_space = physics.objects.get(body).is_ok_and(|object| object.space.is_valid());
     is_in_space.then(|| of(physics, body)).transpose()
-}
-
-pub fn hook(physics: &mut Physics, body: Rid, change: impl FnOnce(&mut Hooks)) -> Result<()> {
-    of(physics, body).and_then(|_| physics.set_hooks(body, change))
 }
 
 fn contact(physics: &Physics, body: Rid, index: i32) -> Result<&Contact> {
@@ -58,8 +74,8 @@ fn inverse_inertia_tensor(body: Body, props: &Props) -> Basis {
     Matrix::from_principal(inverse_inertia(body, props), body.rotation() * body.inertia().1).into()
 }
 
-virtuals! {
-    impl IPhysicsDirectBodyState3DExtension for SamestepBodyState3D {
+state_virtuals! {
+    impl IPhysicsDirectBodyState3DExtension for SamestepBodyState3D, SamestepSyncState3D {
         fn on_notification(&mut self, notification: ObjectNotification) {
             guard(notification, || self.to_gd().upcast());
         }

@@ -222,9 +222,9 @@ virtuals! {
             p.edit(body, |it| it.omits_forces = enable)?;
         fn body_is_omitting_force_integration(body: Rid) -> bool = p.props(body)?.omits_forces;
         fn body_set_state_sync_callback(body: Rid, callable: Callable) =
-            body_state::hook(p, body, |it| it.sync = given(callable))?;
+            p.set_hooks(body, |it| it.sync = given(callable))?;
         fn body_set_force_integration_callback(body: Rid, callable: Callable, userdata: Variant) =
-            body_state::hook(p, body, |it| it.integrate = given(callable).zip(Some(userdata)))?;
+            p.set_hooks(body, |it| it.integrate = given(callable).zip(Some(userdata)))?;
         fn body_get_direct_state(body: Rid) -> Option<Gd<PhysicsDirectBodyState3D>> =
             body_state::in_space(p, body)?;
 

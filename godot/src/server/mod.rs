@@ -2,7 +2,7 @@
 
 #![allow(clippy::too_many_arguments, reason = "the signatures are Godot's")]
 
-mod body_state;
+pub mod body_state;
 mod calls;
 mod results;
 mod space_state;

@@ -31,14 +31,18 @@ macro_rules! virtuals {
             })*
         }
     };
+}
+
+/// The same for the two direct states of bodies, whose expressions also get the body.
+macro_rules! state_virtuals {
     (
-        impl $interface:ident for $class:ident { $($plain:tt)* }
+        impl $interface:ident for $own:ident, $shared:ident { $($plain:tt)* }
         |$physics:ident, $rid:ident| {
             $(fn $name:ident($($arg:ident: $type:ty),*) $(-> $result:ty)? = $body:expr;)*
         }
     ) => {
-        $crate::server::table::virtuals! {
-            impl $interface for $class {
+        virtuals! {
+            impl $interface for $own {
                 $($plain)*
                 $(#[func(gd_self)]
                 fn $name(this: Gd<Self>, $($arg: $type),*) $(-> $result)? {
@@ -50,9 +54,23 @@ macro_rules! virtuals {
             }
             |$physics| {}
         }
+
+        mod shared {
+            use super::*;
+
+            virtuals! {
+                impl $interface for $shared { $($plain)* }
+                |$physics| {
+                    $(fn $name($($arg: $type),*) $(-> $result)? = {
+                        let $rid = $physics.syncing;
+                        $body
+                    };)*
+                }
+            }
+        }
     };
 }
-pub(super) use virtuals;
+pub(super) use {state_virtuals, virtuals};
 
 /// Answers one of Godot's calls. An error is printed under the call's name.
 #[inline]

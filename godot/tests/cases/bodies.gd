@@ -115,6 +115,16 @@ func test_a_custom_integrator_gets_no_gravity_but_its_own() -> void:
 	near(body.linear_velocity, Vector3(0.4, 0, 0), 1e-4)
 
 
+func test_a_script_may_keep_the_state_that_it_was_given() -> void:
+	var kept := {}
+	for index in 2:
+		var body := Steered.new()
+		body.each_tick = func(state: PhysicsDirectBodyState3D) -> void: kept[index] = state
+		place(body, ball(), Vector3(5 * index, 0, 0))
+	await ticks(1)
+	equal([kept[0].transform.origin.x, kept[1].transform.origin.x], [0.0, 5.0])
+
+
 func test_a_vehicle_stands_on_its_wheels_and_drives() -> void:
 	ground()
 	var car := VehicleBody3D.new()
