@@ -36,21 +36,33 @@ pub fn forget(part: &Part) {
     if let Some(mut area) = part.as_a::<Area3D>() {
         area.set_monitoring(false);
         area.set_monitoring(true);
-    } else if let Some(mut body) = part.as_a::<RigidBody3D>() {
-        body.set_contact_monitor(false);
-        body.set_contact_monitor(true);
+    } else if let Some(rid) = part.rid {
+        forget_contacts(&part.node);
         // A write, even of nothing, makes it due for a callback.
-        let rid = body.get_rid();
         physics::run(|physics| physics.write(rid, |_| Ok(())));
     }
     part.node.clone().set_block_signals(false);
 }
 
+/// An area forgets by itself when it leaves the tree. A rigid body would go on signalling from there.
+pub fn forget_contacts(node: &Gd<Node>) {
+    let body = node.clone().try_cast::<RigidBody3D>().ok();
+    if let Some(mut body) = body.filter(|body| body.is_contact_monitor_enabled()) {
+        body.set_contact_monitor(false);
+        body.set_contact_monitor(true);
+    }
+}
+
+/// `top`, and the bodies and areas under it.
+pub fn with_objects(top: &Gd<Node>) -> Vec<Gd<Node>> {
+    let inner = top.find_children_ex("*").type_("CollisionObject3D").owned(false).done();
+    inner.iter_shared().chain([top.clone()]).collect()
+}
+
 /// Puts those who will signal that `top` leaves the tree in the order of their paths.
 pub fn sort_watchers(top: &Gd<Node>) {
     const SIGNAL: &str = "tree_exiting";
-    let inner = top.find_children_ex("*").type_("CollisionObject3D").owned(false).done();
-    for mut node in inner.iter_shared().chain([top.clone()]) {
+    for mut node in with_objects(top) {
         let watcher = |connection: VarDictionary| {
             let callable = connection.at("callable").to::<Callable>();
             let watcher = callable.object()?.try_cast::<CollisionObject3D>().ok()?;

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::actor::{Actor, Spawn};
 use super::part::{Part, Properties};
 use super::value::Codec;
-use super::{Result, ensure};
+use super::{Result, ensure, monitors};
 
 /// It bounds the nodes that another machine's state can have this one make.
 const MAX_SPAWNED: usize = 1 << 16;
@@ -283,6 +283,7 @@ pub fn take_out(node: &Gd<Node>) {
     if let Some(mut parent) = node.get_parent() {
         parent.remove_child(node);
     }
+    monitors::with_objects(node).iter().for_each(monitors::forget_contacts);
 }
 
 fn free(node: &Gd<Node>) {

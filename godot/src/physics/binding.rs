@@ -159,7 +159,9 @@ impl Physics {
         for (&id, &owner) in &owners {
             let joint = self.joints.get_mut(owner)?;
             joint.placed = Some((rid, id));
-            joint.params = space.notes.joints.get(&id).cloned().unwrap_or_default();
+            if let Some(noted) = space.notes.joints.get(&id) {
+                (joint.params, joint.frames) = noted.clone();
+            }
             joint.collides = space.world.joint(id)?.def().collide;
         }
         space.joint_owners = owners;

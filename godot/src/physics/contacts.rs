@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::body::velocity_at;
 use super::commit::slot_of;
-use super::{Party, Physics, Result, Space};
+use super::{Object, Party, Physics, Result, Space};
 
 /// A point of contact, as one of its two bodies sees it. All of it is in the world's frame.
 #[derive(Clone, Copy, PartialEq)]
@@ -107,6 +107,23 @@ impl Physics {
         let has_changed = contacts != object.contacts;
         object.contacts = contacts;
         Ok(has_changed)
+    }
+
+    /// Queues the bodies that an edit has parted from something, and returns whether there are any. They
+    /// would hear of it after the next step, but not if a restore came between.
+    pub fn queue_partings(&mut self, rid: Rid) -> Result<bool> {
+        let pairs = |object: &Object| -> Vec<_> {
+            object.contacts.iter().map(|it| (it.own_shape, it.other)).collect()
+        };
+        let touches = |it: &Rid| self.objects.get(*it).is_ok_and(|it| !it.contacts.is_empty());
+        let owners = self.space(rid)?.owners.iter().flatten().map(|&(_, owner)| owner);
+        for owner in owners.filter(touches).collect::<Vec<_>>() {
+            let before = pairs(self.objects.get(owner)?);
+            if self.gather_contacts(owner)? && pairs(self.objects.get(owner)?) != before {
+                self.space_mut(rid)?.due.push_back(owner);
+            }
+        }
+        Ok(!self.space(rid)?.due.is_empty())
     }
 
     fn contact(&self, space: &Space, touch: Landing, gap: f32) -> Option<Contact> {

@@ -217,11 +217,7 @@ impl Physics {
             None => space.world.add_joint(def)?,
         };
         space.joint_owners.insert(id, rid);
-        if joint.params.is_empty() {
-            space.notes.joints.remove(&id);
-        } else {
-            space.notes.joints.insert(id, joint.params.clone());
-        }
+        space.notes.joints.insert(id, (joint.params.clone(), joint.frames));
         self.joints.get_mut(rid)?.placed = Some((space_rid, id));
         Ok(())
     }

@@ -180,6 +180,8 @@ impl Physics {
     pub fn forget_motion(&mut self, rid: Rid) -> Result<()> {
         let object = self.objects.get_mut(rid)?;
         (object.kept, object.props.stretch) = (Kept::default(), crate::convert::Matrix::IDENTITY);
+        // Its properties are about to be edited, so a body that it adopts must give it its own.
+        object.committed = 0;
         Ok(())
     }
 

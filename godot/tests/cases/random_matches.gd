@@ -54,7 +54,10 @@ func renew(number: int) -> void:
 
 func listen(top: Node) -> void:
 	for node in [top] + top.find_children("*", "", true, false):
-		if (node is Area3D or node is RigidBody3D) and node.body_entered.get_connections().is_empty():
+		if (
+			(node is Area3D or node is RigidBody3D)
+			and node.body_entered.get_connections().is_empty()
+		):
 			node.body_entered.connect(func(body): game.data.heard.append([node, body, true]))
 			node.body_exited.connect(func(body): game.data.heard.append([node, body, false]))
 

@@ -25,6 +25,9 @@ use super::{Result, monitors, text};
 use crate::driver::{self, Signals};
 use crate::physics;
 
+/// Of edits and signals at the end of a tick. It stops a script that would go on for ever.
+const MAX_ROUNDS: usize = 1000;
+
 /// What a match node says about its game.
 pub struct Definition {
     pub name: String,
@@ -201,18 +204,26 @@ impl Stage {
         Ok(())
     }
 
+    /// Takes every edit into the world, and gives the signals that follow, whose handlers may edit again.
+    fn settle(&self) -> Result<()> {
+        for _ in 0..MAX_ROUNDS {
+            self.remove_despawned();
+            driver::flush(self.space);
+            if physics::run(|physics| physics.queue_partings(self.space)) {
+                driver::deliver(self.space, Signals::Emitted);
+            } else if self.orders.borrow().despawns.is_empty() {
+                return Ok(());
+            }
+        }
+        Err(format!("physics signals have set each other off {MAX_ROUNDS} times over"))
+    }
+
     /// Lets the script change the game, and takes a snapshot of the result.
     fn rule(&self, rules: impl FnOnce() -> Result<()>) -> Result<Vec<Vec<u8>>> {
         self.follow()?;
         driver::seal(self.space, false);
-        let rules = || {
-            rules().map(|()| {
-                self.remove_despawned();
-                driver::flush(self.space);
-            })
-        };
-        let ruled =
-            finally(|| self.during(Phase::Ruling, rules), || driver::seal(self.space, true));
+        let rules = || self.during(Phase::Ruling, || rules().and_then(|()| self.settle()));
+        let ruled = finally(rules, || driver::seal(self.space, true));
         let Orders { events, intruder, .. } = self.orders.take();
         if let Some(name) = intruder {
             return Err(format!("the rules added the node {name} themselves; use spawn"));

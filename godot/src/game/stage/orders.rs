@@ -13,7 +13,7 @@ use crate::game::{Result, ensure, monitors};
 #[derive(Default)]
 pub(super) struct Orders {
     pub events: Vec<Vec<u8>>,
-    despawns: Vec<Gd<Node>>,
+    pub despawns: Vec<Gd<Node>>,
     pub is_still: bool,
     /// The first node that was added behind the match's back.
     pub intruder: Option<StringName>,
