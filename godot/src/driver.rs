@@ -19,12 +19,14 @@ pub enum Signals {
 }
 
 /// Has the moves of nodes, which Godot would pass on at the end of the frame, reach the space now.
+///
+/// Godot does not tell which nodes have moved, so each must be asked.
 fn pull_transforms(space: Rid) {
-    for mut node in physics::run(|physics| physics.nodes(space)) {
-        if node.is_instance_valid() && node.is_inside_tree() {
-            node.force_update_transform();
-        }
+    let Ok(mut nodes) = physics::with(|physics| physics.take_nodes(space)) else { return };
+    for node in nodes.1.iter_mut().filter(|node| node.is_instance_valid()) {
+        node.force_update_transform();
     }
+    _ = physics::with(|physics| physics.keep_nodes(space, nodes));
 }
 
 /// Runs something with a flag of the space set.
@@ -164,7 +166,9 @@ fn rewind(space: Rid, signals: Signals) {
         }
     }
     // The nodes' setters have echoed those properties, and some have side effects.
-    physics::run(|physics| physics.rewind_props(space).map(drop));
+    if physics::run(|physics| physics.has_edits(space)) {
+        physics::run(|physics| physics.rewind_props(space).map(drop));
+    }
 }
 
 /// Fails within a callback of the space, where its world must not be stepped or replaced.
@@ -239,20 +243,19 @@ pub fn restart(space: Rid, root: Option<Gd<Node>>, tick_rate: u32) {
 /// `rearrange` may add and remove nodes. One that it adds takes over the body of its name.
 pub fn follow(space: Rid, notes: &[u8], signals: Signals, rearrange: impl FnOnce(Changes)) {
     muted(space, || {
-        pull_transforms(space);
-        rearrange(physics::run(|physics| {
+        let (changes, roster) = physics::run(|physics| {
             physics.space_mut(space)?.notes = Notes::from_bytes(notes)?;
-            physics.bind(space)
-        }));
-        physics::run(|physics| physics.bind_all(space));
-        rewind(space, signals);
+            Ok((physics.bind(space)?, physics.space(space)?.roster))
+        });
+        rearrange(changes);
+        physics::run(|physics| physics.bind_all(space, roster));
         pull_transforms(space);
+        rewind(space, signals);
         let placings = physics::run(|physics| {
             physics.queue_differences(space).and_then(|()| physics.take_placings(space))
         });
         // Parents that are rigid move in their callbacks, and their children must not be placed before.
         deliver(space, signals);
-        pull_transforms(space);
         place(space, placings, signals);
         physics::run(|physics| physics.space_mut(space).map(Space::forget_pending));
     });

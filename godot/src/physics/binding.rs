@@ -47,6 +47,7 @@ impl Physics {
                 continue;
             } else if let Some(id) = object.id.take() {
                 space.owners[id.index() as usize] = None;
+                space.roster += 1;
                 object.lose_body();
             }
             unbound.insert(entry, resident);
@@ -112,11 +113,14 @@ impl Physics {
     }
 
     /// Binds bodies, joints and exceptions, and drops the callbacks of the run that was left.
-    pub fn bind_all(&mut self, rid: Rid) -> Result<()> {
+    /// The bodies were last bound at some count of the roster.
+    pub fn bind_all(&mut self, rid: Rid, roster: u64) -> Result<()> {
         let space = self.space_mut(rid)?;
         space.due.clear();
         space.crossings.clear();
-        self.bind(rid)?;
+        if space.roster != roster {
+            self.bind(rid)?;
+        }
         self.bind_joints(rid)?;
         self.bind_exceptions(rid)
     }

@@ -61,6 +61,7 @@ impl Physics {
         (object.space, object.has_lost_body) = (space_rid, false);
         object.entry = space.residents.last_key_value().map_or(0, |(last, _)| last + 1);
         space.residents.insert(object.entry, rid);
+        space.roster += 1;
         let node = node_of(object.instance);
         object.name = name_of(node.clone(), space.root);
         let node = node.and_then(|it| it.try_cast::<CollisionObject3D>().ok());
@@ -102,6 +103,7 @@ impl Physics {
         let object = self.objects.get_mut(rid)?;
         let Ok(space) = self.spaces.get_mut(object.space) else { return Ok(()) };
         space.residents.remove(&object.entry);
+        space.roster += 1;
         (object.space, object.node, object.is_plain) = (Rid::Invalid, None, false);
         object.contacts.clear();
         object.reported.clear();

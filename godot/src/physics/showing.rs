@@ -86,13 +86,23 @@ impl Object {
 
 impl Physics {
     /// The nodes of a space's objects: those with a body in id order, and then the rest.
-    pub fn nodes(&self, rid: Rid) -> Result<Vec<Node>> {
+    ///
+    /// The list comes with the count of the roster. Give it back, and the next call need not make it.
+    pub fn take_nodes(&mut self, rid: Rid) -> Result<(u64, Vec<Node>)> {
+        let space = self.space_mut(rid)?;
+        if let Some(kept) = space.nodes.take().filter(|(roster, _)| *roster == space.roster) {
+            return Ok(kept);
+        }
         let space = self.space(rid)?;
         let object = |rid: Rid| self.objects.get(rid).ok();
         let bound = space.owners.iter().flatten().filter_map(|&(_, owner)| object(owner));
         let rest =
             space.residents.values().filter_map(|&it| object(it)).filter(|it| it.id.is_none());
-        Ok(bound.chain(rest).filter_map(|object| object.node.clone()).collect())
+        Ok((space.roster, bound.chain(rest).filter_map(|object| object.node.clone()).collect()))
+    }
+
+    pub fn keep_nodes(&mut self, rid: Rid, nodes: (u64, Vec<Node>)) -> Result<()> {
+        self.space_mut(rid).map(|space| space.nodes = Some(nodes))
     }
 
     pub fn node(&self, rid: Rid) -> Option<Node> {

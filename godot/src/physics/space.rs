@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::{Arc, Weak};
 
-use godot::classes::{Engine, PhysicsDirectSpaceState3D};
+use godot::classes::{CollisionObject3D, Engine, PhysicsDirectSpaceState3D};
 use godot::prelude::*;
 use samestep::{BodyId, Checkpoint, ExactPose, JointId, Settings, World};
 
@@ -32,6 +32,10 @@ pub struct Space {
 
     /// Its objects, in the order in which they entered. After a restore some may have no body.
     pub(super) residents: BTreeMap<u64, Rid>,
+    /// Counts the changes of those and of their bodies.
+    pub roster: u64,
+    /// Their nodes, as they were at some count.
+    pub(super) nodes: Option<(u64, Vec<Gd<CollisionObject3D>>)>,
     /// By body index.
     pub(super) owners: Vec<Option<(BodyId, Rid)>>,
     /// Who had the bodies that a restore may bring back.
@@ -75,6 +79,7 @@ impl Space {
 
     pub(super) fn set_owner(&mut self, id: BodyId, rid: Option<Rid>) {
         let index = id.index() as usize;
+        self.roster += 1;
         self.owners.resize(self.owners.len().max(index + 1), None);
         self.owners[index] = rid.map(|rid| (id, rid));
     }
@@ -159,6 +164,8 @@ impl Physics {
             debug_contacts: 0,
             held: VecDeque::new(),
             residents: BTreeMap::new(),
+            roster: 0,
+            nodes: None,
             owners: Vec::new(),
             past_owners: BTreeMap::new(),
             joint_owners: BTreeMap::new(),
