@@ -2,10 +2,25 @@
 
 use std::time::Duration;
 
-use samestep_net::{Error, MatchOptions, Mode, Outcome, Peer, Relay, Status};
+use samestep_net::{Error, LocalMatch, MatchOptions, Mode, Outcome, Peer, Relay, Status};
 
 use crate::pucks::{build, start};
 use crate::table::{Table, Tape, line, options};
+
+#[test]
+fn a_start_that_the_host_decides_puts_out_a_peer_that_came_first_with_another() {
+    let mut game = LocalMatch::new(Relay::new(options(2, Mode::Rollback, 10)).unwrap(), 1);
+    let run = |game: &mut LocalMatch<_>| {
+        (0..240).for_each(|_| game.step(|_, _| Default::default(), |_, _| {}));
+    };
+    game.join(1, Peer::new(start(3)).unwrap(), line(20, 0, 0.0)).unwrap();
+    run(&mut game);
+    game.relay_mut().decide_start(&mut start(2)).unwrap();
+    game.join(0, Peer::new(start(2)).unwrap(), line(20, 0, 0.0)).unwrap();
+    run(&mut game);
+    assert_eq!(game.status(0), Some(&Ok(Status::Waiting)));
+    assert!(matches!(game.status(1), Some(Err(Error::Refused(_)))));
+}
 
 #[test]
 fn the_largest_setup_reaches_every_peer_and_a_late_one() {
@@ -45,6 +60,27 @@ fn a_slow_build_does_not_lose_the_relay() {
             .for_each(|(_, packet)| peer.receive(now, &packet));
     }
     assert_eq!((built, peer.agreed_tick()), (true, 10));
+}
+
+#[test]
+fn a_start_may_take_many_updates_in_each_round() {
+    let options = options(1, Mode::Rollback, 10);
+    let mut game = LocalMatch::new(Relay::new(options.clone()).unwrap(), 1);
+    game.relay_mut().queue_rematch(options).unwrap();
+    game.join(0, Peer::without_start(start(1), Vec::new()).unwrap(), line(20, 0, 0.0)).unwrap();
+    assert!(game.peer_mut(0).unwrap().give_start(start(1)).is_err());
+    let mut rounds = Vec::new();
+    while !game.is_over() {
+        game.step(|_, _| Default::default(), |_, _| {});
+        if let Some(setup) = game.peer(0).unwrap().wanted_start().cloned() {
+            // Ten seconds, which is longer than any timeout.
+            (0..2400).for_each(|_| game.step(|_, _| Default::default(), |_, _| {}));
+            game.peer_mut(0).unwrap().give_start(build(&setup).unwrap()).unwrap();
+            rounds.push(setup.round);
+        }
+    }
+    assert_eq!((rounds, game.status(0)), (vec![0, 1], Some(&Ok(Status::Finished))));
+    assert_eq!(game.peer(0).unwrap().agreed_tick(), 10);
 }
 
 #[test]
