@@ -19,24 +19,28 @@ const restraint = [
 ];
 const flags = ["-Ctarget-feature=+simd128", privacy, ...restraint];
 const env = { ...(await requireRustTarget(TARGET)), CARGO_ENCODED_RUSTFLAGS: flags.join("\x1f") };
-const [bindgen, wasm] = await Promise.all([
+const build = (...args: string[]) =>
+  cargoBuild(["--package", "samestep-wasm", "--target", TARGET, "--profile", "wasm", ...args], env);
+const [bindgen, full, engine] = await Promise.all([
   cargoBuild(["--manifest-path", "bindgen/Cargo.toml"]),
-  cargoBuild(["--package", "samestep-wasm", "--target", TARGET, "--profile", "wasm"], env),
+  build("--example", "full"),
+  build("--example", "engine", "--no-default-features"),
 ]);
 rmSync(join(web, "wasm"), { recursive: true, force: true });
-await run(bindgen, [wasm, "wasm"]);
+await run(bindgen, [full, engine, "wasm"]);
 
 // The names are now places in an order that compresses well. The other passes only delete what
 // has no effect. None may rewrite arithmetic: the proof of determinism covers what the compiler emits.
-const packaged = "wasm/samestep_bg.wasm";
-await run(process.execPath, [
-  "node_modules/binaryen/bin/wasm-opt",
-  "--dce",
-  "--vacuum",
-  "--reorder-functions-by-name",
-  "--strip-debug",
-  "--strip-producers",
-  "--strip-target-features",
-  packaged,
-  `--output=${packaged}`,
-]);
+const optimise = (file: string) =>
+  run(process.execPath, [
+    "node_modules/binaryen/bin/wasm-opt",
+    "--dce",
+    "--vacuum",
+    "--reorder-functions-by-name",
+    "--strip-debug",
+    "--strip-producers",
+    "--strip-target-features",
+    file,
+    `--output=${file}`,
+  ]);
+await Promise.all(["wasm/samestep_bg.wasm", "wasm/game.wasm"].map(optimise));

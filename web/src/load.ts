@@ -5,21 +5,34 @@ import { Engine } from "./engine.js";
 export type EngineSource = string | URL | Uint8Array | ArrayBuffer | WebAssembly.Module;
 
 let loading: Promise<Engine> | undefined;
+let defaultFile = new URL("../wasm/samestep_bg.wasm", import.meta.url);
+let exported: object = {};
+
+/** @internal `samestep/game` needs a larger file than the engine alone. */
+export function preferFile(file: URL): void {
+  defaultFile = file;
+}
+
+/** @internal Whether a file is loaded that has this function. */
+export function hasExport(name: string): boolean {
+  return name in exported;
+}
 
 /**
  * Loads the engine. Later calls give the same one.
  *
  * @param source Needed only if your bundler does not follow `new URL(…, import.meta.url)`. Serve
- * `samestep/samestep.wasm` and give its address.
+ * `samestep/samestep.wasm`, or `samestep/game.wasm` if you use `samestep/game`, and give its address.
  */
 export function loadEngine(source?: EngineSource): Promise<Engine> {
-  loading ??= load(source ?? new URL("../wasm/samestep_bg.wasm", import.meta.url));
+  // A module may call this before `samestep/game`, which comes later among the imports, has run.
+  loading ??= Promise.resolve().then(() => load(source ?? defaultFile));
   return loading;
 }
 
 async function load(source: EngineSource): Promise<Engine> {
   try {
-    await initialise({ module_or_path: await read(source) });
+    exported = await initialise({ module_or_path: await read(source) });
     return new Engine();
   } catch (cause) {
     loading = undefined;
@@ -27,8 +40,8 @@ async function load(source: EngineSource): Promise<Engine> {
     const origin = isAddress ? source.toString() : "the given bytes";
     throw new Error(
       `cannot load Samestep from ${origin}: ${String(cause)}; ` +
-        "it needs WebAssembly with SIMD, and the file samestep/samestep.wasm, " +
-        "whose address loadEngine takes if a bundler has moved it",
+        "it needs WebAssembly with SIMD, and the file samestep/samestep.wasm " +
+        "(with samestep/game, samestep/game.wasm), whose address loadEngine takes if a bundler has moved it",
       { cause },
     );
   }

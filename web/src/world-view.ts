@@ -12,11 +12,17 @@ import { Vehicle, type VehicleView } from "./vehicle.js";
 
 /** @internal */
 export function nativeWorld(world: WorldView): wasm.World {
-  return nativeOf(world, wasm.World, "world");
+  return nativeOf(world.resolve(), wasm.World, "world");
 }
 
 /** All that can be read of a world. */
 export class WorldView extends Handle {
+  /** @internal The handle whose world a call reaches. The Babylon plugin's stands for a match's. */
+  // eslint-disable-next-line @typescript-eslint/prefer-return-this-type
+  resolve(): WorldView {
+    return this;
+  }
+
   /** How many steps have run. */
   get tick(): number {
     return nativeWorld(this).tick();

@@ -12,3 +12,8 @@ test("the examples of characters, vehicles and terrain run", async () => {
     "walked 8.0 m\n4 wheels on the ground\n1 struck\n2 pieces\n",
   );
 });
+
+test("the example of games runs", async () => {
+  const page = await readFile(join(web, "../docs/web-games.md"), "utf8");
+  assert.equal(await runExamples(page), "hat 1\n1 true\n");
+});

@@ -5,6 +5,7 @@ import { before, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { web } from "../scripts/run.js";
 import { output, report, scratch } from "./support/native.js";
+import { installPackage } from "./support/package.js";
 
 const BOWLING = `
 import { loadEngine, type Scene } from "samestep";
@@ -14,17 +15,7 @@ for (let tick = 0; tick < 600; tick++) scene.step();
 console.log(scene.world.checksum());
 `;
 
-/** Runs the npm that started the tests. On Windows, `npm` is a batch file, which needs a shell. */
-function npm(...args: string[]): Promise<string> {
-  const script = process.env.npm_execpath;
-  return script ? output(process.execPath, [script, ...args]) : output("npm", args);
-}
-
-before(async () => {
-  const tarball = await npm("pack", "--ignore-scripts", "--silent", web);
-  await writeFile(join(scratch, "package.json"), '{ "type": "module" }');
-  await npm("install", "--offline", "--no-audit", `./${tarball.trim()}`);
-});
+before(installPackage);
 
 test("packed and installed, it passes strict TypeScript and bowls as the native program", async () => {
   await writeFile(join(scratch, "bowling.ts"), BOWLING);
@@ -35,9 +26,24 @@ test("packed and installed, it passes strict TypeScript and bowls as the native 
   assert.equal(checksum.trim(), (await report("run", "bowling")).checksum);
 });
 
-test("its WebAssembly file is at most 700 kB gzipped", async (context) => {
-  const wasm = await readFile(join(scratch, "node_modules/samestep/wasm/samestep_bg.wasm"));
-  const { length } = gzipSync(wasm);
-  context.diagnostic(`${wasm.length} bytes, ${length} gzipped`);
-  assert.ok(length <= 700_000, `it is ${length} bytes`);
+test("the engine's file is at most 700 kB gzipped, and holds no netcode", async (context) => {
+  const files = ["samestep_bg.wasm", "game.wasm"].map(async (name) => {
+    const wasm = await readFile(join(scratch, "node_modules/samestep/wasm", name));
+    const { length } = gzipSync(wasm);
+    context.diagnostic(`${name}: ${wasm.length} bytes, ${length} gzipped`);
+    return { length, hasNetcode: wasm.includes("samestep-net") || wasm.includes("the relay") };
+  });
+  const [engine, game] = await Promise.all(files);
+  assert.deepEqual([engine?.hasNetcode, game?.hasNetcode], [false, true]);
+  assert.ok(Number(engine?.length) <= 700_000, `it is ${engine?.length ?? 0} bytes`);
+});
+
+test("games may be imported after the call that loads the engine, but not after it has loaded", async () => {
+  const run = (source: string) => output(process.execPath, ["--input-type=module", "-e", source]);
+  const load = 'import { loadEngine } from "samestep"; await loadEngine();';
+  await writeFile(join(scratch, "load.js"), load);
+  const late = 'import "./load.js"; import { trig } from "samestep/game"; console.log(trig.cos(0))';
+  assert.equal(await run(late), "1\n");
+  const tooLate = `${load} (await import("samestep/game")).trig.cos(0)`;
+  await assert.rejects(run(tooLate), /the engine was loaded without games; import/);
 });

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use crate::Desync;
+use crate::protocol::{BEHIND, SILENT};
 
 /// Why a call was refused, or why a peer is out of its match.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -58,6 +59,14 @@ pub enum Error {
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
+    /// Whether the peer or its line stood still for too long, so that it is worth joining again.
+    pub fn is_timeout(&self) -> bool {
+        match self {
+            Self::Dropped(reason) => reason == SILENT || reason == BEHIND,
+            _ => matches!(self, Self::Unreachable | Self::RelayLost { .. }),
+        }
+    }
+
     pub(crate) fn invalid(what: &'static str, value: impl Display, need: impl Display) -> Self {
         Self::Invalid { what, value: value.to_string(), requirement: need.to_string() }
     }

@@ -12,6 +12,9 @@ const EARLIER_SCHEME: &str = "samestep://";
 /// Bytes. Far above a host name and a URL.
 const MAX_LENGTH: usize = 4096;
 
+/// The address of a relay that has only a WebSocket. No host has a name under `.invalid`.
+pub(crate) const NO_UDP: &str = "udp.invalid:1";
+
 /// A seat's secret.
 pub(crate) type Key = [u8; 32];
 
@@ -149,7 +152,12 @@ pub(crate) fn is_address(text: &str) -> bool {
     })
 }
 
-pub(crate) fn is_websocket_url(text: &str) -> bool {
+pub(crate) fn check_websocket_url(url: &str) -> Result<()> {
+    let error = || Error::invalid("the WebSocket URL", format!("{url:?}"), "a ws:// or wss:// URL");
+    is_websocket_url(url).then_some(()).ok_or_else(error)
+}
+
+fn is_websocket_url(text: &str) -> bool {
     let rest = text.strip_prefix("ws://").or_else(|| text.strip_prefix("wss://"));
     rest.is_some_and(|rest| {
         (1..=MAX_LENGTH / 2).contains(&rest.len()) && rest.bytes().all(|c| c.is_ascii_graphic())

@@ -107,6 +107,8 @@ mod relay;
 mod setup;
 #[cfg(feature = "sockets")]
 mod socket;
+#[doc(hidden)]
+pub mod transport;
 
 pub use error::Error;
 pub use invite::Invite;

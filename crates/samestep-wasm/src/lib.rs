@@ -4,7 +4,10 @@
 
 mod clock;
 mod convert;
+#[cfg(feature = "games")]
+mod game;
 mod math;
+#[cfg(feature = "games")]
 mod playground;
 mod replay;
 mod scene;

@@ -15,7 +15,7 @@ impl Owner for Playback {
 }
 
 #[wasm_bindgen]
-pub struct Replay(Rc<RefCell<Playback>>);
+pub struct Replay(pub(crate) Rc<RefCell<Playback>>);
 
 /// Byte order marks, and the zeros of UTF-16, may come before the first brace or comment.
 pub(crate) fn is_json(bytes: &[u8]) -> bool {

@@ -106,12 +106,7 @@ fn write_invite(folder: &Path, path: &Path, invite: &Invite) -> Result<()> {
 }
 
 fn report(relay: &Relay, as_json: bool) -> Result<Outcome> {
-    // A round that was ended before its first tick has no result of its own.
-    let unplayed = !relay.has_started() || relay.confirmed_tick() == 0;
-    let (tick, checksum, desyncs) = match relay.earlier_rounds().last().filter(|_| unplayed) {
-        Some(last) => (last.tick, Some(last.checksum), last.desyncs),
-        None => (relay.agreed_tick(), relay.checksum(), relay.desyncs()),
-    };
+    let (tick, checksum, desyncs) = relay.last_result();
     let checksum = checksum.map(|it| it.to_string());
     let (mut summary, desync) = match relay.outcome() {
         Some(Ending::Desync { tick, players, .. }) => (

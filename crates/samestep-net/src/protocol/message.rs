@@ -116,6 +116,11 @@ pub(crate) enum CloseReason {
 
 /// Why a peer is dropped when its seat has been taken over.
 pub(crate) const REPLACED: &str = "another peer has joined with the same invite";
+/// Why a connection is refused when its secret is no seat's.
+pub(crate) const STRANGER: &str = "its invite is not from this run of the relay";
+/// Why a peer is dropped when it has stood still, or its line has.
+pub(crate) const SILENT: &str = "it was silent for 5 s";
+pub(crate) const BEHIND: &str = "it fell more than 5 s behind";
 
 /// A peer's newest inputs. Each is repeated in several packets, and none is acknowledged.
 #[derive(Serialize, Deserialize)]

@@ -12,7 +12,7 @@ use tracing::warn;
 use super::Relay;
 use super::member::Joining;
 use crate::OnDesync;
-use crate::protocol::{Digest, MAX_RECOVERIES, Micros, Ruling, SECOND, TIMEOUT};
+use crate::protocol::{BEHIND, Digest, MAX_RECOVERIES, Micros, Ruling, SECOND, SILENT, TIMEOUT};
 
 /// How far the agreed tick may fall behind while late joiners fetch a save and catch up.
 const JOIN_TIMEOUT: Micros = 30 * SECOND;
@@ -35,11 +35,11 @@ impl Relay {
                 member.joining = None;
             }
             if now - member.heard_at > TIMEOUT {
-                self.kick(seat, "it was silent for 5 s");
+                self.kick(seat, SILENT);
             } else if member.channel.control.backlog() > MAX_DIRECTIVES {
                 self.kick(seat, "it does not acknowledge messages");
             } else if (member.joining.is_none() || member.dismissal.is_some()) && behind > TIMEOUT {
-                self.kick(seat, "it fell more than 5 s behind");
+                self.kick(seat, BEHIND);
             } else if behind > JOIN_TIMEOUT {
                 self.kick(seat, "it did not catch up with the match in 30 s");
             }

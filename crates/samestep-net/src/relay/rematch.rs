@@ -74,6 +74,17 @@ impl Relay {
         &self.results
     }
 
+    /// The agreed tick, its checksum and the desyncs of this round, or of the round before if this
+    /// one has had no tick. Both programs report it.
+    #[doc(hidden)]
+    pub fn last_result(&self) -> (u64, Option<Checksum>, u64) {
+        let unplayed = !self.has_started() || self.confirmed_tick() == 0;
+        match self.results.last().filter(|_| unplayed) {
+            Some(last) => (last.tick, Some(last.checksum), last.desyncs),
+            None => (self.agreed_tick(), self.checksum(), self.desyncs()),
+        }
+    }
+
     /// Whether a rematch has stopped waiting for those who are not back.
     pub(super) fn is_overdue(&self) -> bool {
         self.gather_until.is_some_and(|deadline| self.time.now >= deadline)

@@ -3,7 +3,7 @@
 use std::net::{Ipv4Addr, SocketAddr};
 
 use crate::error::{Error, Result};
-use crate::invite::{is_address, is_websocket_url};
+use crate::invite::{check_websocket_url, is_address};
 
 /// Where a [`Server`](crate::Server) listens, and where its invites point. The default is a free
 /// UDP port and a free TCP port, both on loopback.
@@ -47,11 +47,7 @@ impl Addresses {
             _ => {}
         }
         match (&self.websocket_url, self.websocket) {
-            (Some(url), _) if !is_websocket_url(url) => Err(Error::invalid(
-                "the WebSocket URL",
-                format!("{url:?}"),
-                "a ws:// or wss:// URL",
-            )),
+            (Some(url), _) => check_websocket_url(url),
             (None, Some(address)) if everywhere(address) => {
                 let need = format!("given, because no browser can dial {}", address.ip());
                 Err(Error::invalid("the WebSocket URL", "missing", need))

@@ -9,8 +9,8 @@ use super::udp_listener::UdpListener;
 use super::websocket_listener::WebSocketListener;
 use super::{Addresses, Arrival, Keys, SeatId};
 use crate::error::{Error, Result};
-use crate::protocol::{CloseReason, REPLACED, ToPeer, encode};
-use crate::{Invite, Relay};
+use crate::protocol::{CloseReason, ToPeer, encode};
+use crate::{Invite, Relay, transport};
 
 pub(super) struct Listeners {
     pub udp: UdpListener,
@@ -45,7 +45,7 @@ impl Listeners {
             keys: Keys::new(),
             address: addresses.public.clone().unwrap_or(bound.to_string()),
             websocket_url,
-            replaced: encode(&ToPeer::Closed(CloseReason::Dropped(REPLACED.into()))),
+            replaced: transport::replaced_packet(),
         })
     }
 

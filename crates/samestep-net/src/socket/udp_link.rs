@@ -8,6 +8,7 @@ use super::SeatId;
 use super::noise::{Cipher, Initiator, MAX_DATAGRAM};
 use crate::Invite;
 use crate::error::{Error, Result};
+use crate::invite::NO_UDP;
 
 /// After this much silence the peer may have a new address, which needs a new connection. There
 /// is time for two more tries before the relay gives up on it.
@@ -41,6 +42,10 @@ struct Connection {
 impl UdpLink {
     pub fn open(invite: &Invite) -> Result<Self> {
         let fail = |error| Error::Socket(format!("cannot reach {}: {error}", invite.address));
+        if invite.address == NO_UDP {
+            let reason = "this relay takes only WebSockets; run the native `samestep relay`";
+            return Err(Error::Socket(reason.into()));
+        }
         let mut addresses: Vec<_> = invite.address.to_socket_addrs().map_err(fail)?.collect();
         let connection = Connection::open_any(invite, &mut addresses).map_err(fail)?;
         Ok(Self { invite: invite.clone(), addresses, connection, answered: false, now: None })

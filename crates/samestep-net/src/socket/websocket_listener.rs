@@ -13,7 +13,8 @@ use tungstenite::protocol::WebSocketConfig;
 use tungstenite::{Message, WebSocket};
 
 use super::{Arrival, Keys, SeatId};
-use crate::protocol::{CloseReason, MAX_PACKET, ToPeer, encode};
+use crate::protocol::MAX_PACKET;
+use crate::transport;
 
 /// Connections that have yet to show a ticket. One more displaces the oldest.
 const MAX_PENDING: usize = 64;
@@ -118,8 +119,7 @@ impl WebSocketListener {
             self.seated.insert(seat, socket);
             report(Arrival::Connection(seat));
         } else {
-            let reason = "its invite is not from this run of the relay";
-            disconnect(socket, &encode(&ToPeer::Closed(CloseReason::Refused(reason.into()))));
+            disconnect(socket, &transport::stranger_packet());
         }
         None
     }

@@ -1,9 +1,20 @@
-use samestep_net::Invite;
+use samestep_net::{Client, Invite, MatchOptions, Mode, Peer, transport};
+
+use crate::pucks::start;
 
 const KEY: &str = "000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f";
 
 fn text() -> String {
     format!("samestep2://[::1]:7000/seat=3,players=3,seed=9,key={KEY},ws=wss://play.example/a,b")
+}
+
+#[test]
+fn a_relay_without_udp_is_refused_at_once() {
+    let options = MatchOptions::new(2, Mode::Rollback);
+    let invite = transport::invite(&options, 1, [7; 32], "ws://127.0.0.1:7001").unwrap();
+    assert_eq!(invite.to_string().parse(), Ok(invite.clone()));
+    let error = Client::connect(&invite, Peer::new(start(2)).unwrap()).err().unwrap();
+    assert!(error.to_string().contains("takes only WebSockets"), "{error}");
 }
 
 #[test]

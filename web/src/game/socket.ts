@@ -1,0 +1,63 @@
+// A WebSocket to a relay, which opens itself anew when it closes.
+
+/** Bytes that may wait to be sent. Further packets are dropped, as a network might drop them. */
+const MAX_BUFFERED = 128 * 1024;
+const RETRY_MS = 250;
+
+export interface Address {
+  url: string;
+  /** The first message, which holds the seat's secret. */
+  ticket: Uint8Array;
+  Socket: typeof WebSocket;
+}
+
+/** Node 20 has none of its own. The module's name is a variable, so that bundlers leave it alone. */
+export async function findWebSocket(): Promise<typeof WebSocket> {
+  if ("WebSocket" in globalThis) return WebSocket;
+  const name = "ws";
+  const module: unknown = await import(/* @vite-ignore */ /* webpackIgnore: true */ name);
+  return (module as { WebSocket: typeof WebSocket }).WebSocket;
+}
+
+export class RelaySocket {
+  #socket: WebSocket;
+  #retry: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(
+    private readonly address: Address,
+    private readonly onPacket: (packet: Uint8Array) => void,
+    private readonly onClose: () => void,
+  ) {
+    this.#socket = this.#open();
+  }
+
+  /** A packet that cannot go now is dropped. The peer repeats what matters. */
+  send(packet: Uint8Array): void {
+    const socket = this.#socket;
+    if (socket.readyState === socket.OPEN && socket.bufferedAmount < MAX_BUFFERED) {
+      socket.send(packet);
+    }
+  }
+
+  close(): void {
+    clearTimeout(this.#retry);
+    this.#socket.onmessage = this.#socket.onclose = null;
+    this.#socket.close();
+  }
+
+  #open(): WebSocket {
+    const socket = new this.address.Socket(this.address.url);
+    socket.binaryType = "arraybuffer";
+    socket.onopen = () => this.send(this.address.ticket);
+    socket.onmessage = ({ data }) => {
+      if (typeof data !== "string") this.onPacket(new Uint8Array(data as ArrayBuffer));
+    };
+    // A close follows. Under Node, an error that nobody listens for would end the program.
+    socket.onerror = () => undefined;
+    socket.onclose = () => {
+      this.#retry = setTimeout(() => (this.#socket = this.#open()), RETRY_MS);
+      this.onClose();
+    };
+    return socket;
+  }
+}
