@@ -160,6 +160,14 @@ impl World {
         self.scene.state.bodies.iter().map(|(slot, _)| Body { scene: &self.scene, slot })
     }
 
+    /// The bodies that the next step may move, in id order. It costs nothing for those at rest, so
+    /// a renderer can follow a large world with it. Read a body once more when it leaves the list.
+    pub fn awake_bodies(&self) -> impl Iterator<Item = Body<'_>> {
+        let mut slots = self.scene.bodies.awake.clone();
+        slots.sort();
+        slots.into_iter().map(|slot| Body { scene: &self.scene, slot }).filter(|it| !it.is_asleep())
+    }
+
     /// The first body with this name. It looks through all bodies, so keep the id.
     pub fn find(&self, name: &str) -> Option<BodyId> {
         self.bodies().find(|body| body.name() == name).map(Body::id)

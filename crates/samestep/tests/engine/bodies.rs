@@ -327,3 +327,18 @@ fn a_spawn_in_one_range_of_indices_renumbers_none_in_another() {
     assert_eq!(world.add_joint_in(8..9, joint.clone()).unwrap().index(), 8);
     assert!(world.add_joint_in(8..9, joint).is_err());
 }
+
+#[test]
+fn awake_bodies_come_in_id_order_and_leave_when_they_rest() {
+    let mut world = earth();
+    let mut add = |x| world.add_body(BodyDef::dynamic().position([x, 0.5, 0.0]).collider(cube()));
+    let ids = [0.0, 3.0, 6.0].map(|x| add(x).unwrap());
+    let awake = |world: &World| world.awake_bodies().map(Body::id).collect::<Vec<_>>();
+    assert_eq!(awake(&world), ids);
+    run(&mut world, 120);
+    assert_eq!(awake(&world), []);
+    for id in [ids[2], ids[0]] {
+        world.body_mut(id).unwrap().wake();
+    }
+    assert_eq!(awake(&world), [ids[0], ids[2]]);
+}

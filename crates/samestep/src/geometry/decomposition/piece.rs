@@ -102,6 +102,10 @@ impl Fit {
             let (climb, room) = (face.normal.dot(sample.normal), -face.height(sample.point));
             if climb > GRAZING && room < depth * climb {
                 depth = room / climb;
+                // The sample is on the hull, as most are.
+                if depth < solid.clearance() {
+                    return 0.0;
+                }
             }
         }
         // The mesh has a size of 1, so a greater depth comes only from a hull that is all but flat.
@@ -114,6 +118,7 @@ impl Piece {
     #[inline(never)]
     pub fn measured(mut self, solid: &Solid, corners: usize) -> Self {
         let mut points: Vec<Vec64> = self.points.iter().map(|&point| point.into()).collect();
+        points.reserve(3 * self.triangles.len());
         for &Triangle { corners, skin } in &self.triangles {
             for corner in corners {
                 points.push((corner + skin).into());
@@ -127,8 +132,8 @@ impl Piece {
         if let Some(hull) = Quickhull::new(&points, detail.into(), corners) {
             let mut volume = 0.0;
             for facet in hull.facets() {
-                let [a, b, c] = facet.corners.map(|at| hull.points[at] - hull.points[0]);
-                volume += a.cross(b).dot(c);
+                let corner = |at: usize| hull.points[facet.corners[at]] - hull.points[0];
+                volume += corner(0).cross(corner(1)).dot(corner(2));
                 fit.faces
                     .push(Plane { normal: facet.normal.to_f32(), offset: facet.offset as f32 });
             }
@@ -230,8 +235,9 @@ impl Triangle {
     /// Adds what is left of it behind a plane. A solid's face in the plane is dropped, since the
     /// faces around it have its corners. A shell's is kept, on one of the two sides.
     fn clip(&self, plane: Plane, on_plane: f32, out: &mut Vec<Self>) {
-        let heights = self.corners.map(|corner| plane.height(corner));
-        let heights = Vec3::from(heights).map(|h| if h.abs() <= on_plane { 0.0 } else { h });
+        let [a, b, c] = self.corners;
+        let heights = Vec3::new(plane.height(a), plane.height(b), plane.height(c))
+            .map(|h| if h.abs() <= on_plane { 0.0 } else { h });
         let is_in_plane = heights == Vec3::ZERO;
         if heights.min_element() >= 0.0 && !(is_in_plane && self.skin.dot(plane.normal) > 0.0) {
             return;

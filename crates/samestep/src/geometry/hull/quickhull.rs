@@ -23,6 +23,9 @@ const GRID: f64 = (1u64 << 39) as f64;
 /// Heights under this many cells are lost in the grid, which moves each coordinate by up to one.
 const GRID_NOISE: f64 = 8.0;
 
+/// About how many facets each new vertex adds, for the room that is made at first.
+const FACETS_PER_VERTEX: usize = 5;
+
 type Exact = [i128; 3];
 
 /// A closed, convex, triangulated surface.
@@ -81,7 +84,9 @@ impl Quickhull {
         if !(scale.is_finite() && height * scale > GRID_NOISE) {
             return None;
         }
-        let mut hull = Self { points: seeds.map(|i| points[i]).into(), all_facets: vec![], scale };
+        let all_facets =
+            Vec::with_capacity(FACETS_PER_VERTEX * max_vertices.min(points.len()).min(64));
+        let mut hull = Self { points: seeds.map(|i| points[i]).into(), all_facets, scale };
         hull.add_facet([0, 1, 2], [1, 2, 3]);
         hull.add_facet([1, 0, 3], [0, 3, 2]);
         hull.add_facet([2, 1, 3], [0, 1, 3]);
@@ -144,9 +149,9 @@ impl Quickhull {
     ) {
         let floor = GRID_NOISE / self.scale;
         for index in indices {
-            let (mut owner, mut highest) = (None, floor);
+            let (point, mut owner, mut highest) = (points[index as usize], None, floor);
             for facet in self.all_facets[first..].iter_mut().filter(|facet| !facet.removed) {
-                let height = facet.height(points[index as usize]);
+                let height = facet.height(point);
                 if height > highest {
                     (owner, highest) = (Some(facet), height);
                 }
@@ -201,9 +206,10 @@ impl Quickhull {
 
     fn add_facet(&mut self, corners: [usize; 3], neighbours: [usize; 3]) {
         let (u, v) = (self.span(corners[0], corners[1]), self.span(corners[0], corners[2]));
-        let exact_normal = [(1, 2), (2, 0), (0, 1)].map(|(i, j)| u[i] * v[j] - u[j] * v[i]);
-        let [x, y, z] = exact_normal.map(|component| component as f64);
-        let (normal, area) = (Vec64::new(x, y, z).unit(), Vec64::new(x, y, z).length());
+        let [x, y, z] =
+            [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]];
+        let (exact_normal, rounded) = ([x, y, z], Vec64::new(x as f64, y as f64, z as f64));
+        let (normal, area) = (rounded.unit(), rounded.length());
         self.all_facets.push(Facet {
             corners,
             neighbours,
@@ -225,9 +231,9 @@ impl Quickhull {
 
     /// The vector between two points, on the grid.
     fn span(&self, from: usize, to: usize) -> Exact {
-        let cell = |p: Vec64| [p.x, p.y, p.z].map(|value| i128::from((value * self.scale) as i64));
-        let (from, to) = (cell(self.points[from]), cell(self.points[to]));
-        [0, 1, 2].map(|axis| to[axis] - from[axis])
+        let cell = |value: f64| i128::from((value * self.scale) as i64);
+        let (from, to) = (self.points[from], self.points[to]);
+        [cell(to.x) - cell(from.x), cell(to.y) - cell(from.y), cell(to.z) - cell(from.z)]
     }
 }
 
