@@ -9,8 +9,8 @@ use super::{Peer, Status};
 use crate::error::{Error, Result};
 use crate::protocol::{
     Batch, Channel, CloseReason, Inputs, MAX_PACKET, MILLISECOND, MIN_SEND_INTERVAL, Micros,
-    NO_SESSION, PROTOCOL_VERSION, Progress, Report, SECOND, TIMEOUT, ToPeer, ToRelay, decode,
-    encode, from_stamp, printable, to_stamp,
+    NO_SESSION, PROTOCOL_VERSION, Progress, Report, SECOND, Start, TIMEOUT, ToPeer, ToRelay,
+    decode, encode, from_stamp, printable, to_stamp,
 };
 
 /// Bytes around each packet: 20 of IPv4, 8 of UDP, and 20 of encryption.
@@ -43,6 +43,8 @@ pub(super) struct Link {
     sent_at: Micros,
     /// The relay's time at the match's first tick.
     pub origin: Option<Micros>,
+    /// Bit `i` says that player `i` was here when the relay last spoke before the start.
+    present: u64,
     pub agreed: u64,
     pub last_tick: Option<u64>,
     /// Thousandths of this peer's packets that the relay misses.
@@ -66,6 +68,7 @@ impl Link {
             heard_at: 0,
             sent_at: -HELLO_INTERVAL,
             origin: None,
+            present: 0,
             agreed: first_tick,
             last_tick: None,
             loss: 0,
@@ -101,6 +104,14 @@ impl Link {
 }
 
 impl<G: Game> Peer<G> {
+    /// The seats of the players who wait for the match, in order. Once the time of its start is
+    /// set, there are none.
+    pub fn waiting_players(&self) -> impl Iterator<Item = usize> + use<G> {
+        let is_open = self.status == Status::Waiting && self.link.origin.is_none();
+        let present = if is_open { self.link.present } else { 0 };
+        (0..u64::BITS as usize).filter(move |seat| present >> seat & 1 == 1)
+    }
+
     pub(super) fn read_packet(&mut self, now: Micros, packet: &[u8]) {
         if packet.len() > MAX_PACKET || self.link.closed.is_some() {
             return;
@@ -114,8 +125,8 @@ impl<G: Game> Peer<G> {
                 self.link.closed = Some(self.read_close_reason(CloseReason::Finished));
                 self.link.rematch = true;
             }
-            Some(ToPeer::Lobby { round, part }) if self.link.session_id.is_none() => {
-                self.link.heard_at = now;
+            Some(ToPeer::Lobby { round, part, present }) if self.link.session_id.is_none() => {
+                (self.link.heard_at, self.link.present) = (now, present);
                 if self.status == Status::Connecting {
                     self.status = Status::Waiting;
                 }
@@ -171,7 +182,10 @@ impl<G: Game> Peer<G> {
     fn read_progress(&mut self, progress: Progress) {
         let link = &mut self.link;
         link.pacing.note_arrival(progress.time, progress.echo);
-        link.origin = link.origin.or(progress.origin.map(from_stamp));
+        match progress.start {
+            Start::Awaited { present } => link.present = present,
+            Start::At(origin) => link.origin = link.origin.or(Some(from_stamp(origin))),
+        }
         link.agreed = link.agreed.max(progress.agreed.into());
         link.loss = progress.loss;
         // The end can only come closer.

@@ -76,6 +76,8 @@ pub(crate) enum ToPeer {
     Lobby {
         round: u32,
         part: Option<SetupPart>,
+        /// As in [`Start::Awaited`].
+        present: u64,
     },
     /// That session's match has finished in agreement, and another follows.
     Rematch {
@@ -140,8 +142,7 @@ pub(crate) struct Inputs {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Progress {
     pub time: u32,
-    /// The relay's time at the match's first tick, once that is decided.
-    pub origin: Option<u32>,
+    pub start: Start,
     pub echo: Echo,
     /// Thousandths of the peer's packets that are lost.
     pub loss: u16,
@@ -150,6 +151,14 @@ pub(crate) struct Progress {
     pub agreed: u32,
     pub last_tick: Option<u32>,
     pub rows: Rows,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) enum Start {
+    /// Bit `i` says that player `i` is here.
+    Awaited { present: u64 },
+    /// The relay's time at the match's first tick.
+    At(u32),
 }
 
 /// When the peer's latest packet left by its clock, and arrived by the relay's.

@@ -9,7 +9,7 @@ use super::Relay;
 use super::member::Seat;
 use crate::Setup;
 use crate::protocol::{
-    MILLISECOND, Micros, SECOND, SETUP_PART, SetupPart, TIMEOUT, ToPeer, encode,
+    MILLISECOND, Micros, SECOND, SETUP_PART, SetupPart, Start, TIMEOUT, ToPeer, encode, to_stamp,
 };
 
 /// From the last player's arrival to the first tick, for peers to measure their connections.
@@ -27,10 +27,7 @@ impl Relay {
             return;
         }
         (place.asked_at, place.offer) = (Some(now), seat_data);
-        let is_here = |seat: usize| {
-            let place = &self.seats[seat];
-            place.member.is_some() || place.asked_at.is_some_and(|at| now - at <= TIMEOUT)
-        };
+        let is_here = |seat: usize| self.is_here(seat);
         if self.setup.is_none() && (self.origin.is_some() || self.has_quorum(is_here)) {
             self.setup = Some(encode(&self.gather_setup()));
         }
@@ -45,12 +42,34 @@ impl Relay {
             self.keep_waiting(seat);
         }
         for part in parts {
-            self.send(seat, &ToPeer::Lobby { round: self.round, part: Some(part) });
+            self.answer(seat, Some(part));
         }
     }
 
     pub(super) fn keep_waiting(&mut self, seat: usize) {
-        self.send(seat, &ToPeer::Lobby { round: self.round, part: None });
+        self.answer(seat, None);
+    }
+
+    fn answer(&mut self, seat: usize, part: Option<SetupPart>) {
+        self.send(seat, &ToPeer::Lobby { round: self.round, part, present: self.present() });
+    }
+
+    /// Whether the seat's peer has a session, or has lately asked for the setup.
+    fn is_here(&self, seat: usize) -> bool {
+        let Seat { member, asked_at, .. } = &self.seats[seat];
+        member.is_some() || asked_at.is_some_and(|at| self.time.now - at <= TIMEOUT)
+    }
+
+    fn present(&self) -> u64 {
+        let players = (0..self.options.players).filter(|&seat| self.is_here(seat));
+        players.fold(0, |bits, seat| bits | 1 << seat)
+    }
+
+    pub(super) fn start(&self) -> Start {
+        match self.origin {
+            Some(origin) => Start::At(to_stamp(origin)),
+            None => Start::Awaited { present: self.present() },
+        }
     }
 
     fn gather_setup(&self) -> Setup {

@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use super::log::Log;
 use crate::protocol::{
     ACK_DELAY, Channel, CloseReason, Digest, Directive, Echo, INPUT_BUDGET, Identity, MILLISECOND,
-    MIN_SEND_INTERVAL, Micros, Progress, RELAY_HEARTBEAT, Ruling, SECOND, ToPeer, encode, to_stamp,
+    MIN_SEND_INTERVAL, Micros, Progress, RELAY_HEARTBEAT, Ruling, SECOND, Start, ToPeer, encode,
+    to_stamp,
 };
 
 /// The time that a packet is given: 1000 a second, where a peer sending a save needs 625.
@@ -170,7 +171,7 @@ impl Member {
             (rows, tick) = log.pack_after(tick, INPUT_BUDGET);
             bodies.push(Progress {
                 time: to_stamp(now),
-                origin: view.origin.map(to_stamp),
+                start: view.start,
                 echo: self.echo,
                 loss: self.channel.loss(),
                 filled: log.filled(seat) as u32,
@@ -190,7 +191,7 @@ impl Member {
 /// What every peer is told about the match.
 pub(super) struct View<'a> {
     pub now: Micros,
-    pub origin: Option<Micros>,
+    pub start: Start,
     pub agreed: u64,
     pub log: &'a Log,
 }

@@ -164,7 +164,7 @@ impl Relay {
             (_, Some(_)) => self.broadcast_evidence(),
         }
 
-        let view = View { now, origin: self.origin, agreed: self.agreed, log: &self.log };
+        let view = View { now, start: self.start(), agreed: self.agreed, log: &self.log };
         for (index, seat) in self.seats.iter_mut().enumerate() {
             if seat.is_reachable()
                 && let (Some(member), None) = (&mut seat.member, &seat.close_reason)

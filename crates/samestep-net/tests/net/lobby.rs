@@ -8,6 +8,22 @@ use crate::pucks::{build, start};
 use crate::table::{Table, Tape, line, options};
 
 #[test]
+fn those_who_wait_see_who_else_does() {
+    let waiting = |table: &Table, seat| table.peer(seat).waiting_players().collect::<Vec<_>>();
+    for has_setup in [false, true] {
+        let mut table = Table::empty(options(3, Mode::Rollback, 10), 1);
+        for (seat, expected) in [(2, vec![2]), (0, vec![0, 2]), (1, vec![])] {
+            match has_setup {
+                true => table.bring(seat, Vec::new(), line(20, 0, 0.0)),
+                false => table.join(seat, line(20, 0, 0.0)),
+            }
+            table.run_for(0.7);
+            assert_eq!([waiting(&table, 2), waiting(&table, seat)], [expected.clone(), expected]);
+        }
+    }
+}
+
+#[test]
 fn the_largest_setup_reaches_every_peer_and_a_late_one() {
     let mut options = options(64, Mode::Rollback, 240);
     (options.settings, options.start_with) = (vec![1; 4096], Some(2));
