@@ -1,6 +1,7 @@
 import type { Engine, SceneName } from "../src/index.js";
 import { element, hideError, input, on, showError } from "./dom.js";
 import { openFiles, watchFiles } from "./files.js";
+import { GAMES } from "./games.js";
 import { forgetPresses, watchKeyboard } from "./keyboard.js";
 import { BALL_SLIDERS, setUpBowling, Throws } from "./panels/bowling.js";
 import { showPanels, showReadings } from "./panels/readings.js";
@@ -11,9 +12,10 @@ import { PracticeSession } from "./sessions/practice.js";
 import { SceneSession } from "./sessions/scene.js";
 import type { Session } from "./sessions/session.js";
 import { WalkSession } from "./sessions/walk.js";
+import { watchTouch } from "./touch.js";
 import { Stage } from "./view/stage.js";
 
-type Choice = SceneName | "sumo" | "walk" | "drive";
+type Choice = SceneName | keyof typeof GAMES | "walk" | "drive";
 
 /** Connects the page's controls to a player and the stage. */
 export class App {
@@ -33,6 +35,7 @@ export class App {
     this.#connectBowling();
     this.#connectPlayback();
     this.#connectKeys();
+    watchTouch();
     const frame = () => {
       const elapsedMs = this.#lap();
       this.#attempt(() => this.#frame(elapsedMs));
@@ -67,21 +70,23 @@ export class App {
   }
 
   #connectScenes(): void {
-    const join = (invite: string) => new MatchSession(invite, this.#heading);
+    // An invite does not say its game, so it is taken for that of the chosen tab.
+    const game = () => this.#player.session.game ?? GAMES.sumo;
+    const join = (invite: string) => new MatchSession(game(), invite, this.#heading);
     for (const button of document.querySelectorAll<HTMLElement>("[data-scene]")) {
       button.addEventListener("click", () => {
-        const { kind, ended } = this.#player.session;
-        if (button.ariaCurrent === "true" && !(kind === "match" && ended)) return;
+        const { game, ended } = this.#player.session;
+        if (button.ariaCurrent === "true" && !(game && ended)) return;
         this.#attempt(() => this.#choose(button.dataset.scene as Choice));
       });
     }
-    this.#on("bots", "change", () => this.#choose("sumo"));
+    this.#on("bots", "change", () => this.#choose(game().name));
     this.#on("join", "submit", (event) => {
       event.preventDefault();
       input("invite").blur();
       this.#switchTo(join(input("invite").value));
     });
-    this.#on("leave", "click", () => this.#choose("sumo"));
+    this.#on("leave", "click", () => this.#choose(game().name));
     on("invite", "input", hideError);
     watchFiles((files) => {
       openFiles(this.engine, files, join)
@@ -136,7 +141,9 @@ export class App {
 
   #create(name: Choice): Session {
     if (name === "bowling") return setUpBowling(this.engine, pacing(name));
-    if (name === "sumo") return new PracticeSession(input("bots").valueAsNumber, this.#heading);
+    if (name === "sumo" || name === "football") {
+      return new PracticeSession(GAMES[name], input("bots").valueAsNumber, this.#heading);
+    }
     if (name === "walk") return new WalkSession(this.engine, this.#heading);
     if (name === "drive") return new DriveSession(this.engine);
     return new SceneSession("scene", this.engine.createScene(name), { name });
@@ -158,7 +165,7 @@ export class App {
     player.paused = session.kind === "bowling";
     player.setDoctor(input("doctor").checked);
     this.#stage.show(session);
-    showPanels(session, session.kind === "match" ? "sumo" : sceneName);
+    showPanels(session, session.game?.name ?? sceneName);
     hideError();
     input("invite").blur();
     forgetPresses();

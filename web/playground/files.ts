@@ -1,6 +1,4 @@
 import type { Engine } from "../src/index.js";
-import { Replay } from "../src/replay.js";
-import { AnyReplay } from "../wasm/samestep.js";
 import { input, messageOf, on } from "./dom.js";
 import { ReplaySession } from "./sessions/replay.js";
 import { SceneSession } from "./sessions/scene.js";
@@ -51,7 +49,7 @@ export async function openFiles(
 
 function openReplay(bytes: ArrayBuffer, name: string): Session {
   try {
-    return new ReplaySession(new Replay(AnyReplay.load(new Uint8Array(bytes))), name);
+    return new ReplaySession(new Uint8Array(bytes), name);
   } catch (cause) {
     if (/\.(replay|json)$/i.test(name)) throw cause;
     const kinds = "the playground opens .glb, .gltf, .replay and .invite files";

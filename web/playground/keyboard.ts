@@ -1,6 +1,6 @@
 import type { Session } from "./sessions/session.js";
 
-const FULL_TILT = 127;
+export const FULL_TILT = 127;
 
 /** By the keys' places, so that any layout has the same cluster. */
 const DIRECTIONS = new Map<string, [x: number, z: number]>([
@@ -18,10 +18,11 @@ const ACTIONS = ["Space", "KeyC", "KeyR"];
 
 const held = new Set<string>();
 const pressed = new Set<string>();
+let thumb: [x: number, z: number] = [0, 0];
 
 function isUsed(code: string, kind: Session["kind"]): boolean {
   if (kind === "walk" || kind === "drive") return DIRECTIONS.has(code) || ACTIONS.includes(code);
-  return (kind === "sumo" || kind === "match") && DIRECTIONS.has(code);
+  return (kind === "practice" || kind === "match") && DIRECTIONS.has(code);
 }
 
 /** Whether the focused control needs the key. In a game Space presses no button, but Enter does. */
@@ -46,14 +47,29 @@ export function watchKeyboard(kind: () => Session["kind"], pause: () => void): v
       if (event.code !== "Space") return;
       if (!event.repeat) pause();
     }
-    held.add(event.code);
-    if (!event.repeat) pressed.add(event.code);
+    if (event.repeat) held.add(event.code);
+    else press(event.code);
     event.preventDefault();
   });
   addEventListener("keyup", (event) => {
     if (held.delete(event.code)) event.preventDefault();
   });
   addEventListener("blur", () => held.clear());
+}
+
+/** A button on the screen does what its key does. */
+export function press(code: string): void {
+  held.add(code);
+  pressed.add(code);
+}
+
+export function release(code: string): void {
+  held.delete(code);
+}
+
+/** The stick on the screen, from −1 to 1. */
+export function tilt(x: number, z: number): void {
+  thumb = [x, z];
 }
 
 export function isHeld(code: string): boolean {
@@ -70,12 +86,13 @@ export function forgetPresses(): void {
   pressed.clear();
 }
 
-/** The held keys as a stick, from −127 to 127. */
+/** The held keys and the stick on the screen as one stick, from −127 to 127. */
 export function stick(): [x: number, z: number] {
-  const tilt = (axis: 0 | 1) =>
-    FULL_TILT *
-    Math.sign([...held].reduce((sum, key) => sum + (DIRECTIONS.get(key)?.[axis] ?? 0), 0));
-  return [tilt(0), tilt(1)];
+  const along = (axis: 0 | 1) => {
+    const keys = [...held].reduce((sum, key) => sum + (DIRECTIONS.get(key)?.[axis] ?? 0), 0);
+    return Math.round(FULL_TILT * (Math.sign(keys) || thumb[axis]));
+  };
+  return [along(0), along(1)];
 }
 
 /** The stick along the world's axes, so that up leads away from a camera with this heading. */

@@ -1,6 +1,6 @@
 import type { Clock, Engine } from "../src/index.js";
 import { Doctor } from "./doctor.js";
-import type { Session } from "./sessions/session.js";
+import { type Session, tickOf } from "./sessions/session.js";
 
 /** A real frame longer than this means that the machine cannot imitate the chosen display. */
 const SLOW_FRAME_MS = 100;
@@ -33,6 +33,8 @@ export class Player {
   #clock: Clock;
   #unshownMs = 0;
   #mustApproach = false;
+  /** Whether the last tick left the world alone, as in a countdown. */
+  #isStill = false;
   /** Whether every tick so far came from a frame at the present frame rate. */
   #isPlayedThrough = false;
   /** The doctor has seen every tick of the timeline up to this one. */
@@ -78,11 +80,11 @@ export class Player {
 
   /** The doctor must see the run from its start, so the ticks so far are repeated. */
   setDoctor(wanted: boolean): void {
-    const { timeline, world } = this.session;
+    const { timeline } = this.session;
     this.doctor?.dispose();
     this.doctor = wanted ? new Doctor() : undefined;
     if (!this.doctor) return;
-    if (timeline) this.target ??= world.tick;
+    if (timeline) this.target ??= this.#tick;
     timeline?.approach(timeline.first);
     this.#examine();
   }
@@ -110,6 +112,10 @@ export class Player {
     this.session.dispose();
   }
 
+  get #tick(): number {
+    return tickOf(this.session);
+  }
+
   #newClock(): Clock {
     const { tickRate } = this.session.world.settings;
     return this.engine.createClock({ tickRate, maxSteps: this.pacing.maxSteps });
@@ -120,25 +126,27 @@ export class Player {
       ? { ticks: 1, droppedTicks: 0, alpha: 1 }
       : this.#clock.advance(milliseconds);
     const { world, timeline } = this.session;
-    this.#isPlayedThrough ||= world.tick === timeline?.first;
+    this.#isPlayedThrough ||= this.#tick === timeline?.first;
     for (let tick = 0; tick < ticks; tick++) this.#step();
     if (this.session.ended && this.#isPlayedThrough) this.wholeRun = { ...this.pacing };
-    this.alpha = this.session.ended ? 1 : alpha;
+    this.alpha = this.session.ended || this.#isStill ? 1 : alpha;
     this.droppedSeconds += droppedTicks / world.settings.tickRate;
     if (this.recentSteps.push(ticks) > this.pacing.fps) this.recentSteps.shift();
   }
 
   #step(): boolean {
     if (this.session.ended) return false;
-    this.session.step();
     const { timeline, world } = this.session;
-    if (!timeline || world.tick > this.#examinedTick) this.#examine();
+    const before = world.tick;
+    this.session.step();
+    this.#isStill = world.tick === before;
+    if (!this.#isStill && (!timeline || this.#tick > this.#examinedTick)) this.#examine();
     return true;
   }
 
   #examine(): void {
     this.doctor?.observe(this.session.world);
-    this.#examinedTick = this.session.world.tick;
+    this.#examinedTick = this.#tick;
   }
 
   #seek(tick: number): void {
@@ -148,7 +156,7 @@ export class Player {
   }
 
   #pursue(target: number, frameMs: number): boolean {
-    const { timeline, world } = this.session;
+    const { timeline } = this.session;
     const budget = Math.min(Math.max(frameMs / 2, SEEK_BUDGET_MS.least), SEEK_BUDGET_MS.most);
     const deadline = performance.now() + budget;
     this.target = undefined;
@@ -157,7 +165,7 @@ export class Player {
     const landing = this.doctor ? Math.min(target, this.#examinedTick) : target;
     if (this.#mustApproach) timeline?.approach(landing);
     this.#mustApproach = false;
-    while (world.tick < target && this.#step()) {
+    while (this.#tick < target && this.#step()) {
       if (performance.now() < deadline) continue;
       this.target = target;
       break;

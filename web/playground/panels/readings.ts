@@ -1,7 +1,7 @@
 import type { Finding } from "../doctor.js";
 import { element, input, make, setText } from "../dom.js";
 import type { Player } from "../player.js";
-import type { Score, Session } from "../sessions/session.js";
+import { type Score, type Session, tickOf } from "../sessions/session.js";
 import { playerColor } from "../view/colors.js";
 
 const MAX_NOTES = 30;
@@ -9,7 +9,8 @@ const MAX_NOTES = 30;
 /** Shows the panels that suit a session, and marks the scene's button. */
 export function showPanels(session: Session, sceneName: string | undefined): void {
   for (const panel of document.querySelectorAll<HTMLElement>("[data-panel]")) {
-    panel.hidden = !panel.dataset.panel?.split(" ").includes(session.kind);
+    const suits = (word: string) => word === session.kind || word === session.game?.name;
+    panel.hidden = !panel.dataset.panel?.split(" ").some(suits);
   }
   for (const button of document.querySelectorAll<HTMLElement>("[data-scene]")) {
     button.ariaCurrent = String(button.dataset.scene === sceneName);
@@ -20,8 +21,8 @@ export function showPanels(session: Session, sceneName: string | undefined): voi
 /** Shows all that changes as a session runs. */
 export function showReadings(player: Player): void {
   const { session } = player;
-  const { tick, settings } = session.world;
-  setText("tick", String(session.tick ?? tick));
+  const [tick, { settings }] = [tickOf(session), session.world];
+  setText("tick", String(tick));
   setText("checksum", session.checksum());
   setText("steps", span(player.recentSteps));
   setText("dropped", `${Math.round(player.droppedSeconds * 1000)} ms`);
@@ -51,7 +52,7 @@ function showScores(scores: Score[]): void {
   const rows = scores.map(({ name, points }, player) => {
     const label = make("span", `● ${name}`);
     label.style.color = playerColor(player);
-    return make("li", label, make("b", points.toFixed(1)));
+    return make("li", label, make("b", points));
   });
   element("scores", HTMLElement).replaceChildren(...rows);
 }

@@ -1,5 +1,5 @@
 import type { Body, Engine, Vehicle, World } from "../../src/index.js";
-import { isHeld, stick, takePress } from "../keyboard.js";
+import { FULL_TILT, isHeld, stick, takePress } from "../keyboard.js";
 import { box } from "../levels/parts.js";
 import { buildTrack, START } from "../levels/track.js";
 import type { Session } from "./session.js";
@@ -15,7 +15,7 @@ const ABYSS = -20;
 const HALF_TRACK = 1.05;
 const TYRE_WIDTH = 0.3;
 
-/** The default car, with a cabin and a wider track, driven by the keys. */
+/** The default car, with a cabin and a wider track, driven by the keys or a thumb. */
 export class DriveSession implements Session {
   readonly kind = "drive";
   readonly world: World;
@@ -39,12 +39,12 @@ export class DriveSession implements Session {
   step(): void {
     if (takePress("KeyR") || this.followed.position[1] < ABYSS) this.#respawn();
     const [[x, z], { speed }] = [stick(), this.#car];
-    const [pedal, haste] = [Math.sign(-z), speed / HALF_STEERING_SPEED];
-    const isBraking = pedal * speed < -CRAWL || (pedal === 0 && Math.abs(speed) < CRAWL);
+    const [pedal, haste] = [-z / FULL_TILT, speed / HALF_STEERING_SPEED];
+    const isBraking = Math.sign(pedal) * speed < -CRAWL || (pedal === 0 && Math.abs(speed) < CRAWL);
     this.#car.setControls({
       throttle: isBraking ? 0 : pedal,
       brake: Number(isBraking),
-      steering: Math.sign(x) / (1 + haste * haste),
+      steering: x / FULL_TILT / (1 + haste * haste),
       handBrake: Number(isHeld("Space")),
     });
     this.world.step();

@@ -1,14 +1,17 @@
 import type { BodyView } from "../../src/index.js";
 import { WorldView } from "../../src/world-view.js";
 import * as wasm from "../../wasm/samestep.js";
-import { stickInView } from "../keyboard.js";
-import { ballOf, Roster } from "./roster.js";
+import type { Game, Standing } from "../games.js";
+import { Roster } from "./roster.js";
 import type { Score, Session } from "./session.js";
 
 /** If no frame has come for this long, as in a hidden tab, arriving packets drive the match. */
 const LONGEST_FRAME_MS = 25;
 
 interface Progress {
+  tick: number;
+  checksum: string;
+  waitingPlayers: number[];
   confirmedTick: number;
   agreedTick: number;
   rollbacks: number;
@@ -16,14 +19,16 @@ interface Progress {
   roundTripMs: number;
 }
 
-/** A seat in a real match of sumo, over a WebSocket to its relay. */
+/** A seat in a real match, over a WebSocket to its relay. */
 export class MatchSession implements Session {
   readonly kind = "match";
   readonly world: WorldView;
+  revision = 0;
   readonly #match: wasm.Match;
   readonly #socket: WebSocket;
   readonly #listening = new AbortController();
-  readonly #roster: Roster;
+  #roster: Roster;
+  #progress: Progress;
   #phase = "connecting";
   #isAdmitted = false;
   #hasLeft = false;
@@ -32,10 +37,11 @@ export class MatchSession implements Session {
   #isEndShown = false;
 
   constructor(
+    readonly game: Game,
     invite: string,
     private readonly heading: () => number,
   ) {
-    this.#match = wasm.Match.create(invite);
+    this.#match = wasm.Match.create(game.name, invite);
     const url = this.#match.url();
     if (url === undefined) {
       throw new Error(
@@ -45,8 +51,9 @@ export class MatchSession implements Session {
     this.#socket = new WebSocket(url);
     this.#socket.binaryType = "arraybuffer";
     this.world = new WorldView(this.#match.world());
-    this.#roster = new Roster(this.#match.seat());
-    this.#roster.update(this.world, this.#match.scores());
+    this.#roster = new Roster(game, this.#match.seat());
+    this.#progress = this.#match.progress() as Progress;
+    this.#read();
 
     const { signal } = this.#listening;
     this.#socket.addEventListener("open", () => this.#send(this.#match.ticket()), { signal });
@@ -60,7 +67,11 @@ export class MatchSession implements Session {
   }
 
   get own(): BodyView | undefined {
-    return ballOf(this.world, this.#match.seat());
+    return this.#roster.own(this.world);
+  }
+
+  get followed(): BodyView | undefined {
+    return this.#roster.followed(this.world);
   }
 
   step(): void {
@@ -75,7 +86,7 @@ export class MatchSession implements Session {
   }
 
   checksum(): string {
-    return this.#match.checksum();
+    return this.#progress.checksum;
   }
 
   status(): string {
@@ -85,11 +96,15 @@ export class MatchSession implements Session {
       case "connecting":
         return `Connecting to ${this.#socket.url}`;
       case "waiting":
-        return "Waiting for the match to start";
+        return `Waiting for the match to start. ${this.#roster.lobby()}`.trim();
+      case "rematch":
+        return `${this.#roster.result()} A rematch follows.`;
       case "loading":
         return "Joining a match in progress";
-      default:
-        return this.#roster.isWatching ? "You are watching. In sync." : "In sync.";
+      default: {
+        const role = this.#roster.isWatching ? "You are watching." : "";
+        return [this.#roster.commentary(), role, "In sync."].filter(Boolean).join(" ");
+      }
     }
   }
 
@@ -107,10 +122,6 @@ export class MatchSession implements Session {
     this.#leave();
     this.world.dispose();
     this.#match.free();
-  }
-
-  get #progress(): Progress {
-    return this.#match.progress() as Progress;
   }
 
   get #isCutOff(): boolean {
@@ -147,16 +158,27 @@ export class MatchSession implements Session {
   #update(): void {
     if (this.#phase === "finished") return;
     this.#updatedAt = performance.now();
+    const [phase, { checksum }] = [this.#phase, this.#progress];
+    if (phase === "rematch") this.#roster = new Roster(this.game, this.#match.seat());
     try {
-      this.#phase = this.#match.update(this.#updatedAt, ...stickInView(this.heading()));
+      this.#phase = this.#match.update(this.#updatedAt, ...this.game.stick(this.heading()));
     } catch (error) {
+      this.#read();
       this.#fail(error as Error);
       return;
     }
     this.#isAdmitted ||= this.#phase !== "connecting";
-    this.#roster.update(this.world, this.#match.scores());
+    this.#read();
+    // The start is built from the relay's settings, and may have another pitch.
+    const hasBegun = phase === "playing" || phase === "loading";
+    if (!hasBegun && checksum !== this.#progress.checksum) this.revision++;
     if (this.#phase === "finished") this.#hangUp();
     else this.#flush();
+  }
+
+  #read(): void {
+    const { tick, waitingPlayers } = (this.#progress = this.#match.progress() as Progress);
+    this.#roster.update(this.world, tick, this.#match.standing() as Standing, waitingPlayers);
   }
 
   #leave(): void {

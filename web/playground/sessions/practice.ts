@@ -1,45 +1,68 @@
 import type { BodyView } from "../../src/index.js";
 import { WorldView } from "../../src/world-view.js";
 import * as wasm from "../../wasm/samestep.js";
-import { stickInView } from "../keyboard.js";
-import { ballOf } from "./roster.js";
+import type { Game, Standing } from "../games.js";
+import { Roster } from "./roster.js";
 import type { Score, Session } from "./session.js";
 
-/** Sumo against bots. */
+/** A game against bots. */
 export class PracticeSession implements Session {
-  readonly kind = "sumo";
+  readonly kind = "practice";
   readonly world: WorldView;
-  readonly #game: wasm.Practice;
+  readonly #practice: wasm.Practice;
+  readonly #roster: Roster;
 
   constructor(
+    readonly game: Game,
     bots: number,
     private readonly heading: () => number,
+    seed = Date.now(),
   ) {
-    this.#game = wasm.Practice.create(bots + 1, Date.now());
-    this.world = new WorldView(this.#game.world());
+    this.#practice = wasm.Practice.create(game.name, bots + 1, seed);
+    this.world = new WorldView(this.#practice.world());
+    this.#roster = new Roster(game, 0, "Bot");
+    this.#read();
   }
 
   get own(): BodyView | undefined {
-    return ballOf(this.world, 0);
+    return this.#roster.own(this.world);
+  }
+
+  get followed(): BodyView | undefined {
+    return this.#roster.followed(this.world);
+  }
+
+  get tick(): number {
+    return this.#practice.tick();
+  }
+
+  get ended(): boolean {
+    return this.#roster.isOver;
   }
 
   step(): void {
-    this.#game.advance(...stickInView(this.heading()));
+    this.#practice.advance(...this.game.stick(this.heading()));
+    this.#read();
   }
 
   checksum(): string {
-    return this.#game.checksum();
+    return this.#practice.checksum();
+  }
+
+  status(): string {
+    return this.#roster.commentary() + (this.ended ? " Choose the game again for another." : "");
   }
 
   scores(): Score[] {
-    return Array.from(this.#game.scores(), (points, player) => ({
-      name: player === 0 ? "You" : `Bot ${player}`,
-      points,
-    }));
+    return this.#roster.scores();
   }
 
   dispose(): void {
     this.world.dispose();
-    this.#game.free();
+    this.#practice.free();
+  }
+
+  #read(): void {
+    this.#roster.update(this.world, this.tick, this.#practice.standing() as Standing);
   }
 }

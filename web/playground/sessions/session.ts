@@ -1,18 +1,21 @@
 import type { BodyView, WorldView } from "../../src/index.js";
+import type { Game } from "../games.js";
 
 /** Whatever the page is showing: a scene, a replay or a game. */
 export interface Session {
   /** Chooses the panels and the camera. */
-  readonly kind: "bowling" | "scene" | "replay" | "sumo" | "match" | "walk" | "drive";
+  readonly kind: "bowling" | "scene" | "replay" | "practice" | "match" | "walk" | "drive";
+  /** What is played in practice or in a match. */
+  readonly game?: Game;
   readonly world: WorldView;
   /** The body that the camera keeps to. */
-  readonly followed?: BodyView;
+  readonly followed?: BodyView | undefined;
   /** The body that is marked as the user's, among others like it. */
   readonly own?: BodyView | undefined;
   /** Changes whenever the colliders of a body do. */
   readonly revision?: number;
   readonly timeline?: Timeline;
-  /** The tick that the checksum is of, if that is not the world's. */
+  /** The tick that the checksum is of, if that is not the world's, which leaves out still ticks. */
   readonly tick?: number;
   /** No step can follow. */
   readonly ended?: boolean;
@@ -28,6 +31,10 @@ export interface Session {
   dispose(): void;
 }
 
+export function tickOf(session: Session): number {
+  return session.tick ?? session.world.tick;
+}
+
 /** The ticks that can be gone to. */
 export interface Timeline {
   readonly first: number;
@@ -38,5 +45,5 @@ export interface Timeline {
 
 export interface Score {
   name: string;
-  points: number;
+  points: string;
 }

@@ -1,5 +1,5 @@
 import type { Body, Character, Engine, ShapeDef, Vec3, World } from "../../src/index.js";
-import { isHeld, stick, takePress } from "../keyboard.js";
+import { FULL_TILT, isHeld, stick, takePress } from "../keyboard.js";
 import { buildCourse, START } from "../levels/course.js";
 import { box } from "../levels/parts.js";
 import type { Session } from "./session.js";
@@ -100,7 +100,9 @@ export class WalkSession implements Session {
   #walk(): void {
     const [{ vec3, quat }, character, [x, z]] = [this.engine, this.#character, stick()];
     const view = quat.fromEuler(this.heading(), 0, 0);
-    const goal: Vec3 = vec3.clampLength(quat.rotate(view, [x, 0, z]), this.#posture.speed);
+    const { speed } = this.#posture;
+    const push: Vec3 = [(speed * x) / FULL_TILT, 0, (speed * z) / FULL_TILT];
+    const goal = vec3.clampLength(quat.rotate(view, push), speed);
     const change = ACCELERATION[character.ground ? "ground" : "air"] / this.world.settings.tickRate;
     character.wantedVelocity = vec3.moveTowards(character.wantedVelocity, goal, change);
     if (x === 0 && z === 0) return;

@@ -14,6 +14,7 @@ import {
   type BodyView,
   bodyIndex,
   POSE_STRIDE,
+  type Pose,
   PoseState,
   type ShapeDef,
   type Vec3,
@@ -22,6 +23,7 @@ import {
 import { ASLEEP, colliderColor, SEE_THROUGH } from "./colors.js";
 import { buildGeometry, geometryKey } from "./geometry.js";
 import { type Finish, material } from "./materials.js";
+import { isPitch, pitchLook } from "./pitch.js";
 import { Wheels } from "./wheels.js";
 
 /** Above this many bodies, round shapes are coarser and names are not watched. */
@@ -44,6 +46,7 @@ interface Part {
 export class Bodies {
   readonly group = new Group();
   readonly #geometries = new Map<string, BufferGeometry>();
+  readonly #isPitch: boolean;
   #parts = new Map<string, Part[]>();
   #batches: { mesh: InstancedMesh<BufferGeometry, MeshPhongMaterial>; parts: Part[] }[] = [];
   #wheels: Wheels | undefined;
@@ -55,7 +58,9 @@ export class Bodies {
   constructor(
     private readonly world: WorldView,
     private readonly isCheckered: boolean,
-  ) {}
+  ) {
+    this.#isPitch = isPitch(world);
+  }
 
   update(alpha: number, tint: boolean, revision = 0): void {
     if (revision !== this.#revision) {
@@ -63,8 +68,8 @@ export class Bodies {
       this.#parts.clear();
     }
     this.#followRoster();
-    this.#wheels?.update(alpha);
     const poses = (this.#poses = this.world.poses(alpha, this.#poses));
+    this.#wheels?.update((body) => this.poseOf(body));
     const [position, rotation, matrix] = [new Vector3(), new Quaternion(), new Matrix4()];
     for (const { mesh, parts } of this.#batches) {
       parts.forEach(({ row, local, awake, asleep }, instance) => {
@@ -75,6 +80,12 @@ export class Bodies {
       mesh.instanceMatrix.needsUpdate = true;
       if (mesh.instanceColor) mesh.instanceColor.needsUpdate = true;
     }
+  }
+
+  /** Where a body was last drawn. In a match that glides over corrections, unlike its own pose. */
+  poseOf({ id }: BodyView): Pose {
+    const at = (offset: number) => this.#poses?.[bodyIndex(id) * POSE_STRIDE + offset] ?? 0;
+    return { position: [at(0), at(1), at(2)], rotation: [at(3), at(4), at(5), at(6)] };
   }
 
   /** The box around what moves and the ground it may fall to, or around everything finite if nothing does. */
@@ -120,10 +131,12 @@ export class Bodies {
   }
 
   #readParts(body: BodyView, isCrowded: boolean): Part[] {
+    const look = this.#isPitch ? pitchLook(body) : undefined;
     return body.colliders.map(({ shape, position, rotation, sensor }) => {
       const def = shape.geometry;
       const isGlass =
-        sensor || body.name === SEE_THROUGH || (isTallWall(def) && body.kind === "fixed");
+        look?.isGlass ??
+        (sensor || body.name === SEE_THROUGH || (isTallWall(def) && body.kind === "fixed"));
       const isGround = this.isCheckered && (def.type === "plane" || def.type === "heightField");
       const finish = isGlass ? "glass" : isGround ? "checkered" : "plain";
       const key = `${geometryKey(def)} ${finish}`;
@@ -135,7 +148,7 @@ export class Bodies {
         new Quaternion(...rotation),
         UNIT,
       );
-      const awake = new Color(colliderColor(body, sensor));
+      const awake = new Color(look?.color ?? colliderColor(body, sensor));
       const asleep = awake.clone().lerp(SLEEP_TINT, 0.97);
       const row = bodyIndex(body.id) * POSE_STRIDE;
       return { key, row, local, awake, asleep, finish, isPlane: def.type === "plane" };

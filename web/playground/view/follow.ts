@@ -1,4 +1,5 @@
 import { type Camera, MathUtils, Quaternion, Vector3 } from "three";
+import type { BodyId, Pose } from "../../src/index.js";
 import type { Session } from "../sessions/session.js";
 import { SEE_THROUGH } from "./colors.js";
 
@@ -16,6 +17,7 @@ const CLEARANCE = 0.6;
 /** Carries an orbiting camera along with a session's body. It keeps the world's time, so it pauses. */
 export class Follower {
   #seconds = 0;
+  #body: BodyId | undefined;
 
   constructor(
     private readonly camera: Camera,
@@ -23,18 +25,19 @@ export class Follower {
   ) {}
 
   /** Moves the camera and its target. */
-  update({ kind, world, followed }: Session, alpha: number): void {
+  update({ world, followed }: Session, alpha: number, { position, rotation }: Pose): void {
     if (!followed) return;
     const now = (world.tick + alpha) / world.settings.tickRate;
     const elapsed = Math.max(now - this.#seconds, 0);
     this.#seconds = now;
-    const { position, rotation } = followed.interpolatedPose(alpha);
+    const isNew = followed.id !== this.#body;
+    this.#body = followed.id;
     const goal = new Vector3(...position).addScaledVector(UP, FOCUS_HEIGHT);
     const offset = this.camera.position.clone().sub(this.target);
     if (goal.distanceTo(this.target) < JUMP) {
       goal.y = MathUtils.damp(this.target.y, goal.y, RISE, elapsed);
     }
-    if (kind === "drive") {
+    if (followed.wheels.length > 0) {
       const back = new Vector3(0, 0, 1).applyQuaternion(new Quaternion(...rotation));
       const lag = Math.atan2(
         offset.z * back.x - offset.x * back.z,
@@ -42,7 +45,7 @@ export class Follower {
       );
       // The camera of a parked car stays where the user has put it.
       const speed = Math.min(Math.hypot(...followed.linearVelocity), 1);
-      offset.applyAxisAngle(UP, MathUtils.damp(0, lag, SWING * speed, elapsed));
+      offset.applyAxisAngle(UP, isNew ? lag : MathUtils.damp(0, lag, SWING * speed, elapsed));
     }
     this.target.copy(goal);
     this.camera.position.addVectors(goal, offset);

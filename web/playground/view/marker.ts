@@ -1,9 +1,9 @@
 import { ConeGeometry, Mesh, MeshBasicMaterial } from "three";
-import type { BodyView } from "../../src/index.js";
+import type { Pose } from "../../src/index.js";
 import { MARKER } from "./colors.js";
 
 /** In metres above the body's origin. */
-const HEIGHT = 1.4;
+const HEIGHT = 1.7;
 
 /** An arrowhead that points down at the user's own body. */
 export class Marker {
@@ -12,10 +12,10 @@ export class Marker {
     new MeshBasicMaterial({ color: MARKER }),
   );
 
-  update(body: BodyView | undefined, alpha: number): void {
-    this.mesh.visible = body !== undefined;
-    if (!body) return;
-    const [x, y, z] = body.interpolatedPose(alpha).position;
+  update(pose: Pose | undefined): void {
+    this.mesh.visible = pose !== undefined;
+    if (!pose) return;
+    const [x, y, z] = pose.position;
     this.mesh.position.set(x, y + HEIGHT, z);
   }
 }

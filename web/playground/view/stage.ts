@@ -17,6 +17,7 @@ import { BACKGROUND } from "./colors.js";
 import { Contacts } from "./contacts.js";
 import { Follower } from "./follow.js";
 import { Marker } from "./marker.js";
+import { isPitch } from "./pitch.js";
 
 /** What the camera looks at, and from where. */
 interface Shot {
@@ -29,10 +30,12 @@ const LANE: Shot = {
   focus: new Sphere(new Vector3(0.25, 0, 1.9), 3.5),
   eye: new Vector3(0.35, 1.15, 6.2),
 };
+const PITCH: Shot = { focus: new Sphere(new Vector3(), 38), eye: new Vector3(75, 70, 0) };
 /** From behind a body that is followed. */
-const BEHIND: Partial<Record<Session["kind"], Shot>> = {
+const BEHIND: Partial<Record<string, Shot>> = {
   walk: { focus: new Sphere(new Vector3(), 14), eye: new Vector3(0, 2.8, 7.5) },
   drive: { focus: new Sphere(new Vector3(), 26), eye: new Vector3(0, 2.8, 9) },
+  football: { focus: new Sphere(new Vector3(), 34), eye: new Vector3(0, 5, 12) },
 };
 /** In degrees. */
 const FIELD_OF_VIEW = { still: 38, following: 55 };
@@ -98,7 +101,7 @@ export class Stage {
   /** Returns to the session's own shot, or frames the bodies where they are now. */
   resetView(): void {
     if (!this.#session || !this.#bodies) return;
-    const { kind, world, followed } = this.#session;
+    const { kind, game, world, followed } = this.#session;
     this.#follower = followed && new Follower(this.#camera, this.#controls.target);
     this.#controls.enablePan = !followed;
     this.#controls.minDistance = followed ? 2 : 0;
@@ -107,16 +110,18 @@ export class Stage {
       return id !== undefined && world.body(id).kind === "fixed";
     };
     const preset = isFixed("foul board") ? LANE : isFixed("ring") && RING;
-    this.#aim(BEHIND[kind] ?? (preset || frame(this.#bodies)));
+    this.#aim(
+      BEHIND[game?.name ?? kind] ?? (preset || (isPitch(world) ? PITCH : frame(this.#bodies))),
+    );
   }
 
   draw(session: Session, alpha: number, show: { tint: boolean; contacts: boolean }): void {
-    const { world, revision } = session;
+    const { world, revision, own } = session;
     const distance = this.#controls.getDistance();
     this.#bodies?.update(alpha, show.tint, revision);
     this.#contacts.update(show.contacts ? world.contacts() : [], distance / 60);
-    this.#marker.update(session.own, alpha);
-    this.#camera.fov = fieldOfView(session, this.#camera.aspect);
+    this.#marker.update(own && this.#bodies?.poseOf(own));
+    this.#camera.fov = fieldOfView(this.#follower !== undefined, this.#camera.aspect);
     this.#camera.near = distance / 50;
     this.#camera.far = distance * 200;
     this.#camera.updateProjectionMatrix();
@@ -125,9 +130,9 @@ export class Stage {
 
   /** Gives the camera to draw with. */
   #follow(session: Session, alpha: number): PerspectiveCamera {
-    if (!this.#follower) return this.#camera;
+    if (!this.#follower || !this.#bodies || !session.followed) return this.#camera;
     const { target } = this.#controls;
-    this.#follower.update(session, alpha);
+    this.#follower.update(session, alpha, this.#bodies.poseOf(session.followed));
     this.#controls.update();
     this.#sun.position.add(target).sub(this.#sun.target.position);
     this.#sun.target.position.copy(target);
@@ -155,8 +160,8 @@ export class Stage {
 }
 
 /** In degrees, from top to bottom. */
-function fieldOfView({ followed }: Session, aspect: number): number {
-  if (followed) return FIELD_OF_VIEW.following;
+function fieldOfView(isFollowing: boolean, aspect: number): number {
+  if (isFollowing) return FIELD_OF_VIEW.following;
   const slope = Math.tan(MathUtils.degToRad(FIELD_OF_VIEW.still / 2));
   return 2 * MathUtils.radToDeg(Math.atan(slope * Math.max(1, LEAST_ASPECT / aspect)));
 }

@@ -42,10 +42,10 @@ export class Wheels {
     }
   }
 
-  update(alpha: number): void {
+  update(poseOf: (body: BodyView) => Pose): void {
     let instance = 0;
     for (const { body, vehicle, sizes } of this.#vehicles) {
-      const chassis = matrixOf(body.interpolatedPose(alpha));
+      const chassis = matrixOf(poseOf(body));
       for (const [index, { localPose }] of vehicle.wheels.entries()) {
         const matrix = matrixOf(localPose, sizes[index]).premultiply(chassis);
         for (const mesh of this.#meshes) mesh.setMatrixAt(instance, matrix);

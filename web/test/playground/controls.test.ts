@@ -1,18 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import type { Page } from "playwright-core";
-import { drawn, drop, shows, withPlayground } from "./page.js";
-
-async function boxOf(page: Page, selector: string) {
-  const box = await page.locator(selector).boundingBox();
-  assert.ok(box, `${selector} is hidden`);
-  return box;
-}
-
-async function picture(page: Page): Promise<string> {
-  await drawn(page);
-  return (await page.screenshot({ clip: await boxOf(page, "canvas") })).toString("base64");
-}
+import { boxOf, drawn, drop, shows, withPlayground } from "./page.js";
 
 test("Space pauses, a chosen tab does nothing, and controls keep their own keys", () =>
   withPlayground(async (page) => {
@@ -63,36 +51,6 @@ test("nothing covers the readings, and Throw and errors are in sight at any widt
     assert.ok(table.y >= scene.y + scene.height);
     await page.locator("footer").scrollIntoViewIfNeeded();
     assert.ok((await boxOf(page, "#error")).y >= 0);
-  }));
-
-test("on a phone, fingers orbit, zoom, reset the view and throw", () =>
-  withPlayground(async (page) => {
-    await page.setViewportSize({ width: 360, height: 560 });
-    const device = await page.context().newCDPSession(page);
-    await device.send("Emulation.setTouchEmulationEnabled", { enabled: true, maxTouchPoints: 2 });
-    /** Puts fingers down at the first places, moves them through the rest, and lifts them. */
-    const touch = async (...places: { x: number; y: number }[][]) => {
-      for (const [index, touchPoints] of places.entries()) {
-        const type = index === 0 ? "touchStart" : "touchMove";
-        await device.send("Input.dispatchTouchEvent", { type, touchPoints });
-      }
-      await device.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
-    };
-    const tap = async (selector: string) => {
-      const { x, y, width, height } = await boxOf(page, selector);
-      await touch([{ x: x + width / 2, y: y + height / 2 }]);
-    };
-    const fingers = (...xs: number[]) => xs.map((x) => ({ x, y: 250 }));
-
-    const start = await picture(page);
-    await touch(fingers(180), fingers(220));
-    const orbited = await picture(page);
-    await touch(fingers(160, 200), fingers(120, 240));
-    assert.equal(new Set([start, orbited, await picture(page)]).size, 3);
-    await tap("#reset-view");
-    assert.ok((await picture(page)) === start, "the view is as it was");
-    await tap("#throw");
-    await shows(page, "#tick", /^[1-9]/);
   }));
 
 test("without WebGL the page says so, and offers no controls", () =>

@@ -9,7 +9,7 @@ test("up steers away from the camera, whichever way that looks", () => {
   const controls = { HTMLButtonElement: Control, HTMLInputElement: Control };
   Object.assign(globalThis, { addEventListener, ...controls });
   watchKeyboard(
-    () => "sumo",
+    () => "practice",
     () => assert.fail("it paused"),
   );
   const hold = (code: string) => page.dispatchEvent(Object.assign(new Event("keydown"), { code }));

@@ -60,3 +60,9 @@ export async function scrub(page: Page, tick: number): Promise<string | null> {
   await shows(page, "#tick", String(tick));
   return page.textContent("#checksum");
 }
+
+export async function boxOf(page: Page, selector: string) {
+  const box = await page.locator(selector).boundingBox();
+  assert.ok(box, `${selector} is hidden`);
+  return box;
+}

@@ -2,14 +2,14 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
+import { GAMES } from "../../playground/games.js";
 import { Player } from "../../playground/player.js";
+import { PracticeSession } from "../../playground/sessions/practice.js";
 import { ReplaySession } from "../../playground/sessions/replay.js";
 import { Roster } from "../../playground/sessions/roster.js";
 import { SceneSession } from "../../playground/sessions/scene.js";
 import { loadEngine } from "../../src/index.js";
-import { Replay } from "../../src/replay.js";
-import { AnyReplay } from "../../wasm/samestep.js";
-import { samestep, scratch } from "../support/native.js";
+import { report, samestep, scratch } from "../support/native.js";
 
 const engine = await loadEngine(new URL("../../wasm/playground.wasm", import.meta.url));
 
@@ -62,15 +62,14 @@ function seek(player: Player, tick: number): string | undefined {
   return player.session.status?.();
 }
 
-/** A replay with a second keyframe, whose input for tick 101 was changed. */
-async function editedReplay(): Promise<Player> {
+/** A replay with a second keyframe, at tick 600, whose input for one tick was changed. */
+async function editedReplay(tick = 101): Promise<Player> {
   await samestep("match", "--players=2", "--ticks=700", "--record=edited.replay");
   await samestep("replay", "convert", "edited.replay", "edited.json");
   const text = await readFile(join(scratch, "edited.json"), "utf8");
   const json = JSON.parse(text) as { inputs: unknown[] };
-  json.inputs[100] = [{ x: 99, z: -99 }, null];
-  const replay = new Replay(AnyReplay.load(Buffer.from(JSON.stringify(json))));
-  return new Player(engine, new ReplaySession(replay, "it"), PACING);
+  json.inputs[tick - 1] = [{ x: 99, z: -99 }, null];
+  return new Player(engine, new ReplaySession(Buffer.from(JSON.stringify(json)), "it"), PACING);
 }
 
 test("a replay's divergence stays with its tick, and skipped ticks are not vouched for", async () => {
@@ -80,6 +79,35 @@ test("a replay's divergence stays with its tick, and skipped ticks are not vouch
   for (const tick of [200, 690, 0]) {
     assert.equal(seek(player, tick), "it diverged from the recording at tick 101");
   }
+});
+
+test("a divergence exactly on a keyframe is seen", async () => {
+  const player = await editedReplay(600);
+  assert.equal(seek(player, 599), "it: the checksum matches the recording");
+  player.stepOnce();
+  assert.equal(player.session.status?.(), "it diverged from the recording at tick 600");
+});
+
+test("a replay of football plays through its still ticks, to the native checksum", async () => {
+  const args = ["--game=football", "--ticks=200", "--record=football.replay"];
+  const { peers } = (await report("match", ...args)) as { peers: { checksum: string }[] };
+  const session = new ReplaySession(await readFile(join(scratch, "football.replay")), "it");
+  const player = new Player(engine, session, PACING);
+  assert.equal(seek(player, 200), "it: the checksum matches the recording");
+  assert.deepEqual([session.ended, session.world.tick], [true, 80]);
+  assert.equal(session.checksum(), peers[0]?.checksum);
+});
+
+test("football against bots counts down, announces goals, and ends with its winner", () => {
+  const session = new PracticeSession(GAMES.football, 1, () => 0, 1);
+  const news = [session.status()];
+  while (!session.ended && session.tick < 60_000) {
+    session.step();
+    if (session.status() !== news.at(-1)) news.push(session.status());
+  }
+  assert.deepEqual(news.slice(0, 4), ["Kick-off in 2.", "Kick-off in 1.", "", "Goal!"]);
+  assert.match(news.at(-1) ?? "", /^Blue won/);
+  assert.deepEqual(session.scores()[1], { name: "Blue: Bot 1", points: "3" });
 });
 
 test("the doctor sees each tick once, however the timeline is scrubbed", async (t) => {
@@ -121,10 +149,10 @@ test("a throw counts each time it is played through at one frame rate, and only 
 
 test("the roster tells a fall from leaving, and names the winner among those who played", () => {
   const world = engine.createWorld();
-  const roster = new Roster(3);
+  const roster = new Roster(GAMES.sumo, 3);
   const names = (...points: number[]) => {
     world.step();
-    roster.update(world, Float32Array.from(points));
+    roster.update(world, world.tick, { points });
     return roster.scores().map(({ name }) => name);
   };
   world.addBody({ kind: "fixed", name: "ball0" });

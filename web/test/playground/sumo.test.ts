@@ -1,27 +1,13 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { test } from "node:test";
-import { setTimeout } from "node:timers/promises";
 import { loadEngine } from "../../src/index.js";
 import { report, scratch } from "../support/native.js";
 import { drop, shows, withPlayground } from "./page.js";
-
-/** Starts a native relay for two. Gives its report to come, and the line of each invite. */
-async function startRelay(name: string, ...args: string[]) {
-  const ended = report("relay", `--invites=${name}`, ...args);
-  return { ended, ...(await readInvites(name, ended)) };
-}
-
-async function readInvites(name: string, ended: Promise<unknown>) {
-  const paths = [0, 1].map((seat) => join(scratch, name, `seat${seat}.invite`));
-  while (!paths.every((path) => existsSync(path))) await Promise.race([setTimeout(50), ended]);
-  const [first = "", second = ""] = await Promise.all(paths.map((path) => readFile(path, "utf8")));
-  return { first, second };
-}
+import { readInvites, startRelay } from "./relay.js";
 
 test("against bots, a held key drives the player off the ring", () =>
   withPlayground(async (page) => {
@@ -41,7 +27,8 @@ for (const mode of ["rollback", "lockstep"]) {
       } else {
         await drop(page, { "seat0.invite": relay.first });
       }
-      await shows(page, "#status", /^Waiting/);
+      await shows(page, "#status", "Waiting for the match to start. Here so far: You.");
+      await shows(page, "#scores", /You0.0.*Player 1 \(not here\)/);
       await page.keyboard.down("KeyW");
 
       const native = await report("join", relay.second, `--record=${mode}.replay`);

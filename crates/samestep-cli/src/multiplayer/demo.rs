@@ -1,7 +1,7 @@
 //! The demo games, as `match` and `join` play them.
 
 use anyhow::{Result, ensure};
-use samestep_demos::football::{self, Car, Football, Order};
+use samestep_demos::football::{self, Football, Order};
 use samestep_demos::sumo::{self, Sumo};
 use samestep_game::{Game, Simulation};
 use samestep_net::{Peer, Setup, Stage};
@@ -62,11 +62,7 @@ impl Demo for Football {
     fn peer(_: usize, seed: u64, seat_data: &str) -> Result<Peer<Self>> {
         let meanwhile = Self::start(Default::default(), &[seat_data.parse()?], seed)?;
         Ok(Peer::from_setup(meanwhile, seat_data.into(), |setup: &Setup| {
-            // Another player's data must not be able to fail the match.
-            let car = |data: &Vec<u8>| String::from_utf8_lossy(data).parse().unwrap_or_default();
-            let cars: Vec<Car> = setup.seats.iter().map(car).collect();
-            let settings = String::from_utf8_lossy(&setup.settings).parse()?;
-            Self::start(settings, &cars, setup.seed.wrapping_add(setup.round.into()))
+            Self::from_texts(&setup.settings, &setup.seats, setup.seed, setup.round)
         })?)
     }
 

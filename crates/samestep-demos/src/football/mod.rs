@@ -183,6 +183,21 @@ impl Football {
         Simulation::with_level(world, game, Level::new(&pitch)?)
     }
 
+    /// As [`start`](Self::start), from what a relay hands to every peer: the settings and each
+    /// seat's car as text, the seed, and the round.
+    pub fn from_texts(
+        settings: &[u8],
+        cars: &[Vec<u8>],
+        seed: u64,
+        round: u32,
+    ) -> Result<Simulation<Self>, Error> {
+        // Another player's data must not be able to fail the match.
+        let car = |data: &Vec<u8>| String::from_utf8_lossy(data).parse().unwrap_or_default();
+        let cars: Vec<Car> = cars.iter().map(car).collect();
+        let settings = String::from_utf8_lossy(settings).parse()?;
+        Self::start(settings, &cars, seed.wrapping_add(round.into()))
+    }
+
     /// The goals of the even seats, and of the odd ones.
     pub fn score(&self) -> [u32; 2] {
         self.score

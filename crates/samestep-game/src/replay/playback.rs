@@ -24,6 +24,7 @@ pub struct Playback {
     game_version: u32,
     /// A tick failed half way, so only a keyframe can follow.
     broken: bool,
+    corrected: bool,
 }
 
 /// What came of simulating a whole replay again.
@@ -58,6 +59,7 @@ impl Playback {
             script: Box::new(script),
             game_version: G::VERSION,
             broken: false,
+            corrected: false,
         })
     }
 
@@ -66,7 +68,8 @@ impl Playback {
     pub fn with_simulation<G: Game>(replay: Replay, mut simulation: Simulation<G>) -> Result<Self> {
         simulation.reload(&replay.keyframe(replay.first_tick())?, None)?;
         let (game_version, simulation) = (simulation.version(), Box::new(simulation));
-        Ok(Self { replay, simulation, script: Box::new(|_| Ok(())), game_version, broken: false })
+        let script = Box::new(|_: &mut World| Ok(()));
+        Ok(Self { replay, simulation, script, game_version, broken: false, corrected: false })
     }
 
     /// The replay that is playing.
@@ -124,12 +127,14 @@ impl Playback {
         if self.replay.checksum(tick).is_none() {
             return Err(self.replay.lacks("tick", tick));
         }
+        self.corrected = false;
         // Play onto a keyframe rather than jump, so that its events are not lost.
         if tick == self.tick() + 1 && self.is_exact() && !self.broken {
             self.advance()?;
             if !self.replay.has_keyframe(tick) || self.agrees() {
                 return Ok(());
             }
+            self.corrected = true;
             return self.jump(tick);
         }
         let keyframe = self.replay.keyframe_before(tick).tick;
@@ -137,6 +142,12 @@ impl Playback {
             self.jump(keyframe)?;
         }
         (self.tick()..tick).try_for_each(|_| self.advance())
+    }
+
+    /// Whether the last [`seek`](Self::seek) played one tick onto a keyframe and differed from it.
+    /// The state is then the keyframe's, so the checksum does not show it.
+    pub fn was_corrected(&self) -> bool {
+        self.corrected
     }
 
     /// Simulates every tick from the start state, and compares it with the recorded checksum.

@@ -3,23 +3,52 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use samestep::{Body, ExactPose};
-use samestep_demos::sumo::{Steer, Sumo};
+use samestep_demos::football::Football;
+use samestep_demos::sumo::Sumo;
 use samestep_net::{Invite, Peer, Status};
 use wasm_bindgen::prelude::*;
 
-use super::scores;
+use super::demo::{Demo, DemoName, Either, either};
 use crate::Result;
-use crate::convert::object;
+use crate::convert::{array, object};
 use crate::world::{Owner, World};
 
-impl Owner for Peer<Sumo> {
+type Shared<G> = Rc<RefCell<Seat<G>>>;
+
+struct Seat<G: Demo>(Peer<G>);
+
+impl<G: Demo> Owner for Seat<G> {
     fn world(&self) -> &samestep::World {
-        self.simulation().world()
+        self.0.simulation().world()
     }
 
     /// A peer keeps its own time.
     fn pose(&self, body: Body<'_>, _alpha: f32) -> ExactPose {
-        self.exact_pose(body.id()).unwrap_or(body.exact_pose())
+        self.0.exact_pose(body.id()).unwrap_or(body.exact_pose())
+    }
+}
+
+impl<G: Demo> Seat<G> {
+    fn shared(invite: &Invite) -> Result<Shared<G>> {
+        Ok(Rc::new(RefCell::new(Self(G::peer(invite)?))))
+    }
+
+    fn update(&mut self, now: Duration, x: i8, z: i8) -> Result<Status> {
+        Ok(self.0.update(now, |_| G::input(x, z))?)
+    }
+
+    fn progress(&self) -> JsValue {
+        let (peer, stats) = (&self.0, self.0.stats());
+        object! {
+            "tick": peer.simulation().tick() as f64,
+            "confirmedTick": peer.confirmed_tick() as f64,
+            "agreedTick": peer.agreed_tick() as f64,
+            "checksum": peer.checksum().to_string(),
+            "rollbacks": stats.rollbacks as f64,
+            "inputDelay": stats.input_delay,
+            "roundTripMs": stats.round_trip.as_millis() as f64,
+            "waitingPlayers": array(peer.waiting_players()),
+        }
     }
 }
 
@@ -27,15 +56,18 @@ impl Owner for Peer<Sumo> {
 #[wasm_bindgen]
 pub struct Match {
     invite: Invite,
-    peer: Rc<RefCell<Peer<Sumo>>>,
+    seat: Either<Shared<Sumo>, Shared<Football>>,
 }
 
 #[wasm_bindgen]
 impl Match {
-    pub fn create(invite: &str) -> Result<Match> {
+    pub fn create(game: DemoName, invite: &str) -> Result<Match> {
         let invite: Invite = invite.parse()?;
-        let peer = Peer::new(Sumo::start(invite.players(), invite.seed())?)?;
-        Ok(Self { invite, peer: Rc::new(RefCell::new(peer)) })
+        let seat = match game {
+            DemoName::Football => Either::Football(Seat::shared(&invite)?),
+            _ => Either::Sumo(Seat::shared(&invite)?),
+        };
+        Ok(Self { invite, seat })
     }
 
     pub fn url(&self) -> Option<String> {
@@ -51,51 +83,42 @@ impl Match {
     }
 
     pub fn world(&self) -> World {
-        World::of(&self.peer)
+        either!(&self.seat, |seat| World::of(seat))
     }
 
     pub fn receive(&self, now: f64, packet: &[u8]) -> Result<()> {
-        self.peer.borrow_mut().receive(duration(now)?, packet);
+        either!(&self.seat, |seat| seat.borrow_mut().0.receive(duration(now)?, packet));
         Ok(())
     }
 
     pub fn update(&self, now: f64, x: i8, z: i8) -> Result<String> {
-        let status = match self.peer.borrow_mut().update(duration(now)?, |_| Steer { x, z })? {
+        let now = duration(now)?;
+        let status = match either!(&self.seat, |seat| seat.borrow_mut().update(now, x, z))? {
             Status::Connecting => "connecting",
             Status::Waiting => "waiting",
             Status::Loading => "loading",
             Status::Finished => "finished",
+            Status::Rematch => "rematch",
             _ => "playing",
         };
         Ok(status.into())
     }
 
     pub fn poll_packet(&self) -> Option<Vec<u8>> {
-        self.peer.borrow_mut().poll_packet()
+        either!(&self.seat, |seat| seat.borrow_mut().0.poll_packet())
     }
 
     pub fn leave(&self) -> Result<()> {
-        Ok(self.peer.borrow_mut().leave()?)
+        Ok(either!(&self.seat, |seat| seat.borrow_mut().0.leave())?)
     }
 
-    pub fn scores(&self) -> Vec<f32> {
-        scores(self.peer.borrow().simulation().game(), self.invite.players())
-    }
-
-    pub fn checksum(&self) -> String {
-        self.peer.borrow().checksum().to_string()
+    pub fn standing(&self) -> JsValue {
+        let players = self.invite.players();
+        either!(&self.seat, |seat| seat.borrow().0.simulation().game().standing(players))
     }
 
     pub fn progress(&self) -> JsValue {
-        let peer = self.peer.borrow();
-        let stats = peer.stats();
-        object! {
-            "confirmedTick": peer.confirmed_tick() as f64,
-            "agreedTick": peer.agreed_tick() as f64,
-            "rollbacks": stats.rollbacks as f64,
-            "inputDelay": stats.input_delay,
-            "roundTripMs": stats.round_trip.as_millis() as f64,
-        }
+        either!(&self.seat, |seat| seat.borrow().progress())
     }
 }
 
