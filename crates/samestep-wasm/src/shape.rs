@@ -9,7 +9,7 @@ use crate::convert::{
 };
 
 #[wasm_bindgen]
-pub struct Shape(samestep::Shape);
+pub struct Shape(pub(crate) samestep::Shape);
 
 #[wasm_bindgen]
 impl Shape {

@@ -28,6 +28,8 @@ export function choice<T extends number>(what: string, value: T, last: T): T {
 
 /** The fields that have a value. HavokPlugin takes `null` for a value that was left out. */
 export function withoutNulls<T extends object>(fields: T): T {
-  if (!Object.values(fields).includes(null)) return fields;
+  let hasNull = false;
+  for (const key in fields) hasNull ||= fields[key] === null;
+  if (!hasNull) return fields;
   return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null)) as T;
 }

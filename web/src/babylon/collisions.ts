@@ -13,6 +13,8 @@ import type { Contact, WorldEvent } from "../types/reports.js";
 import type { World } from "../world.js";
 import { nativeWorld } from "../world-view.js";
 import type { BodyInstance } from "./body/instance.js";
+import type { History, Rewindable } from "./rollback/history.js";
+import { overlapEvents, type Overlaps, overlapsOf } from "./trigger-pairs.js";
 
 /** The bits of a body's event mask, which are Havok's. */
 export const EventBit = { Started: 1, Continued: 2, Finished: 4, All: 7 } as const;
@@ -37,16 +39,39 @@ export interface Report {
   touch?: Touch;
 }
 
-export class Collisions {
+/** What must be known of the last step to tell the next one's events. */
+export interface Memory {
+  /** How many colliders touch, for the pairs that have many. */
+  counts: Map<string, number>;
+  overlaps: Overlaps;
+}
+
+export class Collisions implements Rewindable {
+  memory: Memory = { counts: new Map(), overlaps: new Map() };
   readonly onCollision = new Observable<IPhysicsCollisionEvent>();
   readonly onCollisionEnded = new Observable<IBasePhysicsCollisionEvent>();
   readonly onTrigger = new Observable<IBasePhysicsCollisionEvent>();
   readonly #instances: ReadonlyMap<BodyId, BodyInstance>;
-  /** How many colliders touch, for the pairs that have many. */
-  readonly #counts = new Map<string, number>();
+  readonly #history: History;
 
-  constructor(instances: ReadonlyMap<BodyId, BodyInstance>) {
+  constructor(instances: ReadonlyMap<BodyId, BodyInstance>, history: History) {
     this.#instances = instances;
+    this.#history = history;
+  }
+
+  memento(): () => void {
+    const memory = { ...this.memory, counts: new Map(this.memory.counts) };
+    return () => (this.memory = memory);
+  }
+
+  /** After a step: the triggers that have met or parted. */
+  triggerPairEvents(world: World, instances: BodyInstance[]): WorldEvent[] {
+    const overlaps = overlapsOf(world, instances);
+    const events = overlapEvents(this.memory.overlaps, overlaps);
+    if (events.length === 0) return events;
+    this.#history.touch(this);
+    this.memory.overlaps = overlaps;
+    return events;
   }
 
   /** What the last step has to tell, given the bodies whose event mask is not empty. */
@@ -152,16 +177,19 @@ export class Collisions {
   /** Whether this is the first of a pair's colliders to touch, or the last to part. */
   #isNews({ key, hasManyColliders }: Pair, touches: boolean): boolean {
     if (!hasManyColliders) return true;
-    const count = (this.#counts.get(key) ?? 0) + (touches ? 1 : -1);
-    if (count > 0) this.#counts.set(key, count);
-    else this.#counts.delete(key);
+    this.#history.touch(this);
+    const count = (this.memory.counts.get(key) ?? 0) + (touches ? 1 : -1);
+    if (count > 0) this.memory.counts.set(key, count);
+    else this.memory.counts.delete(key);
     return count === (touches ? 1 : 0);
   }
 
   /** Forgets a body that has been removed. */
   forget({ native: { id } }: BodyInstance): void {
-    for (const key of this.#counts.keys()) {
-      if (key.startsWith(`${id} `) || key.includes(`, ${id} `)) this.#counts.delete(key);
+    for (const key of this.memory.counts.keys()) {
+      if (!key.startsWith(`${id} `) && !key.includes(`, ${id} `)) continue;
+      this.#history.touch(this);
+      this.memory.counts.delete(key);
     }
   }
 }

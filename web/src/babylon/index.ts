@@ -1,1 +1,2 @@
 export { SamestepPlugin } from "./plugin.js";
+export type { SceneRules } from "./match/rules.js";

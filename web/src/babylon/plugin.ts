@@ -2,10 +2,16 @@ import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { Logger } from "@babylonjs/core/Misc/logger.js";
 import type { Observable } from "@babylonjs/core/Misc/observable.js";
 import type { IPhysicsEnginePluginV2 } from "@babylonjs/core/Physics/v2/IPhysicsEnginePlugin.js";
+import type { Scene } from "@babylonjs/core/scene.js";
 
 import type { Clock, Frame } from "../clock.js";
+import type { Game } from "../game/definition.js";
+import type { InputSchema } from "../game/input.js";
 import type { World } from "../world.js";
+import type { WorldView } from "../world-view.js";
 import { inRange, invalid } from "./check.js";
+import { MatchScene } from "./match/match-scene.js";
+import { checkRules, gameOf, type SceneRules, stampOf } from "./match/rules.js";
 import { QueryMethods } from "./methods/queries.js";
 
 /**
@@ -39,7 +45,8 @@ export class SamestepPlugin extends QueryMethods implements IPhysicsEnginePlugin
    * acts only here and in collision observers runs the same at any frame rate.
    */
   readonly onTickObservable: Observable<number> = this.simulation.onTick;
-  #tickRate = this.world.settings.tickRate;
+  #clockRate = this.world.settings.tickRate;
+  #match: MatchScene | undefined;
   #maxSteps: number | undefined;
   #timeScale = 1;
   #isPaused = false;
@@ -112,8 +119,7 @@ export class SamestepPlugin extends QueryMethods implements IPhysicsEnginePlugin
       Logger.Warn(`SamestepPlugin: the time step does not change the game's speed. ${SLOW_MOTION}`);
     }
     this.world.setSettings({ tickRate });
-    this.#tickRate = tickRate;
-    this.#replaceClock(this.getMaxSteps());
+    this.simulation.tickRate = tickRate;
   }
 
   getTimeStep(): number {
@@ -141,7 +147,9 @@ export class SamestepPlugin extends QueryMethods implements IPhysicsEnginePlugin
 
   /** Babylon calls this once a frame, with its seconds. */
   executeStep(delta: number): void {
+    if (this.simulation.world.standIn) return;
     this.simulation.beginFrame();
+    if (this.#clockRate !== this.#tickRate) this.#replaceClock(this.getMaxSteps());
     const seconds = this.#isPaused ? 0 : delta * this.#timeScale;
     const frame = this.#clock.advance(1000 * seconds);
     const length = seconds * this.#tickRate;
@@ -150,13 +158,44 @@ export class SamestepPlugin extends QueryMethods implements IPhysicsEnginePlugin
 
   /** Runs one tick now, and moves the meshes to it. It is for a game with its own clock. */
   step(): void {
+    if (this.simulation.world.standIn) {
+      this.world.step();
+      return;
+    }
     this.simulation.beginFrame();
     this.#run({ ticks: 1, droppedTicks: 0, alpha: 1 }, () => 1);
+  }
+
+  /**
+   * Makes a game for `defineGame` that starts from the scene as it is now, and whose rules use
+   * Babylon's own classes. From now on only those rules may change or step the bodies.
+   */
+  rules<State extends object, const Schema extends InputSchema, Event = unknown, Level = undefined>(
+    scene: Scene,
+    rules: SceneRules<State, Schema, Event, Level>,
+  ): Game<State, Schema, Event, Level> {
+    if (scene.getPhysicsEngine()?.getPhysicsPlugin() !== this) {
+      throw new Error("the scene does not use this plugin; give it to scene.enablePhysics first");
+    }
+    if (this.#match) throw new Error("the scene has its rules already; use them for every match");
+    checkRules(rules);
+    this.#match = new MatchScene(scene, this.simulation, rules.createNode);
+    return gameOf(this.#match, this.world, rules);
+  }
+
+  /** Moves the meshes to where a match, or a replay, has its bodies. Call it once a frame. */
+  show({ world, state }: { readonly world: WorldView; readonly state: object | undefined }): void {
+    if (!this.#match) throw new Error("the scene has no rules; make the game with plugin.rules");
+    if (state && !this.simulation.isDisposed) this.#match.show(world, stampOf(state));
   }
 
   dispose(): void {
     this.simulation.dispose();
     this.#clock.dispose();
+  }
+
+  get #tickRate(): number {
+    return this.simulation.tickRate;
   }
 
   #run(frame: Frame, shareOfFrame: (ticksLeft: number) => number): void {
@@ -167,6 +206,7 @@ export class SamestepPlugin extends QueryMethods implements IPhysicsEnginePlugin
 
   #createClock(maxSteps: number, alpha: number): Clock {
     const clock = this.simulation.engine.createClock({ tickRate: this.#tickRate, maxSteps });
+    this.#clockRate = this.#tickRate;
     clock.advance((1000 * Math.min(alpha, HEAD_START)) / this.#tickRate);
     return clock;
   }

@@ -8,7 +8,8 @@ import type { IRaycastQuery } from "@babylonjs/core/Physics/physicsRaycastResult
 import type { BodyId } from "../types/definitions.js";
 import type { Hit, QueryFilter } from "../types/reports.js";
 import type { World } from "../world.js";
-import { type BodyInstance, instancesOf } from "./body/instance.js";
+import { type BareHit, castRay } from "./bare.js";
+import { type BodyInstance, instanceAt, instancesOf } from "./body/instance.js";
 import { finite, inRange } from "./check.js";
 import type { Pose } from "./pose.js";
 import { givenTriangle } from "./shape/mesh.js";
@@ -22,6 +23,8 @@ const FURTHEST = 4e7;
 const POINT = { type: "sphere", radius: 0.01 } as const;
 /** In metres. Where the search for the nearest body starts: about the size of a typical one. */
 const FIRST_REACH = 0.5;
+
+const [rayPath, hitNormal, hitPoint] = [new Vector3(), new Vector3(), new Vector3()];
 
 /** A hit by one child shape of the shape that asked. */
 export interface ShapeHit extends Hit {
@@ -37,34 +40,27 @@ export function queryFilterOf({ ignoreBody, shouldHitTriggers }: IRaycastQuery):
 
 /** Up to `count` hits, nearest first. A ray passes out of what it starts in. */
 export function rayHits(
-  { world, instances }: { world: World; instances: ReadonlyMap<BodyId, BodyInstance> },
+  world: World,
   from: Vector3,
   to: Vector3,
   query: IRaycastQuery,
   count: number,
-) {
-  const path = finite("the ray's end", to).subtract(finite("the ray's start", from));
+): BareHit[] {
+  const path = to.subtractToRef(from, rayPath);
   const maxDistance = path.length();
+  if (!Number.isFinite(maxDistance)) {
+    finite("the ray's start", from);
+    finite("the ray's end", to);
+  }
   if (maxDistance === 0) return [];
-  const { ignoreBody, shouldHitTriggers, membership, collideWith } = query;
-  if (
-    count === 1 &&
-    !ignoreBody &&
-    !shouldHitTriggers &&
-    (membership ?? collideWith ?? null) === null
-  ) {
-    // The engine casts fastest without a filter, but then also hits a shape with an empty mask.
-    const hit = world.castRay(from, path, { maxDistance });
-    if (!hit) return [];
-    const shape = instances.get(hit.collider.body)?.leaves[hit.collider.index]?.pluginShape;
-    if (hit.distance > 0 && shape?.membershipMask && shape.collideMask) return [hit];
+  const { ignoreBody, membership, collideWith } = query;
+  if (count === 1 && !ignoreBody?.numInstances) {
+    const ignored = ignoreBody?.isDisposed === false ? instanceAt(ignoreBody).native.id : undefined;
+    const hit = castRay(world, from, path, maxDistance, query, ignored);
+    if (!hit || hit.distance > 0) return hit ? [hit] : [];
   }
   const filter = { ...queryFilterOf(query), ...filterOf(membership, collideWith) };
   const options = { ...filter, maxDistance };
-  if (count === 1) {
-    const hit = world.castRay(from, path, options);
-    if (!hit || hit.distance > 0) return hit ? [hit] : [];
-  }
   let hits = world.castRayAll(from, path, options);
   if (hits[0]?.distance === 0) {
     const behind = from.subtract(path.scale(SKIN / maxDistance));
@@ -100,7 +96,7 @@ function queryChildShapes(
   const hits = pluginShape.convexLeaves().flatMap((own) => {
     const filter = {
       ...baseFilter,
-      ...filterOf(own.pluginShape.membershipMask, own.pluginShape.collideMask),
+      ...filterOf(own.pluginShape.traits.membershipMask, own.pluginShape.traits.collideMask),
     };
     return ask(own, pose.compose(own.pose), filter).map((hit) => ({ ...hit, own }));
   });
@@ -152,19 +148,17 @@ export function nearest<T>(maxDistance: number, within: (reach: number) => T[]):
 /** Fills in what was hit. */
 export function describeHit(
   instances: ReadonlyMap<BodyId, BodyInstance>,
-  hit: Hit,
+  hit: BareHit,
   result: CastingResult,
 ) {
   const instance = instances.get(hit.collider.body);
   const leaf = instance?.leaves[hit.collider.index];
   const triangle =
     leaf && hit.triangle !== undefined ? givenTriangle(leaf, hit.triangle) : undefined;
-  result.setHitData(Vector3.FromArray(hit.normal), Vector3.FromArray(hit.exactPoint), triangle);
-  [result.body, result.bodyIndex, result.shape] = [
-    instance?.body,
-    instance?.index,
-    leaf?.pluginShape.shape,
-  ];
+  result.setHitData(hitNormal.fromArray(hit.normal), hitPoint.fromArray(hit.exactPoint), triangle);
+  result.body = instance?.body;
+  result.bodyIndex = instance?.index;
+  result.shape = leaf?.pluginShape.shape;
 }
 
 /** Fills in the point on the shape that asked, in its own frame, when it lies `gap` from the hit. */

@@ -7,16 +7,21 @@ import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import type { Node } from "@babylonjs/core/node.js";
 
 import type { Engine } from "../engine.js";
+import { bodyIndex, POSE_STRIDE } from "../poses.js";
 import type { BodyId } from "../types/definitions.js";
 import type { WorldEvent } from "../types/reports.js";
-import type { World } from "../world.js";
-import { ActiveSet } from "./body/active-set.js";
+import { World } from "../world.js";
+import { ActiveSet, posesOf } from "./body/active-set.js";
 import { BodyInstance } from "./body/instance.js";
 import { MassCalculator } from "./body/mass.js";
 import { type TransformBinding, uploadInstances } from "./body/transform-binding.js";
 import { Collisions } from "./collisions.js";
-import type { Pose } from "./pose.js";
-import { TriggerPairs } from "./trigger-pairs.js";
+import { Pose } from "./pose.js";
+import { History, type Mark } from "./rollback/history.js";
+import { disposeIfNewer, newestId, NodeKeeper } from "./rollback/nodes.js";
+import { SceneWorld } from "./rollback/scene-world.js";
+import { ShapeMaker } from "./shape/maker.js";
+import type { PluginShape } from "./shape/shape.js";
 
 /** Havok's speed limits in m/s and rad/s, and the widest bounds in metres, since Havok has none. */
 const SETTINGS = { maxSpeed: 200, maxSpin: 100, bounds: 1e7 };
@@ -24,24 +29,39 @@ const SETTINGS = { maxSpeed: 200, maxSpin: 100, bounds: 1e7 };
 const DISTURBANCE = 1e-4;
 
 export class Simulation {
-  readonly world: World;
+  readonly world = new SceneWorld(this, SETTINGS);
+  readonly shapeMaker: ShapeMaker;
   readonly massCalculator: MassCalculator;
-  /** In the order in which they were added. */
   readonly instances = new Map<BodyId, BodyInstance>();
-  readonly collisions = new Collisions(this.instances);
+  readonly active = new ActiveSet();
+  /** Those that no body has had yet, oldest first. A match counts them among its start's. */
+  readonly unusedShapes = new Set<PluginShape>();
+  /** The bodies whose shapes have changed since the engine was told. */
+  readonly staleBodies = new Set<BodyInstance>();
+  readonly history = new History();
+  readonly nodes = new NodeKeeper(this.history, () => this.dispose());
+  /** The bodies that a rollback has changed, until their nodes follow. */
+  readonly rewound = new Set<BodyInstance>();
+  readonly collisions = new Collisions(this.instances, this.history);
   readonly onTick = new Observable<number>();
+  /** Gets each new body in place of the scene, while a late joiner's are made. */
+  onDraft: ((instance: BodyInstance) => void) | undefined;
+  /** A copy of the world's, which is read for every force. */
+  tickRate: number;
   /** Where the nodes are between the last two ticks. */
   alpha = 1;
   inTick = false;
   isDisposed = false;
-  readonly #active = new ActiveSet(this.instances);
   /** Those whose thin instances have been written since the last frame. */
   readonly #staleMeshes = new Set<TransformNode>();
-  readonly #triggerPairs = new TriggerPairs();
+  /** Nodes with a higher `uniqueId` were made since the last tick began, or the last mark. */
+  #newestNode = 0;
+  #isStepping = false;
 
   constructor(readonly engine: Engine) {
-    this.world = engine.createWorld(SETTINGS);
-    this.massCalculator = new MassCalculator(engine);
+    this.shapeMaker = new ShapeMaker(engine);
+    this.massCalculator = new MassCalculator(this.shapeMaker);
+    this.tickRate = this.world.settings.tickRate;
   }
 
   add(
@@ -52,25 +72,104 @@ export class Simulation {
     pose: Pose,
   ): BodyInstance {
     const instance = new BodyInstance(this, body, index, type, binding, pose);
-    this.instances.set(instance.native.id, instance);
-    this.#active.add(instance);
+    if (this.onDraft) this.onDraft(instance);
+    else this.enlist(instance);
+    instance.newestNode = this.#newestNode;
+    const isFirst = index === 0 && !body._pluginData;
+    this.history.record(() => (isFirst ? this.#discard(instance) : this.delist(instance)));
+    if (body.startAsleep && instance.kind === "dynamic") instance.makeDormant();
     return instance;
   }
 
   remove(instance: BodyInstance): void {
-    if (!this.instances.delete(instance.native.id)) return;
-    this.#active.remove(instance);
+    if (instance.isRemoved) return;
+    World.prototype.removeBody.call(this.world, instance.native.id);
+    for (const each of [instance, ...(instance.parents ?? [])]) this.history.touch(each);
     this.collisions.forget(instance);
-    instance.remove();
+    this.delist(instance);
+    this.history.record(() => this.enlist(instance));
+  }
+
+  /** Takes in a body that the world has. */
+  enlist(instance: BodyInstance): void {
+    instance.isRemoved = false;
+    this.instances.set(instance.native.id, instance);
+    this.active.add(instance);
+  }
+
+  /** Lets go of a body that the world does not have. */
+  delist(instance: BodyInstance): void {
+    if (instance.isRemoved) return;
+    instance.isRemoved = true;
+    instance.useShapes();
+    this.staleBodies.delete(instance);
+    if (this.instances.get(instance.native.id) !== instance) return;
+    this.instances.delete(instance.native.id);
+    this.active.remove(instance);
+  }
+
+  /** Disposes a body that the world does not have, and its node if that was made for it. */
+  #discard(first: BodyInstance): void {
+    const { body, newestNode } = first;
+    this.delist(first);
+    // Babylon gives up on a body whose instances could not all be made.
+    if ((body._pluginData ?? body._pluginDataInstances[0]) !== first) return;
+    body.dispose();
+    disposeIfNewer(body.transformNode, newestNode);
+  }
+
+  /** Tells the engine of the shapes that have changed. */
+  refreshShapes(): void {
+    if (this.staleBodies.size === 0) return;
+    // The order in which they went stale differs after a rollback.
+    const stale = [...this.staleBodies].sort((a, b) => a.native.id - b.native.id);
+    this.staleBodies.clear();
+    if (this.onDraft) return;
+    for (const instance of stale) instance.change({ pluginShape: instance.setup.pluginShape });
+  }
+
+  /** @param onFirst Gets each body that no mark has seen before. */
+  mark(onFirst?: (instance: BodyInstance) => void): Mark {
+    this.refreshShapes();
+    for (const instance of this.instances.values()) {
+      if (!instance.noteStance()) continue;
+      instance.sync.refineStart();
+      this.nodes.guard(instance.body.transformNode);
+      onFirst?.(instance);
+    }
+    this.#newestNode = newestId();
+    return this.history.mark();
+  }
+
+  /** Follows a world that has been restored. */
+  rewind(mark: Mark): void {
+    for (const instance of this.instances.values()) instance.noteStance();
+    this.staleBodies.clear();
+    this.history.rewind(mark);
+    this.#newestNode = newestId();
+    this.follow();
+  }
+
+  /** Moves the nodes to the bodies of a world that has been restored or replaced. */
+  follow(): void {
+    const { all } = this.active;
+    this.tickRate = this.world.settings.tickRate;
+    const poses = posesOf(this.world, all);
+    const moved = all.filter((it, row) => it.sync.catchUp(poses, row) || this.rewound.has(it));
+    for (const instance of this.rewound) instance.useShapes();
+    this.rewound.clear();
+    for (const instance of parentsFirst(new Set([...moved, ...this.active.members]))) {
+      if (instance.isRemoved) continue;
+      instance.sync.restart();
+      if (instance.body.numInstances > 0) this.#staleMeshes.add(instance.body.transformNode);
+    }
+    this.active.select();
   }
 
   /** Takes what has happened since the last frame. */
   beginFrame(): void {
     if (this.inTick) throw new Error("the world is in a tick; an observer must not step it");
-    this.#active.select();
-    const poses = this.#active.readPoses(this.world);
-    for (const { sync } of this.#active.members) sync.catchUp(poses);
-    this.#takeEdits();
+    this.#takeChanges();
   }
 
   /**
@@ -80,50 +179,92 @@ export class Simulation {
    * @param share How far through the frame the tick ends.
    */
   tick(share: number): void {
-    this.inTick = true;
-    try {
-      if (this.onTick.hasObservers() || this.#hasNodeFollowers()) {
-        this.#handOver(() => this.onTick.notifyObservers(this.world.tick));
-      }
-      if (this.isDisposed) return;
-      for (const { sync } of this.#active.members) sync.drive(share);
-      this.#triggerPairs.rewind(this.world, this.instances.values());
-      this.world.step();
-      this.#report();
-    } finally {
-      this.inTick = false;
-    }
+    this.#inTick(() => this.#step(share));
+  }
+
+  /** Runs a match's rules as a part of a tick. */
+  runRules(act: () => void): void {
+    this.#inTick(() => this.#handOver(act));
+  }
+
+  /** The step that a match's rules ask for. */
+  stepInRules(): void {
+    if (!this.inTick || this.#isStepping) throw new Error("in a match only `advance` may step");
+    this.#takeChanges();
+    this.#step(1);
+    this.#show(1);
   }
 
   endFrame(alpha: number): void {
-    for (const { sync } of this.#active.members) sync.endFrame();
+    for (const { sync } of this.active.members) sync.endFrame();
     this.#show(alpha);
-    for (const node of this.#staleMeshes) uploadInstances(node);
-    this.#staleMeshes.clear();
+    this.#upload();
+  }
+
+  /** Moves the nodes to the poses at which a match draws the bodies. */
+  draw(poses: Float64Array): void {
+    const pose = new Pose();
+    const poseOf = ({ native }: BodyInstance) =>
+      pose.read(poses, bodyIndex(native.id) * POSE_STRIDE);
+    const isOff = (instance: BodyInstance) =>
+      !instance.body.disableSync && !poseOf(instance).equals(instance.sync.poseAt(1));
+    const { all, members } = this.active;
+    for (const instance of parentsFirst(new Set([...members, ...all.filter(isOff)]))) {
+      instance.sync.draw(poseOf(instance));
+      if (instance.body.numInstances > 0) this.#staleMeshes.add(instance.body.transformNode);
+    }
+    this.#upload();
   }
 
   dispose(): void {
     for (const instance of this.instances.values()) instance.isRemoved = true;
     this.instances.clear();
-    this.#active.select();
+    this.active.clear();
+    this.staleBodies.clear();
+    this.unusedShapes.clear();
+    this.history.forgetBefore();
+    this.nodes.release();
     this.onTick.clear();
+    this.world.standIn = undefined;
     this.world.dispose();
     this.massCalculator.dispose();
     this.isDisposed = true;
   }
 
+  #inTick(act: () => void): void {
+    [this.inTick, this.#newestNode] = [true, newestId()];
+    try {
+      act();
+    } finally {
+      this.inTick = this.#isStepping = false;
+    }
+  }
+
+  #step(share: number): void {
+    this.#isStepping = true;
+    if (this.onTick.hasObservers() || this.#hasNodeFollowers()) {
+      this.#handOver(() => this.onTick.notifyObservers(this.world.tick));
+    }
+    if (this.isDisposed) return;
+    for (const { sync } of this.active.members) sync.drive(share);
+    World.prototype.step.call(this.world);
+    this.#report();
+  }
+
   #report(): void {
-    const poses = this.#active.readPoses(this.world);
+    const poses = this.active.readPoses(this.world);
     const [listeners, dormant] = [[] as BodyInstance[], [] as BodyInstance[]];
-    for (const instance of this.#active.members) {
-      instance.sync.advance(poses);
+    let row = 0;
+    for (const instance of this.active.members) {
+      instance.sync.advance(poses, row++);
       if (instance.eventMask !== 0) listeners.push(instance);
       if (instance.heldGravityFactor !== undefined && instance.sync.isAwake) dormant.push(instance);
     }
-    const isWatched = this.collisions.onTrigger.hasObservers();
+    // What the events leave behind is part of a match's state, whoever listens.
+    const isWatched = this.collisions.onTrigger.hasObservers() || this.world.standIn !== undefined;
     if (listeners.length === 0 && dormant.length === 0 && !isWatched) return;
     const events = this.world.events();
-    if (isWatched) events.push(...this.#triggerPairs.events(this.world, this.instances.values()));
+    if (isWatched) events.push(...this.collisions.triggerPairEvents(this.world, this.active.all));
     wakeDisturbed(dormant, events);
     const reports = this.collisions.gather(this.world, events, listeners);
     if (reports.length === 0) return;
@@ -136,35 +277,48 @@ export class Simulation {
   #handOver(act: () => void): void {
     this.#show(1);
     act();
-    this.#active.select();
-    this.#takeEdits();
+    if (!this.isDisposed) this.#takeChanges();
   }
 
   /** Whether a body follows a node that physics does not write, and that a parent may carry. */
   #hasNodeFollowers(): boolean {
-    for (const { body } of this.#active.members) {
+    for (const { body } of this.active.members) {
       if (body.disableSync && !body.disablePreStep) return true;
     }
     return false;
   }
 
-  #takeEdits(): void {
-    for (const { sync } of this.#active.members) sync.takeEdits(this.inTick);
+  /** Takes what the game has done to the world itself, and then to the nodes. */
+  #takeChanges(): void {
+    this.active.select();
+    const poses = this.active.readPoses(this.world);
+    this.active.members.forEach(({ sync }, row) => sync.catchUp(poses, row));
+    for (const { sync } of this.active.members) sync.takeEdits(this.inTick);
   }
 
-  /** Parents go first, because a child's pose is written relative to theirs. */
   #show(alpha: number): void {
     this.alpha = alpha;
     const children: BodyInstance[] = [];
-    for (const instance of this.#active.members) {
+    for (const instance of this.active.members) {
       const { numInstances, disableSync, transformNode } = instance.body;
       if (numInstances > 0 && !disableSync) this.#staleMeshes.add(transformNode);
       if (transformNode.parent) children.push(instance);
       else instance.sync.show(alpha);
     }
-    children.sort((a, b) => depthOf(a.body.transformNode) - depthOf(b.body.transformNode));
-    for (const { sync } of children) sync.show(alpha);
+    for (const { sync } of parentsFirst(children)) sync.show(alpha);
   }
+
+  #upload(): void {
+    for (const node of this.#staleMeshes) uploadInstances(node);
+    this.#staleMeshes.clear();
+  }
+}
+
+/** A child's pose is written relative to its parent's. */
+function parentsFirst(instances: Iterable<BodyInstance>): BodyInstance[] {
+  return [...instances].sort(
+    (a, b) => depthOf(a.body.transformNode) - depthOf(b.body.transformNode),
+  );
 }
 
 function depthOf({ parent }: Node): number {

@@ -7,41 +7,28 @@ import type { BodyInstance } from "./body/instance.js";
 import { Pose } from "./pose.js";
 import { filterOf } from "./shape/shape.js";
 
-type Overlaps = Map<string, { sensor: ColliderId; visitor: ColliderId }>;
+export type Overlaps = Map<string, { sensor: ColliderId; visitor: ColliderId }>;
 
-export class TriggerPairs {
-  #overlaps: Overlaps = new Map();
-  /** The tick at which the overlaps were found. */
-  #tick = 0;
-
-  /** Before a step. After a rollback, the overlaps are those of the world as it was restored. */
-  rewind(world: World, instances: Iterable<BodyInstance>): void {
-    if (world.tick < this.#tick) this.#overlaps = overlapsOf(world, instances);
-  }
-
-  /** After a step: the overlaps that have ended and begun, as the engine's events. */
-  events(world: World, instances: Iterable<BodyInstance>): WorldEvent[] {
-    const [before, now] = [this.#overlaps, overlapsOf(world, instances)];
-    [this.#overlaps, this.#tick] = [now, world.tick];
-    const events: WorldEvent[] = [];
-    for (const [key, pair] of before)
-      if (!now.has(key)) events.push({ type: "sensorLeft", ...pair });
-    for (const [key, pair] of now)
-      if (!before.has(key)) events.push({ type: "sensorEntered", ...pair });
-    return events;
-  }
+/** The overlaps that have ended and begun, as the engine's events. */
+export function overlapEvents(before: Overlaps, now: Overlaps): WorldEvent[] {
+  const events: WorldEvent[] = [];
+  for (const [key, pair] of before) if (!now.has(key)) events.push({ type: "sensorLeft", ...pair });
+  for (const [key, pair] of now)
+    if (!before.has(key)) events.push({ type: "sensorEntered", ...pair });
+  return events;
 }
 
 /** Each convex trigger of a body that can move asks what other triggers it reaches into. */
-function overlapsOf(world: World, instances: Iterable<BodyInstance>): Overlaps {
+export function overlapsOf(world: World, instances: Iterable<BodyInstance>): Overlaps {
   const overlaps: Overlaps = new Map();
   for (const { kind, leaves, native } of instances) {
     if (kind === "fixed") continue;
     for (const [index, { shape, pose, mesh, grid, pluginShape }] of leaves.entries()) {
-      if (!pluginShape.isTrigger || mesh || grid || !native.isInPlay) continue;
+      const { isTrigger, membershipMask, collideMask } = pluginShape.traits;
+      if (!isTrigger || mesh || grid || !native.isInPlay) continue;
       const own = { body: native.id, index };
       const others = world.overlapShape(shape, Pose.of(native.exactPose).compose(pose), {
-        ...filterOf(pluginShape.membershipMask, pluginShape.collideMask),
+        ...filterOf(membershipMask, collideMask),
         colliders: "sensors",
         ignore: [own.body],
       });

@@ -7,7 +7,8 @@ import * as B from "@babylonjs/core";
 import HavokPhysics from "@babylonjs/havok";
 
 import { SamestepPlugin } from "../../src/babylon/index.js";
-import { loadEngine } from "../../src/index.js";
+// This one loads the file that has the netcode too.
+import { loadEngine } from "../../src/game/index.js";
 import { near as nearNumbers } from "../support/near.js";
 
 export const G = 9.81;

@@ -3,6 +3,7 @@
 mod body;
 mod character;
 mod history;
+mod plugin;
 mod poses;
 mod query;
 mod touches;

@@ -1,50 +1,79 @@
 // The bodies that a frame has work for. Most of a level is static or asleep, and is passed over.
 
-import { bodyIndex, POSE_STRIDE } from "../../poses.js";
-import type { BodyId } from "../../types/definitions.js";
+import type { PhysicsBody } from "@babylonjs/core/Physics/v2/physicsBody.js";
+
+import { bodyIndex } from "../../poses.js";
 import type { World } from "../../world.js";
+import { awakeIds, readPoses } from "../bare.js";
 import type { BodyInstance } from "./instance.js";
 
 export class ActiveSet {
-  /** In the order in which they were added, which fixes the order of the calls to the engine. */
+  /** By index, so that the calls to the engine have one order, whatever has been rolled back. */
   members: BodyInstance[] = [];
-  readonly #instances: ReadonlyMap<BodyId, BodyInstance>;
-  /** By their row in the poses. */
-  readonly #byRow: (BodyInstance | undefined)[] = [];
-  #poses: Float64Array = new Float64Array();
-  #spare: Float64Array | undefined;
+  readonly #byIndex: (BodyInstance | undefined)[] = [];
+  /** By index: settled bodies that leave their nodes alone. Only Babylon's two switches stir them. */
+  readonly #inert: (PhysicsBody | undefined)[] = [];
 
-  constructor(instances: ReadonlyMap<BodyId, BodyInstance>) {
-    this.#instances = instances;
+  /** Every body, by index. */
+  get all(): BodyInstance[] {
+    return this.#byIndex.filter((instance) => instance !== undefined);
   }
 
   add(instance: BodyInstance): void {
-    this.#byRow[bodyIndex(instance.native.id)] = instance;
+    this.#put(bodyIndex(instance.native.id), instance);
   }
 
   remove(instance: BodyInstance): void {
-    this.#byRow[bodyIndex(instance.native.id)] = undefined;
+    this.#put(bodyIndex(instance.native.id), undefined);
+  }
+
+  /** Has the next selection look at a body again. */
+  stir(instance: BodyInstance): void {
+    const index = bodyIndex(instance.native.id);
+    if (index < this.#inert.length) this.#inert[index] = undefined;
   }
 
   /** Call it whenever the game has run, because Babylon does not say when a prestep is set. */
   select(): void {
+    const [byIndex, inert] = [this.#byIndex, this.#inert];
     this.members = [];
-    for (const instance of this.#instances.values()) {
-      if (instance.eventMask !== 0 || !instance.sync.isIdle) this.members.push(instance);
+    for (let index = 0; index < inert.length; index++) {
+      const body = inert[index];
+      if (body?.disableSync && body.disablePreStep) continue;
+      const instance = byIndex[index];
+      if (!instance) continue;
+      const isActive = instance.eventMask !== 0 || !instance.sync.isIdle;
+      if (isActive) this.members.push(instance);
+      inert[index] = !isActive && instance.body.disableSync ? instance.body : undefined;
     }
   }
 
-  /** Reads the world's poses, and takes in each settled body whose row has changed. */
+  /** Takes in the bodies that have woken, and gives a row of poses for each member. */
   readPoses(world: World): Float64Array {
-    const [old, poses] = [this.#poses, world.exactPoses(1, this.#spare)];
-    [this.#poses, this.#spare] = [poses, old];
     let hasGrown = false;
-    for (let at = 0; at < poses.length; at++) {
-      if (poses[at] === old[at]) continue;
-      const sync = this.#byRow[Math.floor(at / POSE_STRIDE)]?.sync;
-      if (sync?.isSettled) [sync.isSettled, hasGrown] = [false, true];
+    for (const id of awakeIds(world)) {
+      const sync = this.#byIndex[bodyIndex(id)]?.sync;
+      if (!sync?.isSettled) continue;
+      sync.unsettle();
+      hasGrown = true;
     }
     if (hasGrown) this.select();
-    return poses;
+    return posesOf(world, this.members);
   }
+
+  clear(): void {
+    this.members.length = this.#byIndex.length = this.#inert.length = 0;
+  }
+
+  #put(index: number, instance: BodyInstance | undefined): void {
+    while (this.#byIndex.length <= index) {
+      this.#byIndex.push(undefined);
+      this.#inert.push(undefined);
+    }
+    [this.#byIndex[index], this.#inert[index]] = [instance, undefined];
+  }
+}
+
+export function posesOf(world: World, instances: BodyInstance[]): Float64Array {
+  return readPoses(world, new Float64Array(instances.map(({ native }) => native.id)));
 }

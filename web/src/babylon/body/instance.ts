@@ -1,5 +1,5 @@
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
-import { Observable } from "@babylonjs/core/Misc/observable.js";
+import type { Observable } from "@babylonjs/core/Misc/observable.js";
 import {
   type IBasePhysicsCollisionEvent,
   type IPhysicsCollisionEvent,
@@ -10,11 +10,16 @@ import type { PhysicsBody } from "@babylonjs/core/Physics/v2/physicsBody.js";
 
 import type { Body } from "../../body.js";
 import type { BodyId, BodyKind } from "../../types/definitions.js";
-import type { World } from "../../world.js";
+import { addBody, readPoses, setColliders, setMass } from "../bare.js";
 import { invalid } from "../check.js";
+import type { Pair } from "../constraint/constraint.js";
 import { Pose, turnBetween } from "../pose.js";
-import { colliderOf, type Leaf, type PluginShape } from "../shape/shape.js";
-import { copyOf, type Mass, type MassCalculator, massDefOf } from "./mass.js";
+import type { Rewindable } from "../rollback/history.js";
+import { RewindingObservable } from "../rollback/observable.js";
+import { type Stance, stanceOf, takeStance } from "../rollback/stance.js";
+import type { Leaf, PluginShape } from "../shape/shape.js";
+import type { Simulation } from "../simulation.js";
+import { copyOf, type Mass } from "./mass.js";
 import type { TransformBinding } from "./transform-binding.js";
 import { TransformSync } from "./transform-sync.js";
 
@@ -27,7 +32,7 @@ export const VELOCITIES = ["linearVelocity", "angularVelocity"] as const;
 export type Velocity = (typeof VELOCITIES)[number];
 
 /** What decides a body's kind, colliders and mass in the engine. */
-interface Setup {
+export interface Setup {
   motionType: PhysicsMotionType;
   pluginShape?: PluginShape;
   mass: PhysicsMassProperties;
@@ -43,40 +48,83 @@ function kindOf({ motionType, mass, isFrozen }: Setup): BodyKind {
   return isPushable ? "dynamic" : "kinematic";
 }
 
+function leavesOf(setup: Setup): Leaf[] {
+  const { pluginShape } = setup;
+  return (kindOf(setup) === "dynamic" ? pluginShape?.convexLeaves() : pluginShape?.leaves()) ?? [];
+}
+
+/** All that the plugin knows of a body and the world does not. */
+export interface BodyState {
+  setup: Readonly<Setup>;
+  heldGravityFactor: number | undefined;
+  pairs: readonly Pair[];
+  stance: Stance | undefined;
+}
+
 /** One body of the engine: a `PhysicsBody`, or one of its thin instances. */
-export class BodyInstance {
-  readonly native: Body;
+export class BodyInstance implements Rewindable {
+  native: Body;
   readonly sync: TransformSync;
-  readonly onCollision = new Observable<IPhysicsCollisionEvent>();
-  readonly onCollisionEnded = new Observable<IBasePhysicsCollisionEvent>();
-  eventMask = 0;
   /** What each of its colliders came from. */
   leaves: Leaf[] = [];
   isRemoved = false;
+  /** A node with a higher `uniqueId` was made for it, and goes if a rollback unmakes it. */
+  newestNode = 0;
+  /** In a match, that of its node when it was made. */
+  name = "";
+  /** Whether it has been given a shape since its stance was last noted. */
+  isReshaped = false;
   /** The gravity factor that it gets when it is woken, if it has ever been dormant. */
   heldGravityFactor: number | undefined;
-  readonly #world: World;
-  readonly #massCalculator: MassCalculator;
+  /** The constraints that were added to it, each with its child. */
+  pairs: readonly Pair[] = [];
+  /** The bodies to which a constraint with this one has ever been added. */
+  parents: Set<BodyInstance> | undefined;
+  readonly #simulation: Simulation;
   #setup: Setup;
-  #shapeMass: Mass | undefined;
-  #pluginShapes = new Set<PluginShape>();
+  #stance: Stance | undefined;
+  #eventMask = 0;
+  #onCollision: RewindingObservable<IPhysicsCollisionEvent> | undefined;
+  #onCollisionEnded: RewindingObservable<IBasePhysicsCollisionEvent> | undefined;
+  #pluginShapes: Iterable<PluginShape> = [];
 
   constructor(
-    { world, massCalculator }: { world: World; massCalculator: MassCalculator },
+    simulation: Simulation,
     readonly body: PhysicsBody,
     readonly index: number,
     motionType: PhysicsMotionType,
     binding: TransformBinding,
     pose: Pose,
   ) {
-    this.#world = world;
-    this.#massCalculator = massCalculator;
+    const { world, active } = simulation;
+    this.#simulation = simulation;
     this.#setup = { motionType, mass: {} };
-    const { position, rotation } = pose;
-    const def = { kind: this.kind, position, rotation, angularDamping: ANGULAR_DAMPING };
-    this.native = world.body(world.addBody(def));
-    this.sync = new TransformSync(this, binding, pose);
-    if (body.startAsleep && this.kind === "dynamic") this.makeDormant();
+    this.native = world.handleOf(addBody(world, this.kind, pose, ANGULAR_DAMPING));
+    this.sync = new TransformSync(this, active, binding, pose);
+  }
+
+  get onCollision(): Observable<IPhysicsCollisionEvent> {
+    return (this.#onCollision ??= new RewindingObservable(this.#simulation.history));
+  }
+
+  get onCollisionEnded(): Observable<IBasePhysicsCollisionEvent> {
+    return (this.#onCollisionEnded ??= new RewindingObservable(this.#simulation.history));
+  }
+
+  get eventMask(): number {
+    return this.#eventMask;
+  }
+
+  set eventMask(mask: number) {
+    const old = this.#eventMask;
+    this.#simulation.history.record(() => (this.eventMask = old));
+    this.#eventMask = mask;
+    this.sync.unsettle();
+  }
+
+  /** Where the engine has it. */
+  get pose(): Pose {
+    return new Pose().read(readPoses(this.#simulation.world, Float64Array.of(this.native.id)), 0);
   }
 
   get setup(): Readonly<Setup> {
@@ -94,53 +142,100 @@ export class BodyInstance {
 
   /** The mass properties that follow from its shape. */
   get shapeMass(): Mass {
-    return (this.#shapeMass ??= this.#massCalculator.compute(this.#setup.pluginShape));
+    return this.#simulation.massCalculator.compute(this.#setup.pluginShape);
   }
 
   get mass(): Mass {
     return copyOf({ ...this.shapeMass, ...this.#setup.mass }) as Mass;
   }
 
-  change(changes: Partial<Setup>): void {
-    const setup = { ...this.#setup, ...changes };
-    const [kind, oldKind, { pluginShape, mass }] = [kindOf(setup), this.kind, setup];
-    const isReshaped = "pluginShape" in changes || (kind === "dynamic") !== (oldKind === "dynamic");
-    const leaves =
-      isReshaped &&
-      ((kind === "dynamic" ? pluginShape?.convexLeaves() : pluginShape?.leaves()) ?? []);
-    let shapeMass = "pluginShape" in changes ? undefined : this.#shapeMass;
-    this.native.massDef =
-      kind === "dynamic"
-        ? massDefOf({ ...(shapeMass ??= this.#massCalculator.compute(pluginShape)), ...mass })
-        : { centerOfMass: mass.centerOfMass };
-    // In this order a mesh is never on a dynamic body.
-    if (kind !== oldKind && kind !== "dynamic") this.native.kind = kind;
-    if (leaves) this.native.colliders = leaves.map(colliderOf);
-    if (kind !== oldKind && kind === "dynamic") this.native.kind = kind;
-    [this.#setup, this.#shapeMass, this.leaves] = [setup, shapeMass, leaves || this.leaves];
-    if (kind !== oldKind) this.sync.dropTarget();
-    if ("pluginShape" in changes) this.#use(pluginShape);
+  get state(): BodyState {
+    const { setup, heldGravityFactor, pairs } = this;
+    return { setup, heldGravityFactor, pairs, stance: this.#stance };
   }
 
-  /** @param grown A container whose only change is a new last child. */
-  refreshShape(grown?: PluginShape): void {
-    const { pluginShape, mass } = this.#setup;
-    if (!grown || grown !== pluginShape) {
-      this.change({ pluginShape });
-      return;
+  change(changes: Partial<Setup>): void {
+    const { world, history, massCalculator, staleBodies } = this.#simulation;
+    const [setup, { id }] = [{ ...this.#setup, ...changes }, this.native];
+    const [kind, oldKind, { pluginShape, mass }] = [kindOf(setup), this.kind, setup];
+    const wasStale = staleBodies.delete(this);
+    const isReshaped = wasStale || "pluginShape" in changes;
+    const isRebuilt = isReshaped || (kind === "dynamic") !== (oldKind === "dynamic");
+    try {
+      const leaves = isRebuilt ? leavesOf(setup) : this.leaves;
+      history.touch(this);
+      if (kind === "dynamic")
+        setMass(world, id, { ...massCalculator.compute(pluginShape), ...mass });
+      else if (oldKind === "dynamic" || mass.centerOfMass !== this.#setup.mass.centerOfMass)
+        this.native.massDef = { centerOfMass: mass.centerOfMass };
+      // In this order a mesh is never on a dynamic body.
+      if (kind !== oldKind && kind !== "dynamic") this.native.kind = kind;
+      if (isRebuilt) setColliders(world, id, leaves);
+      if (kind !== oldKind && kind === "dynamic") this.native.kind = kind;
+      [this.#setup, this.leaves] = [setup, leaves];
+    } catch (error) {
+      if (wasStale) staleBodies.add(this);
+      throw error;
     }
-    // Only the new colliders cross to the engine, or building a container would take n² of them.
-    const [added, isDynamic] = [grown.lastLeaves(), this.kind === "dynamic"];
-    this.#shapeMass = isDynamic ? this.#massCalculator.extend(grown, this.#shapeMass) : undefined;
-    if (this.#shapeMass) this.native.massDef = massDefOf({ ...this.#shapeMass, ...mass });
-    for (const leaf of isDynamic ? grown.convexLeaves(added) : added) {
-      this.native.addCollider(colliderOf(leaf));
-      this.leaves.push(leaf);
+    if (kind !== oldKind) {
+      this.sync.dropTarget();
+      this.sync.hasJumped = true;
     }
-    for (const shape of grown.children.at(-1)?.pluginShape.subtree() ?? []) {
-      this.#pluginShapes.add(shape);
-      shape.users.add(this);
+    if (isReshaped) this.useShapes();
+  }
+
+  /** The engine hears of it when the world is next used, by when it may have a material and a mass. */
+  setShape(pluginShape: PluginShape | undefined): void {
+    const { history, massCalculator, staleBodies } = this.#simulation;
+    // Whatever the engine would refuse must throw now.
+    massCalculator.compute(pluginShape);
+    history.touch(this);
+    [this.#setup, this.isReshaped] = [{ ...this.#setup, pluginShape }, true];
+    staleBodies.add(this);
+  }
+
+  /** Has its shape, and those within, tell it of their changes. */
+  useShapes(): void {
+    for (const { users } of this.#pluginShapes) users.delete(this);
+    this.#pluginShapes = (!this.isRemoved && this.#setup.pluginShape?.subtree()) || [];
+    for (const pluginShape of this.#pluginShapes) {
+      pluginShape.users.add(this);
+      this.#simulation.unusedShapes.delete(pluginShape);
     }
+  }
+
+  /** Looks for what the game has changed without a word, and says whether that is the first time. */
+  noteStance(): boolean {
+    const [last, stance] = [this.#stance, stanceOf(this, this.#stance)];
+    this.sync.hasJumped = false;
+    if (stance === last) return false;
+    this.#simulation.history.touch(this);
+    [this.#stance, this.isReshaped] = [stance, false];
+    return !last;
+  }
+
+  memento(): () => void {
+    const { state, leaves } = this;
+    return () => this.assume(state, leaves);
+  }
+
+  /** Gives what brings back its event mask and observers, which its disposal may have used up. */
+  listenersMemento(): () => void {
+    const { eventMask } = this;
+    const undos = [this.#onCollision?.memento(), this.#onCollisionEnded?.memento()];
+    return () => {
+      this.eventMask = eventMask;
+      for (const undo of undos) undo?.();
+    };
+  }
+
+  /** Becomes what the world already has. */
+  assume({ setup, heldGravityFactor, pairs, stance }: BodyState, leaves = leavesOf(setup)): void {
+    if (stance) takeStance(this, stance, this.isReshaped ? undefined : this.#stance);
+    [this.#setup, this.#stance, this.leaves, this.isReshaped] = [setup, stance, leaves, false];
+    [this.heldGravityFactor, this.pairs] = [heldGravityFactor, pairs];
+    Object.assign(this.body, { _shape: setup.pluginShape?.shape ?? null });
+    this.#simulation.rewound.add(this);
   }
 
   setVelocity(which: Velocity, velocity: Vector3): void {
@@ -156,8 +251,8 @@ export class BodyInstance {
       this.native.driveTo(target);
       return;
     }
-    const start = Pose.of(this.native.exactPose);
-    const [{ centerOfMass }, { tickRate }] = [this.mass, this.#world.settings];
+    const start = this.pose;
+    const [{ centerOfMass }, { tickRate }] = [this.mass, this.#simulation];
     const shift = target.place(centerOfMass).subtract(start.place(centerOfMass));
     const turn = turnBetween(start.rotation, target.rotation);
     const change = { linearVelocity: shift, angularVelocity: turn };
@@ -178,6 +273,7 @@ export class BodyInstance {
 
   set gravityFactor(factor: number) {
     const isDormant = this.#isDormant;
+    this.#simulation.history.touch(this);
     this.native.gravityFactor = factor;
     if (this.heldGravityFactor !== undefined) this.heldGravityFactor = factor;
     if (isDormant) this.native.gravityFactor = 0;
@@ -188,6 +284,7 @@ export class BodyInstance {
    * at rest sleep. A dormant body is weightless until it is disturbed, so it soon does.
    */
   makeDormant(): void {
+    this.#simulation.history.touch(this);
     this.heldGravityFactor = this.gravityFactor;
     this.native.gravityFactor = 0;
     this.native.userData = DORMANT;
@@ -199,20 +296,8 @@ export class BodyInstance {
     this.native.userData = 0;
   }
 
-  remove(): void {
-    this.#world.removeBody(this.native.id);
-    this.#use(undefined);
-    this.isRemoved = true;
-  }
-
   get #isDormant(): boolean {
     return this.heldGravityFactor !== undefined && this.native.userData === DORMANT;
-  }
-
-  #use(pluginShape: PluginShape | undefined): void {
-    for (const { users } of this.#pluginShapes) users.delete(this);
-    this.#pluginShapes = pluginShape?.subtree() ?? new Set();
-    for (const { users } of this.#pluginShapes) users.add(this);
   }
 }
 

@@ -1,13 +1,15 @@
 // Mass properties as Havok has them: inertia is per kilogram, and each given value replaces its own.
 
-import { Quaternion, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
+import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import type { PhysicsMassProperties } from "@babylonjs/core/Physics/v2/IPhysicsEnginePlugin.js";
 
-import type { Body } from "../../body.js";
-import type { Engine } from "../../engine.js";
-import type { ColliderDef, MassDef } from "../../types/definitions.js";
+import type { Shape } from "../../shape.js";
+import type { BodyId } from "../../types/definitions.js";
 import type { World } from "../../world.js";
+import { readMass, setColliders } from "../bare.js";
 import { finite, inRange, notNegative, withoutNulls } from "../check.js";
+import type { Pose } from "../pose.js";
+import type { ShapeMaker } from "../shape/maker.js";
 import { massProxyOf } from "../shape/mesh.js";
 import type { Leaf, PluginShape } from "../shape/shape.js";
 
@@ -15,48 +17,52 @@ export type Mass = Required<PhysicsMassProperties>;
 
 /** Finds shapes' mass properties in a world of its own, so that asking changes no checksum. */
 export class MassCalculator {
-  readonly #engine: Engine;
+  readonly #maker: ShapeMaker;
   readonly #world: World;
-  readonly #body: Body;
-  /** That of the colliders which the body has now. */
-  #lastMass: Mass | undefined;
+  readonly #body: BodyId;
+  readonly #empty: Mass;
+  /** By the engine's shape, which equal leaves share. */
+  readonly #leaves = new WeakMap<Shape, { pose: Pose; density: number; mass: Mass }>();
+  #containers = new WeakMap<PluginShape, Mass>();
 
-  constructor(engine: Engine) {
-    this.#engine = engine;
-    this.#world = engine.createWorld();
-    this.#body = this.#world.body(this.#world.addBody({ kind: "dynamic" }));
+  constructor(maker: ShapeMaker) {
+    this.#maker = maker;
+    this.#world = maker.engine.createWorld();
+    this.#body = this.#world.addBody({ kind: "dynamic" });
+    this.#empty = { ...readMass(this.#world, this.#body), inertia: Vector3.One() };
   }
 
   compute(pluginShape: PluginShape | undefined): Mass {
-    const colliders = (pluginShape?.leaves() ?? []).map((leaf) => this.#colliderOf(leaf));
-    this.#lastMass = undefined;
-    this.#body.colliders = colliders;
-    return this.#weigh(colliders.length === 0);
+    if (!pluginShape) return this.#empty;
+    if (pluginShape.leaf) return this.#ofLeaf(pluginShape.leaf);
+    const mass = this.#containers.get(pluginShape) ?? this.weigh(pluginShape.leaves());
+    this.#containers.set(pluginShape, mass);
+    return mass;
   }
 
-  /** Likewise, for a container that has gained a last child since it had the mass `before`. */
-  extend(container: PluginShape, before: Mass | undefined): Mass {
-    const added = container.lastLeaves();
-    if (!before || before !== this.#lastMass || added.length === 0) return this.compute(container);
-    this.#lastMass = undefined;
-    for (const leaf of added) this.#body.addCollider(this.#colliderOf(leaf));
-    return this.#weigh(false);
+  #ofLeaf(leaf: Leaf): Mass {
+    const [{ shape, pose }, { density }] = [leaf, leaf.pluginShape.traits];
+    const known = this.#leaves.get(shape);
+    if (known?.density === density && known.pose.equals(pose)) return known.mass;
+    const mass = this.weigh([leaf]);
+    this.#leaves.set(shape, { pose, density, mass });
+    return mass;
   }
 
-  #colliderOf(leaf: Leaf): ColliderDef {
-    const { shape, pose } = massProxyOf(this.#engine, leaf);
-    const { position, rotation } = pose;
-    return { shape, position, rotation, density: leaf.pluginShape.density };
+  /** It throws if the engine refuses one of the leaves. */
+  weigh(leaves: Leaf[]): Mass {
+    if (leaves.length === 0) return this.#empty;
+    const solids = leaves.map((leaf) => ({
+      ...massProxyOf(this.#maker, leaf),
+      pluginShape: leaf.pluginShape,
+    }));
+    setColliders(this.#world, this.#body, solids, true);
+    return readMass(this.#world, this.#body);
   }
 
-  #weigh(isEmpty: boolean): Mass {
-    const { mass, centerOfMass, inertia, inertiaRotation } = this.#body.massProperties;
-    return (this.#lastMass = {
-      mass,
-      centerOfMass: Vector3.FromArray(centerOfMass),
-      inertia: isEmpty ? Vector3.One() : Vector3.FromArray(inertia).scale(1 / mass),
-      inertiaOrientation: Quaternion.FromArray(inertiaRotation),
-    });
+  /** Call it when any shape's density or children change, since any container may hold it. */
+  forget(): void {
+    this.#containers = new WeakMap();
   }
 
   dispose(): void {
@@ -68,14 +74,10 @@ export class MassCalculator {
 export function copyOf(given: PhysicsMassProperties): PhysicsMassProperties {
   const { mass, centerOfMass, inertia, inertiaOrientation: turn } = withoutNulls(given);
   for (const moment of inertia?.asArray() ?? []) notNegative("a moment of inertia", moment);
-  return {
-    ...(mass !== undefined && { mass: inRange("mass", mass, 0, Infinity) }),
-    ...(centerOfMass && { centerOfMass: finite("the centre of mass", centerOfMass).clone() }),
-    ...(inertia && { inertia: inertia.clone() }),
-    ...(turn && { inertiaOrientation: finite("the inertia's orientation", turn).clone() }),
-  };
-}
-
-export function massDefOf({ mass, centerOfMass, inertia, inertiaOrientation }: Mass): MassDef {
-  return { mass, centerOfMass, inertia: inertia.scale(mass), inertiaRotation: inertiaOrientation };
+  const copy: PhysicsMassProperties = {};
+  if (mass !== undefined) copy.mass = inRange("mass", mass, 0, Infinity);
+  if (centerOfMass) copy.centerOfMass = finite("the centre of mass", centerOfMass).clone();
+  if (inertia) copy.inertia = inertia.clone();
+  if (turn) copy.inertiaOrientation = finite("the inertia's orientation", turn).clone();
+  return copy;
 }

@@ -9,9 +9,10 @@ import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { PhysicsPrestepType } from "@babylonjs/core/Physics/v2/IPhysicsEnginePlugin.js";
 
-import { bodyIndex, POSE_STRIDE, PoseState } from "../../poses.js";
+import { ROW } from "../bare.js";
 import { finite } from "../check.js";
 import { Pose } from "../pose.js";
+import type { ActiveSet } from "./active-set.js";
 import type { BodyInstance, Velocity } from "./instance.js";
 import {
   isMirroredRoot,
@@ -40,9 +41,13 @@ export class TransformSync {
   isAwake = true;
   /** Whether the body was at rest when it was last shown, and nothing has moved it since. */
   isSettled = false;
+  /** Whether the game has given it a target for the coming step. */
+  isDriven = false;
+  /** Whether the body has been teleported, or has changed its kind, since its stance was noted. */
+  hasJumped = false;
   readonly #instance: BodyInstance;
+  readonly #active: ActiveSet;
   #binding: TransformBinding;
-  readonly #offset: number;
   #previous: Pose;
   #current: Pose;
   /** The node's pose when it was last written or taken. */
@@ -50,27 +55,50 @@ export class TransformSync {
   #motionTarget: MotionTarget | undefined;
   /** Whether the last `show` wrote the node. */
   #wasShown = false;
-  #isDriven = false;
+  #isWatched = false;
   #isRefined = false;
 
-  constructor(instance: BodyInstance, binding: TransformBinding, pose: Pose) {
+  constructor(instance: BodyInstance, active: ActiveSet, binding: TransformBinding, pose: Pose) {
     this.#instance = instance;
     this.#binding = binding;
-    this.#offset = bodyIndex(instance.native.id) * POSE_STRIDE;
+    this.#active = active;
     this.#seen = pose.clone();
-    this.#current = this.#bodyPose();
+    this.#current = pose.clone();
     this.#previous = this.#current.clone();
   }
 
   /** Whether a frame would change neither the body nor its node. */
   get isIdle(): boolean {
     const { disablePreStep, disableSync, transformNode: node } = this.#instance.body;
-    if (!this.isSettled || !disablePreStep) return false;
+    if (!this.isSettled || !disablePreStep || this.#isWatched) return false;
     if (disableSync) return true;
     if (!this.#wasShown || node.parent) return false;
     // A node that the game has moved without the prestep is put back.
     this.#binding.read(node, scratch);
     return scratch.equals(this.#seen);
+  }
+
+  get binding(): TransformBinding {
+    return this.#binding;
+  }
+
+  get isUpright(): boolean {
+    return this.#binding === uprightBinding;
+  }
+
+  set isUpright(isUpright: boolean) {
+    if (isUpright !== this.isUpright) this.#binding = isUpright ? uprightBinding : nodeBinding;
+  }
+
+  unsettle(): void {
+    this.isSettled = false;
+    this.#active.stir(this.#instance);
+  }
+
+  /** The game has got hold of the engine's body, and may move it at any time without waking it. */
+  watch(): void {
+    this.#isWatched = true;
+    this.unsettle();
   }
 
   /** Whether the last step changed any number of the body's pose by more than this. */
@@ -82,16 +110,34 @@ export class TransformSync {
     );
   }
 
-  /** Notices what was done to the world itself, such as a rollback. */
-  catchUp(poses: Float64Array): void {
-    if (scratch.read(poses, this.#offset).equals(this.#current)) return;
+  /** Notices what was done to the world itself, and says whether that has moved the body. */
+  catchUp(poses: Float64Array, row: number): boolean {
+    if (scratch.read(poses, ROW * row).equals(this.#current)) return false;
     this.#previous.copyFrom(this.#current.copyFrom(scratch));
+    return true;
+  }
+
+  /** After a rollback: drops what was under way, and moves the node unless its stance has. */
+  restart(): void {
+    const { body } = this.#instance;
+    [this.#motionTarget, this.#isRefined] = [undefined, true];
+    this.#previous.copyFrom(this.#current);
+    this.unsettle();
+    if (!body.disableSync || body.numInstances > 0) this.#write(this.#current);
+    else this.#binding.read(body.transformNode, this.#seen);
   }
 
   /** Takes the result of a step. */
-  advance(poses: Float64Array): void {
-    [this.#previous, this.#current] = [this.#current, this.#previous.read(poses, this.#offset)];
-    this.isAwake = poses[this.#offset + POSE_STRIDE - 1] === PoseState.Awake;
+  advance(poses: Float64Array, row: number): void {
+    [this.#previous, this.#current] = [this.#current, this.#previous.read(poses, ROW * row)];
+    this.isAwake = poses[ROW * row + ROW - 1] === 1;
+  }
+
+  /** Moves the node to where a match draws the body, which is not exactly where it is. */
+  draw(pose: Pose): void {
+    if (this.#instance.body.disableSync) return;
+    this.#write(pose);
+    this.unsettle();
   }
 
   /**
@@ -102,9 +148,9 @@ export class TransformSync {
     if (this.#isRefined) return;
     this.#isRefined = true;
     const [{ body, native }, start] = [this.#instance, this.#seen.position];
-    if (this.#binding !== nodeBinding || !this.#bodyPose().position.equals(start)) return;
+    if (this.#binding !== nodeBinding) return;
     const position = unrounded(start, body.transformNode);
-    if (position.equals(start)) return;
+    if (position.equals(start) || !this.#instance.pose.position.equals(start)) return;
     native.exactPosition = position;
     for (const pose of [this.#seen, this.#current, this.#previous])
       pose.position.copyFrom(position);
@@ -140,10 +186,10 @@ export class TransformSync {
   aim(target: Pose, inTick: boolean, leadsNode = false): void {
     finite("the target position", target.position);
     finite("the target rotation", target.rotation);
-    this.isSettled = false;
+    this.unsettle();
     if (inTick) {
       this.#instance.driveTo(target);
-      [this.#motionTarget, this.#isDriven] = [undefined, true];
+      [this.#motionTarget, this.isDriven] = [undefined, true];
     } else {
       const from = this.#motionTarget?.from ?? this.#current.clone();
       this.#motionTarget = { from, to: target.clone(), leadsNode, hasArrived: false };
@@ -165,12 +211,8 @@ export class TransformSync {
 
   /** Before a step that ends this share of the way through the frame. */
   drive(share: number): void {
-    const [instance, motionTarget, wasDriven] = [
-      this.#instance,
-      this.#motionTarget,
-      this.#isDriven,
-    ];
-    this.#isDriven = false;
+    const [instance, motionTarget, wasDriven] = [this.#instance, this.#motionTarget, this.isDriven];
+    this.isDriven = false;
     if (motionTarget) {
       // A target that the engine refuses is dropped, rather than tried in every tick.
       this.#motionTarget = undefined;
@@ -241,16 +283,13 @@ export class TransformSync {
   }
 
   #teleport(pose: Pose): void {
-    this.isSettled = false;
+    this.unsettle();
+    this.hasJumped = true;
     this.#instance.native.pose = pose;
     this.#instance.wake();
-    const reached = this.#bodyPose();
+    const reached = this.#instance.pose;
     // Whatever was not changed goes on being interpolated.
     this.#previous.takeEdits(this.#current, reached);
     [this.#current, this.#motionTarget] = [reached, undefined];
-  }
-
-  #bodyPose(): Pose {
-    return Pose.of(this.#instance.native.exactPose);
   }
 }

@@ -2,9 +2,10 @@ import type { PhysicsConstraintAxis } from "@babylonjs/core/Physics/v2/IPhysicsE
 import type { PhysicsConstraint } from "@babylonjs/core/Physics/v2/physicsConstraint.js";
 
 import type { JointId } from "../../types/definitions.js";
-import type { World } from "../../world.js";
 import type { BodyInstance } from "../body/instance.js";
 import type { Pose } from "../pose.js";
+import type { Rewindable } from "../rollback/history.js";
+import type { Simulation } from "../simulation.js";
 import {
   axesOf,
   axisOf,
@@ -17,13 +18,14 @@ import {
 import { frameOf } from "./frame.js";
 import { tipHinge } from "./hinge.js";
 
-interface State {
+export interface ConstraintState {
   isEnabled: boolean;
   collide: boolean;
   axes: AxisState[];
 }
 
-interface Pair {
+export interface Pair {
+  owner: PluginConstraint;
   parent: BodyInstance;
   child: BodyInstance;
   frameA: Pose;
@@ -32,37 +34,47 @@ interface Pair {
   joint?: JointId;
 }
 
-/** What the plugin keeps for a `PhysicsConstraint`, which may join any number of pairs. */
-export class PluginConstraint {
-  state: State;
-  readonly #world: World;
-  readonly #constraint: PhysicsConstraint;
-  #pairs: Pair[] = [];
+/** A joint goes with either of its bodies. */
+export function isLive({ parent, child }: Pair): boolean {
+  return !parent.isRemoved && !child.isRemoved;
+}
 
-  constructor(world: World, constraint: PhysicsConstraint) {
-    this.#world = world;
-    this.#constraint = constraint;
+/** What the plugin keeps for a `PhysicsConstraint`, which may join any number of pairs. */
+export class PluginConstraint implements Rewindable {
+  state: ConstraintState;
+  /** With those whose bodies have been removed, which a rollback may bring back. */
+  allPairs: readonly Pair[] = [];
+  readonly #simulation: Simulation;
+
+  constructor(
+    simulation: Simulation,
+    readonly constraint: PhysicsConstraint,
+  ) {
+    this.#simulation = simulation;
     const collide = constraint.options.collision ?? false;
     this.state = { isEnabled: true, collide, axes: axesOf(constraint) };
   }
 
-  /** A joint goes with either of its bodies. */
+  /** In an order that does not depend on when they were joined, which a late joiner cannot know. */
   get pairs(): Pair[] {
-    return (this.#pairs = this.#pairs.filter(
-      ({ parent, child }) => !parent.isRemoved && !child.isRemoved,
-    ));
+    const order = (a: Pair, b: Pair) =>
+      a.parent.native.id - b.parent.native.id || a.child.native.id - b.child.native.id;
+    return this.allPairs.filter(isLive).sort(order);
   }
 
   join(parent: BodyInstance, child: BodyInstance): void {
-    const { options } = this.#constraint;
+    const { options } = this.constraint;
     const [a, b] = [frameOf(options, "A"), frameOf(options, "B")];
-    const pair = { parent, child, frameA: a.pose, frameB: b.pose };
+    const pair = { owner: this, parent, child, frameA: a.pose, frameB: b.pose };
+    this.#touch([pair]);
     this.#update(pair, this.state);
-    this.#pairs.push(pair);
+    this.allPairs = [...this.allPairs.filter(isLive), pair];
+    parent.pairs = [...parent.pairs.filter(isLive), pair];
+    (child.parents ??= new Set()).add(parent);
     const hingeAxis = hingeAxisOf(this.state.axes);
     if (hingeAxis !== undefined) tipHinge(hingeAxis, [parent, a.pose], [child, b.pose]);
     // Babylon's physics viewer draws these.
-    this.#constraint._initOptions ??= {
+    this.constraint._initOptions ??= {
       pivotA: a.pivot,
       pivotB: b.pivot,
       axisA: a.axis,
@@ -80,22 +92,51 @@ export class PluginConstraint {
     this.change({ axes: withChange(this.state.axes, axis, change) });
   }
 
-  change(changes: Partial<State>): void {
-    const state = { ...this.state, ...changes };
-    for (const pair of this.pairs) this.#update(pair, state);
+  change(changes: Partial<ConstraintState>): void {
+    const [state, { pairs }] = [{ ...this.state, ...changes }, this];
+    this.#touch(pairs);
+    for (const pair of pairs) this.#update(pair, state);
     this.state = state;
   }
 
-  #update(pair: Pair, { isEnabled, collide, axes }: State): void {
-    const { parent, child, frameA, frameB, joint } = pair;
+  dispose(): void {
+    this.change({ isEnabled: false });
+    for (const { parent } of this.pairs) {
+      parent.pairs = parent.pairs.filter(({ owner }) => owner !== this);
+    }
+    this.allPairs = [];
+    this.constraint._pluginData = undefined;
+  }
+
+  memento(): () => void {
+    const { state, allPairs } = this;
+    const joints = allPairs.map(({ joint }) => joint);
+    return () => {
+      for (const [index, pair] of allPairs.entries()) pair.joint = joints[index];
+      this.assume(state, allPairs);
+    };
+  }
+
+  /** Becomes what the world already has. */
+  assume(state: ConstraintState, pairs: readonly Pair[]): void {
+    [this.state, this.allPairs, this.constraint._pluginData] = [state, pairs, this];
+  }
+
+  #touch(pairs: Pair[]): void {
+    this.#simulation.history.touch(this);
+    for (const { parent } of pairs) this.#simulation.history.touch(parent);
+  }
+
+  #update(pair: Pair, { isEnabled, collide, axes }: ConstraintState): void {
+    const [{ parent, child, frameA, frameB, joint }, { world }] = [pair, this.#simulation];
     if (!isEnabled) {
-      if (joint !== undefined) this.#world.removeJoint(joint);
+      if (joint !== undefined) world.removeJoint(joint);
       pair.joint = undefined;
       return;
     }
     const ends = { bodyA: parent.native.id, frameA, bodyB: child.native.id, frameB };
     const def = { ...ends, collide, limits: limitsOf(axes), drives: drivesOf(axes) };
-    if (joint === undefined) pair.joint = this.#world.addJoint(def);
-    else this.#world.setJoint(joint, def);
+    if (joint === undefined) pair.joint = world.addJoint(def);
+    else world.setJoint(joint, def);
   }
 }

@@ -17,6 +17,7 @@ import { copyOf } from "../body/mass.js";
 import { nodeBinding, ThinInstanceBinding, uploadInstances } from "../body/transform-binding.js";
 import { choice } from "../check.js";
 import { Pose } from "../pose.js";
+import { listsMemento, undispose } from "../rollback/disposal.js";
 import { PluginShape } from "../shape/shape.js";
 import { boundsOf } from "../shape/triangles.js";
 import { ShapeMethods } from "./shapes.js";
@@ -29,6 +30,11 @@ export abstract class BodyMethods extends ShapeMethods {
   /** A body's id in `world`, for what Babylon lacks, such as a gait or wheels. */
   idOf(body: PhysicsBody, instanceIndex?: number): BodyId {
     return instanceAt(body, instanceIndex).native.id;
+  }
+
+  /** The reverse of {@link idOf}. A game's state names bodies by their ids. */
+  bodyOf(id: BodyId): PhysicsBody | undefined {
+    return this.simulation.instances.get(id)?.body;
   }
 
   /** Takes a body out of the world, or puts it back. It keeps its pose, velocity and constraints. */
@@ -52,6 +58,7 @@ export abstract class BodyMethods extends ShapeMethods {
   /** New instances get the first one's shape, motion type and mass. */
   updateBodyInstances(body: PhysicsBody, mesh: Mesh): void {
     const { motionType, pluginShape, mass } = instanceAt(body).setup;
+    this.simulation.history.record(listsMemento(body));
     const added = this.#addInstances(body, motionType, mesh);
     for (const instance of added) instance.change({ pluginShape, mass });
     const kept = (body._pluginDataInstances as BodyInstance[]).slice(0, mesh.thinInstanceCount);
@@ -66,6 +73,9 @@ export abstract class BodyMethods extends ShapeMethods {
   }
 
   #addInstances(body: PhysicsBody, type: PhysicsMotionType, mesh: Mesh): BodyInstance[] {
+    if (this.simulation.world.standIn) {
+      throw new Error(`"${mesh.name}" has thin instances; give them bodies before the match`);
+    }
     const added: BodyInstance[] = [];
     try {
       for (let index = body.numInstances; index < mesh.thinInstanceCount; index++) {
@@ -81,7 +91,9 @@ export abstract class BodyMethods extends ShapeMethods {
   }
 
   removeBody(body: PhysicsBody): void {
-    for (const instance of instancesOf(body)) this.simulation.remove(instance);
+    const instances = instancesOf(body).filter(({ isRemoved }) => !isRemoved);
+    for (const instance of instances) this.simulation.remove(instance);
+    if (instances.length > 0) this.simulation.history.record(() => undispose(body, instances));
   }
 
   disposeBody(body: PhysicsBody): void {
@@ -111,7 +123,7 @@ export abstract class BodyMethods extends ShapeMethods {
     const pluginShape = shape ? PluginShape.of(shape) : undefined;
     for (const instance of instancesOf(body)) {
       instance.sync.refineStart();
-      instance.change({ pluginShape });
+      instance.setShape(pluginShape);
     }
   }
 

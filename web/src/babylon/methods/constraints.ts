@@ -9,7 +9,7 @@ import type { PhysicsConstraint } from "@babylonjs/core/Physics/v2/physicsConstr
 
 import { type BodyInstance, instanceAt } from "../body/instance.js";
 import { invalid } from "../check.js";
-import { PluginConstraint } from "../constraint/constraint.js";
+import { isLive, PluginConstraint } from "../constraint/constraint.js";
 import { EventMethods } from "./events.js";
 
 /** The methods that `PhysicsConstraint` calls. */
@@ -38,9 +38,13 @@ export abstract class ConstraintMethods extends EventMethods {
   }
 
   disposeConstraint(constraint: PhysicsConstraint): void {
-    if (constraint._pluginData instanceof PluginConstraint)
-      constraint._pluginData.change({ isEnabled: false });
-    constraint._pluginData = undefined;
+    if (constraint._pluginData instanceof PluginConstraint) constraint._pluginData.dispose();
+  }
+
+  /** The constraints that were added to a body, oldest first. A game's state cannot hold them. */
+  constraintsOf(body: PhysicsBody, instanceIndex?: number): PhysicsConstraint[] {
+    const { pairs } = instanceAt(body, instanceIndex);
+    return pairs.filter(isLive).map(({ owner }) => owner.constraint);
   }
 
   getBodiesUsingConstraint(constraint: PhysicsConstraint): ConstrainedBodyPair[] {
@@ -127,7 +131,7 @@ export abstract class ConstraintMethods extends EventMethods {
 
   #constraintOf(constraint: PhysicsConstraint): PluginConstraint {
     return (constraint._pluginData ??= new PluginConstraint(
-      this.simulation.world,
+      this.simulation,
       constraint,
     )) as PluginConstraint;
   }

@@ -53,13 +53,14 @@ export abstract class QueryMethods extends ConstraintMethods {
     result: PhysicsRaycastResult | PhysicsRaycastResult[],
     query?: IRaycastQuery | null,
   ): void {
-    const { instances, isDisposed } = this.simulation;
+    const { world, instances, isDisposed } = this.simulation;
     const results = Array.isArray(result) ? result : [result];
     const count = Math.min(results.length || Infinity, this.#maxHits);
-    const hits = isDisposed ? [] : rayHits(this.simulation, from, to, query ?? {}, count);
+    const hits = isDisposed ? [] : rayHits(world, from, to, query ?? {}, count);
     while (results.length < hits.length) results.push(new PhysicsRaycastResult());
-    for (const [index, each] of results.entries()) {
-      const hit = hits[index];
+    let index = 0;
+    for (const each of results) {
+      const hit = hits[index++];
       each.reset(from, to);
       if (!hit) continue;
       describeHit(instances, hit, each);

@@ -33,17 +33,17 @@ export abstract class ShapeMethods {
   }
 
   initShape(shape: PhysicsShape, type: PhysicsShapeType, options: PhysicsShapeParameters): void {
-    const { engine } = this.simulation;
+    const { shapeMaker } = this.simulation;
     const childShape =
       type === PhysicsShapeType.CONTAINER
         ? undefined
-        : buildChildShape(engine, type, withoutNulls(options));
-    shape._pluginData = new PluginShape(engine, shape, type, childShape);
+        : buildChildShape(shapeMaker, type, withoutNulls(options));
+    const pluginShape = new PluginShape(this.simulation, shape, type, childShape);
+    this.simulation.unusedShapes.add(pluginShape);
   }
 
-  /** Bodies and containers that have the shape keep it. */
   disposeShape(shape: PhysicsShape): void {
-    shape._pluginData = undefined;
+    if (shape._pluginData instanceof PluginShape) shape._pluginData.dispose();
   }
 
   getShapeType(shape: PhysicsShape): PhysicsShapeType {
@@ -55,7 +55,7 @@ export abstract class ShapeMethods {
   }
 
   getShapeFilterMembershipMask(shape: PhysicsShape): number {
-    return PluginShape.of(shape).membershipMask;
+    return PluginShape.of(shape).traits.membershipMask;
   }
 
   setShapeFilterCollideMask(shape: PhysicsShape, mask: number): void {
@@ -63,7 +63,7 @@ export abstract class ShapeMethods {
   }
 
   getShapeFilterCollideMask(shape: PhysicsShape): number {
-    return PluginShape.of(shape).collideMask;
+    return PluginShape.of(shape).traits.collideMask;
   }
 
   setMaterial(shape: PhysicsShape, material: PhysicsMaterial): void {
@@ -71,7 +71,7 @@ export abstract class ShapeMethods {
   }
 
   getMaterial(shape: PhysicsShape): PhysicsMaterial {
-    return { ...PluginShape.of(shape).material };
+    return { ...PluginShape.of(shape).traits.material };
   }
 
   setDensity(shape: PhysicsShape, density: number): void {
@@ -79,7 +79,7 @@ export abstract class ShapeMethods {
   }
 
   getDensity(shape: PhysicsShape): number {
-    return PluginShape.of(shape).density;
+    return PluginShape.of(shape).traits.density;
   }
 
   setTrigger(shape: PhysicsShape, isTrigger: boolean): void {
@@ -97,11 +97,11 @@ export abstract class ShapeMethods {
       finite("the child's translation", translation ?? Vector3.Zero()).clone(),
       finite("the child's rotation", rotation ?? Quaternion.Identity()).normalizeToNew(),
     );
-    PluginShape.of(shape).addChild(
-      PluginShape.of(child),
+    PluginShape.of(shape).addChild({
+      pluginShape: PluginShape.of(child),
       pose,
-      finite("the child's scale", scale ?? Vector3.One()).clone(),
-    );
+      scale: finite("the child's scale", scale ?? Vector3.One()).clone(),
+    });
   }
 
   removeChild(shape: PhysicsShape, childIndex: number): void {

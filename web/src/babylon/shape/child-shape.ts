@@ -6,7 +6,6 @@ import {
   PhysicsShapeType,
 } from "@babylonjs/core/Physics/v2/IPhysicsEnginePlugin.js";
 
-import type { Engine } from "../../engine.js";
 import type { Shape } from "../../shape.js";
 import type { ShapeDef } from "../../types/definitions.js";
 import type { Vec3 } from "../../types/math.js";
@@ -14,6 +13,7 @@ import type { Triangles } from "../../types/reports.js";
 import { finite, invalid, notNegative } from "../check.js";
 import { Pose } from "../pose.js";
 import { buildHeightField, givenGrid, gridOf, type GridSize } from "./height-field.js";
+import type { ShapeMaker } from "./maker.js";
 import { ofMesh, transformed } from "./triangles.js";
 
 /** In metres. Babylon's grounds and planes have no thickness, but a solid needs some. */
@@ -26,6 +26,8 @@ const SAME_SCALE = 1e-5;
 /** One of the engine's shapes, and where it lies in its parent. On a body it is a collider. */
 export interface ChildShape {
   shape: Shape;
+  /** What the shape was built from. */
+  def: ShapeDef;
   pose: Pose;
   /** For a mesh, its triangles as they were given. */
   mesh?: Triangles;
@@ -36,18 +38,16 @@ export interface ChildShape {
 }
 
 export function buildChildShape(
-  engine: Engine,
+  maker: ShapeMaker,
   type: PhysicsShapeType,
   parameters: PhysicsShapeParameters,
 ): ChildShape {
   const { center = Vector3.Zero(), rotation = Quaternion.Identity() } = parameters;
-  const place = (def: ShapeDef, position: Vector3, turn = Quaternion.Identity()): ChildShape => ({
-    shape: engine.createShape(def),
-    pose: new Pose(
-      finite("the shape's centre", position).clone(),
-      finite("the shape's rotation", turn).normalizeToNew(),
-    ),
-  });
+  const place = (def: ShapeDef, position: Vector3, turn = Quaternion.Identity()): ChildShape => {
+    const centre = finite("the shape's centre", position).clone();
+    const pose = new Pose(centre, finite("the shape's rotation", turn).normalizeToNew());
+    return built(maker, def, pose);
+  };
   switch (type) {
     case PhysicsShapeType.SPHERE:
       return place({ type: "sphere", radius: size("radius", parameters.radius ?? 1) }, center);
@@ -68,20 +68,24 @@ export function buildChildShape(
       return place(def, Vector3.Center(pointA, pointB), upAlong(axis));
     }
     case PhysicsShapeType.CONVEX_HULL:
-      return buildHull(engine, ofMesh(parameters).vertices);
+      return buildHull(maker, ofMesh(parameters).vertices);
     case PhysicsShapeType.MESH:
-      return buildMesh(engine, ofMesh(parameters));
+      return buildMesh(maker, ofMesh(parameters));
     case PhysicsShapeType.HEIGHTFIELD: {
       const { groundMesh, heightFieldData, mesh } = parameters;
       const ground = groundMesh ?? (heightFieldData ? undefined : mesh);
-      if (!ground) return buildHeightField(engine, givenGrid(parameters));
+      if (!ground) return buildHeightField(maker, givenGrid(parameters));
       const triangles = ofMesh({ mesh: ground });
       const grid = gridOf(triangles);
-      return grid ? buildHeightField(engine, grid) : buildMesh(engine, triangles);
+      return grid ? buildHeightField(maker, grid) : buildMesh(maker, triangles);
     }
     default:
       throw invalid("the shape type", type, "a PhysicsShapeType");
   }
+}
+
+export function built(maker: ShapeMaker, def: ShapeDef, pose = new Pose()): ChildShape {
+  return { shape: maker.make(def), def, pose };
 }
 
 function size(what: string, value: number): number {
@@ -95,9 +99,9 @@ function upAlong(line: Vector3): Quaternion {
   return new Quaternion(z, 0, -x, y + line.length());
 }
 
-export function buildHull(engine: Engine, vertices: ArrayLike<number>): ChildShape {
+export function buildHull(maker: ShapeMaker, vertices: ArrayLike<number>): ChildShape {
   try {
-    return { shape: engine.createShape({ type: "hull", vertices }), pose: new Pose() };
+    return built(maker, { type: "hull", vertices });
   } catch {
     // The points may be flat, so spread each along every axis. Any other fault throws again.
     const spread = new Float32Array(6 * vertices.length).map((_, index) => {
@@ -105,12 +109,12 @@ export function buildHull(engine: Engine, vertices: ArrayLike<number>): ChildSha
       const offset = source % 3 === copy % 3 ? (copy < 3 ? THIN : -THIN) / 2 : 0;
       return (vertices[source] ?? NaN) + offset;
     });
-    return { shape: engine.createShape({ type: "hull", vertices: spread }), pose: new Pose() };
+    return built(maker, { type: "hull", vertices: spread });
   }
 }
 
-function buildMesh(engine: Engine, mesh: Triangles): ChildShape {
-  return { shape: engine.createShape({ type: "mesh", ...mesh }), pose: new Pose(), mesh };
+function buildMesh(maker: ShapeMaker, mesh: Triangles): ChildShape {
+  return { ...built(maker, { type: "mesh", ...mesh }), mesh };
 }
 
 export function matrixOf({ position, rotation }: Pose, scale = Vector3.One()): Matrix {
@@ -119,7 +123,7 @@ export function matrixOf({ position, rotation }: Pose, scale = Vector3.One()): M
 
 /** A child shape as it lies in a container. One stretched out of its kind becomes a hull or mesh. */
 export function placeChildShape(
-  engine: Engine,
+  maker: ShapeMaker,
   childShape: ChildShape,
   pose: Pose,
   scale: Vector3,
@@ -129,13 +133,13 @@ export function placeChildShape(
   }
   const matrix = matrixOf(childShape.pose).multiply(matrixOf(pose, scale));
   const { mesh, grid } = childShape;
-  if (mesh) return { ...buildMesh(engine, transformed(mesh, matrix)), grid };
+  if (mesh) return { ...buildMesh(maker, transformed(mesh, matrix)), grid };
   const [placed, own] = [new Pose(), new Vector3()];
   matrix.decompose(own, placed.rotation, placed.position);
   const def = isSkewed(matrix) ? undefined : scaled(childShape.shape.geometry, own);
-  if (def) return { shape: engine.createShape(def), pose: placed, grid };
+  if (def) return { ...built(maker, def, placed), grid };
   const triangles = transformed(childShape.shape.triangles(), matrix);
-  return grid ? { ...buildMesh(engine, triangles), grid } : buildHull(engine, triangles.vertices);
+  return grid ? { ...buildMesh(maker, triangles), grid } : buildHull(maker, triangles.vertices);
 }
 
 function isSkewed({ m }: Matrix): boolean {
@@ -153,7 +157,7 @@ function scaled(def: ShapeDef, scale: Vector3): ShapeDef | undefined {
   }
   if (def.type === "cuboid") {
     const halfExtents = Vector3.FromArray(def.halfExtents as Vec3).multiplyByFloats(x, y, z);
-    return { ...def, halfExtents };
+    return { ...def, halfExtents: halfExtents.asArray() };
   }
   if (!isLikeX(z) || !(isLikeX(y) || def.type === "cylinder")) return undefined;
   if (def.type === "sphere") return { ...def, radius: def.radius * x };

@@ -6,11 +6,11 @@
 import { Quaternion, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import type { PhysicsShapeParameters } from "@babylonjs/core/Physics/v2/IPhysicsEnginePlugin.js";
 
-import type { Engine } from "../../engine.js";
 import type { Triangles } from "../../types/reports.js";
 import { invalid } from "../check.js";
 import { Pose } from "../pose.js";
 import type { ChildShape } from "./child-shape.js";
+import type { ShapeMaker } from "./maker.js";
 
 /** A vertex this near its place in a grid is there but for rounding, as a share of the side. */
 const ON_GRID = 1e-6;
@@ -69,21 +69,22 @@ export function gridOf({ vertices, indices }: Triangles): Grid | undefined {
   return { columns, rows, width, depth, heights };
 }
 
-export function buildHeightField(engine: Engine, grid: Grid): ChildShape {
+export function buildHeightField(maker: ShapeMaker, grid: Grid): ChildShape {
   const { columns, rows, width, depth } = grid;
   const heights = new Float32Array(columns * rows).map(
     (_, at) => grid.heights[(at % rows) * columns + Math.floor(at / rows)] ?? NaN,
   );
-  const shape = engine.createShape({
+  const def = {
     type: "heightField",
     heights,
     samplesX: rows,
     samplesZ: columns,
     spacingX: depth / (rows - 1),
     spacingZ: width / (columns - 1),
-  });
+  } as const;
   const quarterTurn = new Quaternion(0, Math.SQRT1_2, 0, Math.SQRT1_2);
-  return { shape, pose: new Pose(Vector3.Zero(), quarterTurn), grid: { columns, rows } };
+  const pose = new Pose(Vector3.Zero(), quarterTurn);
+  return { shape: maker.make(def), def, pose, grid: { columns, rows } };
 }
 
 /** The index that one of the engine's triangles has in a ground mesh of the same grid. */

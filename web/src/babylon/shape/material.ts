@@ -3,17 +3,16 @@ import {
   PhysicsMaterialCombineMode as Mode,
 } from "@babylonjs/core/Physics/v2/physicsMaterial.js";
 
-import type { ColliderDef } from "../../types/definitions.js";
 import { choice, inRange, notNegative, withoutNulls } from "../check.js";
 
 export type Material = Required<PhysicsMaterial>;
 
 /** The engine's highest coefficient. */
-const MAX_FRICTION = 1e6;
+export const MAX_FRICTION = 1e6;
+/** In kg/m³. It is Havok's default, and that of water. */
+export const DEFAULT_DENSITY = 1000;
 /** Havok's coefficient, for a material that gives none. */
 const DEFAULT_FRICTION = 0.5;
-/** In the order of Babylon's enum, which is also that of their priorities. */
-const RULES = ["geometricMean", "minimum", "maximum", "average", "multiply"] as const;
 
 /** Havok's, for a shape that was never given a material. It yields to any other's rules. */
 export const DEFAULT_MATERIAL: Material = {
@@ -35,17 +34,5 @@ export function completed(given: PhysicsMaterial): Material {
     restitution: notNegative("restitution", restitution),
     frictionCombine: choice("frictionCombine", frictionCombine, Mode.MULTIPLY),
     restitutionCombine: choice("restitutionCombine", restitutionCombine, Mode.MULTIPLY),
-  };
-}
-
-export function surfaceOf(material: Material): Omit<ColliderDef, "shape"> {
-  return {
-    staticFriction: Math.min(material.staticFriction, MAX_FRICTION),
-    dynamicFriction: Math.min(material.friction, MAX_FRICTION),
-    restitution: Math.min(material.restitution, 1),
-    frictionCombine: RULES[material.frictionCombine],
-    frictionPriority: material.frictionCombine,
-    restitutionCombine: RULES[material.restitutionCombine],
-    restitutionPriority: material.restitutionCombine,
   };
 }

@@ -4,11 +4,11 @@ import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { Logger } from "@babylonjs/core/Misc/logger.js";
 import { PhysicsShapeType } from "@babylonjs/core/Physics/v2/IPhysicsEnginePlugin.js";
 
-import type { Engine } from "../../engine.js";
 import type { Shape } from "../../shape.js";
 import type { Triangles } from "../../types/reports.js";
 import { buildChildShape, buildHull, type ChildShape } from "./child-shape.js";
 import { groundTriangle } from "./height-field.js";
+import type { ShapeMaker } from "./maker.js";
 import { boundsOf, cornersOf } from "./triangles.js";
 
 /** A mesh that fills this share of its hull is taken to be convex. */
@@ -29,28 +29,29 @@ const solids = new WeakMap<Shape, Shape[]>();
 const numberings = new WeakMap<Shape, number[]>();
 
 /** What gives a child shape its mass. Havok weighs a mesh as the box around it. */
-export function massProxyOf(engine: Engine, childShape: ChildShape): ChildShape {
+export function massProxyOf(maker: ShapeMaker, childShape: ChildShape): ChildShape {
   if (!childShape.mesh && !childShape.grid) return childShape;
   const [min, max] = boundsOf((childShape.mesh ?? childShape.shape.triangles()).vertices);
   const parameters = { center: Vector3.Center(min, max), extents: max.subtract(min) };
-  const { shape, pose } = buildChildShape(engine, PhysicsShapeType.BOX, parameters);
-  return { shape, pose: childShape.pose.compose(pose) };
+  const box = buildChildShape(maker, PhysicsShapeType.BOX, parameters);
+  return { ...box, pose: childShape.pose.compose(box.pose) };
 }
 
 /** Convex shapes in place of a mesh or height field. */
-export function convexChildShapes(engine: Engine, childShape: ChildShape): ChildShape[] {
+export function convexChildShapes(maker: ShapeMaker, childShape: ChildShape): ChildShape[] {
   if (!childShape.mesh && !childShape.grid) return [childShape];
-  const hulls = once(solids, childShape, () => hullsOf(engine, childShape.shape.triangles()));
-  return hulls.map((shape) => ({ shape, pose: childShape.pose, isPiece: hulls.length > 1 }));
+  const hulls = once(solids, childShape, () => hullsOf(maker, childShape.shape.triangles()));
+  const { def, pose } = childShape;
+  return hulls.map((shape) => ({ shape, def, pose, isPiece: hulls.length > 1 }));
 }
 
 /** Its own hull if that fits, which is much quicker to find, or else its convex decomposition. */
-function hullsOf(engine: Engine, mesh: Triangles): Shape[] {
-  const hull = buildHull(engine, mesh.vertices).shape;
+function hullsOf(maker: ShapeMaker, mesh: Triangles): Shape[] {
+  const hull = buildHull(maker, mesh.vertices).shape;
   if (Math.abs(signedVolume(mesh)) >= CONVEX * hull.volume) return [hull];
   const count = mesh.indices.length / 3;
   if (count <= MAX_DECOMPOSED_TRIANGLES)
-    return engine.decompose(mesh.vertices, mesh.indices).pieces;
+    return maker.engine.decompose(mesh.vertices, mesh.indices).pieces;
   Logger.Warn(
     `SamestepPlugin: a moving concave mesh has ${count} triangles, more than ` +
       `${MAX_DECOMPOSED_TRIANGLES}, so it collides as its hull; give it a simpler mesh`,

@@ -2,54 +2,69 @@ import type { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import { PhysicsShapeType } from "@babylonjs/core/Physics/v2/IPhysicsEnginePlugin.js";
 import type { PhysicsShape } from "@babylonjs/core/Physics/v2/physicsShape.js";
 
-import type { Engine } from "../../engine.js";
-import type { ColliderDef } from "../../types/definitions.js";
 import type { Triangles } from "../../types/reports.js";
+import type { BodyInstance } from "../body/instance.js";
 import { invalid } from "../check.js";
 import type { Pose } from "../pose.js";
+import type { Rewindable } from "../rollback/history.js";
+import type { Simulation } from "../simulation.js";
 import { type ChildShape, matrixOf, placeChildShape } from "./child-shape.js";
-import { DEFAULT_MATERIAL, surfaceOf } from "./material.js";
+import { DEFAULT_DENSITY, DEFAULT_MATERIAL, type Material } from "./material.js";
 import { convexChildShapes } from "./mesh.js";
 import { merged, transformed } from "./triangles.js";
 
 /** The engine's limit on the colliders of one body. */
 const MAX_CHILD_SHAPES = 65_535;
-/** In kg/m³. It is Havok's default, and that of water. */
-const DEFAULT_DENSITY = 1000;
 
 /** A child shape, with the shape that gives it its material and filter. Containers give none. */
 export interface Leaf extends ChildShape {
   pluginShape: PluginShape;
 }
 
-interface ContainerEntry {
+/** A shape in a container. */
+export interface Child {
   pluginShape: PluginShape;
   pose: Pose;
   scale: Vector3;
-  placed: WeakMap<Leaf, Leaf>;
 }
 
+export interface Traits {
+  material: Material;
+  density: number;
+  membershipMask: number;
+  collideMask: number;
+  isTrigger: boolean;
+}
+
+const DEFAULT_TRAITS: Traits = {
+  material: DEFAULT_MATERIAL,
+  density: DEFAULT_DENSITY,
+  membershipMask: ~0,
+  collideMask: ~0,
+  isTrigger: false,
+};
+
+/** For each child, its leaves as they lie in the container. */
+const placements = new WeakMap<Child, WeakMap<Leaf, Leaf>>();
+
 /** What the plugin keeps for a `PhysicsShape`: a single child shape, or a container of others. */
-export class PluginShape {
-  material = DEFAULT_MATERIAL;
-  density = DEFAULT_DENSITY;
-  membershipMask = ~0;
-  collideMask = ~0;
-  isTrigger = false;
+export class PluginShape implements Rewindable {
+  traits: Readonly<Traits> = DEFAULT_TRAITS;
+  children: Child[] = [];
   /** The bodies that have this shape, however deep in a container. */
-  readonly users = new Set<{ refreshShape(grown?: PluginShape): void }>();
-  readonly children: ContainerEntry[] = [];
-  readonly #engine: Engine;
-  readonly #leaf: Leaf | undefined;
+  readonly users = new Set<BodyInstance>();
+  readonly leaf: Leaf | undefined;
+  readonly #simulation: Simulation;
 
   constructor(
-    engine: Engine,
+    simulation: Simulation,
     readonly shape: PhysicsShape,
     readonly type: PhysicsShapeType,
     childShape?: ChildShape,
   ) {
-    this.#engine = engine;
-    this.#leaf = childShape && { ...childShape, pluginShape: this };
+    this.#simulation = simulation;
+    this.leaf = childShape && Object.assign(childShape, { pluginShape: this });
+    shape._pluginData = this;
   }
 
   static of(shape: PhysicsShape): PluginShape {
@@ -59,25 +74,17 @@ export class PluginShape {
 
   /** Every child shape, in this shape's frame. */
   leaves(): Leaf[] {
-    if (this.#leaf) return [this.#leaf];
-    const leaves = this.children.flatMap((child) => this.#place(child));
-    if (leaves.length <= MAX_CHILD_SHAPES) return leaves;
-    throw invalid(
-      "the number of shapes in a container",
-      leaves.length,
-      `at most ${MAX_CHILD_SHAPES}`,
-    );
-  }
-
-  /** The child shapes that a container's last child adds to it. */
-  lastLeaves(): Leaf[] {
-    return this.children.slice(-1).flatMap((child) => this.#place(child));
+    if (this.leaf) return [this.leaf];
+    this.#checkCount();
+    return this.children.flatMap((child) => this.#place(child));
   }
 
   /** Leaves without meshes, for what moves. */
-  convexLeaves(leaves = this.leaves()): Leaf[] {
+  convexLeaves(): Leaf[] {
+    const leaves = this.leaves();
+    if (!leaves.some(({ mesh, grid }) => mesh ?? grid)) return leaves;
     return leaves.flatMap((leaf) =>
-      convexChildShapes(this.#engine, leaf).map((childShape) => ({
+      convexChildShapes(this.#simulation.shapeMaker, leaf).map((childShape) => ({
         ...childShape,
         pluginShape: leaf.pluginShape,
       })),
@@ -103,41 +110,63 @@ export class PluginShape {
     return merged(this.leaves().map(place));
   }
 
-  /** Changes properties, with values that have been checked. */
-  change(
-    values: Partial<
-      Pick<PluginShape, "material" | "density" | "membershipMask" | "collideMask" | "isTrigger">
-    >,
-  ): void {
-    Object.assign(this, values);
-    this.#refreshUsers();
+  /** Takes values that have been checked. */
+  change(traits: Partial<Traits>): void {
+    this.#prepare("density" in traits);
+    this.traits = { ...this.traits, ...traits };
   }
 
-  addChild(pluginShape: PluginShape, pose: Pose, scale: Vector3): void {
-    if (this.#leaf) throw new Error("this shape takes no children; add them to a container");
-    if (pluginShape.subtree().has(this)) throw new Error("a container cannot hold itself");
-    const child = { pluginShape, pose, scale, placed: new WeakMap() };
-    this.#place(child);
+  addChild(child: Child): void {
+    if (this.leaf) throw new Error("this shape takes no children; add them to a container");
+    if (child.pluginShape.subtree().has(this)) throw new Error("a container cannot hold itself");
+    // Whatever the engine would refuse must throw now.
+    this.#simulation.massCalculator.weigh(this.#place(child));
+    this.#simulation.history.touch(this);
     this.children.push(child);
     try {
-      this.#refreshUsers(this);
+      for (const { setup } of this.users) if (setup.pluginShape) setup.pluginShape.#checkCount();
     } catch (error) {
-      this.removeChild(this.children.length - 1);
+      this.children.pop();
       throw error;
     }
+    this.#prepare(true);
   }
 
   removeChild(index: number): void {
     if (!this.children[index]) throw invalid("child index", index, `below ${this.children.length}`);
+    this.#prepare(true);
     this.children.splice(index, 1);
-    this.#refreshUsers();
   }
 
-  #place({ pluginShape, pose, scale, placed }: ContainerEntry): Leaf[] {
+  /** Bodies and containers that have the shape keep it. */
+  dispose(): void {
+    this.#simulation.history.touch(this);
+    this.#simulation.unusedShapes.delete(this);
+    this.shape._pluginData = undefined;
+  }
+
+  memento(): () => void {
+    const [traits, children] = [this.traits, [...this.children]];
+    const isDisposed = this.shape._pluginData !== this;
+    return () => this.assume(traits, children, isDisposed);
+  }
+
+  /** Becomes what the world already has. */
+  assume(traits: Traits, children: Child[], isDisposed = false): void {
+    [this.traits, this.children] = [traits, children];
+    this.#simulation.massCalculator.forget();
+    // Babylon keeps copies of these.
+    const copies = { _isTrigger: traits.isTrigger, _material: undefined, _isDisposed: isDisposed };
+    Object.assign(this.shape, copies, { _pluginData: isDisposed ? undefined : this });
+  }
+
+  #place(child: Child): Leaf[] {
+    const { pluginShape, pose, scale } = child;
+    const placed = placements.get(child) ?? new WeakMap<Leaf, Leaf>();
+    placements.set(child, placed);
     return pluginShape.leaves().map((leaf) => {
-      const known = placed.get(leaf);
-      const result = known ?? {
-        ...placeChildShape(this.#engine, leaf, pose, scale),
+      const result = placed.get(leaf) ?? {
+        ...placeChildShape(this.#simulation.shapeMaker, leaf, pose, scale),
         pluginShape: leaf.pluginShape,
       };
       placed.set(leaf, result);
@@ -145,23 +174,27 @@ export class PluginShape {
     });
   }
 
-  /** @param grown A container whose only change is a new last child. */
-  #refreshUsers(grown?: PluginShape): void {
-    for (const user of [...this.users]) user.refreshShape(grown);
+  #count(): number {
+    let count = this.leaf ? 1 : 0;
+    for (const { pluginShape } of this.children) count += pluginShape.#count();
+    return count;
+  }
+
+  #checkCount(): void {
+    const count = this.#count();
+    if (count <= MAX_CHILD_SHAPES) return;
+    throw invalid("the number of shapes in a container", count, `at most ${MAX_CHILD_SHAPES}`);
+  }
+
+  /** Its bodies are rebuilt only when the world is next used, or n changes would cost n². */
+  #prepare(changesMass: boolean): void {
+    const { history, massCalculator, staleBodies } = this.#simulation;
+    history.touch(this);
+    if (changesMass) massCalculator.forget();
+    for (const user of this.users) staleBodies.add(user);
   }
 }
 
 export function filterOf(membershipMask?: number | null, collideMask?: number | null) {
   return { groups: (membershipMask ?? ~0) >>> 0, mask: (collideMask ?? ~0) >>> 0 };
-}
-
-export function colliderOf({ shape, pose, pluginShape }: Leaf): ColliderDef {
-  return {
-    shape,
-    position: pose.position,
-    rotation: pose.rotation,
-    sensor: pluginShape.isTrigger,
-    ...filterOf(pluginShape.membershipMask, pluginShape.collideMask),
-    ...surfaceOf(pluginShape.material),
-  };
 }
