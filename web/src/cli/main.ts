@@ -8,15 +8,17 @@ import { type Flags, HELP, readFlags } from "./flags.js";
 import { RelayServer, type Result } from "./server.js";
 
 const Exit = { Success: 0, Desync: 1, Failure: 2, Interrupted: 130 } as const;
+/** A second Ctrl-C quits at once. But one can come twice: from the terminal, and passed on by npx. */
+const ECHO_MS = 1000;
 
 async function relay(flags: Flags): Promise<number> {
   await loadGames();
   const server = await RelayServer.listen(flags);
-  let isInterrupted = false;
+  let interruptedAt = Infinity;
   for (const signal of ["SIGINT", "SIGTERM"]) {
     process.on(signal, () => {
-      if (isInterrupted) process.exit(Exit.Interrupted);
-      isInterrupted = true;
+      if (performance.now() - interruptedAt > ECHO_MS) process.exit(Exit.Interrupted);
+      interruptedAt = Math.min(interruptedAt, performance.now());
       server.finish();
     });
   }

@@ -9,7 +9,7 @@ import { GamePeer, SEAT_FIELDS, type Seating } from "./peer.js";
 import { type Address, findWebSocket, RelaySocket } from "./socket.js";
 
 /** The time between updates while no frames come. Packets drive them where timers are throttled. */
-const IDLE_INTERVAL_MS = 8;
+const IDLE_INTERVAL_MS = 16;
 /** A page that draws is left to its frames, unless one is this late. */
 const LATE_FRAME_MS = 50;
 /** After this long without a frame, it does not draw. */
@@ -105,7 +105,7 @@ class Connection<State, Schema extends InputSchema, Event, Level> implements Dri
 
   #keepUp(): void {
     const now = performance.now();
-    const patience = now - this.#drawnAt < NO_FRAMES_MS ? LATE_FRAME_MS : IDLE_INTERVAL_MS / 2;
+    const patience = now - this.#drawnAt < NO_FRAMES_MS ? LATE_FRAME_MS : 0.75 * IDLE_INTERVAL_MS;
     if (now - this.#updatedAt > patience) this.#update();
   }
 

@@ -41,7 +41,7 @@ export class RelaySocket {
 
   close(): void {
     clearTimeout(this.#retry);
-    this.#socket.onmessage = this.#socket.onclose = null;
+    ignore(this.#socket);
     this.#socket.close();
   }
 
@@ -52,12 +52,17 @@ export class RelaySocket {
     socket.onmessage = ({ data }) => {
       if (typeof data !== "string") this.onPacket(new Uint8Array(data as ArrayBuffer));
     };
-    // A close follows. Under Node, an error that nobody listens for would end the program.
-    socket.onerror = () => undefined;
-    socket.onclose = () => {
+    // Some versions of Node report a failure to connect only as an error.
+    socket.onerror = socket.onclose = () => {
+      ignore(socket);
       this.#retry = setTimeout(() => (this.#socket = this.#open()), RETRY_MS);
       this.onClose();
     };
     return socket;
   }
+}
+
+/** It still listens, since under Node an error that nobody hears ends the program. */
+function ignore(socket: WebSocket): void {
+  socket.onmessage = socket.onerror = socket.onclose = () => undefined;
 }

@@ -15,7 +15,7 @@ function sample() {
   const shared = { name: "é😀\ufeff".repeat(20) };
   const state = {
     numbers: [0, -0, 23, 24, -25, 2 ** 32, -(2 ** 53) + 1, 2 ** 53, 0.1, NaN, -Infinity, -5n],
-    others: [true, false, null, undefined, "", "\ufeffé", rng],
+    others: [true, false, null, undefined, "", "\ufeffé", "Ā", "é", "Ã©", "Aa", "BB", rng],
     typed: [new Uint8Array(900).fill(7), new Float32Array([0.1, NaN]), new Int16Array([-3])],
     map: new Map<unknown, unknown>([[shared, new Set([2, 1, shared])]]),
     odd: JSON.parse('{"z": 1, "__proto__": {"a": 2}, "b": 3}') as object,

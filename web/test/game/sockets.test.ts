@@ -5,11 +5,16 @@ import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { describe, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
 import { WebSocket } from "ws";
+import { web } from "../../scripts/run.js";
 import { join, type Match } from "../../src/game/index.js";
+import { output } from "../support/native.js";
 import { pucks } from "./pucks.js";
 import { NATIVE_PROGRAM, NODE_PROGRAM, start, startRelay, until } from "./relays.js";
 
-const input = ({ tick, seat }: Match<unknown>) => ({ x: Math.sin(tick / 9 + seat), fire: true });
+const input = ({ tick, seat }: Match<unknown>) => ({
+  x: (Math.floor(tick / 20 + seat) % 3) - 1,
+  fire: tick % 60 < 12,
+});
 const urlOf = (invite: string) => invite.split(",ws=")[1] ?? "";
 
 /** Plays to the end, and gives the tick and checksum that all have. */
@@ -22,7 +27,7 @@ async function agreement(...matches: Match<{ fired: number }>[]) {
 }
 
 // They wait for the clock nearly all the time.
-describe("over sockets", { concurrency: 4 }, () => {
+describe("over sockets", { concurrency: 2 }, () => {
   for (const [name, program] of Object.entries({ Node: NODE_PROGRAM, native: NATIVE_PROGRAM })) {
     test(`two rounds go through the ${name} relay, which reports as the peers do`, async () => {
       const flags = ["--game=any", "--mode=rollback", "--ticks=90", "--rounds=2", "--settings=é"];
@@ -82,7 +87,8 @@ describe("over sockets", { concurrency: 4 }, () => {
     assert.equal(keys.size, 0);
     proxy.isDown = false;
     await playOn();
-    relay.child.kill("SIGINT");
+    // One Ctrl-C, as it arrives under npx.
+    for (const signal of ["SIGINT", "SIGTERM"] as const) relay.child.kill(signal);
     const result = await agreement(first, second);
     assert.deepEqual(await relay.report(), { ...result, in_sync: true, desync: null, desyncs: 0 });
     assert.deepEqual(new Set([...keys].map((key) => second.bodyId(key))), new Set(world.bodyIds()));
@@ -120,6 +126,21 @@ describe("over sockets", { concurrency: 4 }, () => {
     const slow = { ...pucks, level: () => setTimeout(6000, undefined) };
     const joining = [join(relay.first, slow, { input }), join(relay.second, pucks, { input })];
     assert.equal((await agreement(...(await Promise.all(joining))))?.tick, 30);
+  });
+
+  test("a listener that throws is reported with its tick, and the match goes on", async () => {
+    const relay = await startRelay(NODE_PROGRAM, ["--start-with=1", "--ticks=30"]);
+    const program = `
+      import { defineGame, join } from "samestep/game";
+      process.on("uncaughtException", (error) => console.log(error.message));
+      const advance = ({ tick, emit }) => tick === 5 && emit(0);
+      const game = defineGame({ name: "a", version: 1, input: {}, start: () => ({}), advance });
+      const onEvent = ({ stage }) => stage === "predicted" && missing();
+      const match = await join(${JSON.stringify(relay.first)}, game, { onEvent });
+      await match.finished;
+      console.log(match.tick);`;
+    const printed = await output(process.execPath, ["--input-type=module", "-e", program], web);
+    assert.match(printed, /^onEvent failed at tick \d+: missing is not defined\n30\n$/);
   });
 
   test("the Node relay refuses bad flags with the cause", async () => {

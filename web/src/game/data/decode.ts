@@ -1,7 +1,9 @@
 import { Rng } from "../random.js";
-import { Major, MAX_DEPTH, Simple, Tag, TYPED_ARRAYS } from "./format.js";
+import { Major, MAX_DEPTH, SHORT_TEXT, Simple, Tag, TYPED_ARRAYS } from "./format.js";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
+/** Short texts by their hash. The same keys come in every tick, and making each anew is slow. */
+const recent = new Array<string | undefined>(4096);
 const ORDINARY = { writable: true, enumerable: true, configurable: true };
 
 /** Reads what `encode` wrote. The bytes may be a stranger's, and it throws if they are not that. */
@@ -122,14 +124,21 @@ class Reader {
 
   #text(length: number): string {
     const first = this.#take(length);
-    // For a key, a loop is many times quicker than a call of the decoder.
-    let text = "";
-    for (let at = first; at < this.at; at++) {
-      const code = this.#view.getUint8(at);
-      if (code > 127 || length >= 32) return utf8.decode(this.bytes.subarray(first, this.at));
-      text += String.fromCharCode(code);
+    if (length > SHORT_TEXT) return utf8.decode(this.bytes.subarray(first, this.at));
+    let hash = 0;
+    for (let at = first; at < this.at; at++) hash = (31 * hash + this.#view.getUint8(at)) & 4095;
+    const known = recent[hash];
+    if (known?.length === length && this.#spells(first, known)) return known;
+    return (recent[hash] = utf8.decode(this.bytes.subarray(first, this.at)));
+  }
+
+  /** Whether the bytes from `first` on are this text, and ASCII. */
+  #spells(first: number, text: string): boolean {
+    for (let index = 0; index < text.length; index++) {
+      const code = text.charCodeAt(index);
+      if (code > 127 || code !== this.bytes[first + index]) return false;
     }
-    return text;
+    return true;
   }
 
   /** The argument of an item that must be of this type. */

@@ -1,6 +1,6 @@
 import { invalid, isPlain } from "../check.js";
 import { Rng } from "../random.js";
-import { Major, MAX_DEPTH, Simple, Tag, TYPED_ARRAYS } from "./format.js";
+import { Major, MAX_DEPTH, SHORT_TEXT, Simple, Tag, TYPED_ARRAYS } from "./format.js";
 
 const PLAIN =
   "plain data: a number, string, boolean, bigint, null, array, object of no class, " +
@@ -107,16 +107,21 @@ class Writer {
   }
 
   #text(text: string): void {
-    // For a key, a loop is many times quicker than a call of the encoder.
-    if (text.length < 32 && /^[ -~]*$/.test(text)) {
-      const at = this.#head(Major.Text, text.length).#take(text.length);
-      for (let index = 0; index < text.length; index++) {
-        this.bytes[at + index] = text.charCodeAt(index);
-      }
-      return;
-    }
+    if (text.length <= SHORT_TEXT && this.#ascii(text)) return;
     const bytes = utf8.encode(text);
     this.#head(Major.Text, bytes.length).#append(bytes);
+  }
+
+  /** For a key, a loop is many times quicker than the encoder. It writes nothing but ASCII. */
+  #ascii(text: string): boolean {
+    const at = this.#take(1 + text.length);
+    let bits = 0;
+    for (let index = 0; index < text.length; index++) {
+      bits |= this.bytes[at + 1 + index] = text.charCodeAt(index);
+    }
+    this.bytes[at] = (Major.Text << 5) | text.length;
+    if (bits > 127) this.length = at;
+    return bits <= 127;
   }
 
   #simple(simple: number): void {
@@ -127,11 +132,11 @@ class Writer {
   /** An item's first byte, and its argument in as few more as hold it. */
   #head(major: number, argument: number): this {
     const size = argument < 0x100 ? 0 : argument < 0x1_0000 ? 1 : argument < 0x1_0000_0000 ? 2 : 3;
-    const [info, width] = argument < 24 ? [argument, 0] : [24 + size, 1 << size];
+    const width = argument < 24 ? 0 : 1 << size;
     const at = this.#take(1 + width);
-    this.bytes[at] = (major << 5) | info;
+    this.bytes[at] = (major << 5) | (width === 0 ? argument : 24 + size);
     for (let index = width, rest = argument; index > 0; index--, rest = Math.floor(rest / 256)) {
-      this.bytes[at + index] = rest % 256;
+      this.bytes[at + index] = rest & 255;
     }
     return this;
   }

@@ -43,3 +43,6 @@ export const TYPED_ARRAYS = [
 
 /** Objects within objects. With their tags they stay within the 256 levels that a diff reads. */
 export const MAX_DEPTH = 100;
+
+/** The longest text whose length fits in its first byte. */
+export const SHORT_TEXT = 23;
