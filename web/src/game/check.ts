@@ -8,7 +8,8 @@ function describe(value: unknown): string {
   if (value === undefined) return "missing";
   if (typeof value === "string") return JSON.stringify(value.slice(0, 40));
   if (typeof value === "function") return "a function";
-  if (typeof value !== "object" || value === null) return String(value);
+  if (value === null) return "null";
+  if (typeof value !== "object") return (value as number | boolean | bigint | symbol).toString();
   if (Array.isArray(value)) return "an array";
   const name = (value as { constructor?: { name?: string } }).constructor?.name;
   return isPlain(value) || !name ? "an object" : `a ${name}`;

@@ -122,6 +122,11 @@ export class Match<State> {
     return this.#driver.peer.status;
   }
 
+  /** The seats of the players who wait for the match. Once its start is set, there are none. */
+  get waitingPlayers(): number[] {
+    return this.#native.waiting_players() as number[];
+  }
+
   /** There is none until enough players are in, and the start is built. */
   get setup(): Setup | undefined {
     return this.#driver.peer.setup;

@@ -34,6 +34,7 @@ describe("over sockets", { concurrency: 2 }, () => {
       const relay = await startRelay(program, [...flags, "--seed=7"]);
       const first = await join(relay.first, pucks, { input, seatData: "red" });
       assert.deepEqual([first.status, first.state, first.seat], ["waiting", undefined, 0]);
+      assert.deepEqual(first.waitingPlayers, [0]);
       const result = await agreement(first, await join(relay.second, pucks, { input }));
       const setup = { players: 2, seed: 7, settings: "é", seats: ["red", ""], round: 1 };
       assert.deepEqual([first.setup, first.tick], [setup, 90]);

@@ -146,6 +146,10 @@ impl GamePeer {
         })
     }
 
+    pub fn waiting_players(&self) -> Result<JsValue> {
+        Ok(array(borrow(&self.0)?.peer.waiting_players()))
+    }
+
     pub fn state(&self) -> Result<JsValue> {
         Ok(script::state(borrow(&self.0)?.peer.simulation()))
     }
