@@ -160,7 +160,8 @@ impl World {
         self.scene.state.bodies.iter().map(|(slot, _)| Body { scene: &self.scene, slot })
     }
 
-    /// The bodies that the next step will look at, in id order. It costs only what they do.
+    /// The bodies that the next step will look at, in id order. It costs nothing for those at rest, so
+    /// a renderer can follow a large world with it. Read a body once more when it leaves the list.
     ///
     /// A fixed or kinematic body is among them while it moves, and for one step after an edit.
     pub fn awake_bodies(&self) -> impl Iterator<Item = Body<'_>> {
