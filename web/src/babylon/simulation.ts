@@ -38,6 +38,8 @@ export class Simulation {
   readonly unusedShapes = new Set<PluginShape>();
   /** The bodies whose shapes have changed since the engine was told. */
   readonly staleBodies = new Set<BodyInstance>();
+  /** Those that have a trigger. */
+  readonly triggerBodies = new Set<BodyInstance>();
   readonly history = new History();
   readonly nodes = new NodeKeeper(this.history, () => this.dispose());
   /** The bodies that a rollback has changed, until their nodes follow. */
@@ -121,8 +123,7 @@ export class Simulation {
   /** Tells the engine of the shapes that have changed. */
   refreshShapes(): void {
     if (this.staleBodies.size === 0) return;
-    // The order in which they went stale differs after a rollback.
-    const stale = [...this.staleBodies].sort((a, b) => a.native.id - b.native.id);
+    const stale = byId(this.staleBodies);
     this.staleBodies.clear();
     if (this.onDraft) return;
     for (const instance of stale) instance.change({ pluginShape: instance.setup.pluginShape });
@@ -131,7 +132,7 @@ export class Simulation {
   /** @param onFirst Gets each body that no mark has seen before. */
   mark(onFirst?: (instance: BodyInstance) => void): Mark {
     this.refreshShapes();
-    for (const instance of this.instances.values()) {
+    for (const instance of this.history.hasMarks ? this.active.stirred : this.active.all) {
       if (!instance.noteStance()) continue;
       instance.sync.refineStart();
       this.nodes.guard(instance.body.transformNode);
@@ -143,7 +144,7 @@ export class Simulation {
 
   /** Follows a world that has been restored. */
   rewind(mark: Mark): void {
-    for (const instance of this.instances.values()) instance.noteStance();
+    for (const instance of this.active.stirred) instance.noteStance();
     this.staleBodies.clear();
     this.history.rewind(mark);
     this.#newestNode = newestId();
@@ -152,10 +153,10 @@ export class Simulation {
 
   /** Moves the nodes to the bodies of a world that has been restored or replaced. */
   follow(): void {
-    const { all } = this.active;
+    const { stirred } = this.active;
     this.tickRate = this.world.settings.tickRate;
-    const poses = posesOf(this.world, all);
-    const moved = all.filter((it, row) => it.sync.catchUp(poses, row) || this.rewound.has(it));
+    const poses = posesOf(this.world, stirred);
+    const moved = stirred.filter((it, row) => it.sync.catchUp(poses, row) || this.rewound.has(it));
     for (const instance of this.rewound) instance.useShapes();
     this.rewound.clear();
     for (const instance of parentsFirst(new Set([...moved, ...this.active.members]))) {
@@ -208,8 +209,8 @@ export class Simulation {
       pose.read(poses, bodyIndex(native.id) * POSE_STRIDE);
     const isOff = (instance: BodyInstance) =>
       !instance.body.disableSync && !poseOf(instance).equals(instance.sync.poseAt(1));
-    const { all, members } = this.active;
-    for (const instance of parentsFirst(new Set([...members, ...all.filter(isOff)]))) {
+    const { stirred, members } = this.active;
+    for (const instance of parentsFirst(new Set([...members, ...stirred.filter(isOff)]))) {
       instance.sync.draw(poseOf(instance));
       if (instance.body.numInstances > 0) this.#staleMeshes.add(instance.body.transformNode);
     }
@@ -222,6 +223,7 @@ export class Simulation {
     this.active.clear();
     this.staleBodies.clear();
     this.unusedShapes.clear();
+    this.triggerBodies.clear();
     this.history.forgetBefore();
     this.nodes.release();
     this.onTick.clear();
@@ -264,7 +266,8 @@ export class Simulation {
     const isWatched = this.collisions.onTrigger.hasObservers() || this.world.standIn !== undefined;
     if (listeners.length === 0 && dormant.length === 0 && !isWatched) return;
     const events = this.world.events();
-    if (isWatched) events.push(...this.collisions.triggerPairEvents(this.world, this.active.all));
+    if (isWatched)
+      events.push(...this.collisions.triggerPairEvents(this.world, byId(this.triggerBodies)));
     wakeDisturbed(dormant, events);
     const reports = this.collisions.gather(this.world, events, listeners);
     if (reports.length === 0) return;
@@ -312,6 +315,11 @@ export class Simulation {
     for (const node of this.#staleMeshes) uploadInstances(node);
     this.#staleMeshes.clear();
   }
+}
+
+/** The order in which they came into a set differs after a rollback. */
+function byId(instances: Set<BodyInstance>): BodyInstance[] {
+  return [...instances].sort((a, b) => a.native.id - b.native.id);
 }
 
 /** A child's pose is written relative to its parent's. */

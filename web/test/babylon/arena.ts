@@ -20,6 +20,9 @@ export class Arena {
   readonly #shared: B.PhysicsShape;
   readonly #rack: B.PhysicsShape;
   readonly #wall: B.PhysicsBody;
+  readonly #paddle: B.PhysicsBody;
+  /** It is carried by the paddle's node. */
+  readonly #aura: B.PhysicsBody;
   readonly #hinge: B.Physics6DoFConstraint;
 
   constructor(stage: Stage<SamestepPlugin>) {
@@ -39,6 +42,13 @@ export class Arena {
     this.#hinge.setAxisMotorMaxForce(ANGULAR_X, 50);
     stage.body(STATIC, v(-4, 5)).addConstraint(wheel, this.#hinge);
     for (let x = -2; x < 3; x++) at(this.createNode("toy box").physicsBody ?? wheel).set(x, 1, 0);
+    this.#paddle = stage.body(ANIMATED, v(-3, 0.5));
+    this.#paddle.setPrestepType(ACTION);
+    this.#aura = stage.body(ANIMATED, v(0, 0, 1.1));
+    this.#aura.disableSync = true;
+    for (const body of [this.#aura, stage.body(DYNAMIC, v(0, 2))]) {
+      [body.transformNode.parent, body.disablePreStep] = [this.#paddle.transformNode, false];
+    }
     this.createNode("bullet", v(0, 20));
     plugin.onTriggerCollisionObservable.add(({ collider, type }) => {
       if (type === B.PhysicsEventType.TRIGGER_ENTERED) collider.setAngularVelocity(v(0, 2));
@@ -76,6 +86,7 @@ export class Arena {
     const [toy, other] = [toys[roll(99) % toys.length], toys[roll(99) % toys.length]];
     const spot = v(roll(40) / 10 - 2, 2 + roll(20) / 10, roll(20) / 10 - 1);
     const name = ["toy box", "toy ball", "toy rock", "toy ring", "bullet", "bullet"][roll(6)] ?? "";
+    at(this.#paddle).x += roll(4) / 50;
     if (roll(3) === 0) this.createNode(name, spot);
     if (!toy || !other) return;
     const deeds = [
@@ -102,6 +113,7 @@ export class Arena {
       () => this.#rack.getNumChildren() > 1 && this.#rack.removeChild(0),
       () => (this.#wall.disablePreStep = !this.#wall.disablePreStep),
       () => this.#wall.disablePreStep || (at(this.#wall).z += 0.1),
+      () => (at(this.#aura).y += 0.1),
       () => this.#hinge.setAxisMotorTarget(ANGULAR_X, roll(9)),
       () => (this.#hinge.isEnabled = !this.#hinge.isEnabled),
     ];

@@ -1,10 +1,14 @@
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import { test } from "node:test";
 
 import * as B from "@babylonjs/core";
 
+import { web } from "../../scripts/run.js";
 import { defineGame, loadReplay, localMatch, syncTest } from "../../src/game/index.js";
 import { loadEngine, type World } from "../../src/index.js";
+import { runExamples } from "../support/examples.js";
 import { Arena, picture } from "./arena.js";
 import { at, DYNAMIC, near, newStage, ours, v } from "./stage.js";
 
@@ -145,6 +149,24 @@ test("the sync test passes sound rules, and names the mesh that chance has pushe
     else await assert.rejects(testing, /tick 20 .*body "shot 20"/s);
     scene.getEngine().dispose();
   }
+});
+
+test("the manual's example fires bullets, which go when they hit", async () => {
+  const page = await readFile(join(web, "../docs/babylon.md"), "utf8");
+  const example = page.slice(page.indexOf("## Matches"), page.indexOf("const match = await join"));
+  const before = `
+    import { CreateBox, NullEngine, PhysicsAggregate, PhysicsShapeType, Scene, Vector3 } from "@babylonjs/core";
+    import { defineGame, loadEngine, syncTest } from "samestep/game";
+    import { SamestepPlugin } from "samestep/babylon";
+    const [scene, plugin] = [new Scene(new NullEngine()), new SamestepPlugin(await loadEngine())];
+    scene.enablePhysics(new Vector3(0, -9.81, 0), plugin);
+    new PhysicsAggregate(CreateBox("floor", { width: 99, depth: 99 }), PhysicsShapeType.BOX);`;
+  const after = `
+    const end = await syncTest(game, { ticks: 100, players: 1, input: () => ({ fire: true }) });
+    plugin.show(end);
+    console.log(end.state.shots, scene.meshes.filter((mesh) => mesh.isEnabled()).length);`;
+  // A bullet falls for 32 ticks, so four are in the air.
+  assert.match(await runExamples(`${example}\`\`\``, before, after), /^10 5$/m);
 });
 
 ours("rules that cannot work are refused, and say what to do", (stage) => {

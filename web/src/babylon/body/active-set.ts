@@ -19,6 +19,11 @@ export class ActiveSet {
     return this.#byIndex.filter((instance) => instance !== undefined);
   }
 
+  /** All but those that nothing can have changed since the last mark, by index. */
+  get stirred(): BodyInstance[] {
+    return this.#byIndex.filter((it, at): it is BodyInstance => !!it && !isInert(this.#inert[at]));
+  }
+
   add(instance: BodyInstance): void {
     this.#put(bodyIndex(instance.native.id), instance);
   }
@@ -38,13 +43,13 @@ export class ActiveSet {
     const [byIndex, inert] = [this.#byIndex, this.#inert];
     this.members = [];
     for (let index = 0; index < inert.length; index++) {
-      const body = inert[index];
-      if (body?.disableSync && body.disablePreStep) continue;
+      if (isInert(inert[index])) continue;
       const instance = byIndex[index];
       if (!instance) continue;
       const isActive = instance.eventMask !== 0 || !instance.sync.isIdle;
       if (isActive) this.members.push(instance);
-      inert[index] = !isActive && instance.body.disableSync ? instance.body : undefined;
+      const mayRest = !isActive && instance.body.disableSync && instance.isStanceNoted;
+      inert[index] = mayRest ? instance.body : undefined;
     }
   }
 
@@ -72,6 +77,10 @@ export class ActiveSet {
     }
     [this.#byIndex[index], this.#inert[index]] = [instance, undefined];
   }
+}
+
+function isInert(body: PhysicsBody | undefined): boolean {
+  return body !== undefined && body.disableSync && body.disablePreStep;
 }
 
 export function posesOf(world: World, instances: BodyInstance[]): Float64Array {

@@ -180,6 +180,7 @@ export class BodyInstance implements Rewindable {
     if (kind !== oldKind) {
       this.sync.dropTarget();
       this.sync.hasJumped = true;
+      this.sync.unsettle();
     }
     if (isReshaped) this.useShapes();
   }
@@ -192,16 +193,25 @@ export class BodyInstance implements Rewindable {
     history.touch(this);
     [this.#setup, this.isReshaped] = [{ ...this.#setup, pluginShape }, true];
     staleBodies.add(this);
+    this.sync.unsettle();
   }
 
   /** Has its shape, and those within, tell it of their changes. */
   useShapes(): void {
     for (const { users } of this.#pluginShapes) users.delete(this);
     this.#pluginShapes = (!this.isRemoved && this.#setup.pluginShape?.subtree()) || [];
+    const { unusedShapes, triggerBodies } = this.#simulation;
+    triggerBodies.delete(this);
     for (const pluginShape of this.#pluginShapes) {
       pluginShape.users.add(this);
-      this.#simulation.unusedShapes.delete(pluginShape);
+      unusedShapes.delete(pluginShape);
+      if (pluginShape.traits.isTrigger) triggerBodies.add(this);
     }
+  }
+
+  /** Whether a mark would find nothing new. The first one looks at every body anyway. */
+  get isStanceNoted(): boolean {
+    return !this.#simulation.history.hasMarks || stanceOf(this, this.#stance) === this.#stance;
   }
 
   /** Looks for what the game has changed without a word, and says whether that is the first time. */
@@ -236,6 +246,7 @@ export class BodyInstance implements Rewindable {
     [this.heldGravityFactor, this.pairs] = [heldGravityFactor, pairs];
     Object.assign(this.body, { _shape: setup.pluginShape?.shape ?? null });
     this.#simulation.rewound.add(this);
+    this.sync.unsettle();
   }
 
   setVelocity(which: Velocity, velocity: Vector3): void {

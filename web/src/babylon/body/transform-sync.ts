@@ -41,7 +41,7 @@ export class TransformSync {
   isAwake = true;
   /** Whether the body was at rest when it was last shown, and nothing has moved it since. */
   isSettled = false;
-  /** Whether the game has given it a target for the coming step. */
+  /** Whether the game has given it a target for the coming step, so that `ACTION` must not hold it. */
   isDriven = false;
   /** Whether the body has been teleported, or has changed its kind, since its stance was noted. */
   hasJumped = false;
@@ -189,7 +189,8 @@ export class TransformSync {
     this.unsettle();
     if (inTick) {
       this.#instance.driveTo(target);
-      [this.#motionTarget, this.isDriven] = [undefined, true];
+      this.#motionTarget = undefined;
+      this.isDriven = this.#instance.body.getPrestepType() === PhysicsPrestepType.ACTION;
     } else {
       const from = this.#motionTarget?.from ?? this.#current.clone();
       this.#motionTarget = { from, to: target.clone(), leadsNode, hasArrived: false };

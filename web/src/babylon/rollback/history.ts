@@ -25,8 +25,12 @@ export class History {
   isMuted = false;
   #marks: Mark[] = [];
 
+  get hasMarks(): boolean {
+    return this.#marks.length > 0;
+  }
+
   get isRecording(): boolean {
-    return this.#marks.length > 0 && !this.isMuted;
+    return this.hasMarks && !this.isMuted;
   }
 
   mark(): Mark {
