@@ -19,6 +19,12 @@ interface Progress {
   roundTripMs: number;
 }
 
+/** An invite does not say its game, so the page may have taken it for the wrong one. */
+function withAdvice(cause: Error): Error {
+  if (!cause.message.includes("its game is")) return cause;
+  return new Error(`${cause.message}, or choose the match's game here and join again`, { cause });
+}
+
 /** A seat in a real match, over a WebSocket to its relay. */
 export class MatchSession implements Session {
   readonly kind = "match";
@@ -30,6 +36,8 @@ export class MatchSession implements Session {
   #roster: Roster;
   #progress: Progress;
   #phase = "connecting";
+  /** Of the round before a rematch. */
+  #lastResult = "";
   #isAdmitted = false;
   #hasLeft = false;
   #failure: Error | undefined;
@@ -96,9 +104,8 @@ export class MatchSession implements Session {
       case "connecting":
         return `Connecting to ${this.#socket.url}`;
       case "waiting":
-        return `Waiting for the match to start. ${this.#roster.lobby()}`.trim();
       case "rematch":
-        return `${this.#roster.result()} A rematch follows.`;
+        return `${this.#lastResult} Waiting for the match to start. ${this.#roster.lobby()}`.trim();
       case "loading":
         return "Joining a match in progress";
       default: {
@@ -159,15 +166,18 @@ export class MatchSession implements Session {
     if (this.#phase === "finished") return;
     this.#updatedAt = performance.now();
     const [phase, { checksum }] = [this.#phase, this.#progress];
-    if (phase === "rematch") this.#roster = new Roster(this.game, this.#match.seat());
+    if (phase === "rematch") {
+      this.#lastResult = this.#roster.result();
+      this.#roster = new Roster(this.game, this.#match.seat());
+    }
     try {
       this.#phase = this.#match.update(this.#updatedAt, ...this.game.stick(this.heading()));
     } catch (error) {
       this.#read();
-      this.#fail(error as Error);
+      this.#fail(withAdvice(error as Error));
       return;
     }
-    this.#isAdmitted ||= this.#phase !== "connecting";
+    this.#isAdmitted ||= this.#phase === "loading" || this.#phase === "playing";
     this.#read();
     // The start is built from the relay's settings, and may have another pitch.
     const hasBegun = phase === "playing" || phase === "loading";

@@ -55,12 +55,17 @@ for (const mode of ["rollback", "lockstep"]) {
     }));
 }
 
-test("an invite with the wrong key is refused, and the right one still works", () =>
+test("an invite with the wrong key or game is refused, and the right one still works", () =>
   withPlayground(async (page) => {
     const relay = await startRelay("refusing", "--start-with=1", "--ticks=30");
     await drop(page, { "old.invite": relay.first.replace(/key=\w+/, `key=${"0".repeat(64)}`) });
     await shows(page, "#error-text", /refused this peer: its invite is not from this run/);
     await shows(page, "#status", "Could not join the match");
+    await page.click("[data-scene=football]");
+    await drop(page, { "seat0.invite": relay.first });
+    await shows(page, "#error-text", /the match's is "sumo".*choose the match's game here/);
+    await shows(page, "#status", "Could not join the match");
+    await page.click("[data-scene=sumo]");
     await drop(page, { "seat0.invite": relay.first });
     await shows(page, "#status", /You won. It was in sync up to tick 30$/);
     await shows(page, "#scores", /You.*Player 1 \(not here\)/);
