@@ -1,0 +1,53 @@
+//! A body that walks.
+
+use bevy_ecs::prelude::*;
+use bevy_math::Vec3;
+use samestep::Gait;
+
+use super::{Mass, RigidBody, stored};
+
+value_component! {
+    /// Makes a dynamic body of 80 kg that walks: it slides along walls, climbs steps, rides platforms
+    /// and pushes what it walks into. It needs one solid, convex collider, and any others must be
+    /// sensors.
+    ///
+    /// Steer it with [`WalkVelocity`] and [`ForcesItem::jump`](crate::ForcesItem::jump).
+    #[derive(Default)]
+    #[require(RigidBody, Mass(80.0), WalkVelocity, Ground)]
+    Character(#[serde(with = "stored")] Gait)
+}
+value_component! {
+    /// How fast a character walks over its ground, in m/s in world space. Leave gravity out.
+    #[derive(Default)]
+    WalkVelocity(Vec3)
+}
+
+/// What a character stands on after the last step. The plugin writes it.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+pub struct Ground(pub(crate) Option<Touch>);
+
+impl Ground {
+    /// It is `None` in the air and on too steep a slope.
+    pub fn get(&self) -> Option<&Touch> {
+        self.0.as_ref()
+    }
+
+    /// Whether it stands on anything.
+    pub fn is_grounded(&self) -> bool {
+        self.0.is_some()
+    }
+}
+
+/// Where a character touches its ground, in world space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Touch {
+    /// The collider.
+    pub entity: Entity,
+    /// Where.
+    pub point: Vec3,
+    /// The unit normal, out of the collider.
+    pub normal: Vec3,
+    /// How fast the collider's surface moves there, in m/s.
+    pub velocity: Vec3,
+}

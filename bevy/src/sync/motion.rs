@@ -1,0 +1,264 @@
+//! Poses and velocities, which the engine owns.
+//!
+//! A `Transform` has less precision than the engine's pose, and between ticks it holds a pose that is
+//! interpolated. So it must never be copied back as a whole. [`Shown`] remembers what the plugin
+//! last wrote, and only a number that differs from that is an edit. An edit that is made between
+//! ticks stays in the component until the next one.
+
+use bevy_ecs::entity_disabling::Disabled;
+use bevy_ecs::prelude::*;
+use bevy_math::Vec3;
+use bevy_transform::prelude::Transform;
+use samestep::{Body, BodyId, BodyKind, ExactPose, Pose};
+
+use super::{BodyLink, Links, Moving, has, in_order, is_paused};
+use crate::components::{AngularVelocity, Ground, LinearVelocity, Touch};
+use crate::error::report;
+use crate::frame::{self, Frame, lineage, to_bevy};
+
+/// The values that the plugin last wrote to an entity, or took from it.
+#[derive(Component, Default)]
+pub(crate) struct Shown {
+    pub transform: Transform,
+    pub linear: Vec3,
+    pub angular: Vec3,
+    /// For a child, its parent's frame and its own pose in that, at the last tick. If the frame is
+    /// another now, the parent was moved and will take the body along.
+    pub seat: Option<(Frame, Pose)>,
+}
+
+/// What becomes of edits that the engine has not had yet.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Edits {
+    Keep,
+    Overwrite,
+}
+
+impl Edits {
+    /// What a component is to hold if the engine has `new`. It also updates `shown`.
+    fn merge<T: Copy + AsRef<[f32; N]>, const N: usize>(self, held: T, shown: &mut T, new: T) -> T {
+        if self == Self::Keep && differs(held.as_ref(), shown.as_ref()) {
+            return held;
+        }
+        *shown = new;
+        new
+    }
+
+    /// The same for each axis by itself.
+    fn merge_axes(self, held: Vec3, shown: &mut Vec3, new: Vec3) -> Vec3 {
+        let merge = |axis: usize| {
+            if self == Self::Keep && differs(&[held[axis]], &[shown[axis]]) {
+                return held[axis];
+            }
+            shown[axis] = new[axis];
+            new[axis]
+        };
+        [0, 1, 2].map(merge).into()
+    }
+}
+
+/// The two zeros are alike, and so is a NaN to itself.
+fn differs<const N: usize>(a: &[f32; N], b: &[f32; N]) -> bool {
+    a.iter().zip(b).any(|(a, b)| a != b && a.to_bits() != b.to_bits())
+}
+
+/// The moving bodies whose pose was written, and those whose scale was.
+pub(super) fn edited_transforms(world: &mut World) -> (Vec<Entity>, Vec<Entity>) {
+    type Bodies<'w, 's> = Query<'w, 's, (Entity, &'static Transform, &'static mut Shown), Written>;
+    type Written = (Changed<Transform>, With<Moving>, Allow<Disabled>);
+    let system = |mut bodies: Bodies| {
+        let (mut posed, mut rescaled) = (Vec::new(), Vec::new());
+        for (entity, new, mut shown) in &mut bodies {
+            let old = std::mem::replace(&mut shown.transform, *new);
+            if (new.translation, new.rotation) != (old.translation, old.rotation) {
+                posed.push(entity);
+            }
+            if differs(new.scale.as_ref(), old.scale.as_ref()) {
+                rescaled.push(entity);
+            }
+        }
+        (posed, rescaled)
+    };
+    world.run_system_cached(system).unwrap_or_default()
+}
+
+/// Moves a body to where its `Transform` is. An axis that agrees already keeps its precision.
+pub(super) fn push_pose(world: &mut World, engine: &mut samestep::World, entity: Entity) {
+    let id = world.resource::<Links>().body_id(entity);
+    let Some(Ok(mut body)) = id.map(|id| engine.body_mut(id)) else { return };
+    if let Some(mut shown) = world.get_mut::<Shown>(entity) {
+        shown.seat = None;
+    }
+    let (old, Pose { position, rotation }) =
+        (body.get().exact_pose(), Frame::of(world, entity).pose);
+    let (exact, rounded) = (old.position.to_array(), old.position.rounded());
+    let axis = |axis: usize| {
+        if position[axis] == rounded[axis] { exact[axis] } else { position[axis].into() }
+    };
+    let new = ExactPose::new(samestep::ExactPoint::from([0, 1, 2].map(axis)), rotation);
+    let outcome = match body.get().kind() {
+        BodyKind::Kinematic if !is_paused(world) => body.drive_to(new),
+        _ if new == old => Ok(()),
+        _ => body.set_pose(new),
+    };
+    if let Err(cause) = outcome {
+        report(world, entity, cause);
+        // So that the refused numbers, which may be NaN, are not taken for a new edit.
+        write_pose(world, entity, old.rounded(), Edits::Overwrite, true);
+    }
+}
+
+pub(super) fn push_velocities(world: &mut World, engine: &mut samestep::World) {
+    type Bodies = (Entity, &'static Shown, &'static LinearVelocity, &'static AngularVelocity);
+    let system = |bodies: Query<Bodies, (With<Moving>, Allow<Disabled>)>| {
+        let edited = bodies.iter().filter(|(_, old, v, w)| (v.0, w.0) != (old.linear, old.angular));
+        edited.map(|(entity, ..)| entity).collect::<Vec<_>>()
+    };
+    let edited: Vec<_> = world.run_system_cached(system).unwrap_or_default();
+    for entity in in_order(world, edited) {
+        let mut it = world.entity_mut(entity);
+        type Motion<'a> =
+            (&'a BodyLink, &'a mut Shown, &'a mut LinearVelocity, &'a mut AngularVelocity);
+        let Ok((link, mut shown, mut linear, mut angular)) = it.get_components_mut::<Motion>()
+        else {
+            continue;
+        };
+        let Ok(mut body) = engine.body_mut(link.id) else { continue };
+        let mut outcome = Ok(());
+        if linear.0 != shown.linear {
+            outcome = body.set_linear_velocity(linear.to_array());
+        }
+        if angular.0 != shown.angular {
+            outcome = outcome.and(body.set_angular_velocity(angular.to_array()));
+        }
+        pull_velocities(body.get(), &mut shown, (&mut linear, &mut angular), Edits::Overwrite);
+        outcome.unwrap_or_else(|cause| report(world, entity, cause));
+    }
+}
+
+fn pull_velocities(
+    body: Body,
+    shown: &mut Shown,
+    (linear, angular): (&mut Mut<LinearVelocity>, &mut Mut<AngularVelocity>),
+    edits: Edits,
+) {
+    let new = edits.merge_axes(linear.0, &mut shown.linear, to_bevy(body.linear_velocity()));
+    write(linear, LinearVelocity(new), |it| it.to_array());
+    let new = edits.merge_axes(angular.0, &mut shown.angular, to_bevy(body.angular_velocity()));
+    write(angular, AngularVelocity(new), |it| it.to_array());
+}
+
+/// Marks the component as changed only if it is. Rules can tell the two zeros apart, so bits count.
+fn write<C, const N: usize>(held: &mut Mut<C>, new: C, numbers: fn(&C) -> [f32; N]) {
+    if numbers(held).map(f32::to_bits) != numbers(&new).map(f32::to_bits) {
+        **held = new;
+    }
+}
+
+/// Writes all that the engine owns as it is at its tick: poses, velocities, ground and wheels.
+pub(crate) fn pull(world: &mut World, engine: &samestep::World, edits: Edits) {
+    write_poses(world, edits, true, |id| engine.body(id).ok().map(Body::pose));
+
+    type Motion<'a> =
+        (&'a BodyLink, &'a mut Shown, &'a mut LinearVelocity, &'a mut AngularVelocity);
+    let mut bodies = world.query_filtered::<Motion, (With<Moving>, Allow<Disabled>)>();
+    let mut wheels = Vec::new();
+    for (link, mut shown, mut linear, mut angular) in bodies.iter_mut(world) {
+        let Ok(body) = engine.body(link.id) else { continue };
+        pull_velocities(body, &mut shown, (&mut linear, &mut angular), edits);
+        let poses = body.vehicle().into_iter().flat_map(|it| it.wheels().map(|it| it.local_pose));
+        wheels.extend(link.wheels.iter().copied().zip(poses));
+    }
+    for (entity, pose) in wheels {
+        if let Some(mut transform) = world.get_mut::<Transform>(entity) {
+            transform.set_if_neq(frame::transform(pose, transform.scale));
+        }
+    }
+
+    let mut characters =
+        world.query_filtered::<(Entity, &BodyLink), (With<Ground>, Allow<Disabled>)>();
+    let ground = |(entity, link): (Entity, &BodyLink)| {
+        (entity, Ground(ground(world.resource(), engine, link.id)))
+    };
+    for (entity, ground) in characters.iter(world).map(ground).collect::<Vec<_>>() {
+        world.get_mut::<Ground>(entity).map(|mut old| old.set_if_neq(ground));
+    }
+}
+
+fn ground(links: &Links, engine: &samestep::World, id: BodyId) -> Option<Touch> {
+    let touch = engine.character(id).ok()?.ground()?;
+    Some(Touch {
+        entity: links.collider(touch.collider).unwrap_or(Entity::PLACEHOLDER),
+        point: to_bevy(touch.point),
+        normal: to_bevy(touch.normal),
+        velocity: to_bevy(touch.velocity),
+    })
+}
+
+/// Writes the `Transform` of every moving body, from the pose at which it is to be drawn.
+pub(crate) fn show(world: &mut World, edits: Edits, pose_of: impl Fn(BodyId) -> Option<Pose>) {
+    write_poses(world, edits, false, pose_of);
+}
+
+fn write_poses(
+    world: &mut World,
+    edits: Edits,
+    is_tick: bool,
+    pose_of: impl Fn(BodyId) -> Option<Pose>,
+) {
+    type Bodies<'a> =
+        (Entity, &'a BodyLink, &'a Moving, &'a mut Transform, &'a mut Shown, Has<ChildOf>);
+    let mut children = Vec::new();
+    let mut bodies = world.query_filtered::<Bodies, Allow<Disabled>>();
+    for (entity, link, moving, mut transform, mut shown, is_child) in bodies.iter_mut(world) {
+        match pose_of(link.id) {
+            Some(pose) if is_child => children.push((entity, pose)),
+            Some(pose) => write_local(&mut transform, &mut shown, moving, pose, edits),
+            None => {}
+        }
+    }
+    // A child's `Transform` depends on its parent's.
+    children.sort_by_cached_key(|&(entity, _)| lineage(world, entity).count());
+    children.into_iter().for_each(|(entity, pose)| write_pose(world, entity, pose, edits, is_tick));
+}
+
+fn write_pose(world: &mut World, entity: Entity, pose: Pose, edits: Edits, is_tick: bool) {
+    let frame = Frame::IDENTITY.then_all(world, lineage(world, entity).skip(1));
+    let follows = edits == Edits::Keep && !is_under_moving_body(world, entity);
+    let mut entity = world.entity_mut(entity);
+    let parts = entity.get_components_mut::<(&mut Transform, &mut Shown, &Moving)>();
+    let Ok((mut transform, mut shown, moving)) = parts else { return };
+    let local = match (shown.seat, frame.local(pose)) {
+        (Some((old, local)), _) if follows && old != frame => local,
+        (_, Some(local)) => {
+            shown.seat = if is_tick { Some((frame, local)) } else { shown.seat };
+            local
+        }
+        (_, None) => return,
+    };
+    write_local(&mut transform, &mut shown, moving, local, edits);
+}
+
+/// Such a body does not follow its parent: only a joint can tie two that move.
+pub(super) fn is_under_moving_body(world: &World, entity: Entity) -> bool {
+    lineage(world, entity).skip(1).any(|above| has::<Moving>(world, above))
+}
+
+fn write_local(
+    held: &mut Mut<Transform>,
+    shown: &mut Shown,
+    moving: &Moving,
+    pose: Pose,
+    edits: Edits,
+) {
+    let (new, shown) = (frame::transform(pose, moving.scale), &mut shown.transform);
+    let new = Transform {
+        translation: edits.merge_axes(held.translation, &mut shown.translation, new.translation),
+        rotation: edits.merge(held.rotation, &mut shown.rotation, new.rotation),
+        scale: edits.merge(held.scale, &mut shown.scale, new.scale),
+    };
+    write(held, new, |it| {
+        let ([x, y, z], [i, j, k, w]) = (it.translation.to_array(), it.rotation.to_array());
+        [x, y, z, i, j, k, w, it.scale.x, it.scale.y, it.scale.z]
+    });
+}
