@@ -15,7 +15,9 @@ use crate::error::{PhysicsError, report};
 use crate::events::{self, Contacts};
 use crate::frame::to_bevy;
 use crate::state::{self, Effect, Kind, Ledger, Role};
-use crate::sync::{self, BodyLink, Edits, Engine, JointLink, Links, Moving, Scope, with_engine};
+use crate::sync::{
+    self, BodyLink, Edits, Engine, JointLink, Links, Moving, Rolling, Scope, with_engine,
+};
 
 /// Steps the physics in `FixedPostUpdate`, at the rate of `Time<Fixed>`, and interpolates
 /// `Transform`s for each frame.
@@ -77,13 +79,14 @@ fn register_state(world: &mut World) {
             $(Kind::component::<$component>(world, Role::$role, Effect::$effect);)+
         };
     }
-    // Motion must come before `Moving` and `Wheel`, which decide whether it is state.
+    // Motion must come before `Moving` and `Rolling`, which decide whether it is state.
     register!(Motion, MoveAll: Transform);
     register!(Motion, None: LinearVelocity, AngularVelocity);
     register!(Anchor, DescribeAll: RigidBody);
     register!(Anchor, Describe: Joint, Wheel);
     register!(Passive, MoveAll: ChildOf);
-    register!(Passive, None: Moving, JointLink, WalkVelocity, VehicleControls, CollisionEventsEnabled);
+    register!(Passive, None: Moving, Rolling, JointLink, Pushes, Ground);
+    register!(Passive, None: WalkVelocity, VehicleControls, CollisionEventsEnabled);
     register!(Passive, Describe: BodyLink, Name, Character, JointDisabled, RigidBodyDisabled);
     register!(Passive, Describe: Mass, CenterOfMass, AngularInertia, GravityScale, LockedAxes);
     register!(Passive, Describe: LinearDamping, AngularDamping, MaxLinearSpeed, MaxAngularSpeed);

@@ -7,6 +7,7 @@ use std::time::Duration;
 use std::{env, fs, thread};
 
 use bevy::core_pipeline::tonemapping::Tonemapping;
+use bevy::diagnostic::FrameCount;
 use bevy::input::InputSystems;
 use bevy::prelude::*;
 use bevy_samestep::prelude::*;
@@ -64,10 +65,16 @@ fn main() -> Result<AppExit> {
         .add_match_event::<Fell>()
         .add_systems(MatchStart, start)
         .add_systems(MatchTick, (take_seats, roll_and_shoot, fall).chain())
-        .add_systems(Startup, spawn_view)
+        .add_systems(Startup, (spawn_level, spawn_view))
         .add_systems(PreUpdate, read_keys.after(InputSystems))
         .add_systems(Update, (dress, show_status, announce));
-    app.world_mut().commands().queue(request);
+    // Shaders are compiled in the first frames, and a frame of over 5 s would lose the relay.
+    let mut request = Some(request);
+    app.add_systems(Update, move |mut commands: Commands, frames: Res<FrameCount>| {
+        if let Some(request) = request.take_if(|_| frames.0 >= 5) {
+            commands.queue(request);
+        }
+    });
     Ok(app.run())
 }
 
@@ -87,11 +94,15 @@ fn host() -> Result<Invite> {
     Ok(invite)
 }
 
+/// What exists before the match is part of its start.
+fn spawn_level(mut commands: Commands) {
+    commands.spawn((Look::Disc, Collider::from(DISC), Transform::from_xyz(0.0, -0.25, 0.0)));
+}
+
 // The rules. They run on every peer, and again after each wrong guess.
 
 fn start(mut commands: Commands) {
     commands.insert_resource(Falls::default());
-    commands.spawn((Look::Disc, Collider::from(DISC), Transform::from_xyz(0.0, -0.25, 0.0)));
     for (y, z) in [(0.4, -0.9), (0.4, 0.0), (0.4, 0.9), (1.2, -0.45), (1.2, 0.45), (2.0, 0.0)] {
         let body = (RigidBody::Dynamic, Collider::from(CRATE), Mass(2.0));
         commands.spawn((Look::Crate, body, Transform::from_xyz(0.0, y, z)));
@@ -191,7 +202,7 @@ fn dress(
 }
 
 fn show_status(
-    status: Res<MatchStatus>,
+    status: If<Res<MatchStatus>>,
     open: Option<NonSend<Match>>,
     falls: Option<Res<Falls>>,
     mut window: Single<&mut Window>,
@@ -200,7 +211,7 @@ fn show_status(
     let network = open.as_deref().and_then(Match::peer).map_or(String::new(), |peer| {
         format!(", agreed to tick {}, {} rollbacks", peer.agreed_tick(), peer.stats().rollbacks)
     });
-    window.title = match &status.0 {
+    window.title = match &status.0.0 {
         Ok(status) => format!("Blue {red} : {blue} Red. {status:?}{network}"),
         Err(cause) => cause.to_string(),
     };

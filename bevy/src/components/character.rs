@@ -3,6 +3,7 @@
 use bevy_ecs::prelude::*;
 use bevy_math::Vec3;
 use samestep::Gait;
+use serde::{Deserialize, Serialize};
 
 use super::{Mass, RigidBody, stored};
 
@@ -23,18 +24,22 @@ value_component! {
 }
 
 /// What a character stands on after the last step. The plugin writes it.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
-pub struct Ground(pub(crate) Option<Touch>);
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Ground {
+    /// The engine has it, so only the component's presence is state.
+    #[serde(skip)]
+    pub(crate) touch: Option<Touch>,
+}
 
 impl Ground {
     /// It is `None` in the air and on too steep a slope.
     pub fn get(&self) -> Option<&Touch> {
-        self.0.as_ref()
+        self.touch.as_ref()
     }
 
     /// Whether it stands on anything.
     pub fn is_grounded(&self) -> bool {
-        self.0.is_some()
+        self.touch.is_some()
     }
 }
 

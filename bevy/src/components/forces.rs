@@ -3,6 +3,7 @@
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryData;
 use bevy_math::Vec3;
+use serde::{Deserialize, Serialize};
 
 /// One call on [`Forces`].
 #[derive(Clone, Copy, Debug)]
@@ -33,9 +34,12 @@ impl Push {
     }
 }
 
-/// What waits for the next step.
-#[derive(Component, Default)]
-pub struct Pushes(pub(crate) Vec<Push>);
+/// What waits for the next step. It is empty between a match's ticks, so only its presence is state.
+#[derive(Component, Clone, Default, Serialize, Deserialize)]
+pub struct Pushes {
+    #[serde(skip)]
+    pub(crate) list: Vec<Push>,
+}
 
 /// Pushes bodies, as in `Query<Forces>`. See [`ForcesItem`] for the calls.
 #[derive(QueryData)]
@@ -49,37 +53,37 @@ pub struct Forces {
 impl ForcesItem<'_, '_> {
     /// Pushes at the centre of mass throughout the step, in N.
     pub fn apply_force(&mut self, force: Vec3) {
-        self.pushes.0.push(Push::Force(force));
+        self.pushes.list.push(Push::Force(force));
     }
 
     /// Pushes at a point throughout the step, in N.
     pub fn apply_force_at(&mut self, force: Vec3, point: Vec3) {
-        self.pushes.0.push(Push::ForceAt(force, point));
+        self.pushes.list.push(Push::ForceAt(force, point));
     }
 
     /// Twists throughout the step, in N·m.
     pub fn apply_torque(&mut self, torque: Vec3) {
-        self.pushes.0.push(Push::Torque(torque));
+        self.pushes.list.push(Push::Torque(torque));
     }
 
     /// Strikes the centre of mass, in N·s.
     pub fn apply_impulse(&mut self, impulse: Vec3) {
-        self.pushes.0.push(Push::Impulse(impulse));
+        self.pushes.list.push(Push::Impulse(impulse));
     }
 
     /// Strikes a point, in N·s.
     pub fn apply_impulse_at(&mut self, impulse: Vec3, point: Vec3) {
-        self.pushes.0.push(Push::ImpulseAt(impulse, point));
+        self.pushes.list.push(Push::ImpulseAt(impulse, point));
     }
 
     /// Adds angular momentum, in N·m·s.
     pub fn apply_angular_impulse(&mut self, impulse: Vec3) {
-        self.pushes.0.push(Push::AngularImpulse(impulse));
+        self.pushes.list.push(Push::AngularImpulse(impulse));
     }
 
     /// Has a [`Character`](crate::Character) leave its ground at `speed` m/s. It works in the air
     /// too, so ask its [`Ground`](crate::Ground) first unless you want that.
     pub fn jump(&mut self, speed: f32) {
-        self.pushes.0.push(Push::Jump(speed));
+        self.pushes.list.push(Push::Jump(speed));
     }
 }

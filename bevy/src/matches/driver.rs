@@ -17,7 +17,7 @@ use super::{GameInfo, MatchStatus, Notice, notices};
 use crate::plugin::alpha;
 use crate::sync::{self, Edits};
 
-pub(super) type Sink = Box<dyn Write + Send>;
+pub(super) type Sink = Box<dyn Write + Send + Sync>;
 
 /// The open match, as `NonSend<Match>` or `NonSendMut<Match>`. Rules cannot reach it, since it
 /// differs between peers.
@@ -42,7 +42,7 @@ pub(super) enum Driver {
     Peer(Box<Peer<Dynamic>>),
     /// A seat in a [`LocalMatch`](super::LocalMatch), whose network is here for the app's frame.
     Seat(usize, Option<Box<samestep_net::LocalMatch<Dynamic>>>),
-    Offline(Box<Simulation<Dynamic>>, Option<Recorder<Sink>>),
+    Offline(Box<Simulation<Dynamic>>, Option<Box<Recorder<Sink>>>),
     SyncTest(Box<SyncTest<Dynamic>>),
     Replay(Box<Playback>),
 }

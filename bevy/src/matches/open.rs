@@ -83,7 +83,7 @@ impl OpenMatch {
 
     /// Writes a replay, which is completed however the match ends. A sync test and a replay cannot
     /// be recorded.
-    pub fn record(self, sink: impl Write + Send + 'static) -> Self {
+    pub fn record(self, sink: impl Write + Send + Sync + 'static) -> Self {
         Self { sink: Some(Box::new(sink)), ..self }
     }
 
@@ -111,7 +111,7 @@ impl OpenMatch {
             Mode::Offline(setup) => {
                 let (mut start, players) = start(setup)?;
                 let record = |sink| Recorder::new(sink, &start.save(), start.checksum(), players);
-                let recorder = sink.map(record).transpose()?;
+                let recorder = sink.map(record).transpose()?.map(Box::new);
                 (Driver::Offline(Box::new(start), recorder), players)
             }
             Mode::SyncTest(setup) => {
@@ -170,7 +170,7 @@ impl Command for OpenMatch {
                 Err(Error::Game("add the `MatchPlugin` to open a match".into())),
             );
         }
-        world.insert_non_send(Request(Some(self)));
+        world.insert_resource(Request(Some(self)));
     }
 }
 
@@ -183,14 +183,15 @@ impl Command for CloseMatch {
     type Out = ();
 
     fn apply(self, world: &mut World) {
-        world.insert_non_send(Request(None));
+        world.insert_resource(Request(None));
     }
 }
 
+#[derive(Resource)]
 struct Request(Option<OpenMatch>);
 
 pub(super) fn serve_request(world: &mut World) {
-    let Some(Request(request)) = world.remove_non_send() else { return };
+    let Some(Request(request)) = world.remove_resource() else { return };
     close(world);
     let Some(request) = request else { return };
     let opened = Table::open(world, matches!(request.mode, Mode::SyncTest(_))).map_err(Error::from);

@@ -7,13 +7,14 @@ use std::sync::Arc;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::QueryFilter;
+use bevy_transform::prelude::Transform;
 use disqualified::ShortName;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::{Inbox, Ledger, StateId};
-use crate::components::{Collider, Piece, Wheel};
-use crate::sync::Moving;
+use crate::components::{Collider, Piece};
+use crate::sync::{Moving, Rolling};
 
 /// Large shapes by their hash. They are stored apart from the entities that use them.
 pub(crate) type Shapes = BTreeMap<u64, Collider>;
@@ -176,7 +177,7 @@ impl Kind {
             },
         };
         let watcher = match role {
-            Role::Motion => watcher::<C, (Without<Moving>, Without<Wheel>)>(world),
+            Role::Motion => watcher::<C, Without<Moving>>(world),
             _ => watcher::<C, ()>(world),
         };
         let Some(index) = kind.add_to(world, type_name::<C>(), watcher) else { return };
@@ -213,7 +214,9 @@ impl Kind {
             Role::Resource => entity == Entity::PLACEHOLDER,
             _ if entity == Entity::PLACEHOLDER => false,
             Role::Motion => {
-                world.get::<Moving>(entity).is_none() && world.get::<Wheel>(entity).is_none()
+                let is_transform = self.type_id == TypeId::of::<Transform>();
+                world.get::<Moving>(entity).is_none()
+                    && !(is_transform && world.get::<Rolling>(entity).is_some())
             }
             Role::Anchor | Role::Passive => true,
         }

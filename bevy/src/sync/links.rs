@@ -10,10 +10,13 @@ use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
 use bevy_math::Vec3;
+use bevy_transform::prelude::Transform;
 use samestep::{BodyId, ColliderId, JointId};
 use serde::{Deserialize, Serialize};
 
+use super::Rolling;
 use super::motion::Shown;
+use crate::components::{AngularVelocity, LinearVelocity};
 
 /// The entity has a body in the engine.
 #[derive(Component, Clone, PartialEq, Serialize, Deserialize)]
@@ -32,7 +35,7 @@ pub(crate) struct BodyLink {
 /// The entity's body is not static, so the engine owns its pose and velocities.
 #[derive(Component, Clone, PartialEq, Serialize, Deserialize)]
 #[component(clone_behavior = Ignore)]
-#[require(Shown)]
+#[require(Shown, Transform, LinearVelocity, AngularVelocity)]
 pub(crate) struct Moving {
     /// The rest of its `Transform`.
     pub scale: Vec3,
@@ -91,7 +94,7 @@ impl Links {
 
 /// Cuts an entity loose from the engine.
 pub(crate) fn detach(entity: &mut EntityWorldMut) {
-    entity.remove::<(BodyLink, Moving, JointLink)>();
+    entity.remove::<(BodyLink, Moving, Rolling, JointLink)>();
 }
 
 fn link_body(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {

@@ -10,6 +10,7 @@ mod joints;
 mod links;
 mod motion;
 mod pushes;
+mod wheels;
 
 use std::mem::take;
 
@@ -19,6 +20,7 @@ use self::dirty::Dirty;
 pub(crate) use self::links::{BodyLink, JointLink, Links, Moving, detach};
 pub(crate) use self::motion::{Edits, pull, show};
 pub(crate) use self::pushes::discard_pushes;
+pub(crate) use self::wheels::Rolling;
 use crate::error::report;
 use crate::frame::{to_bevy, to_engine};
 use crate::state::{StateId, capture};
@@ -52,12 +54,13 @@ pub(crate) fn push(world: &mut World, scope: Scope) {
             }
         }
         joints::sync_all(world, engine, &dirty.joints, &relinked);
+        motion::complete(world);
         motion::push_velocities(world, engine);
         dirty.moved.iter().for_each(|&entity| motion::push_pose(world, engine, entity));
         pushes::push_controls(world, engine);
         pushes::push_forces(world, engine);
     });
-    if !dirty.bodies.is_empty() || !dirty.joints.is_empty() {
+    if wheels::mark(world) || !dirty.bodies.is_empty() || !dirty.joints.is_empty() {
         // The links that were just written are no edits.
         capture(world);
     }

@@ -11,7 +11,7 @@ use bevy_math::Vec3;
 use bevy_transform::prelude::Transform;
 use samestep::{Body, BodyId, BodyKind, ExactPose, Pose};
 
-use super::{BodyLink, Links, Moving, has, in_order, is_paused};
+use super::{BodyLink, Links, Moving, has, in_order, is_paused, wheels};
 use crate::components::{AngularVelocity, Ground, LinearVelocity, Touch};
 use crate::error::report;
 use crate::frame::{self, Frame, lineage, to_bevy};
@@ -108,6 +108,20 @@ pub(super) fn push_pose(world: &mut World, engine: &mut samestep::World, entity:
     }
 }
 
+/// Gives a moving body back any part of its motion that was removed, as a restore would.
+pub(super) fn complete(world: &mut World) {
+    type Lacking = Or<(Without<Transform>, Without<LinearVelocity>, Without<AngularVelocity>)>;
+    let mut bodies =
+        world.query_filtered::<(Entity, &Shown), (With<Moving>, Lacking, Allow<Disabled>)>();
+    let motion =
+        |it: &Shown| (it.transform, LinearVelocity(it.linear), AngularVelocity(it.angular));
+    for (entity, motion) in
+        Vec::from_iter(bodies.iter(world).map(|(it, shown)| (it, motion(shown))))
+    {
+        world.entity_mut(entity).insert_if_new(motion);
+    }
+}
+
 pub(super) fn push_velocities(world: &mut World, engine: &mut samestep::World) {
     type Bodies = (Entity, &'static Shown, &'static LinearVelocity, &'static AngularVelocity);
     let system = |bodies: Query<Bodies, (With<Moving>, Allow<Disabled>)>| {
@@ -157,36 +171,26 @@ fn write<C, const N: usize>(held: &mut Mut<C>, new: C, numbers: fn(&C) -> [f32; 
 
 /// Writes all that the engine owns as it is at its tick: poses, velocities, ground and wheels.
 pub(crate) fn pull(world: &mut World, engine: &samestep::World, edits: Edits) {
+    wheels::pull(world, engine, edits);
     write_poses(world, edits, true, |id| engine.body(id).ok().map(Body::pose));
 
     type Motion<'a> =
         (&'a BodyLink, &'a mut Shown, &'a mut LinearVelocity, &'a mut AngularVelocity);
     let mut bodies = world.query_filtered::<Motion, (With<Moving>, Allow<Disabled>)>();
-    let mut wheels = Vec::new();
     for (link, mut shown, mut linear, mut angular) in bodies.iter_mut(world) {
         let Ok(body) = engine.body(link.id) else { continue };
         pull_velocities(body, &mut shown, (&mut linear, &mut angular), edits);
-        let poses = body.vehicle().into_iter().flat_map(|it| it.wheels().map(|it| it.local_pose));
-        wheels.extend(link.wheels.iter().copied().zip(poses));
-    }
-    for (entity, pose) in wheels {
-        if let Some(mut transform) = world.get_mut::<Transform>(entity) {
-            transform.set_if_neq(frame::transform(pose, transform.scale));
-        }
     }
 
-    let mut characters =
-        world.query_filtered::<(Entity, &BodyLink), (With<Ground>, Allow<Disabled>)>();
-    let ground = |(entity, link): (Entity, &BodyLink)| {
-        (entity, Ground(ground(world.resource(), engine, link.id)))
-    };
-    for (entity, ground) in characters.iter(world).map(ground).collect::<Vec<_>>() {
+    let mut characters = world.query_filtered::<Entity, (With<Ground>, Allow<Disabled>)>();
+    for entity in Vec::from_iter(characters.iter(world)) {
+        let ground = Ground { touch: ground(world.resource(), engine, entity) };
         world.get_mut::<Ground>(entity).map(|mut old| old.set_if_neq(ground));
     }
 }
 
-fn ground(links: &Links, engine: &samestep::World, id: BodyId) -> Option<Touch> {
-    let touch = engine.character(id).ok()?.ground()?;
+fn ground(links: &Links, engine: &samestep::World, entity: Entity) -> Option<Touch> {
+    let touch = engine.character(links.body_id(entity)?).ok()?.ground()?;
     Some(Touch {
         entity: links.collider(touch.collider).unwrap_or(Entity::PLACEHOLDER),
         point: to_bevy(touch.point),

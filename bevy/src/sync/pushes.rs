@@ -40,7 +40,7 @@ pub(super) fn push_forces(world: &mut World, engine: &mut samestep::World) {
     let (pushed, is_paused) = (pushed(world), is_paused(world));
     for entity in in_order(world, pushed) {
         let mut pushes =
-            world.get_mut::<Pushes>(entity).map(|mut it| take(&mut it.0)).unwrap_or_default();
+            world.get_mut::<Pushes>(entity).map(|mut it| take(&mut it.list)).unwrap_or_default();
         let Some(id) = world.resource::<Links>().body_id(entity) else { continue };
         // In the engine they would add up until the pause ends.
         pushes.retain(|it| {
@@ -62,7 +62,10 @@ pub(crate) fn discard_pushes(world: &mut World) -> Vec<Entity> {
 
 fn pushed(world: &mut World) -> Vec<Entity> {
     let mut all = world.query_filtered::<(Entity, &Pushes), Allow<Disabled>>();
-    all.iter(world).filter(|(_, pushes)| !pushes.0.is_empty()).map(|(entity, _)| entity).collect()
+    all.iter(world)
+        .filter(|(_, pushes)| !pushes.list.is_empty())
+        .map(|(entity, _)| entity)
+        .collect()
 }
 
 fn apply(engine: &mut samestep::World, id: BodyId, push: Push) -> Result<(), Error> {

@@ -10,6 +10,7 @@ mod matches;
 mod meshes;
 mod movers;
 mod queries;
+mod random_edits;
 mod replays;
 mod same_bits;
 mod sync_test;
@@ -39,6 +40,11 @@ fn app_with_floor() -> (App, Entity) {
     let mut app = app();
     let floor = app.spawn(Collider::half_space(Vec3::Y));
     (app, floor)
+}
+
+/// `SAMESTEP_SEEDS` asks for more.
+fn seeds(default: u64) -> std::ops::Range<u64> {
+    0..std::env::var("SAMESTEP_SEEDS").map_or(default, |seeds| seeds.parse().unwrap())
 }
 
 fn at(x: f32, y: f32, z: f32) -> Transform {

@@ -50,8 +50,7 @@ fn finish(local: &mut LocalMatch, players: usize) {
 
 #[test]
 fn a_match_on_a_bad_line_with_spawning_a_pause_and_a_late_join_stays_in_sync() {
-    let seeds = std::env::var("SAMESTEP_SEEDS").map_or(1, |seeds| seeds.parse().unwrap());
-    for seed in 0..seeds {
+    for seed in seeds(1) {
         let mut options = options(3, 300);
         (options.start_with, options.seed) = (Some(2), seed);
         let (mut local, tape) = (begin(options, seed, [game(), game()]), Tape::default());
