@@ -335,6 +335,7 @@ fn awake_bodies_come_in_id_order_and_leave_when_they_rest() {
     let mut add = |x| world.add_body(BodyDef::dynamic().position([x, 0.5, 0.0]).collider(cube()));
     let ids = [0.0, 3.0, 6.0].map(|x| add(x).unwrap());
     let awake = |world: &World| world.awake_bodies().map(Body::id).collect::<Vec<_>>();
+    world.step();
     assert_eq!(awake(&world), ids);
     run(&mut world, 120);
     assert_eq!(awake(&world), []);
