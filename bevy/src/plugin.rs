@@ -91,7 +91,8 @@ fn register_state(world: &mut World) {
     register!(Passive, Describe: Mass, CenterOfMass, AngularInertia, GravityScale, LockedAxes);
     register!(Passive, Describe: LinearDamping, AngularDamping, MaxLinearSpeed, MaxAngularSpeed);
     register!(Passive, Describe: SleepingDisabled, Sensor, ColliderDisabled, CollisionLayers);
-    register!(Passive, Describe: Friction, Restitution, RollingResistance, ColliderDensity, SurfaceVelocity);
+    register!(Passive, Describe: Friction, Restitution, RollingResistance, ColliderDensity);
+    register!(Passive, Describe: SurfaceVelocity);
     Kind::collider(world);
     Kind::disabled(world);
     Kind::resource::<Gravity>(world);

@@ -172,7 +172,12 @@ fn fall(
 fn spawn_view(mut commands: Commands) {
     let facing_disc = |x, y, z| Transform::from_xyz(x, y, z).looking_at(Vec3::ZERO, Vec3::Y);
     // The default tone mapping needs a feature that this build leaves out.
-    commands.spawn((Camera3d::default(), Tonemapping::None, Msaa::Off, facing_disc(0.0, 8.0, 12.0)));
+    commands.spawn((
+        Camera3d::default(),
+        Tonemapping::None,
+        Msaa::Off,
+        facing_disc(0.0, 8.0, 12.0),
+    ));
     let sun = DirectionalLight { illuminance: 3000.0, ..default() };
     commands.spawn((sun, facing_disc(3.0, 8.0, 5.0)));
 }
