@@ -6,14 +6,12 @@
 
 use ciborium::Value;
 use godot::classes::physics_server_3d::BodyState;
-use godot::classes::{ClassDb, CollisionObject3D, CollisionShape3D, Joint3D};
-use godot::classes::{PhysicsServer3D, RigidBody3D};
+use godot::classes::{CollisionObject3D, PhysicsServer3D, RigidBody3D};
 use godot::prelude::*;
-use godot::register::info::PropertyUsageFlags;
 use serde::{Deserialize, Serialize};
 
 use super::Result;
-use super::part::{Part, Properties, is, unheard};
+use super::part::{Part, Properties, stored_properties, unheard};
 use super::value::Codec;
 use crate::physics;
 
@@ -112,9 +110,10 @@ impl Actor {
 impl Birth {
     fn of(parts: &[Part], codec: &Codec) -> Result<Self> {
         let objects = || parts.iter().filter_map(Part::as_a::<CollisionObject3D>);
-        let shapes = objects().flat_map(|it| it.get_children().iter_shared().collect::<Vec<_>>());
-        let nodes =
-            parts.iter().map(|part| part.node.clone()).chain(shapes.filter(is::<CollisionShape3D>));
+        let stored = |Part { node, .. }: &Part| {
+            let entry = |name: StringName| (node.clone(), name.clone(), node.get(&name));
+            stored_properties(node).into_iter().map(entry).collect::<Vec<_>>()
+        };
         let rigid = parts.iter().filter_map(Part::as_a::<RigidBody3D>).map(|body| body.get_rid());
         let velocities = |rid| {
             let state = |kind| (rid, kind, PhysicsServer3D::singleton().body_get_state(rid, kind));
@@ -122,7 +121,7 @@ impl Birth {
         };
         Ok(Self {
             named: parts.iter().map(|part| part.read(codec)).collect::<Result<_>>()?,
-            physics: nodes.flat_map(physics_properties).collect(),
+            physics: parts.iter().flat_map(stored).collect(),
             velocities: rigid.flat_map(velocities).collect(),
             exceptions: objects().map(|it| (it.get_rid(), exceptions(it.get_rid()))).collect(),
         })
@@ -148,24 +147,4 @@ impl Birth {
 
 fn exceptions(rid: Rid) -> Vec<Rid> {
     physics::run(|physics| Ok(physics.objects.get(rid)?.exceptions.clone()))
-}
-
-/// What a physics node's class stores in a scene file, beyond what any `Node3D` does.
-fn physics_properties(node: Gd<Node>) -> Vec<(Gd<Node>, StringName, Variant)> {
-    let (classes, mut found) = (ClassDb::singleton(), Vec::new());
-    let is_physical =
-        is::<CollisionObject3D>(&node) || is::<CollisionShape3D>(&node) || is::<Joint3D>(&node);
-    let mut class = StringName::from(&node.get_class());
-    while is_physical && class != "Node3D" {
-        for property in
-            classes.class_get_property_list_ex(&class).no_inheritance(true).done().iter_shared()
-        {
-            if property.at("usage").to::<PropertyUsageFlags>().is_set(PropertyUsageFlags::STORAGE) {
-                let name = StringName::from(&property.at("name").stringify());
-                found.push((node.clone(), name.clone(), node.get(&name)));
-            }
-        }
-        class = classes.get_parent_class(&class);
-    }
-    found
 }

@@ -100,8 +100,8 @@ impl SamestepCharacter3D {
     /// Has it walk with another shape, its feet in place, as for a crouch. If there is no room it
     /// changes nothing and gives false. Its `CollisionShape3D` stays as it is.
     #[func]
-    fn set_shape(&self, shape: Gd<Shape3D>) -> bool {
-        let rid = shape.get_rid();
+    fn set_shape(&self, shape: Option<Gd<Shape3D>>) -> bool {
+        let rid = shape.map_or(Rid::Invalid, |shape| shape.get_rid());
         let shape = physics::run(|physics| {
             match &*physics.shapes.get_mut(rid)?.bake(Matrix::IDENTITY, true)? {
                 [(shape, _)] => Ok(Some(shape.clone())),

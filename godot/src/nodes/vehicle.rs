@@ -38,6 +38,11 @@ impl IRigidBody3D for SamestepVehicle3D {
                 self.base_mut().set_process_internal(true);
                 self.update_wheels();
             }
+            Node3DNotification::CHILD_ORDER_CHANGED
+                if self.base().is_inside_tree() && self.find_wheels() != self.wheels =>
+            {
+                self.update_wheels();
+            }
             Node3DNotification::INTERNAL_PROCESS => self.draw_wheels(),
             _ => {}
         }
@@ -108,11 +113,11 @@ impl SamestepVehicle3D {
         self.wheel_states().into_iter().map(describe).collect()
     }
 
-    /// Takes over the wheels as they are now. It does so by itself on entering the tree.
+    /// Takes over the wheels as they are now. It does so by itself on entering the tree, and when one
+    /// comes or goes.
     #[func]
     fn update_wheels(&mut self) {
-        let children = self.base().get_children();
-        self.wheels = children.iter_shared().filter_map(|child| child.try_cast().ok()).collect();
+        self.wheels = self.find_wheels();
         let wheels: Vec<_> = self.wheels.iter().map(|wheel| wheel.bind().definition()).collect();
         fit(&self.base(), move |body| {
             let wheels = if super::is_dynamic(body) { &wheels[..] } else { &[] };
@@ -122,6 +127,10 @@ impl SamestepVehicle3D {
 }
 
 impl SamestepVehicle3D {
+    fn find_wheels(&self) -> Vec<Gd<SamestepWheel3D>> {
+        self.base().get_children().iter_shared().filter_map(|child| child.try_cast().ok()).collect()
+    }
+
     fn wheel_states(&self) -> Vec<WheelState> {
         self.read(|vehicle| vehicle.wheels().collect())
     }

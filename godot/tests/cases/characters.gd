@@ -129,6 +129,8 @@ func test_misuse_is_an_error_that_names_the_cause() -> void:
 	expect_message("walking velocity")
 	place(SamestepVehicle3D.new(), box(), Vector3(5, 0, 0)).set_controls(1, 0)
 	expect_message("it needs a SamestepWheel3D")
+	get_child(-1).add_child(SamestepWheel3D.new())
+	equal(get_child(-1).get_wheels().size(), 1)
 	car().set_wheel_controls(4, 1, 0)
 	expect_message("wheel index is 4")
 

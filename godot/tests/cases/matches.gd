@@ -374,7 +374,7 @@ func test_nodes_that_come_or_go_by_other_means_are_named() -> void:
 	adopt(rigid(box()), "Crate")
 	game.on_advance = func(_inputs): adopt(rigid(box()), "Extra").queue_free()
 	await run_sync_test(5)
-	expect_failure("tick 1: the rules added the node Extra themselves; use spawn")
+	expect_failure("tick 1: the rules added or reparented the node Extra; use spawn")
 	game.on_advance = func(_inputs): game.get_children().slice(1).map(func(it): it.queue_free())
 	await run_sync_test(5)
 	expect_failure("Crate was freed or left the tree in a match; use despawn")
@@ -536,3 +536,49 @@ func test_overlaps_are_listed_in_the_same_order_in_every_run() -> void:
 		game.data.append([zone.get_overlapping_bodies(), tray.get_colliding_bodies()])
 	await play(90)
 	equal([game.data[27][0].size(), game.data[-1][1].size()], [4, 5])
+
+
+func test_joints_grab_and_let_go() -> void:
+	var scene := spawnable(PinJoint3D.new(), "Pin")
+	var cargo := spawnable(rigid(box()), "Cargo")
+	adopt(wall(box(), Vector3(0, 9, 0)), "Hook")
+	var hinge := HingeJoint3D.new()
+	hinge.position.y = 8
+	game.add_child(hinge)
+	var link := func(joint, path):
+		joint.node_a = "../Hook" if path else ""
+		joint.node_b = path
+	game.on_start = func(): game.spawn(cargo, at(1, 7), "Crate")
+	game.on_advance = func(_inputs):
+		var tick := game.get_tick()
+		if tick % 6 == 0:
+			link.call(hinge, "../Crate" if tick % 12 else "")
+		if tick % 4 == 0:
+			var motor := HingeJoint3D.FLAG_ENABLE_MOTOR
+			hinge.set_flag(motor, not hinge.get_flag(motor))
+		if tick == 13:
+			game.data = game.spawn(scene, at(0, 7))
+			link.call(game.data, "../Crate")
+		if tick == 26:
+			game.despawn(game.data)
+		if tick == 33:
+			game.despawn(game.get_node("Crate"))
+			game.despawn(null)
+			game.spawn(cargo, at(2, 7), "Crate")
+	await play(46)
+	near(game.get_node("Crate").position.x, 2.0, 0.2)
+
+
+func test_a_shape_may_move_but_not_be_replaced() -> void:
+	var crate: RigidBody3D = adopt(rigid(box(), Vector3(0, 0.5, 0)), "Crate")
+	var holder := crate.get_child(0)
+	game.on_advance = func(_inputs):
+		game.data = crate.get_contact_count()
+		if game.get_tick() % 5 == 0:
+			holder.position.y += 0.02
+			crate.max_contacts_reported = 4 - crate.max_contacts_reported
+	await play(39)
+	near(crate.position.y, 0.36, 0.01)
+	game.on_advance = func(_inputs): holder.shape = ball()
+	await run_sync_test(3)
+	expect_failure("was given another shape")

@@ -157,18 +157,20 @@ impl SamestepMatch {
     #[func]
     fn spawn(
         &mut self,
-        scene: Gd<PackedScene>,
+        scene: Option<Gd<PackedScene>>,
         #[opt(default = Transform3D::IDENTITY)] at: Transform3D,
         #[opt(default = "")] name: GString,
     ) -> Option<Gd<Node>> {
-        self.rule("spawn", |stage| stage.spawn(&scene, at, name.to_string()))
+        self.rule("spawn", |stage| {
+            stage.spawn(&scene.ok_or("the scene to spawn is null")?, at, name.to_string())
+        })
     }
 
     /// For the rules: removes a spawned scene or a node of the match's own, once the present callback
-    /// has returned. A rollback can bring it back, so never free it yourself.
+    /// has returned. A rollback can bring it back, so never free it yourself. `null` is ignored.
     #[func]
-    fn despawn(&mut self, node: Gd<Node>) {
-        self.rule("despawn", |stage| stage.despawn(node));
+    fn despawn(&mut self, node: Option<Gd<Node>>) {
+        self.rule("despawn", |stage| node.map_or(Ok(()), |node| stage.despawn(node)));
     }
 
     /// For the rules: reports something to show or play, which comes once as `event_predicted`. An equal

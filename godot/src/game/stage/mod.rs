@@ -226,7 +226,9 @@ impl Stage {
         let ruled = finally(rules, || driver::seal(self.space, true));
         let Orders { events, intruder, .. } = self.orders.take();
         if let Some(name) = intruder {
-            return Err(format!("the rules added the node {name} themselves; use spawn"));
+            return Err(format!(
+                "the rules added or reparented the node {name}; use spawn, or a joint"
+            ));
         }
         ruled.and_then(|()| self.take_snapshot()).map(|()| events)
     }

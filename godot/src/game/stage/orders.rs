@@ -5,6 +5,7 @@ use std::rc::Weak;
 use godot::prelude::*;
 
 use super::{Phase, Stage};
+use crate::driver;
 use crate::game::part::Part;
 use crate::game::roster::take_out;
 use crate::game::{Result, ensure, monitors};
@@ -62,6 +63,13 @@ impl Stage {
         name: String,
     ) -> Result<Option<Gd<Node>>> {
         let spawn = || {
+            // A respawn takes the name of a node whose despawn is still waiting.
+            let is_namesake =
+                |it: &Gd<Node>| it.is_instance_valid() && it.get_name() == name.as_str();
+            let is_taken = self.orders.borrow().despawns.iter().any(is_namesake);
+            if is_taken && driver::check_idle(self.space).is_ok() {
+                self.remove_despawned();
+            }
             let mut roster =
                 self.roster.try_borrow_mut().map_err(|_| outside_the_rules("spawn"))?;
             self.during(Phase::Spawning, || roster.spawn(scene, at, name, &self.codec))
