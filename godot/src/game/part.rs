@@ -215,7 +215,11 @@ fn implied_properties(node: &Gd<Node>) -> Vec<StringName> {
 
 /// A joint lets go when one of its bodies leaves the tree, and does not notice that it is back.
 fn relink(mut joint: Gd<Joint3D>) {
-    if PhysicsServer3D::singleton().joint_get_type(joint.get_rid()) == JointType::MAX {
+    let is_here = |path: NodePath| path.is_empty() || joint.has_node(&path);
+    if PhysicsServer3D::singleton().joint_get_type(joint.get_rid()) == JointType::MAX
+        && is_here(joint.get_node_a())
+        && is_here(joint.get_node_b())
+    {
         let path = joint.get_node_a();
         joint.set_node_a(if path.is_empty() { "." } else { "" });
         joint.set_node_a(&path);

@@ -54,16 +54,23 @@ fn edit<T: Default>(
     let (rid, name) = (node.get_rid(), node.get_name());
     let explain = |error| match error {
         Error::NotACharacter(_) => {
-            format!("{name} cannot walk; it needs one convex shape, and no freeze")
+            format!("{name} cannot walk; it needs one convex shape")
         }
         Error::NotAVehicle(_) => {
-            format!("{name} cannot drive; it needs a SamestepWheel3D, and no freeze")
+            format!("{name} cannot drive; it needs a SamestepWheel3D")
         }
         error => format!("{name}: {error}"),
     };
     physics::run(|physics| {
         physics.write(rid, |_| Ok(()))?;
         let done = physics.with_body(rid, call)?.transpose();
+        let object = physics.view(rid)?.0;
+        let is_shapeless = object.slots.iter().all(|slot| slot.is_disabled);
+        // To be frozen, or to have its shape switched off, is a state of play and no mistake.
+        let is_idle = !object.props.is_rigid() || (is_shapeless && !object.slots.is_empty());
+        if is_idle && matches!(done, Err(Error::NotACharacter(_) | Error::NotAVehicle(_))) {
+            return Ok(T::default());
+        }
         done.map(Option::unwrap_or_default).map_err(|error| physics::Error::Refused(explain(error)))
     })
 }

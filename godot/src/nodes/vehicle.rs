@@ -5,6 +5,7 @@ use samestep::{Controls, Vehicle, VehicleMut, WheelState};
 
 use super::wheel::SamestepWheel3D;
 use super::{edit, fit, prepare, read, touch};
+use crate::convert::vector3;
 
 /// In kg.
 const CAR_MASS: f32 = 1200.0;
@@ -94,14 +95,15 @@ impl SamestepVehicle3D {
         self.read(|vehicle| vehicle.speed())
     }
 
-    /// What each wheel did in the last step: `steer` in radians, `spin` in rad/s, `compression` in metres,
-    /// `load` in N, `slip` forward and to the right in m/s, and `contact`. That has `collider`, `shape`,
+    /// What each wheel did in the last step: its `position` in the world, `steer` in radians, `spin` in rad/s,
+    /// `compression` in metres, `load` in N, `slip` forward and to the right in m/s, and `contact`. That has `collider`, `shape`,
     /// `position`, `normal` and `velocity`, and is empty in the air.
     #[func]
     fn get_wheels(&self) -> Array<VarDictionary> {
         let describe = |wheel: WheelState| {
             let contact = wheel.contact.map(|it| touch(&self.base(), it)).unwrap_or_default();
             vdict! {
+                "position" => vector3(wheel.pose.position.rounded()),
                 "steer" => wheel.steer,
                 "spin" => wheel.spin,
                 "compression" => wheel.compression,

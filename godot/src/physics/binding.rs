@@ -131,30 +131,32 @@ impl Physics {
         if edited.is_empty() { Ok(()) } else { self.bind_joints(rid) }
     }
 
-    /// A joint has no name, so it is known by its bodies. Its parameters are taken from the notes.
+    /// A joint has no name, so it is known by its bodies and its kind. Its parameters are taken from the notes.
     fn bind_joints(&mut self, rid: Rid) -> Result<()> {
         let old = std::mem::take(&mut self.space_mut(rid)?.joint_owners);
         let space = self.space(rid)?;
+        let signature = |id| {
+            let def = space.world.joint(id).ok()?.def();
+            Some((def.body_a, def.body_b, space.notes.joints.get(&id)?.0))
+        };
         let (mut owners, mut seen, mut unbound) = (BTreeMap::new(), BTreeSet::new(), Vec::new());
         let residents = space.residents.values().filter_map(|&it| self.objects.get(it).ok());
         for &owner in residents.flat_map(|object| &object.joints).filter(|&&it| seen.insert(it)) {
             let joint = self.joints.get(owner)?;
             let Some((_, a, b)) = self.joint_ends(joint) else { continue };
-            let fits = |&id: &JointId| {
-                space.world.joint(id).is_ok_and(|it| (it.def().body_a, it.def().body_b) == (a, b))
-            };
+            let own = Some((a, b, joint.kind as u8));
+            let fits = |&id: &JointId| signature(id) == own;
             match joint.placed.map(|(_, id)| id).filter(fits) {
                 Some(id) => _ = owners.insert(id, owner),
-                None => unbound.push(((a, b), owner)),
+                None => unbound.push((own, owner)),
             }
         }
         if !unbound.is_empty() {
             let mut orphans = BTreeMap::<_, VecDeque<_>>::new();
             for joint in space.world.joints().filter(|it| !owners.contains_key(&it.id())) {
-                let bodies = (joint.def().body_a, joint.def().body_b);
-                orphans.entry(bodies).or_default().push_back(joint.id());
+                orphans.entry(signature(joint.id())).or_default().push_back(joint.id());
             }
-            let adopt = |(bodies, owner)| Some((orphans.get_mut(&bodies)?.pop_front()?, owner));
+            let adopt = |(own, owner)| Some((orphans.get_mut(&own)?.pop_front()?, owner));
             owners.extend(unbound.into_iter().filter_map(adopt));
         }
 
@@ -164,7 +166,7 @@ impl Physics {
             let joint = self.joints.get_mut(owner)?;
             joint.placed = Some((rid, id));
             if let Some(noted) = space.notes.joints.get(&id) {
-                (joint.params, joint.frames) = noted.clone();
+                (_, joint.params, joint.frames) = noted.clone();
             }
             joint.collides = space.world.joint(id)?.def().collide;
         }

@@ -217,7 +217,7 @@ impl Physics {
             None => space.world.add_joint(def)?,
         };
         space.joint_owners.insert(id, rid);
-        space.notes.joints.insert(id, (joint.params.clone(), joint.frames));
+        space.notes.joints.insert(id, (joint.kind as u8, joint.params.clone(), joint.frames));
         self.joints.get_mut(rid)?.placed = Some((space_rid, id));
         Ok(())
     }

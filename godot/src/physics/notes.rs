@@ -25,8 +25,8 @@ pub struct Notes {
     props: BTreeMap<u64, (Props, u32)>,
     /// How many of those override gravity or damping.
     overrides: u32,
-    /// With their frames, which a node works out anew each time that it enters the tree.
-    pub(super) joints: BTreeMap<JointId, (Params, [Pose; 2])>,
+    /// With their kinds, and their frames, which a node works out anew each time that it enters the tree.
+    pub(super) joints: BTreeMap<JointId, (u8, Params, [Pose; 2])>,
     /// The areas that overlap, each pair both ways round.
     pub(super) meetings: BTreeSet<Meeting>,
     /// The touches that began in the last step, for the bodies that report them.

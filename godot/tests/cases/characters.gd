@@ -112,6 +112,7 @@ func test_it_walks_again_after_a_freeze() -> void:
 	ground()
 	var body := walker()
 	body.freeze = true
+	body.jump(1)
 	steps(2)
 	body.freeze = false
 	body.set_velocity(Vector3(1, 0, 0))

@@ -569,6 +569,17 @@ func test_joints_grab_and_let_go() -> void:
 	near(game.get_node("Crate").position.x, 2.0, 0.2)
 
 
+func test_a_body_that_a_joint_holds_may_be_despawned() -> void:
+	var first := adopt(rigid(box(), Vector3(0, 3, 0)), "First")
+	adopt(rigid(box(), Vector3(2, 3, 0)), "Second")
+	var pin := PinJoint3D.new()
+	pin.node_a = "../First"
+	pin.node_b = "../Second"
+	game.add_child(pin)
+	game.on_advance = func(_inputs): game.despawn(first if game.get_tick() == 5 else null)
+	await play(20)
+
+
 func test_a_shape_may_move_but_not_be_replaced() -> void:
 	var crate: RigidBody3D = adopt(rigid(box(), Vector3(0, 0.5, 0)), "Crate")
 	var holder := crate.get_child(0)
