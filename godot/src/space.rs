@@ -68,8 +68,13 @@ impl SamestepSpace {
 
     /// The space of a world. It is `null`, with an error, unless Samestep is the 3D physics engine.
     #[func]
-    fn of(world: Gd<World3D>) -> Option<Gd<Self>> {
-        Self::from_rid(world.get_space())
+    fn of(world: Option<Gd<World3D>>) -> Option<Gd<Self>> {
+        if world.is_none() {
+            godot_error!(
+                "Samestep: the world is null; a node has one only while it is in the tree"
+            );
+        }
+        Self::from_rid(world?.get_space())
     }
 
     /// The same for a space from `PhysicsServer3D.space_create`.
@@ -133,11 +138,12 @@ impl SamestepSpace {
     #[func(gd_self)]
     fn restore(
         this: Gd<Self>,
-        checkpoint: Gd<SamestepCheckpoint>,
+        checkpoint: Option<Gd<SamestepCheckpoint>>,
         #[opt(default = false)] emit_signals: bool,
     ) -> Code {
-        let (mark, notes) = (checkpoint.bind().mark.clone(), checkpoint.bind().notes.clone());
         let restored = Self::attempt(&this, "restore", |rid| {
+            let checkpoint = checkpoint.ok_or(Error::Refused("the checkpoint is null".into()))?;
+            let (mark, notes) = (checkpoint.bind().mark.clone(), checkpoint.bind().notes.clone());
             physics::with(|physics| physics.space_mut(rid)?.restore(&mark))?;
             Self::follow(&this, &notes, emit_signals);
             Ok(())

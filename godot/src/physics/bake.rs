@@ -22,10 +22,12 @@ const KEPT: usize = 64;
 
 /// An engine shape, placed in the frame of the Godot shape that it is part of.
 pub type Part = (samestep::Shape, Pose);
+/// A stretch, and whether a hollow shape is to be made solid.
+type Recipe = (Matrix, bool);
 
 #[derive(Default)]
 pub struct Baked {
-    recent: Vec<((Matrix, bool), Arc<[Part]>)>,
+    recent: Vec<(Recipe, Arc<[Part]>)>,
     /// Of a mesh: Godot's index for each triangle, if the engine has dropped any.
     pub faces: Vec<u32>,
     /// Some of those were repeats, which is how a surface is given two fronts.

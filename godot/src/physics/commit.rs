@@ -152,17 +152,22 @@ fn fit_kind(body: &mut BodyMut, kind: BodyKind, colliders: Option<Vec<Collider>>
 }
 
 /// Godot measures inertia about a centre of mass that was moved, and takes each given moment by itself.
+/// Without shapes, the radius of gyration is a metre, as with Jolt.
 fn fit_mass(body: &mut BodyMut, props: &Props) -> Result<()> {
     let mut def = MassDef::default();
     def.mass = Some(props.mass);
     if def != body.get().mass_def() {
         body.set_mass_def(def)?;
     }
-    if props.center.is_none() && props.inertia == Vec3::ZERO {
+    let is_bare = body.get().colliders().is_empty();
+    if props.center.is_none() && props.inertia == Vec3::ZERO && !is_bare {
         return Ok(());
     }
     def.center = props.center.map(|center| props.stretch.apply(center));
     let (mut moments, mut axes) = body.get().inertia();
+    if is_bare {
+        moments = Vec3::splat(props.mass);
+    }
     let centroid = body.get().center_of_mass();
     let shift = axes.inverse() * (def.center.unwrap_or(centroid) - centroid);
     moments += (Vec3::splat(shift.length_squared()) - shift.scale(shift)) * props.mass;

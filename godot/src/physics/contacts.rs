@@ -59,7 +59,7 @@ impl Physics {
     pub(super) fn note_landings(&mut self, rid: Rid) -> Result<Vec<BodyId>> {
         let space = self.space(rid)?;
         let reports = |it: &ColliderId| {
-            self.object_of(space, it.body).is_some_and(|(_, object)| object.max_contacts > 0)
+            self.object_of(space, it.body).is_some_and(|(_, object)| object.props.max_contacts > 0)
         };
         let mut changed: Vec<_> = space.notes.landings.iter().map(|it| it.own.body).collect();
         let mut landings = Vec::new();
@@ -103,7 +103,7 @@ impl Physics {
         ranked.sort_by_key(|&(rank, _)| rank);
         let object = self.objects.get_mut(rid)?;
         let contacts: Vec<_> =
-            ranked.into_iter().map(|it| it.1).take(object.max_contacts).collect();
+            ranked.into_iter().map(|it| it.1).take(object.props.max_contacts as usize).collect();
         let has_changed = contacts != object.contacts;
         object.contacts = contacts;
         Ok(has_changed)

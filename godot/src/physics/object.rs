@@ -46,7 +46,6 @@ pub struct Object {
     pub exceptions: Vec<Rid>,
     pub(super) excepted_by: Vec<Rid>,
     pub(super) joints: Vec<Rid>,
-    pub max_contacts: usize,
     pub contacts: Vec<Contact>,
     /// Of an area: what it calls for bodies and for areas, and the overlaps that it has reported.
     pub(super) monitors: [Option<Callable>; 2],
@@ -119,7 +118,6 @@ impl Physics {
             exceptions: Vec::new(),
             excepted_by: Vec::new(),
             joints: Vec::new(),
-            max_contacts: 0,
             contacts: Vec::new(),
             monitors: [None, None],
             reported: Vec::new(),
@@ -152,8 +150,8 @@ impl Physics {
         self.edit(rid, |props| props.priority = priority)
     }
 
-    pub fn set_max_contacts(&mut self, rid: Rid, count: usize) -> Result<()> {
-        self.objects.get_mut(rid)?.max_contacts = count;
+    pub fn set_max_contacts(&mut self, rid: Rid, count: u32) -> Result<()> {
+        self.edit(rid, |props| props.max_contacts = count)?;
         self.gather_contacts(rid).map(drop)
     }
 

@@ -72,6 +72,7 @@ pub struct Props {
     /// Of a body that is not rigid: how its surface moves while it stays in place.
     pub surface: [Vec3; 2],
     pub priority: f32,
+    pub max_contacts: u32,
     /// It is kinematic, and has yet to be stepped. Until then a move is a teleport.
     pub is_new: bool,
     pub field: Field,
@@ -101,6 +102,7 @@ impl Props {
         constant_load: [Vec3::ZERO; 2],
         surface: [Vec3::ZERO; 2],
         priority: 1.0,
+        max_contacts: 0,
         is_new: false,
         field: Field::DEFAULT,
         monitoring: false,
@@ -236,6 +238,7 @@ impl Props {
             ("angular_damp", self.get(BodyParameter::ANGULAR_DAMP)),
             ("center_of_mass_mode", i32::from(self.center.is_some()).to_variant()),
             ("center_of_mass", self.get(BodyParameter::CENTER_OF_MASS)),
+            ("max_contacts_reported", self.max_contacts.to_variant()),
             ("can_sleep", self.can_sleep.to_variant()),
             ("custom_integrator", self.omits_forces.to_variant()),
             ("constant_linear_velocity", vector3(self.surface[0]).to_variant()),

@@ -187,7 +187,7 @@ impl Physics {
         let owners: Vec<(BodyId, Rid)> =
             self.space(rid)?.owners.iter().flatten().copied().collect();
         for (id, owner) in owners {
-            let reports = self.objects.get(owner)?.max_contacts > 0;
+            let reports = self.objects.get(owner)?.props.max_contacts > 0;
             let has_new_contacts = reports && self.gather_contacts(owner)?;
             let (object, space) = (self.objects.get(owner)?, self.spaces.get_mut(rid)?);
             if object.shown.motion != Some(motion(space.world.body(id)?)) {

@@ -153,8 +153,9 @@ impl Physics {
                 object.committed =
                     space.notes.assign(&mut space.world.body_mut(id)?, &object.props)?;
             }
-            reporting.extend((object.max_contacts > 0).then_some(owner));
-            let is_frozen = object.props.mode == super::Mode::Static && object.max_contacts == 0;
+            reporting.extend((object.props.max_contacts > 0).then_some(owner));
+            let is_frozen =
+                object.props.mode == super::Mode::Static && object.props.max_contacts == 0;
             if object.hooks.is_some() && !is_frozen {
                 space.due.push_back(owner);
             }

@@ -212,9 +212,9 @@ virtuals! {
         fn body_get_collision_exceptions(body: Rid) -> Array<Rid> =
             p.objects.get(body)?.exceptions.iter().copied().collect();
         fn body_set_max_contacts_reported(body: Rid, amount: i32) =
-            p.set_max_contacts(body, amount.max(0) as usize)?;
+            p.set_max_contacts(body, amount.max(0) as u32)?;
         fn body_get_max_contacts_reported(body: Rid) -> i32 =
-            p.objects.get(body)?.max_contacts as i32;
+            p.objects.get(body)?.props.max_contacts as i32;
         fn body_set_contacts_reported_depth_threshold(body: Rid, threshold: f32) =
             p.ignore("the depth threshold of reported contacts", threshold, 0.0);
         fn body_get_contacts_reported_depth_threshold(body: Rid) -> f32 = 0.0;

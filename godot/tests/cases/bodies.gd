@@ -58,6 +58,9 @@ func test_mass_properties() -> void:
 	plank.inertia = Vector3(0, 2, 0)
 	near(state.inverse_inertia, Vector3.ONE / Vector3(16, 2, 8), 1e-5)
 	near(state.center_of_mass_local, Vector3(0, -1, 0), 0)
+	var bare := rigid(null)
+	bare.mass = 2
+	near(PhysicsServer3D.body_get_param(bare.get_rid(), param), Vector3.ONE * 2, 0)
 
 
 func test_locked_axes() -> void:

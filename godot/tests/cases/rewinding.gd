@@ -50,6 +50,7 @@ func act(scene: Node3D, tick: int) -> void:
 			crate.freeze = not crate.freeze
 		1:
 			crate.mass += 1
+			crate.max_contacts_reported = tick % 5
 		2:
 			crate.linear_velocity += Vector3.UP
 		3:
@@ -275,6 +276,9 @@ func test_a_damaged_save_or_an_expired_checkpoint_changes_nothing() -> void:
 	var checksum := space.checksum()
 	equal(space.restore(late), ERR_INVALID_PARAMETER)
 	expect_message("checkpoint of tick 3")
+	equal(space.restore(null), ERR_INVALID_PARAMETER)
+	check(SamestepSpace.of(null) == null)
+	expect_message("is null", 2)
 	for index in 20:
 		var damaged := save.duplicate()
 		damaged[index * index * save.size() / 400] ^= 1
