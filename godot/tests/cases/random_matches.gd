@@ -1,6 +1,6 @@
 extends Case
-## Random rules over every kind of node. A plain run, a sync test, and a late start from a save in new
-## nodes must all agree. `SAMESTEP_SEEDS` sets the number of seeds.
+## Random rules over every kind of node. A plain run, a sync test, and a late start from a save in
+## new nodes must all agree. `SAMESTEP_SEEDS` sets the number of seeds.
 
 const REPLAY := "user://random.replay"
 const TICKS := 40
