@@ -9,6 +9,7 @@
 //! roster  drawing        which nodes exist; where they are seen between ticks
 //!  actor  part           a spawned scene; one node's state
 //!  value  input          a script's values as bytes
+//!    monitors            the order in which areas and bodies tell of what they touch
 //! ```
 //!
 //! The match layer owns a `World`, and nodes reach theirs through the physics server. It is the same
