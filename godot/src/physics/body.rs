@@ -13,6 +13,11 @@ use crate::convert::{stretched, vector3, without_echo};
 /// In m/s. A kinematic body that would have to go faster is teleported, and so hits nothing on the way.
 const FASTEST_DRIVE: f32 = 100.0;
 
+/// Whether a move takes a body clear of where it was. For a character that is a jump, not a walk.
+fn leaps(body: Body, way: Vec3) -> bool {
+    body.bounds().is_some_and(|[low, high]| (way.abs() - (high - low)).max_element() > 0.0)
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Push {
     Impulse,
@@ -165,6 +170,7 @@ impl Physics {
         object.kept.pose = pose.into();
         object.shown.note_move(object.node.as_ref());
         let is_driven = object.props.mode == Mode::Kinematic && !object.props.is_new;
+        let is_character = object.hooks.is_none();
         let runs = object.props.surface[0] != Vec3::ZERO;
         let rate = self.spaces.get(object.space).map_or(1, |it| it.world.settings().tick_rate);
         if object.id.is_none() || !stretch.is_near(object.props.stretch) {
@@ -173,10 +179,14 @@ impl Physics {
         self.write(rid, |body| {
             let now = body.get().pending_target().unwrap_or(body.get().exact_pose());
             let pose = without_echo(pose, now);
-            let speed = (pose.position - body.get().exact_position()).length() * rate as f32;
+            let way = pose.position - body.get().exact_position();
+            let jumps = || {
+                way.length() * rate as f32 > FASTEST_DRIVE
+                    || (is_character && leaps(body.get(), way))
+            };
             match pose == now {
                 true => Ok(()),
-                false if is_driven && speed <= FASTEST_DRIVE => Ok(body.drive_to(pose)?),
+                false if is_driven && !jumps() => Ok(body.drive_to(pose)?),
                 false => Ok(body.set_pose(pose)?),
             }
         })?;

@@ -40,7 +40,10 @@ impl Space {
         self.disturb(id);
         self.part_areas(id);
         self.notes.release(hash);
-        Ok(self.world.remove_body(id)?)
+        self.world.remove_body(id)?;
+        // A joint that a restore has brought back may have no record to do this for it.
+        self.notes.joints.retain(|&joint, _| self.world.joint(joint).is_ok());
+        Ok(())
     }
 }
 

@@ -266,6 +266,19 @@ func test_a_restored_space_can_be_made_to_agree_with_the_tree() -> void:
 	near(spawned.linear_velocity, Vector3(0, -GRAVITY * 0.3, 0), 1e-4)
 
 
+func test_a_jointed_body_is_removed_alike_after_a_restore() -> void:
+	build(self)
+	$Hinge.set_flag(HingeJoint3D.FLAG_USE_LIMIT, true)
+	var crate := $Crate11
+	var checkpoint := space.checkpoint()
+	remove_child(crate)
+	var save := space.save()
+	space.restoring.connect(func(_surplus: Array, _missing: Dictionary) -> void: add_child(crate))
+	space.restore(checkpoint)
+	crate.free()
+	check(space.save() == save)
+
+
 func test_a_damaged_save_or_an_expired_checkpoint_changes_nothing() -> void:
 	build(self)
 	var early := space.checkpoint()

@@ -113,9 +113,10 @@ func test_it_gets_out_of_an_overlap() -> void:
 
 
 func test_a_teleport_hits_nothing_on_its_way() -> void:
-	var marble := rigid(ball(), Vector3(5, 0, 0), 0)
+	var marble := rigid(ball(0.1), Vector3(0.7, 0, 0), 0)
 	var body := walker(ball(), Vector3.ZERO)
+	for x: float in [1.4, -9]:
+		await ticks(2)
+		body.position.x = x
 	await ticks(2)
-	body.position.x = 10
-	await ticks(2)
-	equal(marble.position, Vector3(5, 0, 0))
+	equal(marble.position, Vector3(0.7, 0, 0))
