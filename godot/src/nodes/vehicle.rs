@@ -5,6 +5,7 @@ use samestep::{Controls, Vehicle, VehicleMut, WheelState};
 
 use super::wheel::SamestepWheel3D;
 use super::{edit, fit, prepare, read, touch};
+use crate::convert::vector3;
 
 /// In kg.
 const CAR_MASS: f32 = 1200.0;
@@ -36,6 +37,11 @@ impl IRigidBody3D for SamestepVehicle3D {
             // A script's `_process` would take the place of ours, but not of this.
             Node3DNotification::ENTER_TREE => {
                 self.base_mut().set_process_internal(true);
+                self.update_wheels();
+            }
+            Node3DNotification::CHILD_ORDER_CHANGED
+                if self.base().is_inside_tree() && self.find_wheels() != self.wheels =>
+            {
                 self.update_wheels();
             }
             Node3DNotification::INTERNAL_PROCESS => self.draw_wheels(),
@@ -89,14 +95,15 @@ impl SamestepVehicle3D {
         self.read(|vehicle| vehicle.speed())
     }
 
-    /// What each wheel did in the last step: `steer` in radians, `spin` in rad/s, `compression` in metres,
-    /// `load` in N, `slip` forward and to the right in m/s, and `contact`. That has `collider`, `shape`,
+    /// What each wheel did in the last step: its `position` in the world, `steer` in radians, `spin` in rad/s,
+    /// `compression` in metres, `load` in N, `slip` forward and to the right in m/s, and `contact`. That has `collider`, `shape`,
     /// `position`, `normal` and `velocity`, and is empty in the air.
     #[func]
     fn get_wheels(&self) -> Array<VarDictionary> {
         let describe = |wheel: WheelState| {
             let contact = wheel.contact.map(|it| touch(&self.base(), it)).unwrap_or_default();
             vdict! {
+                "position" => vector3(wheel.pose.position.rounded()),
                 "steer" => wheel.steer,
                 "spin" => wheel.spin,
                 "compression" => wheel.compression,
@@ -108,11 +115,11 @@ impl SamestepVehicle3D {
         self.wheel_states().into_iter().map(describe).collect()
     }
 
-    /// Takes over the wheels as they are now. It does so by itself on entering the tree.
+    /// Takes over the wheels as they are now. It does so by itself on entering the tree, and when one
+    /// comes or goes.
     #[func]
     fn update_wheels(&mut self) {
-        let children = self.base().get_children();
-        self.wheels = children.iter_shared().filter_map(|child| child.try_cast().ok()).collect();
+        self.wheels = self.find_wheels();
         let wheels: Vec<_> = self.wheels.iter().map(|wheel| wheel.bind().definition()).collect();
         fit(&self.base(), move |body| {
             let wheels = if super::is_dynamic(body) { &wheels[..] } else { &[] };
@@ -122,6 +129,10 @@ impl SamestepVehicle3D {
 }
 
 impl SamestepVehicle3D {
+    fn find_wheels(&self) -> Vec<Gd<SamestepWheel3D>> {
+        self.base().get_children().iter_shared().filter_map(|child| child.try_cast().ok()).collect()
+    }
+
     fn wheel_states(&self) -> Vec<WheelState> {
         self.read(|vehicle| vehicle.wheels().collect())
     }
