@@ -184,7 +184,9 @@ export class SamestepPlugin extends QueryMethods implements IPhysicsEnginePlugin
   }
 
   /** Moves the meshes to where a match, or a replay, has its bodies. Call it once a frame. */
-  show({ world, state }: { readonly world: WorldView; readonly state: object | undefined }): void {
+  show(match: { readonly world: WorldView; readonly state: object | undefined }): void {
+    const { world, state } = Object(match) as Partial<typeof match>;
+    if (!world) throw invalid("what to show", match, "a match or a replay");
     if (!this.#match) throw new Error("the scene has no rules; make the game with plugin.rules");
     if (state && !this.simulation.isDisposed) this.#match.show(world, stampOf(state));
   }

@@ -41,7 +41,7 @@ export class Simulation {
   /** Those that have a trigger. */
   readonly triggerBodies = new Set<BodyInstance>();
   readonly history = new History();
-  readonly nodes = new NodeKeeper(this.history, () => this.dispose());
+  readonly nodes: NodeKeeper = new NodeKeeper(this);
   /** The bodies that a rollback has changed, until their nodes follow. */
   readonly rewound = new Set<BodyInstance>();
   readonly collisions = new Collisions(this.instances, this.history);
@@ -66,6 +66,14 @@ export class Simulation {
     this.tickRate = this.world.settings.tickRate;
   }
 
+  /** Call it before an edit. */
+  refuseOutsideRules(): void {
+    if (!this.world.standIn || this.inTick || this.onDraft) return;
+    throw new Error(
+      "the scene is in a match, so only its rules may change bodies; use an input or a command",
+    );
+  }
+
   add(
     body: PhysicsBody,
     index: number,
@@ -73,6 +81,7 @@ export class Simulation {
     binding: TransformBinding,
     pose: Pose,
   ): BodyInstance {
+    this.refuseOutsideRules();
     const instance = new BodyInstance(this, body, index, type, binding, pose);
     if (this.onDraft) this.onDraft(instance);
     else this.enlist(instance);
@@ -85,6 +94,7 @@ export class Simulation {
 
   remove(instance: BodyInstance): void {
     if (instance.isRemoved) return;
+    this.refuseOutsideRules();
     World.prototype.removeBody.call(this.world, instance.native.id);
     for (const each of [instance, ...(instance.parents ?? [])]) this.history.touch(each);
     this.collisions.forget(instance);

@@ -114,8 +114,15 @@ test("a scene plays over a bad line, with a late join, and another shows the rep
   const line = { latencyMs: 60, jitterMs: 30, loss: 0.1, frameRate: 20 };
   let file: Uint8Array = new Uint8Array();
   const first = local.join(0, { line, onReplay: (bytes) => (file = bytes) });
-  await local.run(2000);
+  for (let frame = 0; frame < 20; frame++) {
+    await local.run(100);
+    played.plugin.show(first);
+  }
   const late = local.join(1, { line });
+  while (late.status !== "finished") {
+    await local.run(300);
+    played.plugin.show(first);
+  }
   await local.run();
   assert.deepEqual([late.agreedTick, late.checksum()], [150, first.checksum()]);
   assert.ok(first.stats.rollbacks > 0);
@@ -126,6 +133,52 @@ test("a scene plays over a bad line, with a late join, and another shows the rep
   played.plugin.show(late);
   assert.deepEqual(picture(viewed.scene), picture(played.scene));
   for (const { scene } of [played, viewed]) scene.getEngine().dispose();
+});
+
+test("a late joiner clones and joins as the rules do, and between updates one only reads", async () => {
+  const build = () => {
+    const stage = newStage();
+    const [post, template] = [stage.floor(), stage.body(DYNAMIC, B.CreateBox("", {}, stage.scene))];
+    const createNode = (name: string) => {
+      const node = template.transformNode.clone(name, null) ?? assert.fail();
+      node.physicsBody?.addConstraint(post, new B.DistanceConstraint(2, stage.scene));
+      return node;
+    };
+    const game = stage.plugin.rules(stage.scene, {
+      ...BASICS,
+      createNode,
+      advance({ world, tick }) {
+        if (tick % 20 === 0) createNode("copy");
+        world.step();
+      },
+    });
+    return { stage, template, game };
+  };
+  const [played, { stage, template, game }] = [build(), build()];
+  const { checksum, replay: file } = await syncTest(played.game, { ticks: 50 });
+  const replay = await loadReplay(file, game);
+  replay.seek(50);
+  stage.plugin.show(replay);
+  assert.deepEqual([replay.checksum(), stage.plugin.numBodies], [checksum, 4]);
+
+  const local = await localMatch(game, { players: 1 });
+  const match = local.join(0);
+  await local.run(2000);
+  const joiner = build().stage;
+  joiner.plugin.show(match);
+  stage.plugin.show(match);
+  assert.deepEqual(picture(joiner.scene), picture(stage.scene));
+  assert.ok(joiner.plugin.numBodies > 3 && stage.probe(40, 40).hasHit);
+  near(template.getLinearVelocity(), v(...match.world.body(1).linearVelocity), 0);
+  const edits = [
+    () => template.applyImpulse(v(1), v()),
+    () => template.transformNode.dispose(),
+    () => template.shape && (template.shape.density = 1),
+    () => stage.floor(),
+  ];
+  for (const edit of edits) assert.throws(edit, /only its rules may change bodies/);
+  assert.ok(!template.transformNode.isDisposed() && !template.isDisposed);
+  assert.throws(() => stage.plugin.show(undefined as never), /a match or a replay/);
 });
 
 test("the sync test passes sound rules, and names the mesh that chance has pushed", async () => {

@@ -123,6 +123,7 @@ export class PluginConstraint implements Rewindable {
   }
 
   #touch(pairs: Pair[]): void {
+    if (pairs.length > 0) this.#simulation.refuseOutsideRules();
     this.#simulation.history.touch(this);
     for (const { parent } of pairs) this.#simulation.history.touch(parent);
   }

@@ -74,7 +74,7 @@ export class Loader {
     this.simulation.staleBodies.clear();
     this.#loadNodes(read(Key.hidden) as number[]);
     this.#removeBodies(bodies);
-    for (const id of bodies.keys()) this.#provideBody(id);
+    this.#provideBodies([...bodies.keys()]);
     this.notes.shapes.things.forEach((pluginShape, number) => {
       this.#loadShape(pluginShape, read(`${Key.shape}${number}`) as ShapeNote);
     });
@@ -118,40 +118,49 @@ export class Loader {
     }
   }
 
-  #provideBody(id: BodyId): void {
+  #provideBodies(ids: BodyId[]): void {
     const { simulation } = this;
-    if (simulation.instances.has(id)) return;
-    const instance = this.notes.bodies.get(id) ?? this.#createBody(id);
-    simulation.enlist(instance);
+    const { world, engine, instances } = simulation;
+    for (const instance of ids.map((id) => this.notes.bodies.get(id))) {
+      if (instance?.isRemoved) this.#bringBack(instance);
+    }
+    const missing = ids.filter((id) => !instances.has(id));
+    if (missing.length === 0) return;
+    // The game may build a body as its rules do, from other bodies and joined to them. All of that
+    // goes to a copy of the world, which is thrown away.
+    const [{ standIn }, copy] = [world, engine.loadWorld(world.save())];
+    world.standIn = copy;
+    try {
+      for (const id of missing) simulation.enlist(this.#createBody(id));
+    } finally {
+      [world.standIn, simulation.onDraft] = [standIn, undefined];
+      simulation.staleBodies.clear();
+      copy.dispose();
+    }
+  }
+
+  #bringBack(instance: BodyInstance): void {
+    this.simulation.enlist(instance);
     this.#listeners.get(instance)?.();
     if (!instance.body.isDisposed) return;
     const siblings = [...this.notes.bodies.values()].filter(({ body }) => body === instance.body);
     undispose(instance.body, siblings);
   }
 
-  /** The game may build the body as its rules do. That goes to a world which is thrown away. */
   #createBody(id: BodyId): BodyInstance {
-    const { simulation } = this;
-    const { world, engine } = simulation;
-    const [{ standIn }, { name }, newestNode] = [world, world.handleOf(id), newestId()];
-    const [drafts, scratch] = [[] as BodyInstance[], engine.createWorld(world.settings)];
-    [world.standIn, simulation.onDraft] = [scratch, (draft) => drafts.push(draft)];
-    try {
-      const node = this.createNode?.(name);
-      if (node && !node.physicsBody)
-        new PhysicsBody(node, PhysicsMotionType.STATIC, false, this.scene);
-      const [instance] = drafts;
-      if (!instance || drafts.length > 1 || instance.body.transformNode !== node) {
-        throw new Error(`createNode("${name}") must return a node, and make no other's body`);
-      }
-      simulation.staleBodies.clear();
-      simulation.nodes.guard(node);
-      this.track(instance);
-      return Object.assign(instance, { native: world.handleOf(id), name, newestNode });
-    } finally {
-      [world.standIn, simulation.onDraft] = [standIn, undefined];
-      scratch.dispose();
+    const { simulation, scene } = this;
+    const [native, newestNode] = [simulation.world.handleOf(id), newestId()];
+    const [{ name }, drafts] = [native, [] as BodyInstance[]];
+    simulation.onDraft = (draft) => drafts.push(draft);
+    const node = this.createNode?.(name);
+    if (node && !node.physicsBody) new PhysicsBody(node, PhysicsMotionType.STATIC, false, scene);
+    const [instance, other] = drafts.filter(({ isRemoved }) => !isRemoved);
+    if (!instance || other || instance.body.transformNode !== node) {
+      throw new Error(`createNode("${name}") must return a node, and make no other's body`);
     }
+    simulation.nodes.guard(node);
+    this.track(instance);
+    return Object.assign(instance, { native, name, newestNode });
   }
 
   #loadBody(id: BodyId, [note, shape]: Entry): void {

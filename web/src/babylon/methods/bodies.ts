@@ -39,7 +39,7 @@ export abstract class BodyMethods extends ShapeMethods {
 
   /** Takes a body out of the world, or puts it back. It keeps its pose, velocity and constraints. */
   setBodyEnabled(body: PhysicsBody, isEnabled: boolean, instanceIndex?: number): void {
-    for (const { native } of instancesOf(body, instanceIndex)) native.isEnabled = isEnabled;
+    for (const { native } of this.toEdit(body, instanceIndex)) native.isEnabled = isEnabled;
   }
 
   isBodyEnabled(body: PhysicsBody, instanceIndex?: number): boolean {
@@ -121,7 +121,7 @@ export abstract class BodyMethods extends ShapeMethods {
 
   setShape(body: PhysicsBody, shape: PhysicsShape | null): void {
     const pluginShape = shape ? PluginShape.of(shape) : undefined;
-    for (const instance of instancesOf(body)) {
+    for (const instance of this.toEdit(body)) {
       instance.sync.refineStart();
       instance.setShape(pluginShape);
     }
@@ -143,7 +143,7 @@ export abstract class BodyMethods extends ShapeMethods {
   }
 
   setMotionType(body: PhysicsBody, type: PhysicsMotionType, instanceIndex?: number): void {
-    for (const instance of instancesOf(body, instanceIndex)) {
+    for (const instance of this.toEdit(body, instanceIndex)) {
       instance.change({ motionType: checked(type) });
       instance.wake();
     }
@@ -156,7 +156,7 @@ export abstract class BodyMethods extends ShapeMethods {
   setActivationControl(body: PhysicsBody, control: PhysicsActivationControl): void {
     const { ALWAYS_ACTIVE, ALWAYS_INACTIVE } = PhysicsActivationControl;
     choice("the activation control", control, ALWAYS_INACTIVE);
-    for (const instance of instancesOf(body)) {
+    for (const instance of this.toEdit(body)) {
       instance.freeze(control === ALWAYS_INACTIVE);
       instance.native.canSleep = control !== ALWAYS_ACTIVE;
       if (control === ALWAYS_ACTIVE) instance.wake();
@@ -169,11 +169,17 @@ export abstract class BodyMethods extends ShapeMethods {
 
   setMassProperties(body: PhysicsBody, given: PhysicsMassProperties, instanceIndex?: number): void {
     const mass = copyOf(given);
-    for (const instance of instancesOf(body, instanceIndex)) instance.change({ mass });
+    for (const instance of this.toEdit(body, instanceIndex)) instance.change({ mass });
   }
 
   getMassProperties(body: PhysicsBody, instanceIndex?: number): PhysicsMassProperties {
     return instanceAt(body, instanceIndex).mass;
+  }
+
+  /** @internal The instances that a setter changes, if it may. */
+  protected toEdit(body: PhysicsBody, instanceIndex?: number): BodyInstance[] {
+    this.simulation.refuseOutsideRules();
+    return instancesOf(body, instanceIndex);
   }
 }
 

@@ -1,14 +1,14 @@
 import type { Quaternion, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import type { PhysicsBody } from "@babylonjs/core/Physics/v2/physicsBody.js";
 
-import { instanceAt, instancesOf } from "../body/instance.js";
+import { instanceAt } from "../body/instance.js";
 import { Pose } from "../pose.js";
 import { BodyMethods } from "./bodies.js";
 
 /** The methods with which `PhysicsBody` moves a body. */
 export abstract class MotionMethods extends BodyMethods {
   setLinearVelocity(body: PhysicsBody, velocity: Vector3, instanceIndex?: number): void {
-    for (const instance of instancesOf(body, instanceIndex)) {
+    for (const instance of this.toEdit(body, instanceIndex)) {
       instance.setVelocity("linearVelocity", velocity);
       instance.sync.release("linearVelocity");
     }
@@ -19,7 +19,7 @@ export abstract class MotionMethods extends BodyMethods {
   }
 
   setAngularVelocity(body: PhysicsBody, velocity: Vector3, instanceIndex?: number): void {
-    for (const instance of instancesOf(body, instanceIndex)) {
+    for (const instance of this.toEdit(body, instanceIndex)) {
       instance.setVelocity("angularVelocity", velocity);
       instance.sync.release("angularVelocity");
     }
@@ -30,7 +30,7 @@ export abstract class MotionMethods extends BodyMethods {
   }
 
   setLinearDamping(body: PhysicsBody, damping: number, instanceIndex?: number): void {
-    for (const { native } of instancesOf(body, instanceIndex)) native.linearDamping = damping;
+    for (const { native } of this.toEdit(body, instanceIndex)) native.linearDamping = damping;
   }
 
   getLinearDamping(body: PhysicsBody, instanceIndex?: number): number {
@@ -38,7 +38,7 @@ export abstract class MotionMethods extends BodyMethods {
   }
 
   setAngularDamping(body: PhysicsBody, damping: number, instanceIndex?: number): void {
-    for (const { native } of instancesOf(body, instanceIndex)) native.angularDamping = damping;
+    for (const { native } of this.toEdit(body, instanceIndex)) native.angularDamping = damping;
   }
 
   getAngularDamping(body: PhysicsBody, instanceIndex?: number): number {
@@ -46,7 +46,7 @@ export abstract class MotionMethods extends BodyMethods {
   }
 
   setGravityFactor(body: PhysicsBody, factor: number, instanceIndex?: number): void {
-    for (const instance of instancesOf(body, instanceIndex)) instance.gravityFactor = factor;
+    for (const instance of this.toEdit(body, instanceIndex)) instance.gravityFactor = factor;
   }
 
   getGravityFactor(body: PhysicsBody, instanceIndex?: number): number {
@@ -54,14 +54,14 @@ export abstract class MotionMethods extends BodyMethods {
   }
 
   applyImpulse(body: PhysicsBody, impulse: Vector3, at: Vector3, instanceIndex?: number): void {
-    for (const instance of instancesOf(body, instanceIndex)) {
+    for (const instance of this.toEdit(body, instanceIndex)) {
       instance.native.applyImpulse(impulse, instance.sync.onBody(at, this.simulation.alpha));
       instance.wake();
     }
   }
 
   applyAngularImpulse(body: PhysicsBody, impulse: Vector3, instanceIndex?: number): void {
-    for (const instance of instancesOf(body, instanceIndex)) {
+    for (const instance of this.toEdit(body, instanceIndex)) {
       instance.native.applyAngularImpulse(impulse);
       instance.wake();
     }
@@ -83,7 +83,7 @@ export abstract class MotionMethods extends BodyMethods {
     instanceIndex?: number,
   ): void {
     const target = new Pose(at, turn.normalizeToNew());
-    for (const { sync } of instancesOf(body, instanceIndex))
+    for (const { sync } of this.toEdit(body, instanceIndex))
       sync.aim(target, this.simulation.inTick);
   }
 

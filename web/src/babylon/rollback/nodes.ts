@@ -4,8 +4,10 @@
 import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import { UniqueIdGenerator } from "@babylonjs/core/Misc/uniqueIdGenerator.js";
 import type { Node } from "@babylonjs/core/node.js";
+import type { PhysicsBody } from "@babylonjs/core/Physics/v2/physicsBody.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 
+import type { Simulation } from "../simulation.js";
 import type { History } from "./history.js";
 
 type DisposeArguments = Parameters<Node["dispose"]>;
@@ -18,21 +20,24 @@ interface Hiding {
 export class NodeKeeper {
   /** Those that are never really disposed, since a match may come back to its start. */
   readonly kept = new Set<Node>();
+  readonly #simulation: Simulation;
   readonly #history: History;
   readonly #guarded = new WeakSet<Node>();
   readonly #hidden = new Map<Node, Hiding>();
-  readonly #onSceneEnd: () => void;
   #scene: Scene | undefined;
 
-  /** @param onSceneEnd Must end the history, since a scene disposes its nodes before its physics. */
-  constructor(history: History, onSceneEnd: () => void) {
-    this.#history = history;
-    this.#onSceneEnd = onSceneEnd;
+  constructor(simulation: Simulation) {
+    this.#simulation = simulation;
+    this.#history = simulation.history;
   }
 
   /** Has the node and those above it put off their disposal while there is history. */
   guard(first: Node): void {
-    if (!this.#scene) (this.#scene = first.getScene()).onDisposeObservable.add(this.#onSceneEnd);
+    if (!this.#scene) {
+      this.#scene = first.getScene();
+      // A scene disposes its nodes before its physics, and must not find them put off.
+      this.#scene.onDisposeObservable.add(() => this.#simulation.dispose());
+    }
     for (const node of lineOf(first)) {
       if (this.#guarded.has(node)) continue;
       this.#guarded.add(node);
@@ -42,6 +47,7 @@ export class NodeKeeper {
       };
       node.isDisposed = () => isDisposed() || lineOf(node).some((it) => this.#hidden.has(it));
       node.dispose = (...given: DisposeArguments) => {
+        if (bodiesUnder(node, given[0]).length > 0) this.#simulation.refuseOutsideRules();
         if (this.#history.isRecording) this.#putOff(node, given[0], () => disposeOnce(given));
         else disposeOnce(given);
       };
@@ -73,9 +79,7 @@ export class NodeKeeper {
 
   #putOff(node: Node, doNotRecurse: boolean | undefined, dispose: () => void): void {
     if (this.#hidden.has(node)) return;
-    for (const each of [node, ...(doNotRecurse ? [] : node.getDescendants())]) {
-      (each as Partial<TransformNode>).physicsBody?.dispose();
-    }
+    for (const body of bodiesUnder(node, doNotRecurse)) body.dispose();
     // Its children would be left without a parent, and must not be hidden with it.
     for (const child of doNotRecurse ? node.getDescendants(true) : []) {
       child.parent = null;
@@ -94,6 +98,11 @@ export class NodeKeeper {
     this.#hidden.delete(node);
     hiding.dispose();
   }
+}
+
+function bodiesUnder(node: Node, doNotRecurse: boolean | undefined): PhysicsBody[] {
+  const nodes = [node, ...(doNotRecurse ? [] : node.getDescendants())];
+  return nodes.flatMap((each) => (each as Partial<TransformNode>).physicsBody ?? []);
 }
 
 /** The node, its parent, and so on. */

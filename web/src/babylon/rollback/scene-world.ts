@@ -21,7 +21,7 @@ export class SceneWorld extends World {
   /** Every call on the world, or on one of its bodies, begins here. */
   override resolve(): WorldView {
     this.#simulation.refreshShapes();
-    return this.standIn ?? this;
+    return this.standIn && this.standIn !== this ? this.standIn.resolve() : this;
   }
 
   /** A body for the plugin's own use. */
@@ -44,6 +44,11 @@ export class SceneWorld extends World {
     const instance = this.#simulation.instances.get(id);
     if (instance) this.#simulation.remove(instance);
     else super.removeBody(id);
+  }
+
+  override checksum(): string {
+    if (this.standIn) throw new Error("the scene is in a match; call the match's checksum");
+    return super.checksum();
   }
 
   override checkpoint(): Checkpoint {

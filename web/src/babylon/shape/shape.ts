@@ -119,6 +119,7 @@ export class PluginShape implements Rewindable {
   addChild(child: Child): void {
     if (this.leaf) throw new Error("this shape takes no children; add them to a container");
     if (child.pluginShape.subtree().has(this)) throw new Error("a container cannot hold itself");
+    if (this.users.size > 0) this.#simulation.refuseOutsideRules();
     // Whatever the engine would refuse must throw now.
     this.#simulation.massCalculator.weigh(this.#place(child));
     this.#simulation.history.touch(this);
@@ -189,6 +190,7 @@ export class PluginShape implements Rewindable {
   /** Its bodies are rebuilt only when the world is next used, or n changes would cost n². */
   #prepare(changesMass: boolean): void {
     const { history, massCalculator, staleBodies } = this.#simulation;
+    if (this.users.size > 0) this.#simulation.refuseOutsideRules();
     history.touch(this);
     if (changesMass) massCalculator.forget();
     for (const user of this.users) staleBodies.add(user);
