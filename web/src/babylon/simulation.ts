@@ -38,8 +38,10 @@ export class Simulation {
   readonly unusedShapes = new Set<PluginShape>();
   /** The bodies whose shapes have changed since the engine was told. */
   readonly staleBodies = new Set<BodyInstance>();
+  /** Those that have a trigger. */
+  readonly triggerBodies = new Set<BodyInstance>();
   readonly history = new History();
-  readonly nodes = new NodeKeeper(this.history, () => this.dispose());
+  readonly nodes: NodeKeeper = new NodeKeeper(this);
   /** The bodies that a rollback has changed, until their nodes follow. */
   readonly rewound = new Set<BodyInstance>();
   readonly collisions = new Collisions(this.instances, this.history);
@@ -64,6 +66,14 @@ export class Simulation {
     this.tickRate = this.world.settings.tickRate;
   }
 
+  /** Call it before an edit. */
+  refuseOutsideRules(): void {
+    if (!this.world.standIn || this.inTick || this.onDraft) return;
+    throw new Error(
+      "the scene is in a match, so only its rules may change bodies; use an input or a command",
+    );
+  }
+
   add(
     body: PhysicsBody,
     index: number,
@@ -71,6 +81,7 @@ export class Simulation {
     binding: TransformBinding,
     pose: Pose,
   ): BodyInstance {
+    this.refuseOutsideRules();
     const instance = new BodyInstance(this, body, index, type, binding, pose);
     if (this.onDraft) this.onDraft(instance);
     else this.enlist(instance);
@@ -83,6 +94,7 @@ export class Simulation {
 
   remove(instance: BodyInstance): void {
     if (instance.isRemoved) return;
+    this.refuseOutsideRules();
     World.prototype.removeBody.call(this.world, instance.native.id);
     for (const each of [instance, ...(instance.parents ?? [])]) this.history.touch(each);
     this.collisions.forget(instance);
@@ -121,8 +133,7 @@ export class Simulation {
   /** Tells the engine of the shapes that have changed. */
   refreshShapes(): void {
     if (this.staleBodies.size === 0) return;
-    // The order in which they went stale differs after a rollback.
-    const stale = [...this.staleBodies].sort((a, b) => a.native.id - b.native.id);
+    const stale = byId(this.staleBodies);
     this.staleBodies.clear();
     if (this.onDraft) return;
     for (const instance of stale) instance.change({ pluginShape: instance.setup.pluginShape });
@@ -131,7 +142,7 @@ export class Simulation {
   /** @param onFirst Gets each body that no mark has seen before. */
   mark(onFirst?: (instance: BodyInstance) => void): Mark {
     this.refreshShapes();
-    for (const instance of this.instances.values()) {
+    for (const instance of this.history.hasMarks ? this.active.stirred : this.active.all) {
       if (!instance.noteStance()) continue;
       instance.sync.refineStart();
       this.nodes.guard(instance.body.transformNode);
@@ -143,7 +154,7 @@ export class Simulation {
 
   /** Follows a world that has been restored. */
   rewind(mark: Mark): void {
-    for (const instance of this.instances.values()) instance.noteStance();
+    for (const instance of this.active.stirred) instance.noteStance();
     this.staleBodies.clear();
     this.history.rewind(mark);
     this.#newestNode = newestId();
@@ -152,10 +163,10 @@ export class Simulation {
 
   /** Moves the nodes to the bodies of a world that has been restored or replaced. */
   follow(): void {
-    const { all } = this.active;
+    const { stirred } = this.active;
     this.tickRate = this.world.settings.tickRate;
-    const poses = posesOf(this.world, all);
-    const moved = all.filter((it, row) => it.sync.catchUp(poses, row) || this.rewound.has(it));
+    const poses = posesOf(this.world, stirred);
+    const moved = stirred.filter((it, row) => it.sync.catchUp(poses, row) || this.rewound.has(it));
     for (const instance of this.rewound) instance.useShapes();
     this.rewound.clear();
     for (const instance of parentsFirst(new Set([...moved, ...this.active.members]))) {
@@ -208,8 +219,8 @@ export class Simulation {
       pose.read(poses, bodyIndex(native.id) * POSE_STRIDE);
     const isOff = (instance: BodyInstance) =>
       !instance.body.disableSync && !poseOf(instance).equals(instance.sync.poseAt(1));
-    const { all, members } = this.active;
-    for (const instance of parentsFirst(new Set([...members, ...all.filter(isOff)]))) {
+    const { stirred, members } = this.active;
+    for (const instance of parentsFirst(new Set([...members, ...stirred.filter(isOff)]))) {
       instance.sync.draw(poseOf(instance));
       if (instance.body.numInstances > 0) this.#staleMeshes.add(instance.body.transformNode);
     }
@@ -222,6 +233,7 @@ export class Simulation {
     this.active.clear();
     this.staleBodies.clear();
     this.unusedShapes.clear();
+    this.triggerBodies.clear();
     this.history.forgetBefore();
     this.nodes.release();
     this.onTick.clear();
@@ -264,7 +276,8 @@ export class Simulation {
     const isWatched = this.collisions.onTrigger.hasObservers() || this.world.standIn !== undefined;
     if (listeners.length === 0 && dormant.length === 0 && !isWatched) return;
     const events = this.world.events();
-    if (isWatched) events.push(...this.collisions.triggerPairEvents(this.world, this.active.all));
+    if (isWatched)
+      events.push(...this.collisions.triggerPairEvents(this.world, byId(this.triggerBodies)));
     wakeDisturbed(dormant, events);
     const reports = this.collisions.gather(this.world, events, listeners);
     if (reports.length === 0) return;
@@ -312,6 +325,11 @@ export class Simulation {
     for (const node of this.#staleMeshes) uploadInstances(node);
     this.#staleMeshes.clear();
   }
+}
+
+/** The order in which they came into a set differs after a rollback. */
+function byId(instances: Set<BodyInstance>): BodyInstance[] {
+  return [...instances].sort((a, b) => a.native.id - b.native.id);
 }
 
 /** A child's pose is written relative to its parent's. */
