@@ -29,7 +29,7 @@ export interface Desync {
   differences: Difference[];
   players?: number[];
   recovered?: boolean;
-  reports?: { seat: number; replay: Uint8Array }[];
+  reports?: { seat: number; replay: Uint8Array<ArrayBuffer> }[];
 }
 
 /** Differences that a message spells out, and the characters of each value. */
@@ -47,7 +47,7 @@ export class DesyncError extends Error {
   /** Whether this peer loaded the right state, and played on. */
   readonly recovered: boolean;
   /** Each side's state at that tick, as a file for `samestep replay diff`. */
-  readonly reports: readonly { seat: number; replay: Uint8Array }[];
+  readonly reports: readonly { seat: number; replay: Uint8Array<ArrayBuffer> }[];
 
   /** @internal */
   constructor({ message, tick, differences, players, recovered, reports }: Desync) {

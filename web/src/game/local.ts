@@ -1,7 +1,7 @@
 import * as wasm from "../../wasm/samestep.js";
 import type { Engine } from "../engine.js";
 import { Handle, nativeOf } from "../handle.js";
-import { checkFields, invalid } from "./check.js";
+import { checkFields, invalid, whole } from "./check.js";
 import { checkGame, type Game } from "./definition.js";
 import { loadGames } from "./engine.js";
 import { InputCodec, type InputSchema } from "./input.js";
@@ -115,6 +115,7 @@ export class LocalMatch<State, Schema extends InputSchema, Event, Level> extends
     { line, ...options }: SeatOptions<State, Schema, Event> & { line?: Line } = {},
   ): Match<State> {
     checkFields("options", options, { ...SEAT_FIELDS, line: "object" });
+    whole("the seat", seat, 0, 255);
     const { engine, game } = this;
     const bot = new InputCodec(game.input).bot(new Rng(this.#options.seed ?? 1).stream(seat));
     options.input ??= ({ tick }) => bot(tick);
@@ -126,7 +127,7 @@ export class LocalMatch<State, Schema extends InputSchema, Event, Level> extends
     return newcomer.match;
   }
 
-  /** Changes a seat's line from now on. A loss of 1 is an outage. */
+  /** Changes a seat's line from now on. A loss of 1 is an outage: after 5 s, its peer fails. */
   setLine(seat: number, line: Line): void {
     this.#native.set_line(seat, line);
   }

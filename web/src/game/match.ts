@@ -64,7 +64,7 @@ export interface SeatOptions<State, Schema extends InputSchema, Event> {
   /** A desync that the match survives, since its relay has `--on-desync recover` or `drop`. */
   onDesync?: Listener<DesyncError, Match<State>>;
   /** Records the match. It gets a `.replay` file whenever a round ends for this peer, however it does. */
-  onReplay?: Listener<Uint8Array, Match<State>>;
+  onReplay?: Listener<Uint8Array<ArrayBuffer>, Match<State>>;
 }
 
 /** @internal One peer's time in a match. A page that joins again gets another. */
@@ -178,8 +178,14 @@ export class Match<State> {
     return this.#native.body_id(key - this.#driver.peer.firstKey) as BodyId | undefined;
   }
 
-  /** Sends up to 4 kB of plain data, which every peer's `applyCommand` gets once, at one tick. */
+  /**
+   * Sends up to 4 kB of plain data, which every peer's `applyCommand` gets once, at one tick.
+   * One that is on its way when this peer leaves, or has to join again, may be applied by nobody.
+   */
   sendCommand(command: unknown): void {
+    if (this.status !== "playing") {
+      throw new Error(`the match is ${this.status}; send commands while its status is playing`);
+    }
     this.#native.send_command(encode(command, "the command"));
   }
 

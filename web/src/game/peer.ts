@@ -169,7 +169,7 @@ export class GamePeer<State, Schema extends InputSchema, Event, Level>
     }
     for (const desync of desyncs) listeners.queue("onDesync", new DesyncError(desync));
     if (this.seating.options.onReplay && (this.isFinished || this.status === "rematch")) {
-      const file = this.native.record();
+      const file = this.native.record() as Uint8Array<ArrayBuffer>;
       if (file.length > 0) listeners.queue("onReplay", file);
     }
   }

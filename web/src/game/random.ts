@@ -49,6 +49,7 @@ export class Rng {
 
   /** One of the items, or `undefined` if there are none. */
   choose<Item>(items: readonly Item[]): Item | undefined {
+    if (!Number.isInteger(items.length)) throw invalid("the list of items", items, "an array");
     return items[this.range(0, items.length)];
   }
 

@@ -5,6 +5,7 @@
 
 import * as wasm from "../../wasm/samestep.js";
 import type { Engine } from "../engine.js";
+import type { WorldEvent } from "../types/reports.js";
 import { nativeWorld, WorldView } from "../world-view.js";
 import { World } from "../world.js";
 import { invalid, isPlain } from "./check.js";
@@ -32,10 +33,20 @@ interface Command {
 /** The world of the rules, which the match layer takes back after each call. */
 class LentWorld extends World {
   isLent = false;
+  /** The world's tick when it was last lent. */
+  lentAt = 0;
 
   override resolve(): this {
     if (this.isLent) return this;
     throw new Error("the rules' world can be used only while they run; draw from match.world");
+  }
+
+  /** Those of an earlier tick do not survive a rollback. */
+  override events(): WorldEvent[] {
+    if (this.tick !== this.lentAt) return super.events();
+    throw new Error(
+      "world.events() must follow this tick's world.step(); keep older news in the state",
+    );
   }
 
   override restore = refuseHistory;
@@ -102,11 +113,11 @@ export class Runner<State, Schema extends InputSchema, Event, Level> {
       const running = { ...this.#start, state, tick, emit };
       for (const { player, command } of readCommands(commands)) {
         this.#part = "applyCommand";
-        this.#stepAtMost(0, () => this.game.applyCommand?.({ ...running, player, command }));
+        this.#check(state, 0, () => this.game.applyCommand?.({ ...running, player, command }));
       }
       this.#part = "advance";
       const decoded = inputs.map((input) => input && this.inputs.decode(input));
-      this.#stepAtMost(1, () => this.game.advance({ ...running, inputs: decoded }));
+      this.#check(state, 1, () => this.game.advance({ ...running, inputs: decoded }));
       return [encodeState(state), ...events];
     });
   }
@@ -130,6 +141,7 @@ export class Runner<State, Schema extends InputSchema, Event, Level> {
   #lend<Result>(tick: number, call: () => Result): Result {
     this.#start.world.isLent = true;
     try {
+      this.#start.world.lentAt = this.#start.world.tick;
       return this.surround(tick, call);
     } catch (cause) {
       throw (this.#failure = new RulesError(this.#part, tick, cause));
@@ -138,9 +150,17 @@ export class Runner<State, Schema extends InputSchema, Event, Level> {
     }
   }
 
-  #stepAtMost(steps: 0 | 1, call: () => unknown): void {
+  #check(state: State, steps: 0 | 1, call: () => unknown): void {
     const before = this.#start.world.tick;
-    if (call() instanceof Promise) throw new Error("it gave a promise; a tick cannot wait");
+    const result = call();
+    if (result instanceof Promise) throw new Error("it gave a promise; a tick cannot wait");
+    if (
+      result !== state &&
+      isPlain(result) &&
+      Object.keys(result).some((key) => key in (state as object))
+    ) {
+      throw new Error("it gave a new state; change the state in place");
+    }
     const taken = this.#start.world.tick - before;
     if (taken > steps) throw invalid("the number of its steps", taken, `at most ${steps}`);
   }

@@ -1,7 +1,7 @@
 import * as wasm from "../../wasm/samestep.js";
 import type { Engine } from "../engine.js";
 import { WorldView } from "../world-view.js";
-import { checkFields, whole } from "./check.js";
+import { checkFields, invalid, whole } from "./check.js";
 import { decode } from "./data/decode.js";
 import { encode } from "./data/encode.js";
 import { checkGame, type Game, type Moment, type Setup } from "./definition.js";
@@ -34,7 +34,7 @@ export interface SyncTestOptions<State, Schema extends InputSchema> {
 export interface SyncTestResult<State> extends Moment<State> {
   readonly checksum: string;
   /** All that was played, as a `.replay` file. */
-  readonly replay: Uint8Array;
+  readonly replay: Uint8Array<ArrayBuffer>;
 }
 
 interface Mismatch {
@@ -65,7 +65,9 @@ export async function syncTest<State, Schema extends InputSchema, Event, Level>(
     options;
   const prepare = (seat: number, before: Moment<State>): Uint8Array | undefined => {
     try {
-      for (const command of commands?.(seat, before) ?? []) {
+      const list = commands?.(seat, before) ?? [];
+      if (!Array.isArray(list)) throw invalid("what options.commands gave", list, "an array");
+      for (const command of list) {
         test.add_command(seat, encode(command, "the command"));
       }
       const values = input(seat, before);
@@ -88,7 +90,11 @@ export async function syncTest<State, Schema extends InputSchema, Event, Level>(
     test.free();
     throw error;
   }
-  return { ...moment(), checksum: test.checksum(), replay: test.finish() };
+  return {
+    ...moment(),
+    checksum: test.checksum(),
+    replay: test.finish() as Uint8Array<ArrayBuffer>,
+  };
 }
 
 function readOptions<State, Schema extends InputSchema>(

@@ -19,6 +19,7 @@ function sample() {
     typed: [new Uint8Array(900).fill(7), new Float32Array([0.1, NaN]), new Int16Array([-3])],
     map: new Map<unknown, unknown>([[shared, new Set([2, 1, shared])]]),
     odd: JSON.parse('{"z": 1, "__proto__": {"a": 2}, "b": 3}') as object,
+    bare: Object.assign(Object.create(null) as object, { shared }),
     shared,
     self: [] as unknown[],
   };

@@ -32,9 +32,9 @@ for (const mode of ["rollback", "lockstep"] as const) {
     await local.run(3000);
     for (const command of [true, { buy: [1n] }]) seats[1]?.sendCommand(command);
     seats.push(local.join(2, { line }), local.join(3, { line }));
+    assert.throws(() => seats[2]?.sendCommand(0), /the match is connecting; send commands while/);
     await local.run(1500);
     seats[0]?.sendCommand(false);
-    assert.throws(() => seats[3]?.sendCommand(0), /a spectator/);
     await local.run();
     for (const match of seats) {
       await match.finished;

@@ -66,6 +66,7 @@ test("it finds a start that differs", async () => {
 const BLUNDERS: [(tick: PucksTick) => unknown, RegExp][] = [
   [({ world }) => world.removeBody(999), /advance failed at tick 7: .*999/],
   [({ world }) => world.step(), /tick 7: the number of its steps is 2; it must be at most 1/],
+  [({ world }) => world.events(), /must follow this tick's world.step/],
   [({ world }) => world.forgetHistory(), /leave the world's history/],
   [({ state, world }) => state.log.push(world.body(0)), /state.log\[0\] is a Body;/],
   [({ emit }) => emit(Symbol("boom")), /the event is Symbol\(boom\)/],
@@ -95,6 +96,8 @@ test("bad definitions are refused with the cause", async () => {
   assert.throws(() => define({ update() {} }), /a field of the game is "update"/);
   await assert.rejects(syncTest(define({ start: () => [] })), /start failed.*state is an array/);
   await assert.rejects(syncTest(define({ async advance() {} })), /a tick cannot wait/);
+  await assert.rejects(syncTest(define({ advance: () => ({ fired: 1 }) })), /state in place/);
+  await assert.rejects(syncTest(pucks, { commands: () => "buy" as never }), /must be an array/);
   await assert.rejects(syncTest(define({ world: () => 5 })), /world failed at tick 0/);
   await assert.rejects(syncTest(pucks, { tick: 5 } as never), /a field of options is "tick"/);
 });
@@ -111,6 +114,7 @@ test("a start may copy a world and load a level, and its world is only lent", as
     start: ({ world }) => ((lent = world), { score: 0 }),
     advance({ world, state, level }) {
       world.step();
+      assert.ok(Array.isArray(world.events()));
       state.score += level.points;
     },
   });

@@ -74,6 +74,12 @@ class Reader {
         return BigInt(this.#text(this.#expect(Major.Text)));
       case Tag.Rng:
         return this.#rng(this.#fields({}, this.#expect(Major.Map), depth));
+      case Tag.Bare:
+        return this.#fields(
+          this.#note(Object.create(null) as Record<string, unknown>),
+          this.#expect(Major.Map),
+          depth,
+        );
       case Tag.Map:
         return this.#map(this.#expect(Major.Map), depth);
       case Tag.Set:

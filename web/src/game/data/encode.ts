@@ -4,7 +4,7 @@ import { Major, MAX_DEPTH, SHORT_TEXT, Simple, Tag, TYPED_ARRAYS } from "./forma
 
 const PLAIN =
   "plain data: a number, string, boolean, bigint, null, array, object of no class, " +
-  "Map, Set, typed array or Rng";
+  "Map, Set, typed array of numbers, or Rng";
 const utf8 = new TextEncoder();
 
 /** @param what The value's name, with which an error's path begins. */
@@ -50,6 +50,7 @@ class Writer {
     if (Array.isArray(object)) {
       this.#array(object);
     } else if (isPlain(object)) {
+      if (Object.getPrototypeOf(object) === null) this.#head(Major.Tag, Tag.Bare);
       this.#fields(object);
     } else if (object instanceof Rng) {
       this.#head(Major.Tag, Tag.Rng).#fields({ seed: object.seed, draws: object.draws });

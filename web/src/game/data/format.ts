@@ -25,6 +25,8 @@ export const Tag = {
   /** An object that was written before, by its number among all objects. */
   Again: 60_001,
   Rng: 60_002,
+  /** An object without a prototype. */
+  Bare: 60_003,
   /** Plus a place in {@link TYPED_ARRAYS}. They hold an array of numbers. */
   TypedArray: 60_016,
 } as const;
