@@ -18,7 +18,7 @@ import { type TransformBinding, uploadInstances } from "./body/transform-binding
 import { Collisions } from "./collisions.js";
 import { Pose } from "./pose.js";
 import { History, type Mark } from "./rollback/history.js";
-import { disposeIfNewer, newestId, NodeKeeper } from "./rollback/nodes.js";
+import { newestId, NodeKeeper } from "./rollback/nodes.js";
 import { SceneWorld } from "./rollback/scene-world.js";
 import { ShapeMaker } from "./shape/maker.js";
 import type { PluginShape } from "./shape/shape.js";
@@ -122,12 +122,12 @@ export class Simulation {
 
   /** Disposes a body that the world does not have, and its node if that was made for it. */
   #discard(first: BodyInstance): void {
-    const { body, newestNode } = first;
+    const { body } = first;
     this.delist(first);
     // Babylon gives up on a body whose instances could not all be made.
     if ((body._pluginData ?? body._pluginDataInstances[0]) !== first) return;
     body.dispose();
-    disposeIfNewer(body.transformNode, newestNode);
+    first.leaveNode();
   }
 
   /** Tells the engine of the shapes that have changed. */

@@ -21,6 +21,7 @@ ours("a rollback unmakes a body, and its mesh if that was made for it", (stage) 
   plugin.world.restore(checkpoint);
   assert.ok(bodies.every((body) => body.isDisposed));
   assert.deepEqual([scene.meshes, physics.getBodies(), plugin.numBodies], [[older], [], 0]);
+  near(older.absolutePosition, v(), 0);
 });
 
 ours(

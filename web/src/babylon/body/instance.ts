@@ -15,6 +15,7 @@ import { invalid } from "../check.js";
 import type { Pair } from "../constraint/constraint.js";
 import { Pose, turnBetween } from "../pose.js";
 import type { Rewindable } from "../rollback/history.js";
+import { disposeIfNewer, placeMemento } from "../rollback/nodes.js";
 import { RewindingObservable } from "../rollback/observable.js";
 import { type Stance, stanceOf, takeStance } from "../rollback/stance.js";
 import type { Leaf, PluginShape } from "../shape/shape.js";
@@ -83,6 +84,7 @@ export class BodyInstance implements Rewindable {
   readonly #simulation: Simulation;
   #setup: Setup;
   #stance: Stance | undefined;
+  #putBack: (() => void) | undefined;
   #eventMask = 0;
   #onCollision: RewindingObservable<IPhysicsCollisionEvent> | undefined;
   #onCollisionEnded: RewindingObservable<IBasePhysicsCollisionEvent> | undefined;
@@ -207,6 +209,18 @@ export class BodyInstance implements Rewindable {
       unusedShapes.delete(pluginShape);
       if (pluginShape.traits.isTrigger) triggerBodies.add(this);
     }
+  }
+
+  /** Call it before the node is first written. */
+  noteOrigin(): void {
+    if (!this.#simulation.history.hasMarks && !this.#simulation.onDraft) return;
+    this.#putBack = placeMemento(this.body.transformNode);
+  }
+
+  /** Once it is unmade: disposes a node that was made for it, and puts an older one back. */
+  leaveNode(): void {
+    this.#putBack?.();
+    disposeIfNewer(this.body.transformNode, this.newestNode);
   }
 
   /** Whether a mark would find nothing new. The first one looks at every body anyway. */

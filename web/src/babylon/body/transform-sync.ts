@@ -147,6 +147,7 @@ export class TransformSync {
   refineStart(): void {
     if (this.#isRefined) return;
     this.#isRefined = true;
+    this.#instance.noteOrigin();
     const [{ body, native }, start] = [this.#instance, this.#seen.position];
     if (this.#binding !== nodeBinding) return;
     const position = unrounded(start, body.transformNode);

@@ -20,7 +20,7 @@ import type { BodyInstance } from "../body/instance.js";
 import type { Memory } from "../collisions.js";
 import { type ConstraintState, type Pair, PluginConstraint } from "../constraint/constraint.js";
 import { undispose } from "../rollback/disposal.js";
-import { disposeIfNewer, newestId } from "../rollback/nodes.js";
+import { newestId } from "../rollback/nodes.js";
 import { built } from "../shape/child-shape.js";
 import { PluginShape } from "../shape/shape.js";
 import type { Simulation } from "../simulation.js";
@@ -112,9 +112,10 @@ export class Loader {
       simulation.delist(instance);
     }
     for (const { body } of gone) body.dispose();
-    for (const { body, isRemoved, newestNode } of [...this.#made]) {
-      const node = body.transformNode;
-      if (isRemoved && !node.physicsBody) disposeIfNewer(node, newestNode);
+    for (const instance of [...this.#made].reverse()) {
+      if (!instance.isRemoved || instance.body.transformNode.physicsBody) continue;
+      this.#made.delete(instance);
+      instance.leaveNode();
     }
   }
 
@@ -158,6 +159,7 @@ export class Loader {
     if (!instance || other || instance.body.transformNode !== node) {
       throw new Error(`createNode("${name}") must return a node, and make no other's body`);
     }
+    instance.noteOrigin();
     simulation.nodes.guard(node);
     this.track(instance);
     return Object.assign(instance, { native, name, newestNode });

@@ -115,6 +115,16 @@ export function newestId(): number {
   return UniqueIdGenerator.UniqueId;
 }
 
+/** Gives what puts a node back where it is now. */
+export function placeMemento(node: TransformNode): () => void {
+  const [position, rotation] = [node.position.clone(), node.rotationQuaternion?.clone()];
+  return () => {
+    node.position.copyFrom(position);
+    if (rotation) node.rotationQuaternion?.copyFrom(rotation);
+    node.computeWorldMatrix(true);
+  };
+}
+
 /** Disposes a node, and those above it, as far as they were made after `newestId()` gave `id`. */
 export function disposeIfNewer(node: Node, id: number): void {
   const line = lineOf(node);
