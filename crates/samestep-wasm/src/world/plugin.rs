@@ -138,7 +138,8 @@ impl World {
     }
 
     pub fn awake_ids(&self) -> Result<Vec<f64>> {
-        let moving = self.view()?.awake_bodies().filter(|body| !body.is_asleep());
+        let world = self.view()?;
+        let moving = world.awake_bodies().filter(|body| !body.is_asleep());
         Ok(moving.map(|body| number(body.id())).collect())
     }
 
