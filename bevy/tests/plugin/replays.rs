@@ -1,8 +1,11 @@
 //! Recording and watching.
 
+use std::fs;
 use std::io::{self, Write};
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
+use bevy_samestep::samestep::SIMULATION_VERSION;
 use bevy_samestep::samestep_game::{Dynamic, Error, Recorder, Replay, Rng, Rules, Simulation};
 
 use super::game::*;
@@ -62,6 +65,27 @@ fn a_replay_seeks_both_ways() {
         app.world_mut().non_send_mut::<Match>().seek(tick);
         app.update();
         assert_eq!(census(&mut app), censuses[tick as usize - 1], "tick {tick}");
+    }
+}
+
+/// `SAMESTEP_REGENERATE=1` rewrites the file of the present simulation version, until that is released.
+#[test]
+fn the_kept_replay_of_each_version_plays_to_its_end() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures");
+    let present = folder.join(format!("range-{SIMULATION_VERSION}.replay"));
+    let (replay, censuses) = record(40);
+    if std::env::var_os("SAMESTEP_REGENERATE").is_some() {
+        fs::write(&present, replay.to_bytes().unwrap()).unwrap();
+    }
+    assert!(present.exists(), "this simulation version has no kept replay");
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        let mut app = watch(Replay::from_bytes(&fs::read(&path).unwrap()).unwrap());
+        if path == present {
+            app.insert_resource(TimeUpdateStrategy::FixedTimesteps(0));
+            app.world_mut().non_send_mut::<Match>().seek(30);
+            app.update();
+            assert_eq!(census(&mut app), censuses[29]);
+        }
     }
 }
 
