@@ -29,6 +29,8 @@ const MOST_CARRIED: f32 = 2.0;
 const CARGO: f32 = 0.5;
 /// ...round a curve, if it turns by this many radians in a step.
 const LEAST_TURN: f32 = 1e-3;
+/// [`carrying`] is of first order. Past this turn, what it leaves out would spin a dynamic carrier up.
+const MOST_FREE_TURN: f32 = 0.1;
 
 /// A bundle's rows, and where their bodies are. Empty lanes have a row without points.
 pub(super) struct Source<'a> {
@@ -95,7 +97,10 @@ impl<'a> Source<'a> {
 
 #[inline(always)]
 fn carries(carrier: &BodyCache, cargo: &BodyCache) -> bool {
-    cargo.extent < CARGO * carrier.extent && carrier.turn.length_squared() > LEAST_TURN * LEAST_TURN
+    let turn = carrier.turn.length_squared();
+    cargo.extent < CARGO * carrier.extent
+        && turn > LEAST_TURN * LEAST_TURN
+        && (turn < MOST_FREE_TURN * MOST_FREE_TURN || !carrier.is_dynamic())
 }
 
 /// What the turning of its arms adds in a step to the velocities at a patch that sticks, as

@@ -118,4 +118,5 @@ rare_seeds! {
     a_slow_pair_in_a_short_slice_still_has_its_impact: 659,
     a_heap_that_needs_slices_still_sleeps: 847,
     a_light_tray_under_a_heap_comes_to_rest: 1345,
+    a_free_box_that_spins_fast_gains_nothing_from_its_cargo: 2377,
 }
