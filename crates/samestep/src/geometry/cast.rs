@@ -121,32 +121,72 @@ impl<'a> Probe<'a> {
         max_distance: f32,
     ) -> Option<LocalHit> {
         let frame = Frame::new(pose);
-        let test = |piece: Convex, limit| self.cast_convex(&piece, &frame, direction, limit);
         match target.as_mesh() {
             Some(mesh) => {
                 let start = self.shape.bounds(pose).padded(IMPACT_TOLERANCE);
                 mesh.first_hit(start, direction, max_distance, |corners, limit| {
-                    test(Convex::triangle(corners), limit)
+                    self.cast_triangle(corners, (&frame, direction), limit)
                 })
             }
-            None => test(target.convex()?, max_distance),
+            None => self.cast_convex(&target.convex()?, (&frame, direction), 0.0, max_distance),
         }
     }
 
+    /// A triangle's own plane is the first axis to try. That rules most out, and most that are hit are hit
+    /// there, by the probe's *foot*: its lowest point over the plane.
+    #[inline]
+    fn cast_triangle(
+        &self,
+        corners: [Vec3; 3],
+        way @ (frame, direction): (&Frame, Vec3),
+        limit: f32,
+    ) -> Option<LocalHit> {
+        let ([a, b, c], direction) = (corners.map(Vec64::from), Vec64::from(direction));
+        let front = (b - a).cross(c - a).unit();
+        let center = frame.transform_point(self.shape.inner_center().into());
+        let normal = if front.dot(center - a) < 0.0 { -front } else { front };
+        let (down, closing) = (frame.inverse_rotate(-normal), -normal.dot(direction));
+        let foot = |convex: &Convex| {
+            frame.transform_point(convex.core.precise_support(down)) - normal * convex.radius.into()
+        };
+        let (own_foot, piece) = (foot(&self.convex), Convex::triangle(corners));
+        let gap = normal.dot(own_foot - a);
+        if gap <= IMPACT_TOLERANCE.into() {
+            return self.cast_convex(&piece, way, 0.0, limit);
+        }
+        let distance = gap / closing;
+        if closing <= 0.0 || distance as f32 > min(limit, PLANE_REACH) {
+            return None;
+        }
+        let lands = |foot: Vec64| {
+            let point = foot + direction * (normal.dot(foot - a) / closing);
+            [(a, b), (b, c), (c, a)]
+                .iter()
+                .all(|&(p, q)| (q - p).cross(point - p).dot(front) >= 0.0)
+        };
+        if lands(own_foot) && lands(foot(&self.eroded)) {
+            let (point, normal) = ((own_foot + direction * distance).to_f32(), normal.to_f32());
+            return Some(LocalHit { distance: distance as f32, point, normal, triangle: None });
+        }
+        let hit = self.cast_convex(&piece, way, step(gap as f32, closing), limit)?;
+        Some(LocalHit { distance: max(hit.distance, distance as f32), ..hit })
+    }
+
+    /// It is known not to touch before it has gone `from` metres.
     fn cast_convex(
         &self,
         piece: &Convex,
-        frame: &Frame,
-        direction: Vec3,
+        way @ (frame, direction): (&Frame, Vec3),
+        from: f64,
         limit: f32,
     ) -> Option<LocalHit> {
-        let (simplex, way) = (&mut Simplex::default(), (frame, direction));
-        let (distance, gap) = advance((piece, &self.convex), way, [0.0, limit], simplex)?;
+        let simplex = &mut Simplex::default();
+        let (distance, gap) = advance((piece, &self.convex), way, (from, limit), simplex)?;
         // The eroded probe cannot hit sooner, and its nearest points are just behind these.
         let share = GRAZE_DEPTH / max(GRAZE_DEPTH, EROSION * self.shape.inner_radius());
         simplex.shrink(self.shape.inner_center().into(), share.into());
-        let from = distance * (1.0 - STEP_ROUNDING);
-        let (_, eroded_gap) = advance((piece, &self.eroded), way, [from, f32::MAX], simplex)?;
+        let from = f64::from(distance * (1.0 - STEP_ROUNDING));
+        let (_, eroded_gap) = advance((piece, &self.eroded), way, (from, f32::MAX), simplex)?;
         let (point, normal) = match gap.or(eroded_gap) {
             Some(gap) => (gap.point_a, gap.normal),
             None => (within(piece, &self.convex, frame, f32::MAX).point_a, -direction),
@@ -165,11 +205,10 @@ fn within(a: &Convex, b: &Convex, frame: &Frame, reach: f32) -> Separation {
 fn advance(
     (a, b): (&Convex, &Convex),
     (start, direction): (&Frame, Vec3),
-    [from, limit]: [f32; 2],
+    (from, limit): (f64, f32),
     simplex: &mut Simplex,
 ) -> Option<(f32, Option<Separation>)> {
-    let (mut frame, mut travelled, mut time_of_impact, mut last) =
-        (*start, f64::from(from), 0.0, None);
+    let (mut frame, mut travelled, mut time_of_impact, mut last) = (*start, from, from, None);
     for _ in 0..MAX_ITERATIONS {
         frame.origin = start.origin + Vec64::from(direction) * travelled;
         let gap = separation(a, b, &frame, simplex, &|bounds| bounds.least > IMPACT_TOLERANCE);
@@ -186,11 +225,15 @@ fn advance(
         if gap.distance <= IMPACT_TOLERANCE {
             break;
         }
-        travelled +=
-            f64::from(gap.distance - max(TARGET_GAP, STEP_ROUNDING * gap.distance)) / closing;
+        travelled += step(gap.distance, closing);
         if travelled as f32 > min(limit, PLANE_REACH) {
             return None;
         }
     }
     (time_of_impact as f32 <= limit).then_some((time_of_impact as f32, last))
+}
+
+/// How far it is safe to go across a gap that closes by so much in each metre.
+fn step(gap: f32, closing: f64) -> f64 {
+    f64::from(gap - max(TARGET_GAP, STEP_ROUNDING * gap)) / closing
 }

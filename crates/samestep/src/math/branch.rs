@@ -9,6 +9,8 @@ const LEAF_BIT: u32 = 1 << 31;
 const NO_CHILD: u32 = u32::MAX;
 /// How many nodes, and how many leaves, a search holds at once.
 const BATCH: usize = 64;
+/// How many lanes a cast leaves for later at once.
+const STACK: usize = 32;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Child {
@@ -117,4 +119,44 @@ pub(crate) fn for_each_overlap(
     }
     visit(&leaves[..found]);
     queue[done..queued].iter().for_each(|&node| for_each_overlap(nodes, node, region, visit));
+}
+
+/// Visits the leaves under a `root` that a path meets within a `limit`, roughly from near to far. Each visit
+/// gives the new limit. `enter` tells how far along each lane's box is entered, and infinity for a miss.
+///
+/// Here too no branch depends on which lanes are met. A distance that is not negative sorts as its bits do,
+/// so the lowest two of those can carry its lane through a sorting network.
+pub(crate) fn for_each_along(
+    nodes: &[impl AsRef<Branch>],
+    root: u32,
+    mut limit: f32,
+    enter: &impl Fn(&Branch, f32) -> [f32; LANES],
+    visit: &mut impl FnMut(u32) -> f32,
+) -> f32 {
+    let (mut stack, mut count) = ([(0, root); STACK], 1);
+    while count > 0 {
+        count -= 1;
+        let (key, child) = stack[count % STACK];
+        if f32::from_bits(key & !3) > limit || child == NO_CHILD {
+            continue;
+        } else if child >= LEAF_BIT {
+            limit = visit(child - LEAF_BIT);
+            continue;
+        } else if count + LANES > STACK {
+            limit = for_each_along(nodes, child, limit, enter, visit);
+            continue;
+        }
+        let branch = nodes[child as usize].as_ref();
+        let distances = enter(branch, limit);
+        let mut keys: [u32; LANES] =
+            std::array::from_fn(|it| distances[it].to_bits() & !3 | it as u32);
+        for (a, b) in [(0, 1), (2, 3), (0, 2), (1, 3), (1, 2)] {
+            (keys[a], keys[b]) = (keys[a].max(keys[b]), keys[a].min(keys[b]));
+        }
+        for key in keys {
+            stack[count % STACK] = (key, branch.children[key as usize % LANES]);
+            count += usize::from(key < f32::INFINITY.to_bits());
+        }
+    }
+    limit
 }

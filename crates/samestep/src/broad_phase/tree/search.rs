@@ -1,8 +1,7 @@
-//! Overlap queries and casts. Both recurse, at most once for each of a key's 62 digits.
+//! Overlap queries and casts.
 
-use super::node::Node;
 use super::{ROOT, Tree};
-use crate::math::branch::{Child, LANES, for_each_overlap};
+use crate::math::branch::{Branch, Child, LANES, for_each_along, for_each_overlap};
 use crate::math::{Aabb, Vec3, max, min};
 
 /// The relative error allowed for in a cast. It is far above the rounding of the slab test, so that
@@ -52,26 +51,14 @@ impl Tree {
         mut visit: impl FnMut(u32) -> f32,
     ) {
         if !self.nodes.is_empty() {
-            let mut cast = Cast::new(origin, direction, max_distance, half_extents);
-            self.cast_below(ROOT, &mut cast, &mut visit);
-        }
-    }
-
-    fn cast_below(&self, node: u32, cast: &mut Cast, visit: &mut impl FnMut(u32) -> f32) {
-        let node = self.node(node);
-        let mut entries = cast.slab_test(node);
-        loop {
-            let nearer = |a: usize, b: usize| if entries[b] < entries[a] { b } else { a };
-            let lane = nearer(nearer(0, 1), nearer(2, 3));
-            if entries[lane] > cast.max_distance {
-                return;
-            }
-            entries[lane] = f32::INFINITY;
-            match node.child(lane) {
-                Child::Node(next) => self.cast_below(next, cast, visit),
-                Child::Leaf(id) => cast.max_distance = min(visit(id), cast.max_distance),
-                Child::Empty => {}
-            }
+            let cast = Cast::new(origin, direction, half_extents);
+            // It stays finite, so that infinity can stand for a miss.
+            let mut limit = min(max_distance, f32::MAX);
+            let enter = |node: &Branch, limit: f32| cast.slab_test(node, limit);
+            for_each_along(&self.nodes, ROOT, limit, &enter, &mut |id| {
+                limit = min(visit(id), limit);
+                limit
+            });
         }
     }
 }
@@ -82,12 +69,10 @@ struct Cast {
     trailing_corner: Vec3,
     inverse_direction: Vec3,
     backwards: [bool; 3],
-    /// Always finite, so that infinity can stand for a miss.
-    max_distance: f32,
 }
 
 impl Cast {
-    fn new(origin: Vec3, direction: Vec3, max_distance: f32, half_extents: Vec3) -> Self {
+    fn new(origin: Vec3, direction: Vec3, half_extents: Vec3) -> Self {
         let slack = |far: f32| min(far * CAST_SLACK, MAX_ORIGIN_SLACK) + far * ORIGIN_ROUNDING;
         let padded = half_extents + half_extents * CAST_SLACK + origin.abs().map(slack);
         let ahead = padded.zip(direction, f32::copysign);
@@ -96,7 +81,6 @@ impl Cast {
             trailing_corner: origin - ahead,
             inverse_direction: direction.map(|d| 1.0 / d),
             backwards: direction.to_array().map(f32::is_sign_negative),
-            max_distance: min(max_distance, f32::MAX),
         }
     }
 
@@ -105,8 +89,8 @@ impl Cast {
     /// On each axis the boxes overlap from `(near - leading) / direction` until `(far - trailing) /
     /// direction`. They meet if the latest entry is no later than the earliest exit.
     #[inline(always)]
-    fn slab_test(&self, node: &Node) -> [f32; LANES] {
-        let (mut enter, mut leave) = ([0.0; LANES], [self.max_distance; LANES]);
+    fn slab_test(&self, node: &Branch, limit: f32) -> [f32; LANES] {
+        let (mut enter, mut leave) = ([0.0; LANES], [limit; LANES]);
         for axis in 0..3 {
             let near = &node.corners[usize::from(self.backwards[axis])][axis];
             let far = &node.corners[usize::from(!self.backwards[axis])][axis];

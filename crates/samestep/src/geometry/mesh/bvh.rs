@@ -15,7 +15,7 @@
 
 use fearless_simd::{Level, dispatch, f32x4, prelude::*};
 
-use crate::math::branch::{Branch, Child, LANES, for_each_overlap};
+use crate::math::branch::{Branch, Child, LANES, for_each_along, for_each_overlap};
 use crate::math::{Aabb, Vec3, max, min};
 
 /// Bins along the axis of a split. More cost build time, and barely improve the tree.
@@ -102,56 +102,26 @@ impl Bvh {
     }
 
     #[inline]
-    pub fn cast(&self, path: &SweptBox, mut limit: f32, visit: &mut impl FnMut(u32) -> f32) {
-        self.cast_under(&self.nodes[0], path, &mut limit, visit);
-    }
-
-    fn cast_under(
-        &self,
-        node: &Branch,
-        path: &SweptBox,
-        limit: &mut f32,
-        visit: &mut dyn FnMut(u32) -> f32,
-    ) {
-        let (enter, met) = dispatch!(Level::baseline(), simd => slabs(simd, node, path, *limit));
-        let mut left = met & node.used();
-        let nearer = |a: usize, b: usize| if enter[b] < enter[a] { b } else { a };
-        while let Some(lane) = lanes(left).reduce(nearer).filter(|&it| enter[it] <= *limit) {
-            left ^= 1 << lane;
-            match node.child(lane) {
-                Child::Node(next) => {
-                    self.cast_under(&self.nodes[next as usize], path, limit, visit)
-                }
-                Child::Leaf(triangle) => *limit = visit(triangle),
-                Child::Empty => {}
-            }
-        }
+    pub fn cast(&self, path: &SweptBox, limit: f32, visit: &mut impl FnMut(u32) -> f32) {
+        let enter = |node: &Branch, limit: f32| dispatch!(Level::baseline(), simd => slabs(simd, node, path, limit));
+        for_each_along(&self.nodes, 0, limit, &enter, visit);
     }
 }
 
-/// Where a path enters each box, and a bit for each that it meets within a limit.
+/// Where a path enters each box, or infinity if it does not within a limit.
 #[inline(always)]
-fn slabs<S: Simd>(simd: S, node: &Branch, path: &SweptBox, limit: f32) -> ([f32; LANES], u32) {
+fn slabs<S: Simd>(simd: S, node: &Branch, path: &SweptBox, limit: f32) -> [f32; LANES] {
     let (mut enter, mut leave) = (f32x4::splat(simd, 0.0), f32x4::splat(simd, limit));
     for axis in 0..3 {
-        let (low, high) = (path.start.min[axis], path.start.max[axis]);
-        let a = (f32x4::simd_from(simd, node.corners[0][axis]) - high) * path.inverse[axis];
-        let b = (f32x4::simd_from(simd, node.corners[1][axis]) - low) * path.inverse[axis];
-        let (near, far) = (a.simd_lt(b).select(a, b), a.simd_gt(b).select(a, b));
+        let (corners, inverse) = ([path.start.max[axis], path.start.min[axis]], path.inverse[axis]);
+        let reach = |side: usize| {
+            (f32x4::simd_from(simd, node.corners[side][axis]) - corners[side]) * inverse
+        };
+        let (near, far) = (reach(usize::from(inverse < 0.0)), reach(usize::from(inverse >= 0.0)));
         (enter, leave) =
             (near.simd_gt(enter).select(near, enter), far.simd_lt(leave).select(far, leave));
     }
-    (enter.into(), enter.simd_le(leave).to_bitmask() as u32)
-}
-
-/// The set bits, lowest first.
-#[inline]
-fn lanes(mut bits: u32) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % LANES)?;
-        bits &= bits - 1;
-        Some(lane)
-    })
+    enter.simd_le(leave).select(enter, f32x4::splat(simd, f32::INFINITY)).into()
 }
 
 /// Parts the items in two, unless they fit one node.

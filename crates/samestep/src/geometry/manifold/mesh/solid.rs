@@ -8,11 +8,11 @@
 use super::active_edges::LEVEL_SINE;
 use super::cluster::{Role, TriangleContacts};
 use super::facet::{Facet, GENTLE_SINE};
-use crate::geometry::Convex;
 use crate::geometry::manifold::convex::{ConvexPair, Scratch, curve_radius};
 use crate::geometry::manifold::feature::Corner;
 use crate::geometry::manifold::id::{is_second_corner, salted};
 use crate::geometry::manifold::{ManifoldPoint, clip::Clipper};
+use crate::geometry::{Bounds, Convex, Simplex, distance_until};
 use crate::math::{Pose, Vec3, max};
 
 /// The cosine that goes with `GENTLE_SINE`. Points clipped along the face serve a normal within it.
@@ -55,6 +55,10 @@ pub(super) fn collide_face_first(
         is_certain &= outward.dot(lowest) + depth <= border && outward.dot(entry) <= border;
     }
 
+    // On rough ground most triangles get this far, and few of them are near.
+    if !is_certain && !facet.is_gentle() && is_beyond_margin(facet) {
+        return false;
+    }
     if !is_certain && (0..3).any(|edge| reached[edge] && is_sharp(facet, edge)) {
         collide_exact(facet, scratch, contacts);
         return false;
@@ -89,6 +93,13 @@ pub(super) fn collide_face_first(
     }
     add_clipped(facet, Role::Fallback, facet.normal, &scratch.clipper, contacts);
     true
+}
+
+fn is_beyond_margin(facet: &Facet) -> bool {
+    let is_known = |it: Bounds| it.least > facet.margin || it.most <= facet.margin;
+    let (triangle, simplex) = (Convex::triangle(facet.corners), &mut Simplex::default());
+    distance_until(&triangle, &facet.pair.convex, Pose::IDENTITY, simplex, &is_known).distance
+        > facet.margin
 }
 
 /// Whether the shape could touch an edge where clipping to the triangles beside it would miss.
