@@ -37,6 +37,7 @@ impl World {
 
     /// A save of a checkpoint, or of the present, that only names the `known` shapes. It takes no longer
     /// for a large level than for a small one, and loads only [with](Self::load_with) those shapes.
+    #[doc(hidden)]
     pub fn save_without(&self, known: &KnownShapes, at: Option<Checkpoint>) -> Result<Vec<u8>> {
         let past = at.map(|checkpoint| self.scene.state.at(checkpoint)).transpose()?;
         Ok(write(past.as_ref().unwrap_or(&self.scene.state), known))
@@ -53,6 +54,7 @@ impl World {
     }
 
     /// As [`load`](Self::load), for a save that was made [without](Self::save_without) some shapes.
+    #[doc(hidden)]
     pub fn load_with(known: &KnownShapes, bytes: &[u8]) -> Result<Self> {
         let (state, format) = read(bytes, known).map_err(as_damage)?;
         let mut world = Self::from_state(state);

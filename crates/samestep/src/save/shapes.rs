@@ -19,6 +19,7 @@ const KNOWN: u8 = u8::MAX;
 
 /// The hulls, meshes and height fields of a world, from [`World::known_shapes`]. Machines that both
 /// have them can exchange saves [without](World::save_without) them. Clones share the shapes.
+#[doc(hidden)]
 #[derive(Clone, Debug, Default)]
 pub struct KnownShapes(Numbers, Vec<Shape>);
 
@@ -30,6 +31,7 @@ impl KnownShapes {
 
 impl World {
     /// Its hulls, meshes and height fields. None is copied.
+    #[doc(hidden)]
     pub fn known_shapes(&self) -> KnownShapes {
         let is_large = |shape: &&Shape| matches!(shape.kind(), Kind::Hull(_) | Kind::Mesh(_));
         let (numbers, shapes) = number(&mut shapes_of(&self.scene.state).filter(is_large));
