@@ -60,4 +60,9 @@ impl Settings {
     pub(crate) fn substeps(&self) -> usize {
         240_u32.div_ceil(self.tick_rate).max(4) as usize
     }
+
+    /// How many of those there are in a second.
+    pub(crate) fn substep_rate(&self) -> f32 {
+        self.substeps() as f32 / self.dt()
+    }
 }

@@ -55,7 +55,7 @@ pub(crate) fn watch(
     // A body that has just landed, or is being pushed out of another, moves without a velocity.
     if passes(motion.linear, speed)
         || passes(shift * (tick_rate * interval.slices) as f32, speed)
-        || passes(motion.angular * extent, rocking)
+        || passes(motion.angular * extent, rocking) && !(constrained && rolls_gently(motion, body))
         || passes(motion.lean * extent, ROCKING_REACH)
     {
         motion.reset_sleep_timer();
@@ -66,6 +66,15 @@ pub(crate) fn watch(
     } else {
         motion.creep += shift - motion.creep / f32::from(motion.still_ticks);
     }
+}
+
+/// Whether a spin that would be fast at a body's furthest point is about its long axis, where it moves the
+/// surface slowly. No point of a box lies over √3 radii of gyration from an axis.
+#[inline(never)]
+fn rolls_gently(motion: &Motion, body: &BodyCache) -> bool {
+    let spin = (body.center.rotation * body.mass.axes).inverse() * motion.angular;
+    let squared = 3.0 * spin.scale(spin).dot(body.mass.moments) * body.mass.inverse_mass;
+    squared < ROCKING_SPEED * ROCKING_SPEED
 }
 
 pub(crate) fn is_at_rest(scene: &Scene, slot: u32) -> bool {

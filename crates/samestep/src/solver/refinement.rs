@@ -93,7 +93,7 @@ impl Refinement {
             Island { level: level_for(load), pending: true, load, error: 0.0, fineness }
         }));
         let common = level_for(COMMON_FACTOR as f32);
-        let most_spin = MAX_TURN * settings.substeps() as f32 / settings.dt();
+        let most_spin = MAX_TURN * settings.substep_rate();
         for (&slot, node) in
             set.slots().iter().zip(1..).filter(|&(_, node)| graph.is_constrained(node))
         {

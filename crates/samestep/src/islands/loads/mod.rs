@@ -26,6 +26,7 @@ use crate::broad_phase::NONE;
 use crate::math::{Vec3, max, min};
 use crate::reserve::Reserve;
 use crate::scene::{BodySet, Scene};
+use crate::state::ContactRow;
 
 /// How far any contact may sink under its load, as a share of the thinner body's thickness.
 const MAX_STRAIN: f32 = 0.03;
@@ -33,6 +34,9 @@ const MAX_STRAIN: f32 = 0.03;
 const MAX_SAG: f32 = 0.01;
 /// The same in metres, however large the pieces are. Sleep judges by metres, and so do players.
 const MAX_SAG_DISTANCE: f32 = 0.02;
+/// Likewise, a patch in masonry counts for no more spread than that of a 1 m cube, in m². A wall of huge
+/// pieces would stand with less, but sway by centimetres, and too slowly for that to die away.
+const WIDEST_BED: f32 = 0.25;
 /// A column is made this many times stiffer than it needs to be to stand, so that it barely sways.
 const COLUMN_SAFETY: f32 = 2.0;
 /// A contact holds a body up if the cosine of its slope is over this.
@@ -52,9 +56,17 @@ const UNITS: f32 = (1 << 24) as f32;
 /// The ω² that an island asks of its contacts, in 1/s².
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Demand {
-    /// For everything but the masonry that lies under more than [`COURSES`].
+    /// What it needs to stand. That leaves out masonry under more than [`COURSES`], and wedged pieces.
     pub least: f32,
+    /// What makes it firm too.
     pub full: f32,
+}
+
+impl Demand {
+    #[inline]
+    fn raise(&mut self, least: f32, full: f32) {
+        (self.least, self.full) = (max(least, self.least), max(full, self.full));
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -77,9 +89,26 @@ struct Node {
     load: u64,
     /// From its centre up to that of the highest body that it carries, in metres.
     height: f32,
-    /// The sum over the stack above it, in 1/s².
-    demand: f32,
+    /// The sums over the stack above it.
+    demand: Demand,
     courses: u32,
+}
+
+impl Node {
+    /// From its supports up to the middle of its load, in metres.
+    #[inline]
+    fn lever(&self) -> f32 {
+        0.5 * self.height + self.thickness
+    }
+
+    /// The sums down to a support that is `sinking` by so many metres times ω², and asks for so much for each.
+    #[inline]
+    fn stacked(&self, sinking: f32, [least, full]: [f32; 2]) -> Demand {
+        Demand {
+            least: self.demand.least + sinking * least,
+            full: self.demand.full + sinking * full,
+        }
+    }
 }
 
 /// A contact that holds a body up.
@@ -90,8 +119,10 @@ struct Support {
     below: u32,
     /// From that body's centre up to the other's, in metres.
     rise: f32,
-    /// See [`ContactRow::spread`](crate::state::ContactRow::spread).
+    /// See [`ContactRow::spread`].
     spread: [f32; 2],
+    /// The contact's slot, or `NONE` for ground that is made of several.
+    contact: u32,
 }
 
 #[derive(Default)]
@@ -136,7 +167,7 @@ impl Loads {
             self.nodes.iter().zip(0..).filter(|(node, _)| node.waiting == 0 && node.first != NONE);
         self.ready.extend(tops.map(|(_, index)| index));
         while let Some(index) = self.ready.pop() {
-            self.hand_down(index, graph.island(index));
+            self.hand_down(scene, index, graph.island(index));
         }
         self.weigh_others(scene, set, graph);
         &self.demands
@@ -183,13 +214,19 @@ impl Loads {
             if sign * row.normal.dot(node.down) > LEVEL && (below == 0 || rise > 0.0) {
                 // Ground is one support however it is cut up, or a stack on tiles would pass for masonry.
                 if let (0, Some(ground)) = (below, self.supports.get_mut(node.ground as usize)) {
-                    ground.spread = max(row.spread, ground.spread);
+                    (ground.spread, ground.contact) = (max(row.spread, ground.spread), NONE);
                     continue;
                 } else if below == 0 {
                     node.ground = self.supports.len() as u32;
                 }
                 let next = std::mem::replace(&mut node.first, self.supports.len() as u32);
-                self.supports.push(Support { next, below, rise, spread: row.spread });
+                self.supports.push(Support {
+                    next,
+                    below,
+                    rise,
+                    spread: row.spread,
+                    contact: edge.slot,
+                });
                 self.nodes[below as usize].waiting += 1;
             }
         }
@@ -213,7 +250,7 @@ impl Loads {
 
     /// Hands a body's weight and load to its supports: to the faces among them, if there are any.
     #[inline]
-    fn hand_down(&mut self, index: u32, island: usize) {
+    fn hand_down(&mut self, scene: &Scene, index: u32, island: usize) {
         let node = self.nodes[index as usize];
         let supports = || {
             let next = |support: &&Support| self.supports.get(support.next as usize);
@@ -223,39 +260,32 @@ impl Loads {
         let is_face = |support: &Support| support.spread[0] > narrowest * narrowest;
         let (all, faces) =
             supports().fold((0, 0), |(all, faces), it| (all + 1, faces + u32::from(is_face(it))));
-        let share = (node.weight + node.load as f32 * (1.0 / UNITS))
-            / if faces > 0 { faces } else { all } as f32;
-        let lever = 0.5 * node.height + node.thickness;
+        let weight = node.weight + node.load as f32 * (1.0 / UNITS);
+        let share = weight / if faces > 0 { faces } else { all } as f32;
 
         let demand = &mut self.demands[island];
         for support in supports() {
             let below = &mut self.nodes[support.below as usize];
+            let contact = || scene.state.contacts.get(support.contact);
             if faces == 0 || is_face(support) {
                 let sinking = share * (node.inverse_mass + below.inverse_mass);
-                let strain = strain(share, [&node, below]);
-                let stack = match faces {
-                    0 => 0.0,
-                    1 => {
-                        node.demand
-                            + sinking
-                                * (COLUMN_SAFETY * lever / support.spread[0]
-                                    + 1.0 / min(MAX_SAG * 2.0 * node.extent, MAX_SAG_DISTANCE))
-                    }
-                    _ => node.demand + sinking * lever / support.spread[1],
+                let Demand { least, full } = match faces {
+                    0 => Demand::default(),
+                    1 => node.stacked(sinking, column(&node, support.spread[0], contact())),
+                    _ => node.stacked(sinking, masonry(&node, support.spread[1])),
                 };
-                demand.full = max(stack, demand.full);
-                demand.least = max(
-                    max(strain, if node.courses < COURSES { stack } else { 0.0 }),
-                    demand.least,
-                );
+                let standing = if node.courses < COURSES { least } else { 0.0 };
+                demand.raise(max(strain(share, [&node, below]), standing), full);
+                below.demand.raise(least, full);
                 below.load = below.load.saturating_add((share * UNITS) as u64);
                 below.height = max(node.height + support.rise, below.height);
-                below.demand = max(stack, below.demand);
-                below.courses = below.courses.max(if faces == 0 {
-                    0
-                } else {
-                    node.courses + u32::from(faces > 1)
-                });
+                if faces > 0 {
+                    below.courses = below.courses.max(node.courses + u32::from(faces > 1));
+                }
+            } else if let Some(row) = contact() {
+                // A face may hover while an edge or a point does the bearing, as over a pencil under a crate.
+                let force = min(row.force(scene.state.settings()), weight);
+                demand.raise(strain(force, [&node, below]), 0.0);
             }
             below.waiting -= 1;
             if below.waiting == 0 && below.first != NONE {
@@ -265,8 +295,29 @@ impl Loads {
     }
 }
 
+/// What a body on one face asks for, at least and in full. See [`Node::stacked`].
+fn column(node: &Node, spread: f32, contact: Option<&ContactRow>) -> [f32; 2] {
+    let sag = 1.0 / min(MAX_SAG * 2.0 * node.extent, MAX_SAG_DISTANCE);
+    let full = COLUMN_SAFETY * node.lever() / spread + sag;
+    [if contact.is_some_and(|row| overhangs(row, node.down)) { sag } else { full }, full]
+}
+
+/// The same for a body on several.
+#[inline]
+fn masonry(node: &Node, spread: f32) -> [f32; 2] {
+    [spread, min(spread, WIDEST_BED)].map(|spread| node.lever() / spread)
+}
+
 /// The ω² at which a contact that bears a `force` sinks by [`MAX_STRAIN`].
 #[inline]
 fn strain(force: f32, [a, b]: [&Node; 2]) -> f32 {
     force * (a.inverse_mass + b.inverse_mass) / (2.0 * MAX_STRAIN * min(a.thickness, b.thickness))
+}
+
+/// Whether the centre of the upper body lies beside the patch, and not over it. Then it does not balance
+/// there: it falls, or is wedged among others, as the pieces of a loose heap are.
+fn overhangs(row: &ContactRow, down: Vec3) -> bool {
+    let side = usize::from(row.normal.dot(down) < 0.0);
+    let (center, aside) = ([Vec3::ZERO, row.offset][side], row.arms()[side].reject_from(down));
+    row.points().iter().all(|point| (point.anchor - center).dot(aside) > 0.0)
 }

@@ -66,8 +66,7 @@ impl Loads {
             let sources = &mut self.sources[graph.island(node)];
             sources.weight = max(self.nodes[node as usize].weight, sources.weight);
         }
-        let settings = scene.state.settings();
-        let per_substep = settings.substeps() as f32 / settings.dt();
+        let per_substep = scene.state.settings().substep_rate();
         for mechanism in graph.mechanisms().filter_map(|slot| sprung(&scene.bodies[slot])) {
             let sources = &mut self.sources[graph.island(set.node(mechanism.bodies[0]).dynamic)];
             for &joint in &mechanism.joints {
@@ -90,9 +89,11 @@ impl Loads {
 
     fn may_lean_or_hang(&self) -> bool {
         let (mut least, mut most, mut hangs) = (f32::MAX, 0.0, false);
-        for node in self.nodes.iter().filter(|node| node.inverse_mass > 0.0) {
-            (least, most) = (min(node.inverse_mass, least), max(node.inverse_mass, most));
-            hangs |= node.may_hang;
+        for node in self.nodes.iter().filter(|node| node.weight > 0.0) {
+            least = min(node.inverse_mass, least);
+        }
+        for node in &self.nodes {
+            (most, hangs) = (max(node.inverse_mass, most), hangs | node.may_hang);
         }
         hangs || least < LIGHT * most
     }

@@ -91,3 +91,20 @@ fn a_gripper_lifts_and_turns_what_it_holds() {
         at_most(&format!("slip of {mass} kg"), slip, 0.005);
     }
 }
+
+#[test]
+fn a_heavy_crate_does_not_sink_through_a_pencil_under_its_edge() {
+    for mass in [10.0, 100.0, 1000.0] {
+        let mut world = new_world(GRAVITY, true);
+        world.fix(floor());
+        let pencil =
+            body(brick([0.008, 0.008, 0.2]), [0.4, 0.004, 0.0]).rotation(degrees(Vec3::Y, 1.0));
+        let pencil = world.add(pencil.mass(1.0));
+        let crate_ = world.add(body(brick([1.0; 3]), Vec3::Y * 0.51).mass(mass));
+        world.pass(180);
+        let tilt = (world.get(crate_).rotation() * Vec3::X).y;
+        near(&format!("tilt of {mass} kg"), tilt, 0.008 / 0.896, 0.001);
+        near("height of the pencil", world.get(pencil).position().y, 0.004, 0.0005);
+        assert!(world.is_all_asleep());
+    }
+}

@@ -104,4 +104,5 @@ rare_seeds! {
     a_tower_keeps_every_corner_of_its_contacts: 415,
     a_small_loaded_tower_gets_the_finest_substeps: 1547,
     tiles_count_as_one_support: 401,
+    a_wall_of_huge_blocks_stops_swaying: 3058,
 }
