@@ -7,17 +7,19 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Link;
+use super::lines::lines;
 use super::pattern::{Layout, PASSIVE, Pattern};
 use super::plan::{Measure, Mode, RowPlan, row};
 use crate::broad_phase::NONE;
 use crate::scene::Scene;
+use crate::simd::BUNDLE;
 use crate::sort::sort_by_key;
 
 pub(crate) struct Mechanism {
     /// Its dynamic bodies in slot order, and then the kinematic ones that it hangs on.
     pub bodies: Vec<u32>,
     pub joints: Vec<u32>,
-    /// One block holds it all, unless that would cost too much. Then each link is a block.
+    /// One block holds it all, unless that would cost too much. Then each line or link is a block.
     pub blocks: Vec<Block>,
     /// Of its dynamic bodies, in kg.
     pub mass: f32,
@@ -54,6 +56,8 @@ pub(super) struct Mechanisms {
 
 /// Unused patterns are kept up to this many, since a rollback or a respawn soon asks for them again.
 const SPARE_PATTERNS: usize = 64;
+/// Lines may take this many lanes for each link, the empty ones included. Single links need more substeps.
+const LANES_PER_LINK: usize = 4;
 /// As many as a body has in a square net.
 const FEW_LINKS: u32 = 4;
 
@@ -175,10 +179,40 @@ impl Mechanisms {
         })
     }
 
-    /// Makes each link a block, with the lowest colour that none of its bodies has yet.
+    /// A line that closes a loop is halved: pulled taut, it would take a boundless tension.
+    fn add_line(&mut self, scene: &Scene, line: &[Link], blocks: &mut Vec<Block>) {
+        match self.block(scene, line, true) {
+            Some(block) if line.len() == 1 || !block.pattern.has_loops => blocks.push(block),
+            _ => {
+                line.chunks(line.len().div_ceil(2)).for_each(|it| self.add_line(scene, it, blocks))
+            }
+        }
+    }
+
+    /// Makes each line a block, or each link if the lines are too unlike to share bundles.
+    fn cut(&mut self, scene: &Scene, links: &[Link]) -> Vec<Block> {
+        let mut blocks = Vec::new();
+        lines(scene, links).iter().for_each(|line| self.add_line(scene, line, &mut blocks));
+        let (mut alike, mut lanes) = (BTreeMap::<usize, u32>::new(), 0);
+        for block in &blocks {
+            let count = alike.entry(Arc::as_ptr(&block.pattern).addr()).or_default();
+            lanes += if (*count as usize).is_multiple_of(BUNDLE) {
+                BUNDLE * block.links.len()
+            } else {
+                0
+            };
+            *count += 1;
+        }
+        if lanes > LANES_PER_LINK * links.len() {
+            blocks.clear();
+            links.chunks(1).for_each(|link| self.add_line(scene, link, &mut blocks));
+        }
+        blocks
+    }
+
+    /// Gives each partial block the lowest colour that none of its bodies has yet.
     fn split(&mut self, scene: &Scene, links: &[Link]) -> Vec<Block> {
-        let mut blocks: Vec<Block> =
-            links.iter().filter_map(|&link| self.block(scene, &[link], true)).collect();
+        let mut blocks = self.cut(scene, links);
         // For each body: a bit for each of the first colours, and how many more it has.
         let mut taken = BTreeMap::<u32, (u64, u32)>::new();
         for block in &mut blocks {

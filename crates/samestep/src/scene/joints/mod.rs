@@ -1,6 +1,7 @@
 //! What is derived from joints: a plan for each, and the mechanisms that they make together.
 
 mod angle;
+mod lines;
 mod mechanism;
 mod pattern;
 mod plan;

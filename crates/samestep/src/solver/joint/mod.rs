@@ -15,7 +15,7 @@
 //! | `passivity.rs` | Keeps the closing of their errors from adding energy |
 //! | `response.rs` | Gives an impact the whole block's mass |
 //!
-//! A net too large to factor is split into *partial* blocks of one link each. Those are coloured, take
+//! A net too large to factor is split into *partial* blocks, one for each line of links. Those are coloured, take
 //! turns like contacts, and are as soft as that requires.
 //!
 //! What the linear equations do not see is that bodies move on arcs. So each rigid row is checked

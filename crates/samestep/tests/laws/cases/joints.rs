@@ -95,31 +95,6 @@ fn a_plank_bridge_holds() {
 }
 
 #[test]
-fn a_net_ends_with_less_energy_than_it_began() {
-    const SIDE: usize = 16;
-    let mut world = new_world(GRAVITY, false);
-    let mut knots = Vec::new();
-    for i in 0..SIDE * SIDE {
-        let (row, column) = (i / SIDE, i % SIDE);
-        let at = Vec3::new(column as f32, 0.0, row as f32);
-        let is_held = row == 0 && column.is_multiple_of(5);
-        let def = if is_held { BodyDef::fixed() } else { BodyDef::dynamic().mass(1.0) };
-        let knot = world.add(def.position(at).collider(ball(0.4).friction(FRICTION)));
-        if row > 0 {
-            world.join(Some(knots[i - SIDE]), knot, (at - Vec3::Z * 0.5).into(), JointDef::ball);
-        }
-        if column > 0 {
-            world.join(Some(knots[i - 1]), knot, (at - Vec3::X * 0.5).into(), JointDef::ball);
-        }
-        knots.push(knot);
-    }
-    world.pass(3000);
-    let energy =
-        |body: Body| GRAVITY * body.position().y + 0.5 * body.linear_velocity().length_squared();
-    at_most("energy", world.movers().map(energy).sum(), 0.0);
-}
-
-#[test]
 fn a_head_that_lolls_lets_its_body_sleep_but_a_drawer_that_slides_does_not() {
     for (slides, sleeps) in [(false, true), (true, false)] {
         let mut world = new_world(0.0, true);

@@ -9,6 +9,7 @@ mod fast_bodies;
 mod impacts;
 mod joints;
 mod loads;
+mod nets;
 mod no_room;
 mod paths;
 mod ragdoll;
