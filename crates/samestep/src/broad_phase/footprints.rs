@@ -5,6 +5,9 @@
 //! the other. Where one does affect the other, if only in an attempt that is taken back, they are *tied*:
 //! by a contact, an overlap with a sensor, a path that may have hit, a slice that one draws the other into,
 //! or a cast.
+//!
+//! Most bodies meet others only through the contacts that the narrow phase makes as the tick begins. Those
+//! that may in any other way are *far-reaching*.
 
 use crate::math::Aabb;
 use crate::slot_set::SlotSet;
@@ -19,6 +22,8 @@ pub(crate) struct Footprints {
     pub boxes: Vec<Aabb>,
     /// The contacts that are left when the tick ends are ties too.
     pub ties: Vec<[u32; 2]>,
+    /// The bodies that were swept, stepped in slices or woken.
+    pub far_reaching: SlotSet,
 }
 
 impl Footprints {
@@ -26,6 +31,7 @@ impl Footprints {
         self.bodies.clear();
         self.boxes.clear();
         self.ties.clear();
+        self.far_reaching.clear();
     }
 
     #[inline]
@@ -46,6 +52,16 @@ impl Footprints {
     pub fn enter(&mut self, slots: &[u32]) {
         if self.is_on {
             slots.iter().for_each(|&slot| self.add(slot, Aabb::EMPTY));
+        }
+    }
+
+    /// The same for far-reaching ones.
+    pub fn enter_far(&mut self, slots: impl IntoIterator<Item = u32>) {
+        if self.is_on {
+            for slot in slots {
+                self.add(slot, Aabb::EMPTY);
+                self.far_reaching.insert(slot);
+            }
         }
     }
 

@@ -2,13 +2,15 @@
 //!
 //! All of it is cache. Which pairs it holds depends on history, but they always include every pair
 //! whose [`Proxy::predicted`] boxes overlap, and only that test, which depends on the state alone,
-//! decides anything.
+//! decides anything. Of two that fly, their courses must meet too (`course.rs`).
 
+mod course;
 mod footprints;
 mod pairs;
 mod proxy;
 mod tree;
 
+pub(crate) use course::{Course, FLYING, LEGS, Leg, nearest};
 pub(crate) use footprints::Footprints;
 pub(crate) use pairs::{Active, NONE, Pair, Pairs};
 pub(crate) use proxy::Proxy;
@@ -34,7 +36,9 @@ pub(crate) struct BroadPhase {
     /// Fixed colliders, and the others. Leaves are proxy ids.
     pub trees: [Tree; 2],
     pub pairs: Pairs,
-    /// Proxies whose padded box is new since the last search for pairs.
+    /// By proxy, as far as the last that has flown. Like the padded box, it has room to spare.
+    courses: Vec<Course>,
+    /// Proxies whose padded box or course is new since the last search for pairs.
     moved: Vec<u32>,
     /// For each proxy, the last search that found it already paired.
     seen: Vec<u64>,
@@ -108,10 +112,35 @@ impl BroadPhase {
         let proxy = self.proxy_mut(id);
         proxy.padded = padded(proxy, bounds, travel);
         let (tree, bounds) = (tree_of(proxy), proxy.padded);
-        if !std::mem::replace(&mut proxy.moved, true) {
+        self.trees[tree].update(id, bounds);
+        self.note_move(id);
+    }
+
+    /// Until it lands, a proxy need not be paired with another that flies unless their courses meet.
+    #[inline(never)]
+    pub fn fly(&mut self, id: u32, course: &Course) {
+        let (index, spare, proxy) = (id as usize, course.spare(), self.proxy(id));
+        if proxy.sensor || proxy.flies && self.courses[index].contains(&course.widened(spare)) {
+            return;
+        }
+        self.courses.reserve_for(index + 1);
+        self.courses.resize(self.courses.len().max(index + 1), Course::default());
+        (self.courses[index], self.proxy_mut(id).flies) = (course.widened(2.0 * spare), true);
+        self.note_move(id);
+    }
+
+    #[inline(always)]
+    pub fn land(&mut self, id: u32) {
+        if self.proxy(id).flies {
+            self.proxy_mut(id).flies = false;
+            self.note_move(id);
+        }
+    }
+
+    fn note_move(&mut self, id: u32) {
+        if !std::mem::replace(&mut self.proxy_mut(id).moved, true) {
             self.moved.push(id);
         }
-        self.trees[tree].update(id, bounds);
     }
 
     /// Visits the proxies that are not fixed and may lie in a box.
@@ -133,7 +162,7 @@ impl BroadPhase {
 
     /// Brings the pairs of all moved proxies up to date.
     pub fn find_pairs(&mut self) {
-        let Self { proxies, trees, pairs, moved, seen, searches, .. } = self;
+        let Self { proxies, trees, pairs, courses, moved, seen, searches, .. } = self;
         for id in moved.drain(..) {
             let Some(proxy) = proxies[id as usize].as_mut().filter(|proxy| proxy.moved) else {
                 continue;
@@ -145,14 +174,22 @@ impl BroadPhase {
             proxy.moved = false;
             let live = |id: u32| proxies[id as usize].as_ref().expect("trees hold live proxies");
             let proxy = live(id);
+            let passes = |other: u32| {
+                proxy.flies
+                    && live(other).flies
+                    && !courses[id as usize].meets(&courses[other as usize])
+            };
             *searches += 1;
             pairs.retain(id, |pair, other| {
                 seen[other as usize] = *searches;
-                pair.first_row != NONE || proxy.padded.overlaps(&live(other).padded)
+                pair.first_row != NONE
+                    || proxy.padded.overlaps(&live(other).padded) && !passes(other)
             });
             for tree in &trees[1 - tree_of(proxy)..] {
                 tree.query(&proxy.padded, |other| {
-                    if seen[other as usize] != *searches && proxy.may_meet(live(other)) {
+                    // One that has moved too has its own search to come.
+                    let is_new = seen[other as usize] != *searches && !live(other).moved;
+                    if is_new && !passes(other) && proxy.may_meet(live(other)) {
                         pairs.create([id, other], [proxy.body, live(other).body]);
                     }
                 });

@@ -23,6 +23,14 @@ pub(crate) struct Pair {
     previous: [u32; 2],
 }
 
+impl Pair {
+    /// One that is in no list.
+    pub fn unlinked(proxies: [u32; 2], bodies: [u32; 2]) -> Self {
+        let (next, previous) = ([NONE; 2], [NONE; 2]);
+        Self { bodies, proxies, first_row: NONE, active_at: NONE, next, previous }
+    }
+}
+
 /// What every step reads of a pair with an awake body. It repeats the pair, so as to be read in order.
 #[derive(Clone, Copy)]
 pub(crate) struct Active {
@@ -92,8 +100,7 @@ impl Pairs {
             bodies.reverse();
         }
         let next = proxies.map(|proxy| self.lists[proxy as usize].first);
-        let pair =
-            Pair { bodies, proxies, first_row: NONE, active_at: NONE, next, previous: [NONE; 2] };
+        let pair = Pair { next, ..Pair::unlinked(proxies, bodies) };
         let id = self.free.pop().unwrap_or(self.pairs.len() as u32);
         match self.pairs.get_mut(id as usize) {
             Some(place) => *place = pair,

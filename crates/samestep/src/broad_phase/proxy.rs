@@ -41,6 +41,8 @@ pub(crate) struct Proxy {
     /// The box in the tree, which contains the predicted one.
     pub(super) padded: Aabb,
     pub(super) moved: bool,
+    /// It has a course.
+    pub(super) flies: bool,
 }
 
 impl Proxy {
@@ -77,6 +79,7 @@ impl Proxy {
             tight: Aabb::EMPTY,
             padded: Aabb::EMPTY,
             moved: false,
+            flies: false,
         };
         proxy.tight = proxy.shape.bounds(proxy.pose(center.turn_only()));
         proxy.predicted = proxy.tight.padded(margin).in_world(center.position);

@@ -96,7 +96,7 @@ impl Group {
                     scene.bodies[reach.slot].proxies.iter().map(|&id| scene.broad_phase.proxy(id))
                 };
                 if self.lacks(trial, other.body)
-                    && paths.comes_into(scene, other, reach)
+                    && paths.comes_into(scene, (other, trial.set.interval), reach)
                     && own().any(|it| it.may_meet(other))
                 {
                     self.add(trial, other.body);

@@ -3,7 +3,7 @@
 use super::Paths;
 use crate::broad_phase::{Active, BroadPhase, NONE, Pair};
 use crate::def::BodyKind;
-use crate::geometry::{Convex, Target};
+use crate::geometry::{Convex, Relative, Segment, Target};
 use crate::islands::Graph;
 use crate::math::{Vec3, both, max, min};
 use crate::narrow_phase::{Drift, SLOPS_PER_MARGIN, gap_along, gap_between, gap_of_balls};
@@ -14,7 +14,7 @@ use crate::threads::TaskContext;
 
 /// Two colliders cannot pass each other if they move this share of the thinner one's inner radius. The
 /// next step's contact pushes them back the way they came.
-const FAST: f32 = 0.5;
+pub(crate) const FAST: f32 = 0.5;
 /// A pair that sinks in by this share of it has hit...
 const SUNK: f32 = 0.25;
 pub(super) const HIT: Target = Target::Sinking(SUNK);
@@ -94,6 +94,7 @@ impl Hits {
         self.candidates.retain(|&id| id != NONE);
         let BroadPhase { footprints, pairs, .. } = &mut scene.broad_phase;
         self.candidates.iter().for_each(|&id| footprints.tie(pairs[id].bodies));
+        footprints.enter_far(set.slots().iter().copied().filter(|&slot| paths.is_fast(slot)));
     }
 
     /// Adds the contacts of a body that give way because the last resort has changed its path. The solver
@@ -181,6 +182,17 @@ fn is_clear(scene: &Scene, solution: &Solution, paths: &Paths, pair: &Pair) -> b
         return true;
     }
     let centers = scene.centers(scene.key(pair));
+    let steady = || both(|side| paths.steady(scene, solution, pair.bodies[side]));
+    if pair.bodies.iter().any(|&slot| scene.bodies[slot].proxies.len() > 1) {
+        // One collider of many may move far less than its body's furthest point.
+        let (shapes, steady) =
+            (both(|side| scene.bodies[pair.bodies[side]].swept_shape(proxies[side])), steady());
+        let segments = both(|side| Segment { start: centers[side], ..steady[side].0 });
+        let moved = |it: Relative| it.travel.length() + it.stray() + steady[0].1 + steady[1].1;
+        if Relative::of(&shapes, &segments).is_some_and(|it| moved(it) <= FAST * thickness) {
+            return true;
+        }
+    }
     let slab = match scene.state.contacts.get(pair.first_row) {
         Some(row) => gap_along(proxies, centers, row.normal).zip(Some(row.normal)),
         None => gap_between(proxies, centers),
@@ -192,8 +204,7 @@ fn is_clear(scene: &Scene, solution: &Solution, paths: &Paths, pair: &Pair) -> b
     });
     is_parted || {
         // One sweep does for all the legs of paths that are nearly steady.
-        let [(a, off_a), (b, off_b)] =
-            both(|side| paths.steady(scene, solution, pair.bodies[side]));
+        let [(a, off_a), (b, off_b)] = steady();
         off_a + off_b < HARMLESS * thickness
             && scene.sweep(pair.proxies, [a, b]).keeps_clear(SUNK, off_a + off_b)
     }

@@ -11,12 +11,13 @@
 //!
 //! | File | Does |
 //! |---|---|
-//! | `paths.rs` | Traces the paths of a trial |
+//! | `paths.rs`, `bounds.rs` | Trace the paths of a trial, and bound them |
 //! | `hits.rs` | Finds the pairs that sank in, clearing most without a sweep |
 //! | `stale.rs` | Finds the contacts that a whole step is too long for |
 //! | `group.rs` | Chooses who is stepped again: those that hit, and all that they come near |
 //! | `last_resort.rs` | Holds together what still sinks in within the finest slice |
 
+mod bounds;
 mod group;
 mod hits;
 mod last_resort;
@@ -24,12 +25,12 @@ mod paths;
 mod stale;
 
 pub(crate) use group::Group;
-pub(crate) use hits::{Hits, Trial};
+pub(crate) use hits::{FAST, Hits, Trial};
 pub(crate) use last_resort::LastResort;
 pub(crate) use paths::{Paths, Reach};
 
 /// How many slices an interval is cut into. With four, those of a tick are its substeps at 60 Hz.
-pub(crate) const PARTS: u32 = 4;
+pub(crate) const PARTS: u32 = crate::broad_phase::LEGS as u32;
 /// Slices are cut until there are this many in a second: 64 in a tick at 60 Hz.
 const FINEST_RATE: u32 = 3840;
 

@@ -4,10 +4,11 @@
 
 use std::ops::Range;
 
-use crate::broad_phase::{NONE, Proxy};
+use super::bounds::{course, swerve, wander};
+use crate::broad_phase::{Course, Leg, NONE, Proxy};
 use crate::geometry::{Segment, Target};
 use crate::math::{Aabb, ExactPoint, Pose, Vec3, both, max, min};
-use crate::scene::{BodyCache, BodySet, Scene};
+use crate::scene::{BodyCache, BodySet, Interval, Scene};
 use crate::solver::Solution;
 
 /// Below this sine, a turn is as long as twice its quaternion's vector.
@@ -41,6 +42,8 @@ struct Trace {
     /// For a body of several colliders, how far its surface got from a steady shift and turn.
     wander: Option<f32>,
     is_fast: bool,
+    /// For a body that flies, the place of its centre's course.
+    course: Option<u32>,
     /// It is empty until the path is traced, and for a still body.
     keys: Range<usize>,
 }
@@ -51,6 +54,9 @@ pub(crate) struct Reach {
     /// What it is measured from.
     pub origin: ExactPoint,
     pub bounds: Aabb,
+    /// A ball that it keeps within, and when.
+    leg: Leg,
+    interval: Interval,
 }
 
 /// The paths of a solution. They are traced only for the few bodies that need one.
@@ -60,12 +66,14 @@ pub(crate) struct Paths {
     /// By body slot, an index into `traces`. It is 0 for a body that did not move.
     places: Vec<u32>,
     traces: Vec<Trace>,
+    courses: Vec<Course>,
 }
 
 impl Paths {
     /// Forgets the last step.
     pub fn clear(&mut self) {
         self.keys.clear();
+        self.courses.clear();
         self.traces.drain(..).skip(1).for_each(|trace| self.places[trace.slot as usize] = 0);
     }
 
@@ -100,13 +108,18 @@ impl Paths {
             let wander = (body.proxies.len() > 1).then(|| wander(scene, solution, slot));
             let (bend, swerve) = (solution.bend(slot), swerve(solution, slot));
             let trace = Trace { slot, shift, turn, spin_travel, stray, wander, ..Trace::default() };
-            self.add(Trace { bend, swerve: swerve + bend, ..trace });
+            let flies = body.flies(delta.distance * delta.distance) && stray.is_finite();
+            let place = flies.then_some(self.courses.len() as u32);
+            self.courses.extend(flies.then(|| course(scene, solution, slot)));
+            self.add(Trace { bend, swerve: swerve + bend, course: place, ..trace });
             for &id in body.proxies.iter().filter(|_| stray.is_finite()) {
-                scene.broad_phase.cover(
-                    id,
-                    self.bounds(scene, scene.broad_phase.proxy(id)),
-                    delta.shift,
-                );
+                let proxy = scene.broad_phase.proxy(id);
+                let bounds = self.bounds(scene, proxy);
+                match self.course(proxy) {
+                    Some(course) => scene.broad_phase.fly(id, &course),
+                    None => scene.broad_phase.land(id),
+                }
+                scene.broad_phase.cover(id, bounds, delta.shift);
             }
         }
         scene.broad_phase.find_pairs();
@@ -227,34 +240,51 @@ impl Paths {
         self.own_bounds(scene, proxy).in_world(scene.bodies[proxy.body].center.position)
     }
 
-    /// Whether a collider's path comes into the box around another's.
-    pub(super) fn comes_into(&self, scene: &Scene, proxy: &Proxy, reach: &Reach) -> bool {
+    /// Likewise, if its body flies.
+    #[inline]
+    fn course(&self, proxy: &Proxy) -> Option<Course> {
+        let place = self.of(proxy.body).course?;
+        Some(self.courses[place as usize].widened(proxy.orbit + proxy.margin))
+    }
+
+    /// Whether a collider's path through an interval comes near that of another in a slice of it.
+    pub(super) fn comes_into(
+        &self,
+        scene: &Scene,
+        (proxy, interval): (&Proxy, Interval),
+        reach: &Reach,
+    ) -> bool {
         let offset = scene.bodies[proxy.body].center.position - reach.origin;
-        self.bounds(scene, proxy).overlaps(&reach.bounds.in_world(reach.origin))
+        let span = interval.slices as f32 / reach.interval.slices as f32;
+        let time = reach.interval.index as f32 * span - interval.index as f32;
+        self.course(proxy).is_none_or(|course| reach.leg.meets(course.part(time, span), offset))
+            && self.bounds(scene, proxy).overlaps(&reach.bounds.in_world(reach.origin))
             && reach.bounds.overlaps_at(self.own_bounds(scene, proxy), offset)
     }
 
     /// A box around the path of each dynamic body that the solution still moves.
-    pub fn boxes(&self, scene: &Scene, solution: &Solution) -> impl Iterator<Item = Reach> {
+    pub fn boxes(
+        &self,
+        scene: &Scene,
+        solution: &Solution,
+        interval: Interval,
+    ) -> impl Iterator<Item = Reach> {
         let moved = self.traces[1..]
             .iter()
             .filter(|trace| solution.row(trace.slot) != 0 && trace.stray.is_finite());
         moved.filter(|trace| scene.bodies[trace.slot].is_dynamic()).filter_map(
-            |&Trace { slot, .. }| {
-                let boxes = scene.bodies[slot]
-                    .proxies
-                    .iter()
-                    .map(|&id| self.own_bounds(scene, scene.broad_phase.proxy(id)));
-                Some(Reach {
-                    slot,
-                    origin: scene.bodies[slot].center.position,
-                    bounds: boxes.reduce(Aabb::union)?,
-                })
+            move |&Trace { slot, shift, swerve, .. }| {
+                let body = &scene.bodies[slot];
+                let proxies = || body.proxies.iter().map(|&id| scene.broad_phase.proxy(id));
+                let bounds = proxies().map(|it| self.own_bounds(scene, it)).reduce(Aabb::union)?;
+                let radius = proxies().map(|it| it.orbit + it.margin).fold(0.0, max) + swerve;
+                let leg = Leg { start: Vec3::ZERO, travel: shift, radius };
+                Some(Reach { slot, origin: body.center.position, bounds, leg, interval })
             },
         )
     }
 
-    /// Whether the boxes around two colliders' paths overlap.
+    /// Whether the boxes around two colliders' paths overlap, and their courses meet if both fly.
     #[inline]
     pub fn may_cross(&self, scene: &Scene, [a, b]: [&Proxy; 2]) -> bool {
         let stray = |proxy: &Proxy| self.of(proxy.body).stray;
@@ -263,6 +293,7 @@ impl Paths {
         in_world(own[0], a.body).overlaps(&in_world(own[1], b.body))
             && scene.boxes_overlap([a.body, b.body], own)
             && (stray(a) + stray(b)).is_finite()
+            && self.course(a).is_none_or(|a| self.course(b).is_none_or(|b| a.meets(&b)))
     }
 
     fn trace(&mut self, scene: &Scene, solution: &Solution, slot: u32) {
@@ -349,32 +380,4 @@ impl Paths {
         }
         None
     }
-}
-
-/// How far a dynamic body's surface got from where a steady shift and turn would have had it. That is
-/// most at a corner of its path.
-fn wander(scene: &Scene, solution: &Solution, slot: u32) -> f32 {
-    let (body, delta) = (&scene.bodies[slot], solution.delta(slot));
-    let steady = Segment { start: body.center.turn_only(), travel: delta.shift, turn: delta.turn };
-    let off = |time: f32, center: Pose| {
-        let (there, turned) = (steady.at(time), center.rotation.inverse());
-        let angle = 2.0 * (there.rotation * turned).vector().length();
-        (center.position - there.position).length() + angle * body.spin_reach
-    };
-    let (waypoints, vertices) = (solution.waypoints(slot), solution.vertices(slot));
-    let each = 1.0 / waypoints.len() as f32;
-    let corners = waypoints.zip(1..).map(|(it, done)| off(each * done as f32, it.center()));
-    let most =
-        corners.chain(vertices.iter().map(|it| off(it.time, it.place.center()))).fold(0.0, max);
-    // Between corners, turns about other axes part by the product of their lengths.
-    most * (1.0 + delta.angle * delta.angle)
-}
-
-/// How far a dynamic body's waypoints lie from a steady shift.
-#[inline]
-fn swerve(solution: &Solution, slot: u32) -> f32 {
-    let waypoints = solution.waypoints(slot);
-    let each = solution.delta(slot).shift / waypoints.len() as f32;
-    let off = waypoints.zip(1..).map(|(it, done)| it.shift() - each * done as f32);
-    off.map(Vec3::length_squared).fold(0.0, max).sqrt()
 }

@@ -35,6 +35,9 @@ pub(super) fn find(scene: &Scene, trial: Trial, mut found: impl FnMut([u32; 2]))
     }
     let dt = set.interval.dt;
     for row in graph.edges[Kind::Contact].iter().map(|edge| &scene.state.contacts[edge.slot]) {
+        if !row.key.bodies.into_iter().any(is_suspect) {
+            continue;
+        }
         let [a, b] = row.key.bodies.map(|slot| &scene.bodies[slot]);
         // It is the larger body whose face gives the normal.
         let large = row.key.bodies[usize::from(a.extent < b.extent)];

@@ -1,9 +1,9 @@
 //! Lower bounds on the distance between two colliders, given where their bodies' centres of mass
 //! are. There is none for a mesh.
 
-use crate::broad_phase::Proxy;
+use crate::broad_phase::{Proxy, nearest};
 use crate::geometry::{Bounds, Simplex, distance_until};
-use crate::math::{Pose, Vec3, both, clamp};
+use crate::math::{Pose, Vec3, both};
 use crate::scene::ROUNDING;
 
 /// The share of the distance that a good direction shows.
@@ -38,7 +38,6 @@ pub(crate) fn gap_between(proxies: [&Proxy; 2], centers: [Pose; 2]) -> Option<(f
 /// `travel` against the first's. The balls take in every way that their bodies may turn.
 #[inline]
 pub(crate) fn gap_of_balls([a, b]: [&Proxy; 2], offset: Vec3, travel: Vec3) -> f32 {
-    let time = clamp(-offset.dot(travel) / travel.length_squared(), 0.0, 1.0);
     let rounding = ROUNDING * (offset.taxicab_length() + travel.taxicab_length());
-    (offset + travel * time).length() - a.orbit - b.orbit - rounding
+    nearest(offset, travel).length() - a.orbit - b.orbit - rounding
 }

@@ -9,12 +9,14 @@ mod drift;
 mod gap;
 mod grip;
 mod recycling;
+mod rehearsal;
 mod rocking;
 mod seams;
 mod speculative;
 
 pub(crate) use drift::Drift;
 pub(crate) use gap::{gap_along, gap_between, gap_of_balls};
+pub(crate) use rehearsal::Rehearsal;
 pub(crate) use speculative::still_meets;
 
 use crate::broad_phase::Active;

@@ -21,7 +21,7 @@ use super::speculative::{QUICK, collide};
 use super::{Drift, Findings, SLOPS_PER_MARGIN};
 use crate::broad_phase::{Active, NONE, Pair, Proxy};
 use crate::geometry::manifold::Collector;
-use crate::math::min;
+use crate::math::{both, min};
 use crate::scene::{BodyCache, ROUNDING, Scene};
 use crate::state::ContactRow;
 
@@ -87,19 +87,8 @@ fn examine(
     }
     let (proxies, first) = (scene.proxies(pair), findings.rows.len());
     let barred = joined || proxies[0].sensor || proxies[1].sensor;
-    if !barred
-        && proxies[0].predicted.overlaps(&proxies[1].predicted)
-        && scene
-            .boxes_overlap(pair.bodies, [a.predicted_box(proxies[0]), b.predicted_box(proxies[1])])
-    {
-        let mut builder = Builder::new(scene, pair, dt, &mut findings.rows);
-        collide(
-            &mut builder,
-            collector,
-            had_rows.then(|| &scene.state.contacts[pair.first_row]),
-            pace,
-        );
-        builder.finish();
+    if !barred && proxies[0].predicted.overlaps(&proxies[1].predicted) {
+        build(scene, pair, (dt, pace), &mut findings.rows, collector);
     }
     let count = findings.rows.len() - first;
     if had_rows || count > 0 {
@@ -112,6 +101,24 @@ fn examine(
         Some(f32::MAX)
     } else {
         clearance(scene, pair, a, b)
+    }
+}
+
+/// Adds the rows that a pair needs for a step of `dt` seconds.
+#[inline(never)]
+pub(super) fn build(
+    scene: &Scene,
+    pair: &Pair,
+    (dt, pace): (f32, f32),
+    rows: &mut Vec<ContactRow>,
+    collector: &mut Collector,
+) {
+    let proxies = scene.proxies(pair);
+    let boxes = both(|side| scene.bodies[pair.bodies[side]].predicted_box(proxies[side]));
+    if scene.boxes_overlap(pair.bodies, boxes) {
+        let mut builder = Builder::new(scene, pair, dt, rows);
+        collide(&mut builder, collector, scene.state.contacts.get(pair.first_row), pace);
+        builder.finish();
     }
 }
 
@@ -128,7 +135,7 @@ fn may_be_exempt(a: &BodyCache, b: &BodyCache) -> bool {
 /// Whether the balls around a pair stay too far apart for any contact. The boxes of bodies that fly past
 /// each other overlap far more often.
 #[inline]
-fn passes_by(proxies: [&Proxy; 2], a: &BodyCache, b: &BodyCache) -> bool {
+pub(super) fn passes_by(proxies: [&Proxy; 2], a: &BodyCache, b: &BodyCache) -> bool {
     let margin = min(proxies[0].margin, proxies[1].margin) + (b.fall - a.fall).taxicab_length();
     let offset = b.center.position - a.center.position;
     gap_of_balls(proxies, offset, b.travel - a.travel) > MARGINS_KEPT * margin
@@ -137,7 +144,7 @@ fn passes_by(proxies: [&Proxy; 2], a: &BodyCache, b: &BodyCache) -> bool {
 
 /// A bound on how far the two surfaces can move against each other in a step, gravity aside.
 #[inline]
-fn pace(a: &BodyCache, b: &BodyCache) -> f32 {
+pub(super) fn pace(a: &BodyCache, b: &BodyCache) -> f32 {
     (b.travel - a.travel).length() + a.spin_travel + b.spin_travel
 }
 

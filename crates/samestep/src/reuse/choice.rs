@@ -1,13 +1,22 @@
 //! Chooses the groups of the abandoned run that must be simulated again.
 //!
 //! A group is *disturbed* if it holds or depends on a body that differs, or is tied to one that is
-//! disturbed. It may then go anywhere, so whatever its footprints meet must be simulated beside it. Those
-//! bystanders need none of their own: unless they get tied, they do just what they did before.
+//! disturbed. Whatever it may then meet must be simulated beside it:
+//!
+//! | Two bodies whose footprints overlap | May meet |
+//! |---|---|
+//! | Either is [far-reaching](crate::broad_phase::Footprints) | Always |
+//! | Else, if the disturbed one differs as the tick begins | If the narrow phase, tried on the two, finds a contact |
+//! | Else | Never: they had no contact in the abandoned run, and begin the tick as they did there |
+//!
+//! Such *bystanders* need none of their own: unless they get tied, they do just what they did before.
 
-use super::groups::{Groups, for_each_named};
+use super::groups::{Groups, for_each_named, is_far_reaching, is_plain};
 use super::record::{Member, Record};
 use crate::broad_phase::Tree;
+use crate::ccd::FAST;
 use crate::math::{Aabb, Vec3, min};
+use crate::narrow_phase::Rehearsal;
 use crate::scene::Scene;
 use crate::slot_set::SlotSet;
 
@@ -26,21 +35,54 @@ pub(super) struct Choice {
     wanted: SlotSet,
     /// The disturbed groups of an attempt.
     disturbed_now: SlotSet,
-    /// Where disturbed bodies go, as far as `kept` has yet to be checked against that.
-    expected: Tree,
+    /// Where disturbed bodies go. The far-reaching ones are apart.
+    expected: Expected,
+    expected_far: Expected,
+    /// Where the plain bodies that differ are predicted to go, by their places among all that do.
+    predicted: Tree,
+    rehearsal: Rehearsal,
+}
+
+/// Boxes that the kept members have yet to be checked against.
+#[derive(Default)]
+struct Expected {
+    tree: Tree,
     count: u32,
-    /// The bodies for which that has been done, and in their order the boxes.
+    /// The bodies for which that has been done or is about to be, and in their order the boxes.
     checked: SlotSet,
     boxes: Vec<Aabb>,
 }
 
+impl Expected {
+    fn add(&mut self, slot: u32, bounds: Aabb) {
+        let place = self.checked.insert(slot);
+        self.boxes.resize(self.checked.slots().len(), Aabb::EMPTY);
+        if bounds != Aabb::EMPTY && !self.boxes[place].contains(&bounds) {
+            self.boxes[place] = bounds;
+            self.tree.insert(self.count, bounds);
+            self.count += 1;
+        }
+    }
+
+    fn end_check(&mut self) {
+        self.tree.clear();
+        self.count = 0;
+    }
+
+    fn forget(&mut self) {
+        self.checked.clear();
+        self.boxes.clear();
+    }
+}
+
 impl Choice {
     /// Guesses that disturbed bodies go where they went before, or where their velocities take them.
-    pub fn begin(&mut self, scene: &Scene, record: &Record, differs: &SlotSet) {
-        for set in [&mut self.void, &mut self.disturbed, &mut self.wanted, &mut self.checked] {
+    pub fn begin(&mut self, scene: &mut Scene, record: &Record, differs: &SlotSet) {
+        for set in [&mut self.void, &mut self.disturbed, &mut self.wanted] {
             set.clear();
         }
-        self.boxes.clear();
+        self.expected.forget();
+        self.expected_far.forget();
         self.dropped.clear();
         self.kept.clear();
         if record.is_irregular {
@@ -67,14 +109,42 @@ impl Choice {
         if self.kept.is_empty() {
             return;
         }
-        for &slot in differs.slots().iter().filter(|&&slot| scene.state.bodies.contains(slot)) {
-            self.expect(slot, outlook(scene, slot));
-        }
+        self.want_touched(scene, record, differs);
         for place in 0..self.dropped.len() {
-            let Member { slot, footprint, .. } = record.members[self.dropped[place] as usize];
-            self.expect(slot, footprint);
+            let Member { slot, footprint, is_far_reaching, .. } =
+                record.members[self.dropped[place] as usize];
+            self.expect(slot, footprint, is_far_reaching);
         }
         self.void_bystanders(record);
+    }
+
+    /// Finds the kept members that a body which differs gets a new contact with.
+    fn want_touched(&mut self, scene: &mut Scene, record: &Record, differs: &SlotSet) {
+        self.predicted.clear();
+        for (&slot, place) in differs.slots().iter().zip(0..) {
+            if !scene.state.bodies.contains(slot) {
+                continue;
+            }
+            let is_plain = scene.bodies[slot].is_awake() && is_plain(scene, slot);
+            if let Some(bounds) = is_plain.then(|| predicted_box(scene, slot)).flatten() {
+                self.predicted.insert(place, bounds);
+            }
+            let (bounds, is_fast) = outlook(scene, slot);
+            self.expect(slot, bounds, is_fast || !is_plain);
+        }
+        for member in self.kept.iter().map(|&place| &record.members[place as usize]) {
+            if !self.predicted.meets(&member.footprint) {
+                continue;
+            }
+            let mut may_meet = member.is_far_reaching;
+            self.predicted.query(&member.footprint, |place| {
+                let bodies = [member.slot, differs.slots()[place as usize]];
+                may_meet = may_meet || self.rehearsal.would_touch(scene, bodies);
+            });
+            if may_meet {
+                self.void.insert(member.group);
+            }
+        }
     }
 
     pub fn is_void(&self, group: u32) -> bool {
@@ -94,7 +164,7 @@ impl Choice {
             let group = groups.group_of(scene, slot);
             if group.map_or(differs.contains(slot), |it| self.disturbed_now.contains(it)) {
                 self.wanted.insert(slot);
-                self.expect(slot, footprint);
+                self.expect(slot, footprint, is_far_reaching(scene, slot));
             }
         }
         self.void_bystanders(record);
@@ -136,24 +206,21 @@ impl Choice {
         }
     }
 
-    fn expect(&mut self, slot: u32, bounds: Aabb) {
-        let place = self.checked.insert(slot);
-        self.boxes.resize(self.checked.slots().len(), Aabb::EMPTY);
-        if bounds != Aabb::EMPTY && !self.boxes[place].contains(&bounds) {
-            self.boxes[place] = bounds;
-            self.expected.insert(self.count, bounds);
-            self.count += 1;
-        }
+    fn expect(&mut self, slot: u32, bounds: Aabb, is_far_reaching: bool) {
+        if is_far_reaching { &mut self.expected_far } else { &mut self.expected }.add(slot, bounds);
     }
 
     fn void_bystanders(&mut self, record: &Record) {
         for member in self.kept.iter().map(|&place| &record.members[place as usize]) {
-            if self.wanted.contains(member.slot) || self.expected.meets(&member.footprint) {
+            if self.wanted.contains(member.slot)
+                || self.expected_far.tree.meets(&member.footprint)
+                || member.is_far_reaching && self.expected.tree.meets(&member.footprint)
+            {
                 self.void.insert(member.group);
             }
         }
-        self.expected.clear();
-        self.count = 0;
+        self.expected.end_check();
+        self.expected_far.end_check();
         self.drop_void(record);
     }
 
@@ -167,13 +234,23 @@ impl Choice {
     }
 }
 
-/// A box around where a body is, and where its velocity would take it.
-fn outlook(scene: &Scene, slot: u32) -> Aabb {
+/// The box around all that the narrow phase will look at for an awake dynamic body.
+fn predicted_box(scene: &mut Scene, slot: u32) -> Option<Aabb> {
+    scene.foresee(slot);
+    let body = &scene.bodies[slot];
+    let boxes = body.proxies.iter().map(|&id| body.predicted_box(scene.broad_phase.proxy(id)));
+    Some(boxes.reduce(Aabb::union)?.in_world(body.center.position))
+}
+
+/// A box around where a body is and where its velocity would take it, and whether it would be swept.
+fn outlook(scene: &Scene, slot: u32) -> (Aabb, bool) {
     let (body, motion) = (&scene.bodies[slot], &scene.state.motions[slot]);
     let dt = scene.state.settings().dt();
     let walk = scene.state.characters.get(slot).map_or(Vec3::ZERO, |row| row.velocity);
     let travel = ((motion.linear + walk) * dt).capped(scene.state.settings().max_speed * dt);
     let spin = min(motion.angular.length() * dt, 2.0) * body.spin_reach;
     let boxes = body.proxies.iter().map(|&id| scene.broad_phase.proxy(id).predicted);
-    boxes.reduce(Aabb::union).map_or(Aabb::EMPTY, |all| all.swept(travel).padded(spin))
+    let bounds =
+        boxes.reduce(Aabb::union).map_or(Aabb::EMPTY, |all| all.swept(travel).padded(spin));
+    (bounds, travel.length() + spin > FAST * body.thickness)
 }

@@ -8,6 +8,9 @@ use crate::islands::root;
 use crate::scene::Scene;
 use crate::slot_set::SlotSet;
 
+/// With more, it is cheaper to simulate a body than to try each against each of another's.
+const FEW_COLLIDERS: usize = 16;
+
 #[derive(Default)]
 pub(super) struct Groups {
     /// A union–find forest, in the order of the footprints.
@@ -32,6 +35,24 @@ pub(super) fn for_each_named(scene: &Scene, slot: u32, mut visit: impl FnMut(u32
     }
 }
 
+/// Whether a body is one whose contacts can be tried out before a tick, and that neither casts nor senses.
+#[inline]
+pub(super) fn is_plain(scene: &Scene, slot: u32) -> bool {
+    let (body, broad_phase) = (&scene.bodies[slot], &scene.broad_phase);
+    let senses = || body.proxies.iter().any(|&id| broad_phase.proxy(id).sensor);
+    body.is_dynamic()
+        && body.proxies.len() <= FEW_COLLIDERS
+        && !scene.state.characters.contains(slot)
+        && !scene.state.vehicles.contains(slot)
+        && (broad_phase.sensors == 0 || !senses())
+}
+
+/// Whether a body may have met another in the last attempt in any way but by its first contacts.
+#[inline]
+pub(super) fn is_far_reaching(scene: &Scene, slot: u32) -> bool {
+    scene.broad_phase.footprints.far_reaching.contains(slot) || !is_plain(scene, slot)
+}
+
 impl Groups {
     /// Adds them to a record. `held` is sorted.
     pub fn record(
@@ -51,13 +72,13 @@ impl Groups {
             if body.is_dynamic() {
                 let member = Member {
                     footprint,
-                    motion: scene.state.motions[slot],
                     slot,
                     group: group(index),
                     contacts_end: 0,
                     others_end: 0,
                     moved: body.previous.is_some_and(|it| it.0 == scene.state.tick),
                     held: held.binary_search(&slot).is_ok(),
+                    is_far_reaching: is_far_reaching(scene, slot),
                 };
                 rows.save(scene, member, |other| place(scene, other).is_some(), record);
             }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::choice::{Choice, WORTHWHILE};
 use super::groups::Groups;
-use super::record::{Record, Room};
+use super::record::{Member, Record, Room};
 use super::rows::Rows;
 use crate::events::{Counters, Events};
 use crate::scene::Scene;
@@ -175,14 +175,15 @@ impl Log {
         match self.place_of(self.next.tick) {
             Some(place) => {
                 self.compare(scene, place);
-                self.copy(scene, place, events, counters);
-                self.next.note_room(&mut self.room);
-                let members = &self.next.members;
-                let equal = || members.iter().filter(|it| !self.differs.contains(it.slot)).count();
-                self.has_paid |= !self.choice.kept.is_empty();
-                self.is_hopeless =
-                    self.choice.kept.is_empty() && WORTHWHILE * equal() < members.len();
-                std::mem::swap(&mut self.next, &mut self.records[place]);
+                if self.choice.kept.is_empty() {
+                    let members = &self.next.members;
+                    let equal = members.iter().filter(|it| !self.differs.contains(it.slot)).count();
+                    self.is_hopeless = WORTHWHILE * equal < members.len();
+                    std::mem::swap(&mut self.next, &mut self.records[place]);
+                } else {
+                    self.has_paid = true;
+                    self.copy(scene, place, events, counters);
+                }
             }
             None => self.records.push_back(std::mem::take(&mut self.next)),
         }
@@ -216,23 +217,17 @@ impl Log {
         events: &mut Events,
         counters: &mut Counters,
     ) {
-        let (old, choice) = (&self.records[place], &self.choice);
-        if choice.kept.is_empty() {
-            return;
+        let (record, choice) = (&mut self.records[place], &self.choice);
+        record.retain(&choice.kept, |group| choice.is_void(group));
+        for &Member { slot, moved, held, .. } in &record.members {
+            counters.reused_bodies += usize::from(moved);
+            counters.awake_bodies += usize::from(moved && !scene.bodies[slot].is_awake());
+            counters.stopped_bodies += usize::from(held);
         }
-        for outcome in choice.kept.iter().map(|&index| old.outcome(index as usize)) {
-            let (slot, member) = (outcome.member.slot, outcome.member);
-            counters.reused_bodies += usize::from(member.moved);
-            counters.awake_bodies += usize::from(member.moved && !scene.bodies[slot].is_awake());
-            counters.stopped_bodies += usize::from(member.held);
-            self.next.copy(outcome);
-        }
-        self.rows.load(scene, old, &choice.kept);
-        self.next.neighbours.extend(old.neighbours.iter().filter(|it| !choice.is_void(it[0])));
-        for &(group, event) in old.events.iter().filter(|it| !choice.is_void(it.0)) {
-            self.next.events.push((group, event));
-            events.push(event);
-        }
+        self.rows.load(scene, record);
+        record.events.iter().for_each(|&(_, event)| events.push(event));
+        record.append(&self.next);
+        record.note_room(&mut self.room);
     }
 }
 

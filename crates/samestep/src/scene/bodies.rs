@@ -4,7 +4,7 @@ use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 use super::Mechanism;
-use crate::broad_phase::{NONE, Proxy};
+use crate::broad_phase::{FLYING, NONE, Proxy};
 use crate::def::{BodyKind, BodyRow};
 use crate::geometry::SweptShape;
 use crate::math::{Aabb, ExactPose, Vec3, max, min};
@@ -71,6 +71,12 @@ impl BodyCache {
     #[inline]
     pub fn may_hang(&self) -> bool {
         self.proxies.len() > 1 && self.is_dynamic() && self.joints.is_empty()
+    }
+
+    /// Whether it has a [`Course`](crate::broad_phase::Course), given the square of how far it goes.
+    #[inline]
+    pub fn flies(&self, squared: f32) -> bool {
+        squared > (FLYING * self.extent) * (FLYING * self.extent) && self.is_dynamic()
     }
 
     #[inline(always)]

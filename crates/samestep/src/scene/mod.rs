@@ -136,12 +136,13 @@ impl Scene {
     #[inline(always)]
     pub fn fit_boxes(&mut self, slot: u32) {
         let cache = &self.bodies[slot];
+        let ahead = self.state.motions[slot].linear * self.state.settings().dt();
         for &id in &cache.proxies {
             let proxy = self.broad_phase.proxy_mut(id);
             let tight = proxy.shape.bounds(proxy.pose(cache.center.turn_only()));
             proxy.tight = tight;
             let at_rest = tight.padded(proxy.margin).in_world(cache.center.position);
-            self.broad_phase.predict(id, at_rest, cache.travel);
+            self.broad_phase.predict(id, at_rest, ahead);
         }
     }
 

@@ -1,6 +1,7 @@
 //! The first stage of a step: settles each body's velocity, and what it may reach.
 
 use super::{BodySet, Interval, RUN, Scene};
+use crate::broad_phase::Course;
 use crate::def::{BodyKind, Gait};
 use crate::math::{Quat, Vec3, min};
 use crate::state::{FACTORS, Motion};
@@ -43,30 +44,41 @@ impl Scene {
 
     #[inline]
     fn predict_motion(&mut self, slots: &[u32], interval: Interval) {
-        let settings = *self.state.settings();
-        let (dt, fall_time) = (interval.dt, interval.fall_time());
         for &slot in slots {
-            let mut fall = Vec3::ZERO;
-            let (linear, angular) = match self.bodies[slot].kind {
+            let velocity = match self.bodies[slot].kind {
                 BodyKind::Fixed => (Vec3::ZERO, Vec3::ZERO),
-                BodyKind::Kinematic => self.steer(slot, dt),
+                BodyKind::Kinematic => self.steer(slot, interval.dt),
                 BodyKind::Dynamic => {
-                    fall = (self.acceleration(slot) * fall_time).capped(settings.max_speed * dt);
-                    self.restrain(slot)
+                    let (velocity, motion) = (self.restrained(slot), self.state.motions.edit(slot));
+                    (motion.linear, motion.angular) = velocity;
+                    velocity
                 }
             };
-            let rocks = self.may_rock(slot);
-            let (body, turn) = (&mut self.bodies[slot], angular * dt);
-            (body.travel, body.turn, body.fall) = (linear * dt, turn, fall);
-            let motion = &self.state.motions[slot];
-            if rocks && body.lead == 0.0 {
-                self.motion_bounds.invalidate(slot);
-            }
-            let substeps =
-                interval.substeps_at(&settings, FACTORS[usize::from(motion.refinement())]);
-            body.lead = if rocks { 0.5 - 0.5 / substeps as f32 } else { 0.0 };
-            body.spin_travel = min(turn.length(), 2.0) * body.spin_reach;
+            self.expect_motion(slot, velocity, interval);
         }
+    }
+
+    /// Predicts an awake dynamic body's motion in the coming tick, without a write to the state.
+    pub fn foresee(&mut self, slot: u32) {
+        self.expect_motion(slot, self.restrained(slot), Interval::tick(self.state.settings()));
+    }
+
+    #[inline(always)]
+    fn expect_motion(&mut self, slot: u32, (linear, angular): (Vec3, Vec3), interval: Interval) {
+        let (settings, dt, mut fall) = (self.state.settings(), interval.dt, Vec3::ZERO);
+        if self.bodies[slot].is_dynamic() {
+            fall = (self.acceleration(slot) * interval.fall_time()).capped(settings.max_speed * dt);
+        }
+        let rocks = self.may_rock(slot);
+        let (body, turn) = (&mut self.bodies[slot], angular * dt);
+        (body.travel, body.turn, body.fall) = (linear * dt, turn, fall);
+        if rocks && body.lead == 0.0 {
+            self.motion_bounds.invalidate(slot);
+        }
+        let factor = FACTORS[usize::from(self.state.motions[slot].refinement())];
+        let substeps = interval.substeps_at(settings, factor);
+        body.lead = if rocks { 0.5 - 0.5 / substeps as f32 } else { 0.0 };
+        body.spin_travel = min(turn.length(), 2.0) * body.spin_reach;
     }
 
     /// Whether a body has so few contacts that it may rock on them. Turning does not move a ball's point of
@@ -81,9 +93,18 @@ impl Scene {
     fn predict_boxes(&mut self, slot: u32) {
         let body = &self.bodies[slot];
         self.motion_bounds.look_ahead(slot, body);
+        let flies = body.flies(body.travel.length_squared());
         for &id in &body.proxies {
-            let bounds =
-                body.predicted_box(self.broad_phase.proxy(id)).in_world(body.center.position);
+            let proxy = self.broad_phase.proxy(id);
+            let bounds = body.predicted_box(proxy).in_world(body.center.position);
+            if flies {
+                // The narrow phase passes a pair by well within this.
+                let reach = proxy.orbit + 2.0 * (proxy.margin + body.fall.taxicab_length());
+                let course = Course::through(body.center.position, |time| body.travel * time);
+                self.broad_phase.fly(id, &course.widened(reach));
+            } else {
+                self.broad_phase.land(id);
+            }
             self.broad_phase.predict(id, bounds, body.travel);
         }
     }
@@ -122,16 +143,15 @@ impl Scene {
         (motion.linear, motion.angular)
     }
 
-    /// Applies a dynamic body's locks and caps to whatever velocity it was given.
+    /// A dynamic body's velocity and spin, within its locks and caps.
     #[inline]
-    fn restrain(&mut self, slot: u32) -> (Vec3, Vec3) {
-        let (row, settings) = (&self.state.bodies[slot], self.state.settings[0]);
-        let motion = self.state.motions.edit(slot);
+    fn restrained(&self, slot: u32) -> (Vec3, Vec3) {
+        let (row, settings) = (&self.state.bodies[slot], self.state.settings());
+        let motion = &self.state.motions[slot];
         let linear = unlocked(motion.linear, row.locks.translation)
             .capped(min(row.max_speed, settings.max_speed));
         let angular = unlocked(motion.angular, row.locks.rotation)
             .capped(min(row.max_spin, settings.max_spin));
-        (motion.linear, motion.angular) = (linear, angular);
         (linear, angular)
     }
 }

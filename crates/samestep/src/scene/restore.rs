@@ -2,6 +2,7 @@
 
 use super::Scene;
 use crate::error::Result;
+use crate::slot_set::SlotSet;
 use crate::state::{Checkpoint, ContactRow, Motion};
 
 /// Slots to mend. The lists are kept so that a rollback allocates nothing.
@@ -12,13 +13,23 @@ pub(super) struct Changes {
     joints: Vec<u32>,
     contacts: Vec<u32>,
     vehicles: Vec<u32>,
+    seen: SlotSet,
 }
 
-fn collect<T>(slots: &mut Vec<u32>, changes: impl Iterator<Item = (u32, T)>) {
+/// Lists the slots whose row at the checkpoint, which comes first, is one that `matters`.
+fn collect<T>(
+    (slots, seen): (&mut Vec<u32>, &mut SlotSet),
+    changes: impl Iterator<Item = (u32, T)>,
+    matters: impl Fn(u32, T) -> bool,
+) {
     slots.clear();
-    slots.extend(changes.map(|(slot, _)| slot));
-    slots.sort_unstable();
-    slots.dedup();
+    changes.for_each(|(slot, row)| {
+        if !seen.contains(slot) {
+            seen.insert(slot);
+            slots.extend(matters(slot, row).then_some(slot));
+        }
+    });
+    seen.clear();
 }
 
 impl Scene {
@@ -32,27 +43,24 @@ impl Scene {
     pub fn rewind(&mut self, checkpoint: Checkpoint) -> Result<()> {
         let marks = self.state.marks(checkpoint)?;
         let mut changes = std::mem::take(&mut self.restoring);
-        let state = &self.state;
-        let rekeyed = |&(slot, old): &(u32, Option<&ContactRow>)| {
-            old.map(ContactRow::order) != state.contacts.get(slot).map(ContactRow::order)
-        };
-        let crossed_bounds = |&(slot, old): &(u32, Option<&Motion>)| {
-            old.is_some_and(|old| old.is(Motion::OUT) != self.bodies[slot].out)
-        };
+        let (state, Changes { bodies, motions, joints, contacts, vehicles, seen }) =
+            (&self.state, &mut changes);
+        // A row that must be rebuilt in any case is listed as `None`.
         let rebuilt = state.bodies.changes(marks.bodies).map(|(slot, _)| (slot, None));
-        let returning = state.motions.changes(marks.motions).filter(crossed_bounds);
-        collect(&mut changes.bodies, rebuilt.chain(returning));
-        collect(&mut changes.motions, state.motions.changes(marks.motions));
-        let mended = state.joint_rows.changes(marks.joint_rows).filter(|&(slot, old)| {
-            old.map(|old| old.broken) != state.joint_rows.get(slot).map(|row| row.broken)
+        let moved = state.motions.changes(marks.motions);
+        collect((bodies, seen), rebuilt.chain(moved), |slot, old| {
+            old.is_none_or(|old| old.is(Motion::OUT) != self.bodies[slot].out)
         });
+        collect((motions, seen), state.motions.changes(marks.motions), |_, _| true);
         let edited = state.joints.changes(marks.joints).map(|(slot, _)| (slot, None));
-        collect(&mut changes.joints, edited.chain(mended));
-        collect(&mut changes.contacts, state.contacts.changes(marks.contacts).filter(rekeyed));
-        collect(
-            &mut changes.vehicles,
-            state.vehicles.changes(marks.vehicles).map(|(slot, _)| (slot, ())),
-        );
+        let solved = state.joint_rows.changes(marks.joint_rows);
+        collect((joints, seen), edited.chain(solved), |slot, old| {
+            old.is_none_or(|old| Some(old.broken) != state.joint_rows.get(slot).map(|it| it.broken))
+        });
+        collect((contacts, seen), state.contacts.changes(marks.contacts), |slot, old| {
+            old.map(ContactRow::order) != state.contacts.get(slot).map(ContactRow::order)
+        });
+        collect((vehicles, seen), state.vehicles.changes(marks.vehicles), |_, _| true);
 
         self.detach_all(&mut changes);
         self.state.rewind(checkpoint)?;

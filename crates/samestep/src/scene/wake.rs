@@ -75,6 +75,8 @@ impl Scene {
             for &proxy in &self.bodies[slot].proxies {
                 self.broad_phase.pairs.activate_all_of(proxy);
             }
+        } else if !awake {
+            self.bodies[slot].proxies.iter().for_each(|&proxy| self.broad_phase.land(proxy));
         }
         self.bodies.set_awake(slot, awake);
     }

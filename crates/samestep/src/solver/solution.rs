@@ -1,7 +1,7 @@
 //! What the solver gives back.
 
 use super::bodies::{DeltaPose, SolverBodies, Waypoint};
-use super::contact::{Outcomes, prefetch};
+use super::contact::Outcomes;
 use super::impact::PathVertex;
 use super::partition::Partition;
 use super::refinement::Refinement;
@@ -93,21 +93,21 @@ impl Solution {
         if !self.was_struck(slot) {
             return 0.0;
         }
+        let off = |it: &PathVertex| (it.place.shift() - self.shift_at(slot, it.time)).length();
+        self.vertices(slot).iter().fold(0.0, |most, vertex| max(off(vertex), most))
+    }
+
+    /// How far those lines have taken it after a fraction of the step.
+    pub fn shift_at(&self, slot: u32, time: f32) -> Vec3 {
         let count = self.bodies.substeps;
         let shift = |done: usize| {
             done.checked_sub(1)
                 .and_then(|it| self.waypoints(slot).nth(it))
                 .map_or(Vec3::ZERO, Waypoint::shift)
         };
-        self.vertices(slot).iter().fold(0.0, |most, vertex| {
-            let time = vertex.time * count as f32;
-            let done = (time as usize).min(count - 1);
-            max(
-                (vertex.place.shift() - shift(done).lerp(shift(done + 1), time - done as f32))
-                    .length(),
-                most,
-            )
-        })
+        let time = time * count as f32;
+        let done = (time as usize).min(count - 1);
+        shift(done).lerp(shift(done + 1), time - done as f32)
     }
 
     /// Whether a row of a shard counts: its body was neither solved again nor withdrawn.
@@ -142,8 +142,7 @@ impl Solution {
         outcomes.clear(state);
         for shard in self.partition.shards() {
             if !self.is_mixed {
-                prefetch(
-                    state,
+                state.prefetch_contacts(
                     shard.edges[Kind::Contact]
                         .iter()
                         .map(|&it| graph.edges[Kind::Contact][it as usize].slot),

@@ -28,7 +28,10 @@ plain_rows!(u32, ExactPose, Load, Motion, JointRow);
 impl Row for ContactRow {
     #[inline]
     fn hash(&self, _: u64) -> u128 {
-        xxh3_128(bytes_of(self))
+        // XXH3 is far quicker up to 240 bytes than just past that.
+        let (first, second) = bytes_of(self).split_at(size_of::<Self>() / 2);
+        let hash = xxh3_128(first);
+        xxh3_128_with_seed(second, hash as u64) ^ hash.rotate_left(1)
     }
 }
 

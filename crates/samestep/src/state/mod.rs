@@ -19,6 +19,8 @@ pub(crate) use mass::Mass;
 pub(crate) use rows::*;
 pub(crate) use table::{Row, Table};
 
+use bytemuck::must_cast_ref;
+
 use crate::def::{BodyId, BodyRow, ColliderId, JointDef, JointId, Settings};
 use crate::error::{Error, Result};
 use crate::math::ExactPose;
@@ -107,6 +109,13 @@ impl State {
     #[inline]
     pub fn settings(&self) -> &Settings {
         &self.settings[0]
+    }
+
+    /// Brings rows into the cache. In a loop with no branch, the processor waits for many at once.
+    #[inline]
+    pub fn prefetch_contacts(&self, slots: impl Iterator<Item = u32>) {
+        let words = slots.map(|slot| must_cast_ref::<ContactRow, [u32; 64]>(&self.contacts[slot]));
+        std::hint::black_box(words.fold(0, |all, row| all ^ row[0] ^ row[16] ^ row[32] ^ row[48]));
     }
 
     pub fn body_id(&self, index: u32) -> BodyId {

@@ -206,7 +206,7 @@ impl ContactRow {
     /// What it bore at the end of the last step, in N.
     #[inline]
     pub fn force(&self, settings: &Settings) -> f32 {
-        self.impulses.iter().sum::<f32>() * (settings.substeps() as f32 / settings.dt())
+        self.impulses.iter().sum::<f32>() * settings.substep_rate()
     }
 
     /// Whether it has an area, and is not a point or a line.

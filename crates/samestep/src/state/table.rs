@@ -10,8 +10,8 @@
 //! marks     A       B     C
 //! ```
 //!
-//! To restore B, the entries after it are put back from the newest to the oldest, so each slot ends
-//! with the oldest row kept for it: the one that it held at B. To forget A, the entries before B
+//! To restore B, each slot gets back the oldest row that was kept for it after that mark: the one that
+//! it held at B. To forget A, the entries before B
 //! are dropped. A row that nobody writes, such as a sleeping body's, is never touched.
 //!
 //! **The checksum** is the wrapping sum of the rows' 128-bit hashes. A write only marks its slot
@@ -40,11 +40,11 @@ const DIRTY: u8 = 4;
 /// The slot is in the list of those that were edited.
 const EDITED: u8 = 8;
 
-#[derive(Clone)]
-struct Undo<T> {
+/// An entry of the journal, but for its row.
+#[derive(Clone, Copy)]
+struct Undo {
     slot: u32,
     live: bool,
-    row: T,
 }
 
 /// Rows by slot.
@@ -59,7 +59,9 @@ pub(crate) struct Table<T> {
     /// How many slots are live.
     count: usize,
 
-    journal: VecDeque<Undo<T>>,
+    journal: VecDeque<Undo>,
+    /// The entries' rows, which are apart since most passes need few of them.
+    old_rows: VecDeque<T>,
     /// How many entries have left the front of the journal. Marks count those too.
     forgotten: u64,
     /// The mark of the newest checkpoint. Without one, nothing is saved.
@@ -177,8 +179,8 @@ impl<T: Row> Table<T> {
     fn before_write(&mut self, slot: u32) {
         let flags = self.flags[slot as usize];
         if flags & SAVED == 0 && self.newest.is_some() {
-            let row = self.rows[slot as usize].clone();
-            self.journal.push_back(Undo { slot, live: flags & LIVE != 0, row });
+            self.journal.push_back(Undo { slot, live: flags & LIVE != 0 });
+            self.old_rows.push_back(self.rows[slot as usize].clone());
             self.flags[slot as usize] |= SAVED;
         }
         if self.is_watched && flags & EDITED == 0 {
@@ -213,32 +215,29 @@ impl<T: Row> Table<T> {
         }
     }
 
-    /// What has been saved since a mark, oldest first.
-    fn since(&self, mark: u64) -> impl DoubleEndedIterator<Item = &Undo<T>> {
-        self.journal.range((mark - self.forgotten) as usize..)
-    }
-
-    /// Each slot written since a mark, with a row that it held. A slot may come more than once.
-    pub fn changes(&self, mark: u64) -> impl Iterator<Item = (u32, Option<&T>)> {
-        self.since(mark).map(|undo| (undo.slot, undo.live.then_some(&undo.row)))
+    /// Each slot written since a mark, with a row that it held. A slot may come more than once, and comes
+    /// first with the row that it held at the mark.
+    pub fn changes(&self, mark: u64) -> impl DoubleEndedIterator<Item = (u32, Option<&T>)> {
+        let first = (mark - self.forgotten) as usize;
+        let entries = self.journal.range(first..).zip(self.old_rows.range(first..));
+        entries.map(|(undo, row)| (undo.slot, undo.live.then_some(row)))
     }
 
     /// A copy of the rows as they were at a mark, without history.
     pub fn at(&self, mark: u64) -> Self {
         let mut past = Self::default();
         self.iter().for_each(|(slot, row)| past.set(slot, row.clone()));
-        for undo in self.since(mark).rev() {
-            if undo.live {
-                past.set(undo.slot, undo.row.clone());
-            } else {
-                past.remove(undo.slot);
+        for (slot, row) in self.changes(mark).rev() {
+            match row {
+                Some(row) => past.set(slot, row.clone()),
+                None => past.remove(slot),
             }
         }
         past
     }
 
     pub fn journal_bytes(&self) -> usize {
-        self.journal.len() * size_of::<Undo<T>>()
+        self.journal.len() * (size_of::<Undo>() + size_of::<T>())
     }
 
     /// Makes the next write to each slot save it again.
@@ -285,28 +284,36 @@ impl<T: Row> Journal for Table<T> {
         self.close_period();
         self.newest = Some(mark);
         let keep = (mark - self.forgotten) as usize;
-        let mut journal = std::mem::take(&mut self.journal);
-        for undo in journal.drain(keep..).rev() {
-            self.mark_dirty(undo.slot);
-            self.put(undo.slot, undo.live, undo.row);
+        for place in keep..self.journal.len() {
+            let Undo { slot, live } = self.journal[place];
+            if self.flags[slot as usize] & SAVED == 0 {
+                self.flags[slot as usize] |= SAVED;
+                self.mark_dirty(slot);
+                let row = std::mem::take(&mut self.old_rows[place]);
+                self.put(slot, live, row);
+            }
         }
-        self.journal = journal;
+        self.close_period();
+        self.journal.truncate(keep);
+        self.old_rows.truncate(keep);
     }
 
     fn forget_before(&mut self, mark: u64) {
         self.journal.drain(..(mark - self.forgotten) as usize);
+        self.old_rows.drain(..(mark - self.forgotten) as usize);
         self.forgotten = mark;
     }
 
     fn stop_saving(&mut self) {
         self.close_period();
         self.journal.clear();
+        self.old_rows.clear();
         self.newest = None;
     }
 
     fn forget_all(&mut self) {
         self.stop_saving();
-        self.journal = VecDeque::new();
+        (self.journal, self.old_rows) = Default::default();
     }
 
     fn shrink(&mut self) {
@@ -320,6 +327,7 @@ impl<T: Row> Journal for Table<T> {
         self.first_gap = 0;
         self.dirty.shrink_to(length);
         self.journal.shrink_to_fit();
+        self.old_rows.shrink_to_fit();
     }
 
     fn is_definition(&self) -> bool {

@@ -117,7 +117,7 @@ impl Pipeline {
             (&levels[0], &mut stages.reports);
         counters.awake_bodies = scene.bodies.awake.len();
         scene.broad_phase.footprints.enter(slots);
-        scene.broad_phase.footprints.enter(&scene.bodies.awake[awake..]);
+        scene.broad_phase.footprints.enter_far(scene.bodies.awake[awake..].iter().copied());
         characters.walk(scene, &mut stages.sensors, events, lost);
         advance::end_tick(scene, events);
         advance::put_to_sleep(scene, sleep.choose(scene, set, graph, &group.members), events);
@@ -163,7 +163,7 @@ impl Stages {
         events::report_touches(scene, &self.outcomes, events);
         self.sensors.update(scene, set, solution, paths, events);
         if !set.interval.is_tick() {
-            reached.extend(paths.boxes(scene, solution));
+            reached.extend(paths.boxes(scene, solution, set.interval));
         }
         advance::move_bodies(scene, Trial { set, graph, solution }, events, lost);
 
@@ -189,6 +189,7 @@ impl Stages {
             (*counters, [events.len(), lost.len(), held.len(), reached.len()]);
         loop {
             group.spread(scene, trial, paths);
+            scene.broad_phase.footprints.enter_far(group.members.iter().copied());
             for part in trial.set.interval.parts(settings, ccd::PARTS) {
                 let set = &mut finer[0].set;
                 set.reset(part);
@@ -205,7 +206,7 @@ impl Stages {
             if !has_grown {
                 return scene.state.drop_newest_checkpoint();
             }
-            scene.broad_phase.footprints.enter(&scene.bodies.awake[awake..]);
+            scene.broad_phase.footprints.enter_far(scene.bodies.awake[awake..].iter().copied());
             scene.rewind(start).expect("the checkpoint is the newest");
             reports.counters = counters;
             reports.events.truncate(lengths[0]);

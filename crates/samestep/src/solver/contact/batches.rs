@@ -11,7 +11,7 @@ use crate::scene::Node;
 use crate::simd::{BUNDLE, Lanes, wide};
 use crate::solver::context::{Context, Pass};
 use crate::solver::gather::BodyRows;
-use crate::state::{COLORS, ContactRow, OVERFLOW, State};
+use crate::state::{COLORS, ContactRow, OVERFLOW};
 use crate::threads::TaskContext;
 
 /// The fewest bundles worth handing to another thread.
@@ -56,14 +56,6 @@ macro_rules! each_bundle {
     };
 }
 
-/// Brings rows into the cache. They arrive much sooner in the graph's order, which is nearly that of
-/// memory, than colour by colour.
-pub(in crate::solver) fn prefetch(state: &State, slots: impl Iterator<Item = u32>) {
-    let words =
-        slots.map(|slot| bytemuck::must_cast_ref::<ContactRow, [u32; 64]>(&state.contacts[slot]));
-    std::hint::black_box(words.fold(0, |all, row| all ^ row[0] ^ row[16] ^ row[32] ^ row[48]));
-}
-
 impl Contacts {
     pub fn bundles(&mut self) -> &mut [ContactBundle] {
         &mut self.bundles[..self.batches.last().map_or(0, |batch| batch.bundles.end)]
@@ -78,7 +70,8 @@ impl Contacts {
     ) {
         self.edges.clear();
         self.edges.extend(edges);
-        prefetch(&context.scene.state, self.edges.iter().map(|edge| edge.slot));
+        // The graph's order is nearly that of memory, and the colours' is not.
+        context.scene.state.prefetch_contacts(self.edges.iter().map(|edge| edge.slot));
         self.sort();
         self.deal(context);
         let empty = ContactRow::default();

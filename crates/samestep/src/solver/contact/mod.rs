@@ -30,7 +30,7 @@ mod prepare;
 mod solve;
 mod solved;
 
-pub(super) use batches::{Contacts, prefetch};
+pub(super) use batches::Contacts;
 pub(super) use bundle::{ContactBundle, FAR};
 pub(super) use solve::find_impacts;
 pub(crate) use solved::Outcomes;

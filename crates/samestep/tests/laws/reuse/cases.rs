@@ -9,7 +9,8 @@ use crate::rig::new_world;
 const TICKS: usize = 6;
 
 /// Plays some ticks twice, and then with a correction, beside a twin that reuses nothing.
-fn assert_exact<T: Copy>(build: impl Fn(&mut World) -> T, correct: impl Fn(&mut World, T)) {
+/// Gives how many bodies were reused in a tick, on average, beside twelve that are far away.
+fn assert_exact<T: Copy>(build: impl Fn(&mut World) -> T, correct: impl Fn(&mut World, T)) -> f32 {
     let mut worlds = [(); 2].map(|()| new_world(0.0, true));
     let ids = worlds.each_mut().map(|world| {
         (0..12).for_each(|place| _ = bead(world, [place as f32, 0.0, 90.0], [0.0, 0.0, 1.0]));
@@ -34,6 +35,7 @@ fn assert_exact<T: Copy>(build: impl Fn(&mut World) -> T, correct: impl Fn(&mut 
         }
     }
     assert!(reused >= 12 * (TICKS - 1), "only {reused} were reused");
+    reused as f32 / TICKS as f32 - 12.0
 }
 
 fn bead(world: &mut World, at: [f32; 3], velocity: [f32; 3]) -> BodyId {
@@ -179,4 +181,35 @@ fn a_hit_that_is_taken_back_still_ties() {
         bead(world, [0.0, 0.0, -20.0], [0.0, 0.1, 0.0])
     };
     assert_exact(build, |world, passer| put(world, passer, [1.28, 5.28, 11.08]));
+}
+
+/// Their boxes overlap throughout.
+#[test]
+fn a_slow_neighbour_is_simulated_only_if_it_is_touched() {
+    let build = |world: &mut World| {
+        bead(world, [0.17, 0.17, 0.0], [0.0, 0.0, 0.1]);
+        bead(world, [0.0; 3], [0.0, 0.0, 0.1])
+    };
+    assert_eq!(assert_exact(build, |world, cue| throw(world, cue, [0.0, 0.0, -0.1])), 1.0);
+    assert!(assert_exact(build, |world, cue| throw(world, cue, [1.0, 1.0, 0.0])) < 0.5);
+}
+
+#[test]
+fn a_slow_body_that_is_struck_hard_reaches_a_slow_neighbour() {
+    let build = |world: &mut World| {
+        bead(world, [0.21, 0.0, 0.0], [0.0, 0.0, 0.1]);
+        bead(world, [1.0, 0.0, 0.0], [0.0, 0.0, 0.1]);
+        world.add(body(ball(0.1).restitution(1.0), Vec3::ZERO).linear_velocity([0.0, 0.0, 0.1]))
+    };
+    assert_exact(build, |world, cue| throw(world, cue, [120.0, 0.0, 0.0]));
+}
+
+#[test]
+fn a_slow_body_that_is_put_in_the_way_of_a_ricochet_is_hit() {
+    let build = |world: &mut World| {
+        bead(world, [0.0; 3], [180.0, 0.0, 0.0]);
+        mirror(world, [1.15, 0.0, 0.0]);
+        bead(world, [0.0, 0.0, -20.0], [0.0, 0.0, 0.1])
+    };
+    assert_exact(build, |world, stray| put(world, stray, [1.0, 1.5, 0.0]));
 }
