@@ -2,7 +2,7 @@
 //!
 //! 1. The mesh is centred and scaled to a size of 1, so every tolerance here is a share of its size.
 //! 2. `solid` decides what is inside, and scatters samples over the surface that faces outwards.
-//! 3. A `piece` is what lies between some planes. It is measured against its own hull.
+//! 3. A `piece` is what lies between some planes. Its `fit` measures it against its own hull.
 //! 4. The piece whose hull holds the most empty space is `cut` in two, again and again.
 //! 5. A piece that is good enough joins a finished neighbour if the two make a good piece as well.
 //!    That mends cuts which went on through parts that did not need them.
@@ -17,6 +17,7 @@
 //! the mesh itself with planes.
 
 mod cut;
+mod fit;
 mod parts;
 mod piece;
 mod solid;
@@ -43,6 +44,10 @@ const ON_PLANE: f32 = 3e-5;
 const ROUNDING: f32 = 4e-7;
 /// A piece that is too flat for a hull is thickened by this share of its largest coordinate.
 const PADDING: f32 = 1e-5;
+/// About how many points in a hull are tested to tell how full it is. One that is good is nearly
+/// full, so its count varies less.
+const VOLUME_POINTS: f32 = 256.0;
+const GOOD_VOLUME_POINTS: f32 = 96.0;
 /// The least share of the pieces that the mesh is said to fill, so that a body always has a mass.
 const LEAST_FILL: f32 = 1e-3;
 
@@ -120,7 +125,7 @@ impl Shape {
     ///
     /// The mesh may be unwelded, wound either way, and made of parts that overlap. Small holes are
     /// closed, and a part that is wide open becomes a thin shell. At most 1,048,576 triangles are
-    /// accepted. Most take under a second, so do it when loading, and share the pieces.
+    /// accepted. Most take tens of milliseconds, so do it when loading, and share the pieces.
     ///
     /// ```
     /// use samestep::{BodyDef, Shape, Vec3};
@@ -166,8 +171,10 @@ impl Shape {
             let placed: Vec<Vec3> = piece.fit.points.iter().map(|&p| p * size + center).collect();
             let points = if pieces.len() == 1 && !has_shells { &used } else { &placed };
             let hull = thick_hull(points, max(PADDING * largest, 2.0 * MIN_SIZE))?;
+            let tests = if piece.fit.is_good(&solid) { GOOD_VOLUME_POINTS } else { VOLUME_POINTS };
             all += hull.volume();
-            volume += hull.volume() * solid.share_of(&hull, &|point| (point - center) / size);
+            volume +=
+                hull.volume() * solid.share_of(&hull, tests, &|point| (point - center) / size);
             hulls.push(hull);
         }
         Ok(Decomposition {

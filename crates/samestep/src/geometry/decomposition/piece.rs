@@ -1,33 +1,29 @@
-//! The part of a solid that lies behind some planes, and how well a hull fits it.
+//! The part of a solid that lies behind some planes.
 //!
 //! Its hull is that of its clipped triangles, and of the points within the solid at which three of
 //! the planes meet. So the faces that a cut exposes need never be built.
-//!
-//! A sample's depth is how far it can go along its outward normal before it leaves the hull. That
-//! is 0 all over a convex piece. The greatest depth shows a narrow hole, and the sum of depth times
-//! area, the excess, estimates the empty volume. Unlike that volume, the excess halves when a ring
-//! is cut in half, so the first cut through a ring or a cup is seen to be worth making.
 
+use super::fit::Fit;
 use super::solid::Solid;
-use crate::geometry::hull::Quickhull;
 use crate::geometry::vec64::Vec64;
-use crate::math::{Aabb, Vec3, max, min};
+use crate::math::{Aabb, Vec3};
 
 /// The most corners of a piece's hull. Contacts cost more with each.
 pub(super) const MAX_CORNERS: usize = 96;
-/// A corner is left out if it stands out by less than this share of the tolerance...
-const DETAIL: f32 = 0.05;
-/// ...and of the mesh's size.
-const MAX_DETAIL: f32 = 1e-3;
-/// The excess of a good piece is at most this many tolerances of its volume. It keeps the mass of
-/// thin walls true, whose hollows are all shallow.
-const EXCESS_TOLERANCES: f32 = 5.0;
 /// Two pieces are joined only if their hull's volume is in this range, as a share of theirs. It
 /// shrinks if it loses corners to the limit.
 const JOINED_VOLUME: std::ops::Range<f32> = 0.97..1.01;
-/// A normal within this sine of a face does not leave through it. Nor do three planes meet in a
-/// point if their normals span less volume than this.
+/// Three planes do not meet in a point if their normals span less volume than this.
 const GRAZING: f32 = 1e-3;
+/// Before two pieces' hull is built, this many lines between their corners are tried. They stay
+/// apart if the middle of one is more tolerances than this from both.
+const BRIDGES: usize = 12;
+const BRIDGE_TOLERANCES: f32 = 2.0;
+/// The bits of the index of a table that catches most of the corners that triangles share.
+const SEEN_BITS: u32 = 8;
+
+/// 2³² over the golden ratio. Multiplying by it scatters whole numbers.
+const GOLDEN: u32 = 0x9e37_79b9;
 
 /// Behind it, `normal.dot(point) <= offset`.
 #[derive(Clone, Copy)]
@@ -65,6 +61,15 @@ pub(super) struct Sample {
     pub normal: Vec3,
     /// Of the surface that it stands for.
     pub area: f32,
+    /// In its piece's hull. A cut only shrinks that, so a depth of 0 need not be measured again.
+    pub depth: f32,
+}
+
+impl Sample {
+    /// One that has yet to be measured.
+    pub fn new(point: Vec3, normal: Vec3) -> Self {
+        Self { point, normal, area: 0.0, depth: f32::MAX }
+    }
 }
 
 #[derive(Default)]
@@ -78,83 +83,43 @@ pub(super) struct Piece {
     pub fit: Fit,
 }
 
-/// A piece's hull. That of a flat piece has no faces and no volume.
-#[derive(Default)]
-pub(super) struct Fit {
-    pub points: Vec<Vec3>,
-    faces: Vec<Plane>,
-    bounds: Aabb,
-    pub volume: f32,
-    pub excess: f32,
-    deepest: f32,
-}
-
-impl Fit {
-    pub fn is_good(&self, solid: &Solid) -> bool {
-        let tolerance = solid.options.tolerance;
-        self.deepest <= tolerance && self.excess <= EXCESS_TOLERANCES * tolerance * self.volume
-    }
-
-    #[inline(never)]
-    pub fn depth(&self, solid: &Solid, sample: &Sample) -> f32 {
-        let mut depth = if self.faces.is_empty() { 0.0 } else { f32::MAX };
-        for face in &self.faces {
-            let (climb, room) = (face.normal.dot(sample.normal), -face.height(sample.point));
-            if climb > GRAZING && room < depth * climb {
-                depth = room / climb;
-                // The sample is on the hull, as most are.
-                if depth < solid.clearance() {
-                    return 0.0;
-                }
-            }
-        }
-        // The mesh has a size of 1, so a greater depth comes only from a hull that is all but flat.
-        max(min(depth, 2.0) - 2.0 * solid.clearance(), 0.0)
-    }
-}
-
 impl Piece {
     /// Fits a hull of at most `corners`.
     #[inline(never)]
     pub fn measured(mut self, solid: &Solid, corners: usize) -> Self {
-        let mut points: Vec<Vec64> = self.points.iter().map(|&point| point.into()).collect();
-        points.reserve(3 * self.triangles.len());
-        for &Triangle { corners, skin } in &self.triangles {
-            for corner in corners {
-                points.push((corner + skin).into());
-                if skin != Vec3::ZERO {
-                    points.push((corner - skin).into());
+        self.fit = Fit::new(solid, self.corners(), corners, &mut self.samples);
+        self
+    }
+
+    /// All that its hull must hold, with few repeats.
+    fn corners(&self) -> Vec<Vec64> {
+        let mut points = Vec::with_capacity(self.points.len() + self.triangles.len());
+        let mut seen = [Vec3::splat(f32::NAN); 1 << SEEN_BITS];
+        let mut add = |point: Vec3| {
+            let mix = |hash: u32, part: f32| (hash ^ part.to_bits()).wrapping_mul(GOLDEN);
+            let hash = mix(mix(mix(0, point.x).rotate_left(11), point.y).rotate_left(11), point.z);
+            if std::mem::replace(&mut seen[(hash >> (32 - SEEN_BITS)) as usize], point) != point {
+                points.push(point.into());
+            }
+        };
+        self.points.iter().for_each(|&point| add(point));
+        for Triangle { corners, skin } in &self.triangles {
+            for &corner in corners {
+                add(corner + *skin);
+                if *skin != Vec3::ZERO {
+                    add(corner - *skin);
                 }
             }
         }
-        let detail = min(DETAIL * solid.options.tolerance, MAX_DETAIL);
-        let mut fit = Fit { bounds: Aabb::EMPTY, ..Fit::default() };
-        if let Some(hull) = Quickhull::new(&points, detail.into(), corners) {
-            let mut volume = 0.0;
-            for facet in hull.facets() {
-                let corner = |at: usize| hull.points[facet.corners[at]] - hull.points[0];
-                volume += corner(0).cross(corner(1)).dot(corner(2));
-                fit.faces
-                    .push(Plane { normal: facet.normal.to_f32(), offset: facet.offset as f32 });
-            }
-            (fit.volume, points) = ((volume / 6.0) as f32, hull.points);
-        }
-        for point in points {
-            fit.points.push(point.to_f32());
-            fit.bounds = fit.bounds.including(point.to_f32());
-        }
-        for sample in &self.samples {
-            let depth = fit.depth(solid, sample);
-            (fit.excess, fit.deepest) = (fit.excess + depth * sample.area, max(depth, fit.deepest));
-        }
-        self.fit = fit;
-        self
+        points
     }
 
     /// What lies behind a plane, with a hull of at most `corners`.
     #[inline(never)]
     pub fn behind(&self, solid: &Solid, plane: Plane, corners: usize) -> Self {
         let mut piece = Self { walls: self.walls.clone(), ..Self::default() };
+        piece.triangles.reserve(self.triangles.len());
+        piece.samples.reserve(self.samples.len());
         for triangle in &self.triangles {
             triangle.clip(plane, solid.on_plane, &mut piece.triangles);
         }
@@ -185,9 +150,9 @@ impl Piece {
         piece.measured(solid, corners)
     }
 
-    /// A stand-in with about `limit` triangles and as many samples, for trying cuts. It has every
-    /// large triangle, an even choice of the small ones, and the corners of the hull.
-    pub fn sketch(&self, limit: usize) -> Self {
+    /// A stand-in with about `limit` triangles and `samples` deep samples, for trying cuts. It has
+    /// every large triangle, an even choice of the small ones, and the corners of the hull.
+    pub fn sketch(&self, limit: usize, samples: usize) -> Self {
         let area = |&Triangle { corners: [a, b, c], .. }: &Triangle| (b - a).cross(c - a).length();
         let large = self.triangles.iter().map(area).sum::<f32>() / limit as f32;
         let mut sketch =
@@ -196,8 +161,7 @@ impl Piece {
         let stride = self.triangles.len().div_ceil(limit);
         for (at, triangle) in self.triangles.iter().enumerate() {
             // A plain stride could keep to one column of a regular grid.
-            let is_chosen =
-                ((at as u32).wrapping_mul(0x9e37_79b9) as u64 * stride as u64) >> 32 == 0;
+            let is_chosen = ((at as u32).wrapping_mul(GOLDEN) as u64 * stride as u64) >> 32 == 0;
             if is_chosen || area(triangle) > large {
                 sketch.triangles.push(*triangle);
             }
@@ -206,9 +170,9 @@ impl Piece {
             sketch.points.extend(&self.fit.points);
         }
         // The first samples cover the surface as evenly as all of them do.
-        let count = self.samples.len().min(limit);
-        let scale = self.samples.len() as f32 / count as f32;
-        for sample in &self.samples[..count] {
+        let deep = || self.samples.iter().filter(|sample| sample.depth > 0.0);
+        let scale = deep().count().max(samples) as f32 / samples as f32;
+        for sample in deep().take(samples) {
             sketch.samples.push(Sample { area: sample.area * scale, ..*sample });
         }
         sketch
@@ -219,10 +183,17 @@ impl Piece {
         if !self.fit.bounds.padded(4.0 * solid.clearance()).overlaps(&other.fit.bounds) {
             return None;
         }
+        let gap = BRIDGE_TOLERANCES * solid.options.tolerance;
+        for (&from, &to) in self.fit.points.iter().zip(&other.fit.points).take(BRIDGES) {
+            let middle = from.lerp(to, 0.5);
+            if self.fit.height(middle) > gap && other.fit.height(middle) > gap {
+                return None;
+            }
+        }
         let mut both = Self::default();
         for piece in [self, other] {
             both.points.extend(&piece.fit.points);
-            both.samples.extend(&piece.samples);
+            both.samples.extend(piece.samples.iter().map(|&it| Sample { depth: f32::MAX, ..it }));
         }
         Some(both.measured(solid, MAX_CORNERS)).filter(|both| {
             let growth = both.fit.volume / (self.fit.volume + other.fit.volume);
@@ -236,8 +207,11 @@ impl Triangle {
     /// faces around it have its corners. A shell's is kept, on one of the two sides.
     fn clip(&self, plane: Plane, on_plane: f32, out: &mut Vec<Self>) {
         let [a, b, c] = self.corners;
-        let heights = Vec3::new(plane.height(a), plane.height(b), plane.height(c))
-            .map(|h| if h.abs() <= on_plane { 0.0 } else { h });
+        let snapped = |height: f32| if height.abs() <= on_plane { 0.0 } else { height };
+        let heights = Vec3::new(plane.height(a), plane.height(b), plane.height(c)).map(snapped);
+        if heights.max_element() < 0.0 {
+            return out.push(*self);
+        }
         let is_in_plane = heights == Vec3::ZERO;
         if heights.min_element() >= 0.0 && !(is_in_plane && self.skin.dot(plane.normal) > 0.0) {
             return;
@@ -250,8 +224,10 @@ impl Triangle {
                 count += 1;
             }
             if heights[from] * heights[to] < 0.0 {
-                let share = heights[from] / (heights[from] - heights[to]);
-                polygon[count] = self.corners[from].lerp(self.corners[to], share);
+                // From the same end, so that the triangle across the edge gets the same point.
+                let (low, high) = if heights[from] < 0.0 { (from, to) } else { (to, from) };
+                let share = heights[low] / (heights[low] - heights[high]);
+                polygon[count] = self.corners[low].lerp(self.corners[high], share);
                 count += 1;
             }
         }

@@ -2,8 +2,8 @@
 //!
 //! Each of its `parts` is given the winding of its first triangle.
 //! A point is inside if a ray from it leaves the parts more often than it enters them, or
-//! less often. So it does not matter that parts overlap or are inside out. Five rays vote, since
-//! one may slip through a crack or a small hole.
+//! less often. So it does not matter that parts overlap or are inside out. Unless every part is
+//! closed, five rays vote, since one may slip through a crack or a small hole.
 //!
 //! A line crosses a closed surface an even number of times, so the share of lines with an odd count
 //! is about the share of the surface that is missing (Crofton's formula). A line counts as a leak
@@ -13,13 +13,14 @@
 
 use std::cell::Cell;
 
+use super::DecompositionOptions;
+use super::parts::{self, Parts};
 use super::piece::{Piece, Sample, Triangle};
-use super::{DecompositionOptions, parts};
 use crate::geometry::hull::MAX_VERTICES;
 use crate::geometry::mesh::Storage;
 use crate::geometry::ray::meets_triangle;
 use crate::geometry::{Mesh, Shape};
-use crate::math::{Aabb, Vec3};
+use crate::math::{Aabb, Vec3, max};
 
 /// A part is a shell if more than this share of its lines leak. An open cup leaks about 15%, and a
 /// table's leg without ends 3%.
@@ -43,8 +44,6 @@ const VOTERS: [Vec3; 5] = [
 /// cube evenly however early they are cut off (a Weyl sequence).
 const WEYL: [u32; 6] =
     [0x6a09_e667, 0xbb67_ae85, 0x3c6e_f372, 0xa54f_f53a, 0x510e_527f, 0x9b05_688c];
-/// About how many points in a hull are tested to tell how full it is.
-const VOLUME_POINTS: f32 = 256.0;
 
 pub(super) struct Solid {
     pub options: DecompositionOptions,
@@ -55,6 +54,8 @@ pub(super) struct Solid {
     windings: Vec<i8>,
     /// For each triangle, whether it is given a thickness.
     shells: Vec<bool>,
+    /// Whether no part has a border, so that no ray can slip through.
+    is_watertight: bool,
     /// For each triangle, its area and that of all before it.
     areas: Vec<f64>,
     /// How many triangles rays have tested.
@@ -69,7 +70,7 @@ impl Solid {
             total += 0.5 * f64::from((b - a).cross(c - a).length());
             areas.push(total);
         }
-        let (parts, windings) = match &mesh.storage {
+        let Parts { firsts, windings, is_open } = match &mesh.storage {
             Storage::List(list) => parts::find(list),
             Storage::Field(_) => unreachable!("only a list of triangles is decomposed"),
         };
@@ -79,10 +80,11 @@ impl Solid {
             mesh,
             windings,
             shells: Vec::new(),
+            is_watertight: !is_open.contains(&true),
             areas,
             work: Cell::new(0),
         };
-        solid.mark_shells(&parts, lines);
+        solid.mark_shells(&firsts, if solid.is_watertight { 0 } else { lines });
         solid
     }
 
@@ -115,7 +117,7 @@ impl Solid {
         }
         for (winding, &part) in self.windings.iter_mut().zip(parts) {
             let [leaks, lines] = counts[part as usize];
-            let leaks = leaks + BORROWED_LINES * all[0] / all[1];
+            let leaks = leaks + BORROWED_LINES * all[0] / max(all[1], 1.0);
             let is_shell = *winding != 0 && leaks > MAX_LEAKS * (lines + BORROWED_LINES);
             *winding *= i8::from(!is_shell);
             self.shells.push(is_shell);
@@ -186,7 +188,7 @@ impl Solid {
             });
             let votes = &mut votes[usize::from(exits != 0)];
             *votes += 1;
-            if *votes > VOTERS.len() / 2 {
+            if self.is_watertight || *votes > VOTERS.len() / 2 {
                 break;
             }
         }
@@ -203,14 +205,15 @@ impl Solid {
         area as f32 * self.options.shell_thickness
     }
 
-    /// The share of a hull that the solid fills. `scaled` takes a point of it to the solid's space.
-    pub fn share_of(&self, hull: &Shape, scaled: &dyn Fn(Vec3) -> Vec3) -> f32 {
+    /// The share of a hull that the solid fills, from about `count` points in it. `scaled` takes
+    /// a point to the solid's space.
+    pub fn share_of(&self, hull: &Shape, count: f32, scaled: &dyn Fn(Vec3) -> Vec3) -> f32 {
         let ((vertices, triangles), center) = (hull.triangles(), hull.inner_center());
         let (mut due, mut tried, mut inside) = (0.5, 0, 0);
         for triangle in triangles {
             // Each face is the base of a cone, which gets points by its volume.
             let base @ [a, b, c] = triangle.map(|corner| vertices[corner as usize] - center);
-            due += VOLUME_POINTS * a.cross(b).dot(c) / (6.0 * hull.volume());
+            due += count * a.cross(b).dot(c) / (6.0 * hull.volume());
             while tried < due as u32 {
                 // The largest of three even numbers is spread like the cube root of one.
                 let [_, u, v, x, y, z] = weyl(tried);
@@ -233,16 +236,23 @@ impl Solid {
             let skin = self.mesh.facing(index).normal * half_thickness(index);
             piece.triangles.push(Triangle { corners: self.mesh.triangle(index), skin });
         }
-        let (has_shells, mut tried) = (self.has_shells(), 0);
+        let (has_shells, mut tried, mut outwards) = (self.has_shells(), 0, 1.0);
         while tried < count as u32 && self.work.get() <= BUDGETS[1] {
             let (triangle, point, _) = self.scatter(tried);
-            let front = self.mesh.facing(triangle).normal;
-            for normal in [front, -front] {
+            let winding = self.windings[triangle as usize];
+            let front = self.mesh.facing(triangle).normal * if winding < 0 { -1.0 } else { 1.0 };
+            // The side that was outside for the last sample is the likelier one.
+            for side in [outwards, -outwards] {
+                let normal = front * side;
                 let (point, step) =
                     (point + normal * half_thickness(triangle), normal * self.clearance());
-                if !(self.contains(point + step) || (has_shells && self.is_in_shell(point + step)))
-                {
-                    piece.samples.push(Sample { point: point - step, normal, area: 0.0 });
+                if self.contains(point + step) || (has_shells && self.is_in_shell(point + step)) {
+                    continue;
+                }
+                piece.samples.push(Sample::new(point - step, normal));
+                if self.is_watertight && winding != 0 {
+                    outwards = side;
+                    break;
                 }
             }
             tried += 1;

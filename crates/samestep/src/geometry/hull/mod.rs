@@ -116,7 +116,7 @@ impl Hull {
         let refined = Quickhull::new(&corners, 0.0, MAX_VERTICES)
             .filter(|_| !others.is_empty())
             .map(|hull| {
-                others.extend(rough.left_out().map(|index| points[index]));
+                others.extend(rough.left_out().iter().map(|&index| points[index as usize]));
                 hull.including(&others, tolerance, MAX_VERTICES)
             });
         let (vertices, loops) = faces::merge_coplanar(&refined.unwrap_or(rough), tolerance);

@@ -8,10 +8,10 @@
 //! 3. Each edge of the horizon is joined to the eye, and the removed facets' points are shared
 //!    among the new ones.
 //!
-//! The eye `p` sees the facet `abc` if `((b - a) × (c - a)) · (p - a) > 0`. That sign is computed
-//! in integers, from coordinates cut to a grid, so no two tests can contradict each other and the
-//! horizon is always one loop. Floating-point heights only choose the next eye. Since that is the
-//! highest of all, stopping at a vertex limit gives a good simplification.
+//! The eye `p` sees the facet `abc` if `((b - a) × (c - a)) · (p - a) > 0`. That sign is the one
+//! that integers give, from coordinates cut to a grid, so no two tests can contradict each other and
+//! the horizon is always one loop. A floating-point height stands in for it where that is safely far
+//! from zero. The eye is the highest of all, so stopping at a vertex limit simplifies well.
 //!
 //! Source: Barber, Dobkin and Huhdanpaa, "The Quickhull algorithm for convex hulls", 1996.
 
@@ -26,7 +26,8 @@ const GRID_NOISE: f64 = 8.0;
 /// About how many facets each new vertex adds, for the room that is made at first.
 const FACETS_PER_VERTEX: usize = 5;
 
-type Exact = [i128; 3];
+/// Ends a list of waiting points.
+const END: u32 = u32::MAX;
 
 /// A closed, convex, triangulated surface.
 pub(in crate::geometry) struct Quickhull {
@@ -35,6 +36,24 @@ pub(in crate::geometry) struct Quickhull {
     pub all_facets: Vec<Facet>,
     /// Grid cells per metre.
     scale: f64,
+    /// How many of the facets are not removed.
+    facet_count: usize,
+    /// The facets that have waiting points, in order.
+    occupied: Vec<usize>,
+    /// For each waiting point, the one that was given to its facet before it.
+    earlier: Vec<u32>,
+}
+
+/// Lists that each new vertex needs, kept for their memory.
+#[derive(Default)]
+struct Scratch {
+    /// The points that the removed facets held.
+    orphans: Vec<u32>,
+    /// Each edge's ends, and the facet beyond it.
+    horizon: Vec<[usize; 3]>,
+    pending: Vec<usize>,
+    /// By vertex, the new facets whose edges on the horizon start and end there.
+    sides: Vec<[usize; 2]>,
 }
 
 pub(in crate::geometry) struct Facet {
@@ -47,9 +66,8 @@ pub(in crate::geometry) struct Facet {
     /// In arbitrary units, for ranking.
     pub area: f64,
     pub removed: bool,
-    exact_normal: Exact,
-    /// The waiting points that lie above this facet, the highest of them and its height.
-    outside: Vec<u32>,
+    /// The last of the waiting points that lie above this facet, then the highest and its height.
+    outside: u32,
     highest: (usize, f64),
 }
 
@@ -86,7 +104,14 @@ impl Quickhull {
         }
         let all_facets =
             Vec::with_capacity(FACETS_PER_VERTEX * max_vertices.min(points.len()).min(64));
-        let mut hull = Self { points: seeds.map(|i| points[i]).into(), all_facets, scale };
+        let mut hull = Self {
+            points: seeds.map(|i| points[i]).into(),
+            all_facets,
+            scale,
+            facet_count: 0,
+            occupied: Vec::new(),
+            earlier: Vec::new(),
+        };
         hull.add_facet([0, 1, 2], [1, 2, 3]);
         hull.add_facet([1, 0, 3], [0, 3, 2]);
         hull.add_facet([2, 1, 3], [0, 1, 3]);
@@ -96,87 +121,108 @@ impl Quickhull {
 
     /// Grows the hull over more points, which must be of the same magnitude as the first ones.
     pub fn including(mut self, points: &[Vec64], tolerance: f64, max_vertices: usize) -> Self {
-        self.all_facets.iter_mut().for_each(Facet::clear);
-        self.assign_to_outside_sets(points, 0..points.len() as u32, 0);
+        let mut scratch = Scratch::default();
+        self.earlier = vec![END; points.len()];
+        self.assign_afresh(points, &(0..points.len() as u32).collect::<Vec<_>>());
         let mut checked_at = self.points.len();
         while self.vertex_count() < max_vertices {
-            let heights = self.all_facets.iter().map(|facet| facet.highest).enumerate();
-            let highest =
-                heights.reduce(|best, next| if next.1.1 > best.1.1 { next } else { best });
-            let Some((facet, (eye, _))) = highest.filter(|(_, (_, height))| *height > tolerance)
-            else {
+            let (mut next, mut highest) = (None, tolerance);
+            self.occupied.retain(|&index| {
+                let Facet { removed, highest: (eye, height), .. } = self.all_facets[index];
+                if !removed && height > highest {
+                    (next, highest) = (Some((index, eye)), height);
+                }
+                !removed
+            });
+            let Some((facet, eye)) = next else {
                 if checked_at == self.points.len() {
                     break;
                 }
                 // Beside a sharp edge, a point just above its own facet may be far above an older one.
                 checked_at = self.points.len();
-                let waiting: Vec<u32> = self.left_out().map(|index| index as u32).collect();
-                self.all_facets.iter_mut().for_each(Facet::clear);
-                self.assign_to_outside_sets(points, waiting.into_iter(), 0);
+                self.assign_afresh(points, &self.left_out());
                 continue;
             };
             let first_new = self.all_facets.len();
-            let orphans = self.add_vertex(points[eye], facet);
-            self.assign_to_outside_sets(
-                points,
-                orphans.into_iter().filter(|&i| i as usize != eye),
-                first_new,
-            );
+            self.add_vertex(points[eye], facet, &mut scratch);
+            scratch.orphans.retain(|&index| index as usize != eye);
+            self.assign_to_outside_sets(points, &scratch.orphans, first_new);
         }
         self
     }
 
     /// How many vertices are in use. By Euler's formula, that is two more than half the facets.
     pub fn vertex_count(&self) -> usize {
-        self.facets().count() / 2 + 2
+        self.facet_count / 2 + 2
     }
 
     /// The indices of the points that were left out although they lie outside.
-    pub fn left_out(&self) -> impl Iterator<Item = usize> {
-        self.facets().flat_map(|facet| &facet.outside).map(|&index| index as usize)
+    pub fn left_out(&self) -> Vec<u32> {
+        let mut indices = Vec::new();
+        self.facets().for_each(|facet| self.list_outside(facet, &mut indices));
+        indices
     }
 
     pub fn facets(&self) -> impl Iterator<Item = &Facet> {
         self.all_facets.iter().filter(|facet| !facet.removed)
     }
 
+    /// Appends a facet's waiting points, in the order in which it got them.
+    fn list_outside(&self, facet: &Facet, list: &mut Vec<u32>) {
+        let (start, mut index) = (list.len(), facet.outside);
+        while index != END {
+            list.push(index);
+            index = self.earlier[index as usize];
+        }
+        list[start..].reverse();
+    }
+
+    fn assign_afresh(&mut self, points: &[Vec64], indices: &[u32]) {
+        for facet in &mut self.all_facets {
+            (facet.outside, facet.highest) = (END, (0, 0.0));
+        }
+        self.occupied.clear();
+        self.assign_to_outside_sets(points, indices, 0);
+    }
+
     /// Hands each point to the facet, from `first` on, that it is highest above.
-    fn assign_to_outside_sets(
-        &mut self,
-        points: &[Vec64],
-        indices: impl Iterator<Item = u32>,
-        first: usize,
-    ) {
-        let floor = GRID_NOISE / self.scale;
-        for index in indices {
-            let (point, mut owner, mut highest) = (points[index as usize], None, floor);
-            for facet in self.all_facets[first..].iter_mut().filter(|facet| !facet.removed) {
+    fn assign_to_outside_sets(&mut self, points: &[Vec64], indices: &[u32], first: usize) {
+        let (floor, facets) = (GRID_NOISE / self.scale, &mut self.all_facets[first..]);
+        for &index in indices {
+            let (point, mut owner, mut highest) = (points[index as usize], usize::MAX, floor);
+            for (at, facet) in facets.iter().enumerate().filter(|(_, facet)| !facet.removed) {
                 let height = facet.height(point);
                 if height > highest {
-                    (owner, highest) = (Some(facet), height);
+                    (owner, highest) = (at, height);
                 }
             }
-            if let Some(facet) = owner {
-                facet.outside.push(index);
+            if let Some(facet) = facets.get_mut(owner) {
+                self.earlier[index as usize] = std::mem::replace(&mut facet.outside, index);
                 if highest > facet.highest.1 {
                     facet.highest = (index as usize, highest);
                 }
             }
         }
+        for (facet, index) in facets.iter().zip(first..) {
+            if facet.outside != END {
+                self.occupied.push(index);
+            }
+        }
     }
 
-    /// Replaces the facets that `eye` sees by a cone, and returns the points that they held.
-    fn add_vertex(&mut self, eye: Vec64, seen: usize) -> Vec<u32> {
+    /// Replaces the facets that `eye` sees by a cone.
+    fn add_vertex(&mut self, eye: Vec64, seen: usize, scratch: &mut Scratch) {
+        let Scratch { orphans, horizon, pending, sides } = scratch;
         let apex = self.points.len();
         self.points.push(eye);
-        let (mut orphans, mut horizon, mut pending) = (Vec::new(), Vec::new(), vec![seen]);
+        orphans.clear();
+        pending.push(seen);
         self.all_facets[seen].removed = true;
         while let Some(index) = pending.pop() {
-            let facet = &mut self.all_facets[index];
-            orphans.append(&mut facet.outside);
-            facet.clear();
-            let (corners, neighbours) = (facet.corners, facet.neighbours);
-            for (edge, neighbour) in neighbours.into_iter().enumerate() {
+            self.facet_count -= 1;
+            self.list_outside(&self.all_facets[index], orphans);
+            let Facet { corners, neighbours, .. } = self.all_facets[index];
+            for (edge, &neighbour) in neighbours.iter().enumerate() {
                 if self.all_facets[neighbour].removed {
                     continue;
                 }
@@ -184,32 +230,29 @@ impl Quickhull {
                     self.all_facets[neighbour].removed = true;
                     pending.push(neighbour);
                 } else {
-                    horizon.push((corners[edge], corners[(edge + 1) % 3], neighbour));
+                    horizon.push([corners[edge], corners[(edge + 1) % 3], neighbour]);
                 }
             }
         }
 
         // The horizon is one simple loop, so each of its vertices starts one edge and ends one.
-        let first = self.all_facets.len();
-        let (mut starting, mut ending) = (vec![0; apex], vec![0; apex]);
-        for (index, &(from, to, _)) in horizon.iter().enumerate() {
-            (starting[from], ending[to]) = (first + index, first + index);
+        sides.resize(apex, [0; 2]);
+        for (&[from, to, _], facet) in horizon.iter().zip(self.all_facets.len()..) {
+            (sides[from][0], sides[to][1]) = (facet, facet);
         }
-        for (from, to, neighbour) in horizon {
+        for [from, to, neighbour] in horizon.drain(..) {
             let outer = &mut self.all_facets[neighbour];
             let edge = outer.corners.iter().position(|&corner| corner == to).unwrap_or(0);
-            outer.neighbours[edge] = starting[from];
-            self.add_facet([from, to, apex], [neighbour, starting[to], ending[from]]);
+            outer.neighbours[edge] = sides[from][0];
+            self.add_facet([from, to, apex], [neighbour, sides[to][0], sides[from][1]]);
         }
-        orphans
     }
 
     fn add_facet(&mut self, corners: [usize; 3], neighbours: [usize; 3]) {
-        let (u, v) = (self.span(corners[0], corners[1]), self.span(corners[0], corners[2]));
-        let [x, y, z] =
-            [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]];
-        let (exact_normal, rounded) = ([x, y, z], Vec64::new(x as f64, y as f64, z as f64));
+        let [x, y, z] = self.exact_normal(corners);
+        let rounded = Vec64::new(x.rounded(), y.rounded(), z.rounded());
         let (normal, area) = (rounded.unit(), rounded.length());
+        self.facet_count += 1;
         self.all_facets.push(Facet {
             corners,
             neighbours,
@@ -217,28 +260,60 @@ impl Quickhull {
             offset: normal.dot(self.points[corners[0]]),
             area,
             removed: false,
-            exact_normal,
-            outside: Vec::new(),
+            outside: END,
             highest: (0, 0.0),
         });
     }
 
     fn is_visible(&self, point: usize, facet: usize) -> bool {
         let facet = &self.all_facets[facet];
-        let span = self.span(facet.corners[0], point);
-        (0..3).map(|axis| facet.exact_normal[axis] * span[axis]).sum::<i128>() > 0
+        let height = facet.height(self.points[point]);
+        if height.abs() * self.scale > GRID_NOISE {
+            return height > 0.0;
+        }
+        let (normal, span) = (self.exact_normal(facet.corners), self.span(facet.corners[0], point));
+        (0..3).map(|axis| normal[axis].whole() * i128::from(span[axis])).sum::<i128>() > 0
+    }
+
+    fn exact_normal(&self, [a, b, c]: [usize; 3]) -> [Minor; 3] {
+        let (u, v) = (self.span(a, b), self.span(a, c));
+        let minor = |i: usize, j: usize| Minor::of(u[i], v[j], u[j], v[i]);
+        [minor(1, 2), minor(2, 0), minor(0, 1)]
     }
 
     /// The vector between two points, on the grid.
-    fn span(&self, from: usize, to: usize) -> Exact {
-        let cell = |value: f64| i128::from((value * self.scale) as i64);
+    #[inline]
+    fn span(&self, from: usize, to: usize) -> [i64; 3] {
+        let cell = |value: f64| (value * self.scale) as i64;
         let (from, to) = (self.points[from], self.points[to]);
         [cell(to.x) - cell(from.x), cell(to.y) - cell(from.y), cell(to.z) - cell(from.z)]
     }
 }
 
-impl Facet {
-    fn clear(&mut self) {
-        (self.outside, self.highest) = (Vec::new(), (0, 0.0));
+/// A difference of two products, as `high · 2⁴⁰ + low`. WebAssembly is slow with an `i128`.
+#[derive(Clone, Copy)]
+struct Minor {
+    high: i64,
+    low: i64,
+}
+
+impl Minor {
+    /// `a b - c d`, exactly, for factors under 2⁴¹.
+    #[inline]
+    fn of(a: i64, b: i64, c: i64, d: i64) -> Self {
+        const MASK: i64 = (1 << 20) - 1;
+        let low = (a & MASK) * b - (c & MASK) * d;
+        let high = (a >> 20) * b - (c >> 20) * d + (low >> 20);
+        Self { high: high >> 20, low: (high & MASK) << 20 | low & MASK }
+    }
+
+    fn whole(self) -> i128 {
+        i128::from(self.high) << 40 | i128::from(self.low)
+    }
+
+    /// Both parts convert exactly, so this rounds once.
+    #[inline]
+    fn rounded(self) -> f64 {
+        self.high as f64 * (1u64 << 40) as f64 + self.low as f64
     }
 }
