@@ -3,7 +3,7 @@ export interface Native {
   free(): void;
 }
 
-const natives = new WeakMap<object, Native>();
+let nativeIn: (handle: unknown) => Native | undefined;
 
 /** @internal The engine's side of a handle, which is checked since plain JavaScript may call. */
 export function nativeOf<T extends Native>(
@@ -11,7 +11,7 @@ export function nativeOf<T extends Native>(
   type: { prototype: T },
   noun: string,
 ): T {
-  const native = natives.get(handle as object);
+  const native = nativeIn(handle);
   if (native && Object.getPrototypeOf(native) === type.prototype) return native as T;
   throw new Error(
     handle instanceof Handle && !native
@@ -22,14 +22,20 @@ export function nativeOf<T extends Native>(
 
 /** Something that lives in the engine's memory. */
 export abstract class Handle {
+  #held: Native | undefined;
+
+  static {
+    nativeIn = (handle) => (handle instanceof Handle && #held in handle ? handle.#held : undefined);
+  }
+
   /** @internal */
   constructor(native: Native) {
-    natives.set(this, native);
+    this.#held = native;
   }
 
   /** Frees its memory now. Otherwise the garbage collector does, at some later time. */
   dispose(): void {
-    natives.get(this)?.free();
-    natives.delete(this);
+    this.#held?.free();
+    this.#held = undefined;
   }
 }

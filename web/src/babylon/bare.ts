@@ -44,9 +44,17 @@ function putPose({ position, rotation }: Pose): void {
 }
 
 export function createShape(engine: Engine, def: ShapeDef): Shape {
-  if (def.type === "sphere") return new Shape(wasm.Shape.bare_sphere(def.radius));
-  if (def.type !== "cuboid") return engine.createShape(def);
-  return new Shape(wasm.Shape.bare_cuboid(...(def.halfExtents as Vec3)));
+  switch (def.type) {
+    case "cuboid":
+      return new Shape(wasm.Shape.bare_cuboid(...(def.halfExtents as Vec3)));
+    case "sphere":
+      return new Shape(wasm.Shape.bare_sphere(def.radius));
+    case "capsule":
+    case "cylinder":
+      return new Shape(wasm.Shape[`bare_${def.type}`](def.radius, def.height));
+    default:
+      return engine.createShape(def);
+  }
 }
 
 export function addBody(world: World, kind: BodyKind, pose: Pose, angularDamping: number): BodyId {
@@ -102,9 +110,9 @@ export function awakeIds(world: World): Float64Array {
   return nativeWorld(world).awake_ids();
 }
 
-/** A {@link ROW} for each id, as of the last tick. */
-export function readPoses(world: World, ids: Float64Array): Float64Array {
-  return nativeWorld(world).bare_poses(ids);
+/** A {@link ROW} for each id, as of the last tick or where a match draws it. */
+export function readPoses(world: World, ids: Float64Array, asDrawn = false): Float64Array {
+  return nativeWorld(world).bare_poses(ids, asDrawn);
 }
 
 /** What a ray sees. */

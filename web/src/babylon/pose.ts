@@ -8,6 +8,8 @@ import type { Pose as EnginePose } from "../types/math.js";
 const ROUNDING = 1e-6;
 /** Likewise for coordinates, in metres. It covers a few 64-bit roundings at the widest bounds. */
 const SAME_PLACE = 1e-7;
+/** Less than this is what is left when two rounded numbers cancel. */
+const NOISE = 1e-9;
 
 /** A position and a rotation in Babylon's types. The engine takes it as it is. */
 export class Pose {
@@ -72,6 +74,23 @@ export class Pose {
   compose(inner: Pose): Pose {
     return new Pose(this.place(inner.position), this.rotation.multiply(inner.rotation));
   }
+}
+
+/**
+ * Rounds a local vector or a rotation in place to the engine's 32 bits, and what is all but 0 to 0.
+ * Babylon works such numbers out with `Math.sin`, as it does a round mesh's box, and the bits in
+ * which browsers differ must not reach the world or a match's state.
+ */
+export function rounded<T extends Vector3 | Quaternion>(value: T): T {
+  const round = (part: number) => (Math.abs(part) < NOISE ? 0 : Math.fround(part));
+  value.x = round(value.x);
+  value.y = round(value.y);
+  value.z = round(value.z);
+  if (!(value instanceof Quaternion)) return value;
+  value.w = round(value.w);
+  // Those bits also decide which of its two signs Babylon gives a rotation.
+  const isNegative = (value.w || value.x || value.y || value.z) < 0;
+  return isNegative ? rounded(value.scaleInPlace(-1) as T) : value;
 }
 
 function isSameTurn(a: Quaternion, b: Quaternion): boolean {

@@ -7,10 +7,10 @@ import type { TransformNode } from "@babylonjs/core/Meshes/transformNode.js";
 import type { Node } from "@babylonjs/core/node.js";
 
 import type { Engine } from "../engine.js";
-import { bodyIndex, POSE_STRIDE } from "../poses.js";
 import type { BodyId } from "../types/definitions.js";
 import type { WorldEvent } from "../types/reports.js";
 import { World } from "../world.js";
+import { ROW } from "./bare.js";
 import { ActiveSet, posesOf } from "./body/active-set.js";
 import { BodyInstance } from "./body/instance.js";
 import { MassCalculator } from "./body/mass.js";
@@ -33,14 +33,14 @@ export class Simulation {
   readonly shapeMaker: ShapeMaker;
   readonly massCalculator: MassCalculator;
   readonly instances = new Map<BodyId, BodyInstance>();
-  readonly active = new ActiveSet();
+  readonly history = new History();
+  readonly active = new ActiveSet(this.history);
   /** Those that no body has had yet, oldest first. A match counts them among its start's. */
   readonly unusedShapes = new Set<PluginShape>();
   /** The bodies whose shapes have changed since the engine was told. */
   readonly staleBodies = new Set<BodyInstance>();
   /** Those that have a trigger. */
   readonly triggerBodies = new Set<BodyInstance>();
-  readonly history = new History();
   readonly nodes: NodeKeeper = new NodeKeeper(this);
   /** The bodies that a rollback has changed, until their nodes follow. */
   readonly rewound = new Set<BodyInstance>();
@@ -167,7 +167,10 @@ export class Simulation {
     this.tickRate = this.world.settings.tickRate;
     const poses = posesOf(this.world, stirred);
     const moved = stirred.filter((it, row) => it.sync.catchUp(poses, row) || this.rewound.has(it));
-    for (const instance of this.rewound) instance.useShapes();
+    for (const instance of this.rewound) {
+      instance.useShapes();
+      instance.character?.assume(instance.state.stance?.character);
+    }
     this.rewound.clear();
     for (const instance of parentsFirst(new Set([...moved, ...this.active.members]))) {
       if (instance.isRemoved) continue;
@@ -213,14 +216,15 @@ export class Simulation {
   }
 
   /** Moves the nodes to the poses at which a match draws the bodies. */
-  draw(poses: Float64Array): void {
-    const pose = new Pose();
-    const poseOf = ({ native }: BodyInstance) =>
-      pose.read(poses, bodyIndex(native.id) * POSE_STRIDE);
+  draw(): void {
+    this.active.takeWoken(this.world);
+    const [{ stirred }, members, pose] = [this.active, new Set(this.active.members), new Pose()];
+    const poses = posesOf(this.world, stirred, true);
+    const rows = new Map(stirred.map((instance, row) => [instance, ROW * row]));
+    const poseOf = (instance: BodyInstance) => pose.read(poses, rows.get(instance) ?? NaN);
     const isOff = (instance: BodyInstance) =>
       !instance.body.disableSync && !poseOf(instance).equals(instance.sync.poseAt(1));
-    const { stirred, members } = this.active;
-    for (const instance of parentsFirst(new Set([...members, ...stirred.filter(isOff)]))) {
+    for (const instance of parentsFirst(stirred.filter((it) => members.has(it) || isOff(it)))) {
       instance.sync.draw(poseOf(instance));
       if (instance.body.numInstances > 0) this.#staleMeshes.add(instance.body.transformNode);
     }

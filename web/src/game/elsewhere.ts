@@ -2,7 +2,7 @@
 //
 // A repeat follows within a millisecond, in the same browser, so rules that read the clock or call
 // `Math.sin` would pass. While they run, those functions are therefore replaced. Only rules whose
-// result depends on them are found out, and the calls are noted to name a likely cause.
+// result depends on them are found out, and the calls are noted as suspects.
 
 /** Those whose last bit the language leaves to each browser. */
 const INEXACT = (
@@ -16,12 +16,24 @@ const FIRST_DRAWS = [0, 1 - Number.EPSILON, undefined];
 
 type Call = (...numbers: number[]) => number;
 
-export class Elsewhere {
-  /** How often each tick has run, and which of the functions it has called. */
-  readonly #ticks = new Map<number, { runs: number; called: Set<string> }>();
+/** What is known of a tick: how often it has run, and what its first run got from each function. */
+interface TickRecord {
+  runs: number;
+  results: Map<string, number[]>;
+}
 
-  called(tick: number): string[] {
-    return [...(this.#ticks.get(tick)?.called ?? [])];
+export class Elsewhere {
+  readonly #ticks = new Map<number, TickRecord>();
+
+  /** @param varied The functions to vary, if not all. The others repeat a tick's first results. */
+  constructor(private readonly varied?: readonly string[]) {}
+
+  /** The functions that a tick has called. The inexact ones count as one suspect, and come last. */
+  suspects(tick: number): string[][] {
+    const called = [...(this.#ticks.get(tick)?.results.keys() ?? [])];
+    const inexact = called.filter((name) => INEXACT.some((key) => name === `Math.${key}`));
+    const others = called.filter((name) => !inexact.includes(name)).map((name) => [name]);
+    return inexact.length > 0 ? [...others, inexact] : others;
   }
 
   forget(tick: number): void {
@@ -29,7 +41,7 @@ export class Elsewhere {
   }
 
   run<Result>(tick: number, rules: () => Result): Result {
-    const record = this.#ticks.get(tick) ?? { runs: 0, called: new Set<string>() };
+    const record = this.#ticks.get(tick) ?? { runs: 0, results: new Map<string, number[]>() };
     this.#ticks.set(tick, record);
     const repeat = record.runs++;
     let firstDraw = FIRST_DRAWS[(repeat - 1) % FIRST_DRAWS.length];
@@ -39,12 +51,18 @@ export class Elsewhere {
       return drawn;
     };
     const later = (time: number): number => time + repeat * LATER_MS;
-    const alter = (owner: object, title: string, key: string, change: Call): (() => void) =>
-      replace(owner, key, (real: Call) => (...numbers: number[]) => {
-        record.called.add(`${title}.${key}`);
-        const value = real.apply(owner, numbers);
-        return repeat === 0 ? value : change(value);
+    const alter = (owner: object, title: string, key: string, change: Call): (() => void) => {
+      const name = `${title}.${key}`;
+      const isVaried = this.varied?.includes(name) ?? true;
+      let calls = 0;
+      return replace(owner, key, (real: Call) => (...numbers: number[]) => {
+        const [value, results] = [real.apply(owner, numbers), record.results.get(name) ?? []];
+        record.results.set(name, results);
+        if (isVaried) return repeat === 0 ? value : change(value);
+        // A function of its arguments repeats itself, and may be called with others.
+        return numbers.length > 0 ? value : (results[calls++] ??= value);
       });
+    };
     const undo = [
       alter(Math, "Math", "random", draw),
       ...INEXACT.map((key) => alter(Math, "Math", key, nudge)),

@@ -32,8 +32,8 @@ export interface Desync {
   reports?: { seat: number; replay: Uint8Array<ArrayBuffer> }[];
 }
 
-/** Differences that a message spells out, and the characters of each value. */
-const [SHOWN, LONGEST] = [8, 120];
+/** Differences that a message spells out, the characters of each value, and those before a change. */
+const [SHOWN, LONGEST, LEAD] = [8, 120, 40];
 
 /** The same inputs gave different states: on two peers, or in two runs of a sync test. */
 export class DesyncError extends Error {
@@ -63,7 +63,15 @@ export class DesyncError extends Error {
 }
 
 function describe({ body, field, values }: Difference): string {
-  const brief = values.map((text) => (text.length > LONGEST ? `${text.slice(0, LONGEST)}…` : text));
+  const [first, second] = values;
+  let same = 0;
+  while (same < first.length && first[same] === second[same]) same++;
+  // Long values are shown from shortly before where they part.
+  const start = same < LONGEST - LEAD ? 0 : same - LEAD;
+  const brief = values.map((text) => {
+    const end = start + LONGEST;
+    return `${start > 0 ? "…" : ""}${text.slice(start, end)}${text.length > end ? "…" : ""}`;
+  });
   const place = body === undefined ? field : `body ${JSON.stringify(body)}: ${field}`;
   return `${place}: ${brief.join(" vs ")}`;
 }

@@ -15,6 +15,19 @@ export type InputOf<Schema extends InputSchema> = {
   -readonly [Key in keyof Schema]: Schema[Key] extends "boolean" ? boolean : number;
 };
 
+/**
+ * What a page gives as an input: any of the fields. TypeScript lets a callback return fields too
+ * many, so `Given` is inferred as those that it returns, and a misspelt one has no valid value.
+ */
+export type GivenInput<Schema extends InputSchema, Given extends string> = Partial<
+  InputOf<Schema>
+> &
+  Unknown<Schema, Given>;
+
+type Unknown<Schema, Given extends string> = {
+  [Key in Given]?: Key extends keyof Schema ? unknown : never;
+};
+
 /** A match's 64, less one for the length. */
 const MAX_BYTES = 63;
 const AXIS_STEPS = 127;

@@ -21,10 +21,16 @@ const FREEZE_MS = 3000;
  * Takes the seat of an invite from `samestep relay` or `samestep serve`. It resolves once the relay
  * has answered, which may be long before the other players come.
  */
-export async function join<State, Schema extends InputSchema, Event, Level>(
+export async function join<
+  State,
+  Schema extends InputSchema,
+  Event,
+  Level,
+  Given extends string = never,
+>(
   invite: string,
   game: Game<State, Schema, Event, Level>,
-  options: SeatOptions<State, Schema, Event> = {},
+  options: SeatOptions<State, Schema, Event, Given> = {},
 ): Promise<Match<State>> {
   checkGame(game);
   checkFields("options", options, SEAT_FIELDS);

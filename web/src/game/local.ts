@@ -110,10 +110,11 @@ export class LocalMatch<State, Schema extends InputSchema, Event, Level> extends
   }
 
   /** Seats a peer. Without an `input` it is a bot that presses things at random. */
-  join(
+  join<Given extends string = never>(
     seat: number,
-    { line, ...options }: SeatOptions<State, Schema, Event> & { line?: Line } = {},
+    given: SeatOptions<State, Schema, Event, Given> & { line?: Line } = {},
   ): Match<State> {
+    const { line, ...options }: SeatOptions<State, Schema, Event> & { line?: Line } = given;
     checkFields("options", options, { ...SEAT_FIELDS, line: "object" });
     whole("the seat", seat, 0, 255);
     const { engine, game } = this;

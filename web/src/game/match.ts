@@ -5,7 +5,7 @@ import { WorldView } from "../world-view.js";
 import { encode } from "./data/encode.js";
 import type { Setup } from "./definition.js";
 import type { DesyncError } from "./errors.js";
-import type { InputOf, InputSchema } from "./input.js";
+import type { GivenInput, InputSchema } from "./input.js";
 
 /**
  * Where a peer is in its match. `loading` is a late join. `rematch` lasts for one update, with the
@@ -49,12 +49,17 @@ export interface Stats {
 type Listener<Notice, Of> = (notice: Notice, match: Of) => void;
 
 /** What a page gives to its seat, and wants to hear of it. */
-export interface SeatOptions<State, Schema extends InputSchema, Event> {
+export interface SeatOptions<
+  State,
+  Schema extends InputSchema,
+  Event,
+  Given extends string = never,
+> {
   /**
    * Reads the controls, in each update. A missing field is false or 0. A boolean that is true in
    * any update reaches the next tick.
    */
-  input?: (match: Match<State>) => Partial<InputOf<Schema>>;
+  input?: (match: Match<State>) => GivenInput<Schema, Given>;
   /** Up to 512 bytes, such as a loadout, for everyone's {@link Setup.seats}. */
   seatData?: string;
   onStatus?: Listener<Status, Match<State>>;

@@ -8,12 +8,12 @@ import { checkGame, type Game, type Moment, type Setup } from "./definition.js";
 import { Elsewhere } from "./elsewhere.js";
 import { loadGames } from "./engine.js";
 import { type Difference, DesyncError, RulesError } from "./errors.js";
-import type { InputOf, InputSchema } from "./input.js";
+import { type GivenInput, InputCodec, type InputSchema } from "./input.js";
 import { Rng } from "./random.js";
 import type { RawMoment } from "./replay.js";
 import { Runner, type Surround } from "./runner.js";
 
-export interface SyncTestOptions<State, Schema extends InputSchema> {
+export interface SyncTestOptions<State, Schema extends InputSchema, Given extends string = never> {
   /** The default is 600. */
   ticks?: number;
   /** The ticks that each rollback covers. The default is 8. */
@@ -25,7 +25,7 @@ export interface SyncTestOptions<State, Schema extends InputSchema> {
   settings?: string;
   seatData?: string[];
   /** A seat's input for the tick after `moment`, or none if it is empty. The default is random. */
-  input?: (seat: number, moment: Moment<State>) => Partial<InputOf<Schema>> | undefined;
+  input?: (seat: number, moment: Moment<State>) => GivenInput<Schema, Given> | undefined;
   /** Its commands for that tick. */
   commands?: (seat: number, moment: Moment<State>) => readonly unknown[] | undefined;
 }
@@ -42,59 +42,142 @@ interface Mismatch {
   differences: Difference[];
 }
 
+/** What the seats did in one tick. */
+type Turn = { input: Uint8Array | undefined; commands: Uint8Array[] }[];
+
 /**
  * Builds a game's start twice, and after every tick rolls back and simulates again, as if on another
  * machine. It rejects with a `DesyncError` that names the first tick that differs, and what does.
  */
-export async function syncTest<State, Schema extends InputSchema, Event, Level>(
+export async function syncTest<
+  State,
+  Schema extends InputSchema,
+  Event,
+  Level,
+  Given extends string = never,
+>(
   game: Game<State, Schema, Event, Level>,
-  options: SyncTestOptions<State, Schema> = {},
+  options: SyncTestOptions<State, Schema, Given> = {},
 ): Promise<SyncTestResult<State>> {
   checkGame(game);
   const { setup, ticks, depth } = readOptions(options);
-  const elsewhere = new Elsewhere();
-  const [runner, start] = await buildTwice(await loadGames(), game, setup, elsewhere);
+  const trial = { engine: await loadGames(), game, setup, depth };
+  const [elsewhere, turns, turnAfter] = [
+    new Elsewhere(),
+    [] as Turn[],
+    playersOf(game.input, setup, options),
+  ];
+  const outcome = await play(
+    trial,
+    elsewhere,
+    ticks,
+    (before) => (turns[before.tick] = turnAfter(before)),
+  );
+  if (!("differences" in outcome)) return outcome;
+
+  const { tick, differences } = outcome;
+  const cause = await findCause(elsewhere.suspects(tick), async (varied) => {
+    const again = await play(
+      trial,
+      new Elsewhere(varied),
+      turns.length,
+      (before) => turns[before.tick] ?? [],
+    );
+    if ("differences" in again) return true;
+    again.world.dispose();
+    return false;
+  });
+  const fault =
+    tick === 0
+      ? "the start differs when it is built again"
+      : `tick ${tick} differs when it is simulated again`;
+  throw new DesyncError({ message: `${fault}; ${cause}`, tick, differences });
+}
+
+/**
+ * A tick may call `Math.sin` for a mesh and `Math.random` for a spark, and fail for neither. So the
+ * test is played again with no suspect varied, and then with each.
+ */
+async function findCause(
+  suspects: string[][],
+  failsWith: (varied: string[]) => Promise<boolean>,
+): Promise<string> {
+  const outside = "look for something that is kept outside the state and the world";
+  // Rules that throw only the second time keep something too.
+  const fails = (varied: string[]) => failsWith(varied).catch(() => true);
+  if (suspects.length === 0 || (await fails([]))) return outside;
+  for (const names of suspects) if (await fails(names)) return `it called ${names.join(", ")}`;
+  return `${outside}, or at its calls of ${suspects.flat().join(", ")}`;
+}
+
+function playersOf<State, Schema extends InputSchema>(
+  schema: Schema,
+  { seats, seed }: Setup,
+  { input, commands }: SyncTestOptions<State, Schema>,
+): (before: Moment<State>) => Turn {
+  const codec = new InputCodec(schema);
+  const bots = seats.map((_, seat) => codec.bot(new Rng(seed).stream(seat)));
+  return (before) =>
+    bots.map((bot, seat) => {
+      try {
+        const list = commands?.(seat, before) ?? [];
+        if (!Array.isArray(list)) throw invalid("what options.commands gave", list, "an array");
+        const encoded = list.map((command) => encode(command, "the command"));
+        const values = input ? input(seat, before) : bot(before.tick);
+        return { input: values && codec.encode(values), commands: encoded };
+      } catch (cause) {
+        throw new RulesError("input", before.tick + 1, cause);
+      }
+    });
+}
+
+interface Trial<State, Schema extends InputSchema, Event, Level> {
+  engine: Engine;
+  game: Game<State, Schema, Event, Level>;
+  setup: Setup;
+  depth: number;
+}
+
+async function play<State, Schema extends InputSchema, Event, Level>(
+  { engine, game, setup, depth }: Trial<State, Schema, Event, Level>,
+  elsewhere: Elsewhere,
+  ticks: number,
+  turnAfter: (before: Moment<State>) => Turn,
+): Promise<SyncTestResult<State> | Mismatch> {
+  const surround: Surround = (tick, rules) => elsewhere.run(tick, rules);
+  const [, first] = await Runner.build(engine, game, { setup }, surround);
+  const [runner, start] = await Runner.build(engine, game, { setup }, surround);
+  const differences = first.diff(start) as Difference[];
+  first.free();
   const test = wasm.GameTest.create(start, setup.players, depth);
   const world = new WorldView(test.world());
   const moment = (): Moment<State> => {
     const { tick, state } = test.moment() as RawMoment;
     return { tick, state: decode(state) as State, world };
   };
-  const bots = setup.seats.map((_, seat) => runner.inputs.bot(new Rng(setup.seed).stream(seat)));
-  const { input = (seat: number, { tick }: Moment<State>) => bots[seat]?.(tick), commands } =
-    options;
-  const prepare = (seat: number, before: Moment<State>): Uint8Array | undefined => {
-    try {
-      const list = commands?.(seat, before) ?? [];
-      if (!Array.isArray(list)) throw invalid("what options.commands gave", list, "an array");
-      for (const command of list) {
-        test.add_command(seat, encode(command, "the command"));
-      }
-      const values = input(seat, before);
-      return values && runner.inputs.encode(values);
-    } catch (cause) {
-      throw new RulesError("input", before.tick + 1, cause);
-    }
-  };
-
+  let [mismatch, hasPassed] = [
+    differences.length > 0 ? { tick: 0, differences } : undefined,
+    false,
+  ];
   try {
-    for (let count = 0; count < ticks; count++) {
-      const before = moment();
-      const inputs = setup.seats.map((_, seat) => prepare(seat, before));
-      const mismatch = runner.guard(() => test.advance(inputs) as Mismatch | undefined);
-      if (mismatch) throw failure(mismatch, elsewhere);
-      elsewhere.forget(before.tick - depth);
+    for (let tick = 0; tick < ticks && !mismatch; tick++) {
+      elsewhere.forget(tick - depth - 1);
+      const inputs = turnAfter(moment()).map(({ input, commands }, seat) => {
+        for (const command of commands) test.add_command(seat, command);
+        return input;
+      });
+      mismatch = runner.guard(() => test.advance(inputs) as Mismatch | undefined);
     }
-  } catch (error) {
-    world.dispose();
-    test.free();
-    throw error;
+    if (mismatch) return mismatch;
+    const end = { ...moment(), checksum: test.checksum() };
+    hasPassed = true;
+    return { ...end, replay: test.finish() as Uint8Array<ArrayBuffer> };
+  } finally {
+    if (!hasPassed) {
+      world.dispose();
+      test.free();
+    }
   }
-  return {
-    ...moment(),
-    checksum: test.checksum(),
-    replay: test.finish() as Uint8Array<ArrayBuffer>,
-  };
 }
 
 function readOptions<State, Schema extends InputSchema>(
@@ -119,33 +202,4 @@ function readOptions<State, Schema extends InputSchema>(
     ticks: whole("options.ticks", ticks, 0, 2 ** 31 - 1),
     depth: whole("options.depth", depth, 1, 600),
   };
-}
-
-async function buildTwice<State, Schema extends InputSchema, Event, Level>(
-  engine: Engine,
-  game: Game<State, Schema, Event, Level>,
-  setup: Setup,
-  elsewhere: Elsewhere,
-): Promise<[Runner<State, Schema, Event, Level>, wasm.GameStart]> {
-  const surround: Surround = (tick, rules) => elsewhere.run(tick, rules);
-  const [, first] = await Runner.build(engine, game, { setup }, surround);
-  const [runner, second] = await Runner.build(engine, game, { setup }, surround);
-  const differences = first.diff(second) as Difference[];
-  first.free();
-  if (differences.length === 0) return [runner, second];
-  second.free();
-  throw failure({ tick: 0, differences }, elsewhere);
-}
-
-function failure({ tick, differences }: Mismatch, elsewhere: Elsewhere): DesyncError {
-  const called = elsewhere.called(tick);
-  const fault =
-    tick === 0
-      ? "the start differs when it is built again"
-      : `tick ${tick} differs when it is simulated again`;
-  const cause =
-    called.length > 0
-      ? `it called ${called.join(", ")}`
-      : "look for something that is kept outside the state and the world";
-  return new DesyncError({ message: `${fault}; ${cause}`, tick, differences });
 }

@@ -78,7 +78,7 @@ export interface HeightFieldDef {
 
 /** How two colliders' values become one. The higher priority wins, then the rule listed first. */
 export type Combine =
-  "average" | "minimum" | "maximum" | "multiply" | "geometricMean" | "unspecified";
+  "average" | "minimum" | "maximum" | "multiply" | "geometricMean" | "sum" | "unspecified";
 
 /** Two colliders meet when each one's groups share a bit with the other's mask. */
 export interface FilterDef {

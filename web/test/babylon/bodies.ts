@@ -44,6 +44,26 @@ both("a zero moment of inertia locks its axis", (stage) => {
   near(body.getAngularVelocity(), v(0.5, 0, 0.125), 1e-3);
 });
 
+ours("a plain shape weighs what the engine says of it within a container", (stage) => {
+  const [low, high, { scene }] = [v(1, 0.5, 2), v(1, 2, 2), stage];
+  const shapes = [
+    new B.PhysicsShapeBox(low, B.Quaternion.Identity(), v(1, 2, 3), scene),
+    new B.PhysicsShapeSphere(low, 0.7, scene),
+    new B.PhysicsShapeCapsule(low, high, 0.3, scene),
+    new B.PhysicsShapeCylinder(low, high, 0.3, scene),
+  ];
+  for (const shape of shapes) {
+    const container = new B.PhysicsShapeContainer(scene);
+    container.addChild(shape);
+    const [plain, held] = [shape, container].map((it) =>
+      stage.body(DYNAMIC, v(), it).computeMassProperties(),
+    );
+    for (const key of ["mass", "centerOfMass", "inertia", "inertiaOrientation"] as const) {
+      near(plain?.[key], held?.[key] ?? NaN, key === "mass" ? 1e-3 : 1e-6);
+    }
+  }
+});
+
 both("an impulse turns a body about the centre of mass it was given", (stage) => {
   const body = stage.body(DYNAMIC, v(3));
   body.setMassProperties({ mass: 2, centerOfMass: v(0, -0.25) });

@@ -10,7 +10,7 @@ import { defineGame, loadReplay, localMatch, syncTest } from "../../src/game/ind
 import { loadEngine, type World } from "../../src/index.js";
 import { runExamples } from "../support/examples.js";
 import { Arena, picture } from "./arena.js";
-import { at, DYNAMIC, near, newStage, ours, v } from "./stage.js";
+import { ANIMATED, at, DYNAMIC, near, newStage, ours, v } from "./stage.js";
 
 const engine = await loadEngine();
 const setup = { players: 1, seed: 1, settings: "", seats: [""], round: 0 };
@@ -202,6 +202,122 @@ test("the sync test passes sound rules, and names the mesh that chance has pushe
     else await assert.rejects(testing, /tick 20 .*body "shot 20"/s);
     scene.getEngine().dispose();
   }
+});
+
+test("the last bits of Babylon's own trigonometry reach neither the world nor the state", async () => {
+  const { scene, plugin } = newStage();
+  const { SPHERE, CYLINDER, CAPSULE, BOX } = B.PhysicsShapeType;
+  const createNode = (name: string) => {
+    const kind = Number(name) % 4;
+    const mesh =
+      kind === 0
+        ? B.CreateSphere(name, { segments: 3, diameter: 0.7 }, scene)
+        : B.CreateCylinder(name, { tessellation: 5 + kind, diameter: 0.3 }, scene);
+    mesh.rotation.set(Math.PI / 2, (Number(name) * Math.PI) / 4, 0);
+    const type = [SPHERE, CYLINDER, CAPSULE, BOX][kind] ?? BOX;
+    return new B.PhysicsAggregate(mesh, type, { mass: 1 }).transformNode;
+  };
+  const rules = plugin.rules(scene, {
+    ...BASICS,
+    createNode,
+    advance({ world, tick }) {
+      createNode(String(tick));
+      world.step();
+    },
+  });
+  assert.equal((await syncTest(defineGame(rules), { ticks: 12, depth: 2 })).tick, 12);
+  scene.getEngine().dispose();
+});
+
+/** A hero who is carried by a platform, walks off it, crouches, and pushes crates. */
+function heroGame() {
+  const stage = newStage();
+  const { scene, plugin } = stage;
+  stage.floor();
+  const platform = stage.body(ANIMATED, v(0, 0.1), stage.box(v(3, 0.2, 3)));
+  platform.setLinearVelocity(v(0, 0, 1));
+  for (const z of [0, 1.1, 2.2]) stage.body(DYNAMIC, v(3.5, 0.5, z));
+  const hero = new B.PhysicsCharacterController(v(0, 1.2), { capsuleRadius: 0.4 }, scene);
+  hero.characterMass = 70;
+  const game = plugin.rules(scene, {
+    ...BASICS,
+    advance({ world, inputs, tick }) {
+      const sway = inputs.reduce((sum, input) => sum + ((input?.dice ?? 0) % 3), 0) / 50;
+      if (tick === 80) hero.setShapeOptions({ capsuleHeight: 1.2, capsuleRadius: 0.4 });
+      const { averageSurfaceVelocity: carried } = hero.checkSupport(1 / 60, v(0, -1));
+      hero.moveWithCollisions(
+        v(tick > 40 ? 3 : 0, -1, sway)
+          .add(carried)
+          .scale(1 / 60),
+      );
+      world.step();
+    },
+  });
+  return { stage, hero, game: defineGame(game) };
+}
+
+test("a character controller rolls back, and a late joiner gets it", async () => {
+  const [played, viewed] = [heroGame(), heroGame()];
+  const { replay: file, checksum } = await syncTest(played.game, { ticks: 130, depth: 3 });
+  const end = played.hero.getPosition().clone();
+  assert.ok(end.x > 3 && end.z > 0.3 && end.y < 0.8, end.toString());
+
+  // From a state that it has never seen, with the hero on the platform.
+  const replay = await loadReplay(file, played.game);
+  replay.seek(30);
+  viewed.stage.plugin.show(replay);
+  near(viewed.hero.getPosition(), played.hero.getPosition(), 0);
+  const local = await localMatch(viewed.game, { startWith: 1, ticks: 130 });
+  const line = { latencyMs: 50, jitterMs: 20 };
+  const first = local.join(0, { line });
+  await local.run(1500);
+  const late = local.join(1, { line });
+  await local.run();
+  assert.deepEqual([late.agreedTick, late.checksum()], [130, first.checksum()]);
+  const again = await loadReplay(file, viewed.game);
+  again.seek(130);
+  assert.equal(again.checksum(), checksum);
+  near(viewed.hero.getPosition(), end, 0);
+  for (const { stage } of [played, viewed]) stage.scene.getEngine().dispose();
+});
+
+test("sleeping bodies cost a match nothing, and follow a rollback to before they slept", () => {
+  const stage = newStage();
+  stage.floor();
+  const [pushed, idle] = [stage.body(DYNAMIC, v(0, 0.5)), stage.body(DYNAMIC, v(9, 0.5))];
+  const game = stage.plugin.rules(stage.scene, {
+    ...BASICS,
+    advance({ world, inputs }) {
+      if (inputs[0]?.dice === 1) pushed.setLinearVelocity(v(2));
+      if (inputs[0]?.dice === 2) [idle.disablePreStep, at(idle).z] = [false, 5];
+      world.step();
+    },
+  });
+  const world = engine.loadWorld(game.world?.({ engine, setup }) as Uint8Array);
+  const given = { engine, world, setup, level: undefined, emit: () => {} };
+  let state = game.start(given);
+  const run = (dice: number, ticks: number) => {
+    for (let tick = 0; tick < ticks; tick++) {
+      state = structuredClone(state);
+      game.advance({ ...given, state, tick, inputs: [{ dice: tick === 0 ? dice : 0 }] });
+      stage.plugin.show({ world, state });
+    }
+  };
+  run(0, 90);
+  let reads = 0;
+  const { position } = idle.transformNode;
+  Object.defineProperty(idle.transformNode, "position", { get: () => (reads++, position) });
+  const [checkpoint, before] = [world.checkpoint(), state];
+  run(1, 120);
+  assert.ok(at(pushed).x > 0.2 && world.body(1).isAsleep);
+  world.restore(checkpoint);
+  state = before;
+  run(0, 1);
+  near(at(pushed), v(0, 0.5), 0.01);
+  assert.equal(reads, 0);
+  run(2, 1);
+  near(world.body(2).position[2], 5, 1e-6);
+  stage.scene.getEngine().dispose();
 });
 
 test("the manual's example fires bullets, which go when they hit", async () => {

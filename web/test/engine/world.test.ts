@@ -112,7 +112,7 @@ test("colliders read back as given, and outlive their shape's handle", () => {
     staticFriction: 0.75,
     dynamicFriction: 0.25,
     restitution: 0.5,
-    frictionCombine: "multiply",
+    frictionCombine: "sum",
     restitutionCombine: "geometricMean",
     frictionPriority: 1,
     restitutionPriority: 15,

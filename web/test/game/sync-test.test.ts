@@ -1,6 +1,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { defineGame, DesyncError, loadEngine, RulesError, syncTest } from "../../src/game/index.js";
+import {
+  defineGame,
+  DesyncError,
+  join,
+  loadEngine,
+  localMatch,
+  RulesError,
+  syncTest,
+} from "../../src/game/index.js";
 import type { World } from "../../src/index.js";
 import { pucks, type PucksTick, pucksWith, push } from "./pucks.js";
 
@@ -29,6 +37,18 @@ const FAULTS: Record<string, [(tick: PucksTick) => void, RegExp]> = {
   "the page's clock": [(it) => it.state.log.push(performance.now() > 1e7), /performance.now/],
   "Math.sin": [(it) => it.state.log.push(Math.sin(1)), /called Math.sin\n {2}game.log\[0\]/],
   "outside state": [(it) => (it.state.fired += ++outside), /kept outside.*\n {2}game.fired: /],
+  "outside state beside idle calls": [
+    (it) => (it.state.fired += ++outside + 0 * (Math.sin(1) + Math.random())),
+    /again; look for something that is kept outside the state and the world\n/,
+  ],
+  "chance beside an idle Math.sin": [
+    (it) => push(it, 0 * Math.sin(Date.now()) + Math.random()),
+    /again; it called Math.random\n/,
+  ],
+  "a long text's end": [
+    (it) => it.state.log.push(`${"a".repeat(500)} ${String(++outside)}`),
+    /: …a+ \d+" vs …a+ \d+"/,
+  ],
   "an extra draw": [(it) => ++outside % 2 && it.state.rng.range(0, 2), /game.rng.draws: /],
   "an event": [(it) => it.emit(++outside), /events\[0\]/],
 };
@@ -100,6 +120,25 @@ test("bad definitions are refused with the cause", async () => {
   await assert.rejects(syncTest(pucks, { commands: () => "buy" as never }), /must be an array/);
   await assert.rejects(syncTest(define({ world: () => 5 })), /world failed at tick 0/);
   await assert.rejects(syncTest(pucks, { tick: 5 } as never), /a field of options is "tick"/);
+});
+
+test("a misspelt input field is refused, by TypeScript too", async () => {
+  const game = defineGame({
+    name: "a",
+    version: 1,
+    input: { x: "axis", fire: "boolean" },
+    start: () => ({}),
+    advance() {},
+  });
+  await syncTest(game, { ticks: 1, input: (seat) => (seat ? undefined : { fire: true }) });
+  // @ts-expect-error There is no such field.
+  await assert.rejects(syncTest(game, { input: () => ({ x: 1, fier: true }) }), /"fier"/);
+  const local = await localMatch(game, { players: 1 });
+  // @ts-expect-error Likewise.
+  local.join(0, { input: ({ tick }) => ({ x: tick, fier: true }) });
+  await assert.rejects(local.run(2000), /"fier"/);
+  // @ts-expect-error Likewise.
+  await assert.rejects(join("", game, { input: () => ({ x: 1, fier: true }) }), /invite/);
 });
 
 test("a start may copy a world and load a level, and its world is only lent", async () => {

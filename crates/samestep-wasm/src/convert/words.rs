@@ -36,6 +36,7 @@ words!(Combine {
     "maximum" => Self::Maximum,
     "multiply" => Self::Multiply,
     "geometricMean" => Self::GeometricMean,
+    "sum" => Self::Sum,
     "unspecified" => Self::Unspecified,
 });
 words!([bool; 3] {

@@ -7,7 +7,7 @@ use samestep::{
 };
 use wasm_bindgen::prelude::*;
 
-use super::World;
+use super::{World, busy};
 use crate::Result;
 use crate::convert::id_number;
 use crate::shape::Shape;
@@ -77,6 +77,14 @@ impl Shape {
     pub fn bare_sphere(radius: f32) -> Result<Shape> {
         Ok(Self(samestep::Shape::sphere(radius)?))
     }
+
+    pub fn bare_capsule(radius: f32, height: f32) -> Result<Shape> {
+        Ok(Self(samestep::Shape::capsule(radius, height)?))
+    }
+
+    pub fn bare_cylinder(radius: f32, height: f32) -> Result<Shape> {
+        Ok(Self(samestep::Shape::cylinder(radius, height)?))
+    }
 }
 
 /// Colliders on their way to a body.
@@ -143,12 +151,13 @@ impl World {
         Ok(moving.map(|body| number(body.id())).collect())
     }
 
-    /// A row for each id: the pose at the last tick, and whether the body is awake.
-    pub fn bare_poses(&self, ids: &[f64]) -> Result<Vec<f64>> {
-        let (world, mut rows) = (self.view()?, Vec::new());
+    /// A row for each id: the pose at the last tick or as drawn, and whether the body is awake.
+    pub fn bare_poses(&self, ids: &[f64], as_drawn: bool) -> Result<Vec<f64>> {
+        let (owner, mut rows) = (self.0.try_borrow().map_err(|_| busy())?, Vec::new());
         for &id in ids {
-            let body = world.body(body_id(id))?;
-            let ExactPose { position: ExactPoint { x, y, z }, rotation } = body.exact_pose();
+            let body = owner.world().body(body_id(id))?;
+            let pose = if as_drawn { owner.pose(body, 1.0) } else { body.exact_pose() };
+            let ExactPose { position: ExactPoint { x, y, z }, rotation } = pose;
             let [i, j, k, w] = rotation.to_array().map(f64::from);
             rows.push([x, y, z, i, j, k, w, f64::from(!body.is_asleep())]);
         }

@@ -11,6 +11,7 @@ import type { PhysicsBody } from "@babylonjs/core/Physics/v2/physicsBody.js";
 import type { Body } from "../../body.js";
 import type { BodyId, BodyKind } from "../../types/definitions.js";
 import { addBody, readPoses, setColliders, setMass } from "../bare.js";
+import type { PluginCharacter } from "../character/character.js";
 import { invalid } from "../check.js";
 import type { Pair } from "../constraint/constraint.js";
 import { Pose, turnBetween } from "../pose.js";
@@ -81,6 +82,8 @@ export class BodyInstance implements Rewindable {
   pairs: readonly Pair[] = [];
   /** The bodies to which a constraint with this one has ever been added. */
   parents: Set<BodyInstance> | undefined;
+  /** The `PhysicsCharacterController` that made it, if one did. */
+  character: PluginCharacter | undefined;
   readonly #simulation: Simulation;
   #setup: Setup;
   #stance: Stance | undefined;

@@ -11,6 +11,7 @@ import { finite, inRange, notNegative, withoutNulls } from "../check.js";
 import type { Pose } from "../pose.js";
 import type { ShapeMaker } from "../shape/maker.js";
 import { massProxyOf } from "../shape/mesh.js";
+import { primitiveMassOf } from "../shape/primitive-mass.js";
 import type { Leaf, PluginShape } from "../shape/shape.js";
 
 export type Mass = Required<PhysicsMassProperties>;
@@ -42,6 +43,8 @@ export class MassCalculator {
 
   #ofLeaf(leaf: Leaf): Mass {
     const [{ shape, pose }, { density }] = [leaf, leaf.pluginShape.traits];
+    const primitive = primitiveMassOf(leaf, density);
+    if (primitive) return primitive;
     const known = this.#leaves.get(shape);
     if (known?.density === density && known.pose.equals(pose)) return known.mass;
     const mass = this.weigh([leaf]);

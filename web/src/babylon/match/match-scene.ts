@@ -3,6 +3,7 @@
 
 import type { Scene } from "@babylonjs/core/scene.js";
 
+import type { World } from "../../world.js";
 import type { WorldView } from "../../world-view.js";
 import type { BodyInstance } from "../body/instance.js";
 import type { Mark } from "../rollback/history.js";
@@ -30,10 +31,8 @@ export class MatchScene {
   readonly #loader: Loader;
   readonly #canCreate: boolean;
   /** Oldest first. The last is the present, unless the rules have thrown. */
-  #marks: (Stamp & { mark: Mark })[] = [];
+  #marks: (Stamp & { mark: Mark; checksum?: string })[] = [];
   #isAtMark = true;
-  /** The world whose poses the nodes have followed, if the rules were the last to move them. */
-  #rulesWorld: WorldView | undefined;
 
   constructor(scene: Scene, simulation: Simulation, createNode: CreateNode | undefined) {
     const { world, history, nodes } = simulation;
@@ -49,17 +48,18 @@ export class MatchScene {
     this.start = { world: world.save(), stamp: this.#mark(0) };
     history.isMuted = true;
     world.standIn = world;
+    simulation.active.restsSleepers = true;
   }
 
   /** Runs a part of the rules in the scene as `stamp` has it, and gives the stamp that results. */
-  run(world: WorldView, stamp: Stamp, act: () => void): Stamp {
+  run(world: World, stamp: Stamp, act: () => void): Stamp {
     const simulation = this.#simulation;
     const shown = simulation.world.standIn;
     try {
-      this.#enter(world, stamp, world !== this.#rulesWorld);
-      [this.#rulesWorld, this.#isAtMark, simulation.history.isMuted] = [world, false, false];
+      this.#enter(world, stamp, world.checksum());
+      [this.#isAtMark, simulation.history.isMuted] = [false, false];
       simulation.runRules(act);
-      return this.#mark(stamp.calls + 1);
+      return this.#mark(stamp.calls + 1, world);
     } finally {
       [simulation.world.standIn, simulation.history.isMuted] = [shown, true];
     }
@@ -67,23 +67,28 @@ export class MatchScene {
 
   /** Moves the meshes to where the match draws its bodies. Queries see that world from now on. */
   show(world: WorldView, stamp: Stamp): void {
-    this.#enter(world, stamp, false);
-    this.#simulation.draw(world.exactPoses());
+    this.#enter(world, stamp);
+    this.#simulation.draw();
   }
 
-  #enter(world: WorldView, { calls, notes }: Stamp, isAnotherWorld: boolean): void {
+  /** @param checksum The world's. Equal stamps may have other worlds: another peer's, or a mended one. */
+  #enter(world: WorldView, { calls, notes }: Stamp, checksum?: string): void {
     const simulation = this.#simulation;
     simulation.world.standIn = world;
     const place = this.#marks.findLastIndex((it) => it.calls === calls && it.notes === notes);
     const found = this.#marks[place];
     const isPresent = found && place === this.#marks.length - 1 && this.#isAtMark;
-    if (isPresent && !isAnotherWorld) return;
-    this.#rulesWorld = undefined;
+    const isKnown = checksum !== undefined && checksum === found?.checksum;
+    if (isPresent && (isKnown || checksum === undefined)) return;
+    if (!isKnown) simulation.active.stirSleepers();
     if (!found) {
       this.#marks = [];
       this.#loader.load(notes);
-      this.#marks.push({ calls, notes, mark: simulation.mark() });
+      this.#marks.push({ calls, notes, mark: simulation.mark(), checksum });
     } else {
+      // The sleepers of the marks before it are not this world's.
+      if (!isKnown) for (const earlier of this.#marks) earlier.checksum = undefined;
+      found.checksum = checksum;
       this.#marks.length = place + 1;
       simulation.history.isMuted = false;
       simulation.rewind(found.mark);
@@ -92,10 +97,10 @@ export class MatchScene {
     this.#isAtMark = true;
   }
 
-  #mark(calls: number): Stamp {
+  #mark(calls: number, world?: World): Stamp {
     const mark = this.#simulation.mark((instance) => this.#admit(instance));
     const stamp = { calls, notes: this.#notes.text };
-    this.#marks.push({ ...stamp, mark });
+    this.#marks.push({ ...stamp, mark, checksum: world?.checksum() });
     if (this.#marks.length > KEPT_MARKS) this.#marks.shift();
     this.#simulation.history.forgetBefore(this.#marks[0]?.mark);
     this.#isAtMark = true;

@@ -16,7 +16,7 @@ import { type BodyInstance, instanceAt, instancesOf } from "../body/instance.js"
 import { copyOf } from "../body/mass.js";
 import { nodeBinding, ThinInstanceBinding, uploadInstances } from "../body/transform-binding.js";
 import { choice } from "../check.js";
-import { Pose } from "../pose.js";
+import { Pose, rounded } from "../pose.js";
 import { listsMemento, undispose } from "../rollback/disposal.js";
 import { PluginShape } from "../shape/shape.js";
 import { boundsOf } from "../shape/triangles.js";
@@ -34,7 +34,10 @@ export abstract class BodyMethods extends ShapeMethods {
 
   /** The reverse of {@link idOf}. A game's state names bodies by their ids. */
   bodyOf(id: BodyId): PhysicsBody | undefined {
-    return this.simulation.instances.get(id)?.body;
+    const instance = this.simulation.instances.get(id);
+    // The rules may be about to move its node, which a match does not look for while it sleeps.
+    if (this.simulation.inTick) instance?.sync.unsettle();
+    return instance?.body;
   }
 
   /** Takes a body out of the world, or puts it back. It keeps its pose, velocity and constraints. */
@@ -47,7 +50,7 @@ export abstract class BodyMethods extends ShapeMethods {
   }
 
   initBody(body: PhysicsBody, type: PhysicsMotionType, position: Vector3, turn: Quaternion): void {
-    const pose = new Pose(position, turn.normalizeToNew());
+    const pose = new Pose(position, rounded(turn.normalizeToNew()));
     body._pluginData = this.simulation.add(body, 0, checked(type), nodeBinding, pose);
   }
 

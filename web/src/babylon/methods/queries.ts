@@ -9,7 +9,7 @@ import type { IPhysicsShapeProximityCastQuery } from "@babylonjs/core/Physics/ph
 import type { ProximityCastResult } from "@babylonjs/core/Physics/proximityCastResult.js";
 import type { ShapeCastResult } from "@babylonjs/core/Physics/shapeCastResult.js";
 
-import { characterCalls } from "../character.js";
+import { characterCalls } from "../character/havok-calls.js";
 import { inRange } from "../check.js";
 import { Pose } from "../pose.js";
 import {
@@ -29,7 +29,7 @@ import { ConstraintMethods } from "./constraints.js";
 export abstract class QueryMethods extends ConstraintMethods {
   /** @internal Babylon's character controller looks for these two, by Havok's names. */
   readonly _hknp = {
-    ...characterCalls(this.simulation.instances),
+    ...characterCalls(this.simulation),
     HP_World_AddBody: refuseHavokCall,
     HP_World_RemoveBody: refuseHavokCall,
   };

@@ -16,6 +16,8 @@ export interface Stance {
   scaling: Vector3;
   /** The node's own, if physics never writes it. The engine's pose is rounded, so it would not do. */
   local?: Pose;
+  /** The state of its character controller. */
+  character?: string;
 }
 
 function localPoseOf({ body }: BodyInstance): Pose | undefined {
@@ -32,8 +34,10 @@ export function stanceOf(instance: BodyInstance, last?: Stance): Stance {
   const isTied = !body.disablePreStep || sync.hasJumped;
   const local = isTied ? localPoseOf(instance) : undefined;
   const { isDriven, isUpright } = sync;
+  const character = instance.character?.text;
   const isSame =
     last?.prestep === prestep &&
+    last.character === character &&
     last.disableSync === disableSync &&
     last.isDriven === isDriven &&
     last.isUpright === isUpright &&
@@ -48,6 +52,7 @@ export function stanceOf(instance: BodyInstance, last?: Stance): Stance {
     isUpright,
     scaling,
     local: localPoseOf(instance)?.clone(),
+    character,
   };
 }
 

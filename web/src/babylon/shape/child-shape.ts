@@ -11,7 +11,7 @@ import type { ShapeDef } from "../../types/definitions.js";
 import type { Vec3 } from "../../types/math.js";
 import type { Triangles } from "../../types/reports.js";
 import { finite, invalid, notNegative } from "../check.js";
-import { Pose } from "../pose.js";
+import { Pose, rounded } from "../pose.js";
 import { buildHeightField, givenGrid, gridOf, type GridSize } from "./height-field.js";
 import type { ShapeMaker } from "./maker.js";
 import { ofMesh, transformed } from "./triangles.js";
@@ -44,9 +44,9 @@ export function buildChildShape(
 ): ChildShape {
   const { center = Vector3.Zero(), rotation = Quaternion.Identity() } = parameters;
   const place = (def: ShapeDef, position: Vector3, turn = Quaternion.Identity()): ChildShape => {
-    const centre = finite("the shape's centre", position).clone();
-    const pose = new Pose(centre, finite("the shape's rotation", turn).normalizeToNew());
-    return built(maker, def, pose);
+    const centre = rounded(finite("the shape's centre", position).clone());
+    const orientation = rounded(finite("the shape's rotation", turn).normalizeToNew());
+    return built(maker, def, new Pose(centre, orientation));
   };
   switch (type) {
     case PhysicsShapeType.SPHERE:
@@ -60,12 +60,12 @@ export function buildChildShape(
     case PhysicsShapeType.CYLINDER: {
       const { pointA = Vector3.Zero(), pointB = Vector3.Up() } = parameters;
       const axis = finite("pointB", pointB).subtract(finite("pointA", pointA));
-      const [radius, height] = [size("radius", parameters.radius ?? 0), axis.length()];
+      const [radius, height] = [size("radius", parameters.radius ?? 0), Math.fround(axis.length())];
       const def: ShapeDef =
         type === PhysicsShapeType.CAPSULE
           ? { type: "capsule", radius, height }
           : { type: "cylinder", radius, height: size("height", height) };
-      return place(def, Vector3.Center(pointA, pointB), upAlong(axis));
+      return place(def, Vector3.Center(pointA, pointB), upAlong(rounded(axis)));
     }
     case PhysicsShapeType.CONVEX_HULL:
       return buildHull(maker, ofMesh(parameters).vertices);
@@ -89,7 +89,7 @@ export function built(maker: ShapeMaker, def: ShapeDef, pose = new Pose()): Chil
 }
 
 function size(what: string, value: number): number {
-  return notNegative(what, value) < NO_SIZE ? THIN : value;
+  return notNegative(what, value) < NO_SIZE ? THIN : Math.fround(value);
 }
 
 /** The least rotation that lays the y axis along a line. */

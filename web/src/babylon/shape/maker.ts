@@ -3,8 +3,13 @@ import type { Shape } from "../../shape.js";
 import type { ShapeDef } from "../../types/definitions.js";
 import { createShape } from "../bare.js";
 
-/** How many of the shapes that were last asked for are remembered. */
+/** How many of the hulls, meshes and height fields that were last asked for are remembered. */
 const RECENT = 16;
+
+interface Made {
+  def: ShapeDef;
+  shape: Shape;
+}
 
 /**
  * Makes the engine's shapes. Babylon builds one for each aggregate, but a scene has many that are
@@ -12,16 +17,20 @@ const RECENT = 16;
  */
 export class ShapeMaker {
   /** The newest is first. */
-  readonly #recent: { def: ShapeDef; shape: Shape }[] = [];
+  readonly #costly: Made[] = [];
+  /** Only the last, since a longer search would cost more than a new one. */
+  readonly #cheap: Made[] = [];
 
   constructor(readonly engine: Engine) {}
 
   /** @param def It must never be changed. */
   make(def: ShapeDef): Shape {
-    const place = this.#recent.findIndex((known) => isEqual(known.def, def));
-    const [known] = place < 0 ? [] : this.#recent.splice(place, 1);
+    const isCostly = "vertices" in def || "heights" in def;
+    const recent = isCostly ? this.#costly : this.#cheap;
+    const place = recent.findIndex((known) => isEqual(known.def, def));
+    const [known] = place < 0 ? [] : recent.splice(place, 1);
     const entry = known ?? { def, shape: createShape(this.engine, def) };
-    if (this.#recent.unshift(entry) > RECENT) this.#recent.pop();
+    if (recent.unshift(entry) > (isCostly ? RECENT : 1)) recent.pop();
     return entry.shape;
   }
 }
