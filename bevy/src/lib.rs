@@ -43,6 +43,8 @@ mod mesh;
 mod physics;
 mod plugin;
 mod query;
+#[cfg(feature = "reflect")]
+mod reflect;
 mod state;
 mod sync;
 
@@ -60,7 +62,7 @@ pub mod prelude {
         ForcesItem, Friction, GravityScale, Ground, Joint, JointDisabled, LinearDamping,
         LinearVelocity, LockedAxes, Mass, MaxAngularSpeed, MaxLinearSpeed, Restitution, RigidBody,
         RigidBodyDisabled, RollingResistance, Sensor, SleepingDisabled, SurfaceVelocity, Touch,
-        VehicleControls, WalkVelocity, Wheel,
+        VehicleControls, WantedVelocity, Wheel,
     };
     #[cfg(feature = "debug-plugin")]
     pub use crate::debug::{PhysicsDebugPlugin, PhysicsGizmos};
@@ -82,4 +84,5 @@ pub mod prelude {
 
 #[cfg(all(doctest, feature = "collider-from-mesh", feature = "debug-plugin", feature = "sockets"))]
 #[doc = include_str!("../../docs/bevy.md")]
+#[doc = include_str!("../../docs/bevy-matches.md")]
 struct GuideCompiles;

@@ -14,12 +14,13 @@ use crate::state::Ledger;
 /// Gives way to a [`Collider`] of the entity's `Mesh3d`, at the first tick at which that is loaded.
 ///
 /// A match cannot wait for that, so load the meshes before you open it.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum ColliderConstructor {
     /// Its triangles, for a body that is not dynamic.
     TrimeshFromMesh,
     /// Its convex hull.
+    #[default]
     ConvexHullFromMesh,
     /// Several hulls that together fill it.
     ConvexDecompositionFromMesh,
@@ -27,7 +28,7 @@ pub enum ColliderConstructor {
 
 /// Does the same once for every mesh below this entity that has no collider, such as a glTF scene's.
 /// It waits until there are any.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ColliderConstructorHierarchy(pub ColliderConstructor);
 
 impl Collider {

@@ -6,7 +6,7 @@ use samestep::{Body, BodyMut, ColliderId};
 
 use crate::events::Contacts;
 use crate::matches::Match;
-use crate::sync::{Engine, Links};
+use crate::sync::{Engine, Links, Stirring};
 
 /// Reads the engine: what has no component, such as sleep, mass, a wheel's slip or a joint's angle.
 ///
@@ -65,18 +65,22 @@ impl Physics<'_> {
 #[derive(SystemParam)]
 pub struct PhysicsMut<'w> {
     engine: ResMut<'w, Engine>,
+    stirring: ResMut<'w, Stirring>,
     links: Res<'w, Links>,
 }
 
 impl PhysicsMut<'_> {
     /// The engine's world. Leave stepping and restoring to the plugin.
     pub fn world(&mut self) -> &mut samestep::World {
+        self.stirring.add_all();
         &mut self.engine.0
     }
 
     /// The body of an entity.
     pub fn body(&mut self, entity: Entity) -> Option<BodyMut<'_>> {
-        self.engine.0.body_mut(self.links.body_id(entity)?).ok()
+        let id = self.links.body_id(entity)?;
+        self.stirring.add(id);
+        self.engine.0.body_mut(id).ok()
     }
 
     /// The engine's id for the joint of an entity.

@@ -16,7 +16,8 @@ use crate::events::{self, Contacts};
 use crate::frame::to_bevy;
 use crate::state::{self, Effect, Kind, Ledger, Role};
 use crate::sync::{
-    self, BodyLink, Edits, Engine, JointLink, Links, Moving, Rolling, Scope, with_engine,
+    self, Animated, BodyLink, Driven, Edits, Engine, JointLink, Links, Moving, Rolling, Scope,
+    Stirring, with_engine,
 };
 
 /// Steps the physics in `FixedPostUpdate`, at the rate of `Time<Fixed>`, and interpolates
@@ -55,6 +56,8 @@ impl Plugin for PhysicsPlugin {
         let engine = samestep::World::new(Settings::default()).expect("the defaults are valid");
         app.insert_resource(Engine(engine))
             .init_resource::<Links>()
+            .init_resource::<Animated>()
+            .init_resource::<Stirring>()
             .init_resource::<Gravity>()
             .init_resource::<PhysicsPaused>()
             .add_message::<PhysicsError>();
@@ -85,8 +88,8 @@ fn register_state(world: &mut World) {
     register!(Anchor, DescribeAll: RigidBody);
     register!(Anchor, Describe: Joint, Wheel);
     register!(Passive, MoveAll: ChildOf);
-    register!(Passive, None: Moving, Rolling, JointLink, Pushes, Ground);
-    register!(Passive, None: WalkVelocity, VehicleControls, CollisionEventsEnabled);
+    register!(Passive, None: Moving, Driven, Rolling, JointLink, Pushes, Ground);
+    register!(Passive, None: WantedVelocity, VehicleControls, CollisionEventsEnabled);
     register!(Passive, Describe: BodyLink, Name, Character, JointDisabled, RigidBodyDisabled);
     register!(Passive, Describe: Mass, CenterOfMass, AngularInertia, GravityScale, LockedAxes);
     register!(Passive, Describe: LinearDamping, AngularDamping, MaxLinearSpeed, MaxAngularSpeed);
@@ -107,7 +110,7 @@ fn is_alone(ledger: Res<Ledger>) -> bool {
 fn prepare(world: &mut World) {
     follow_tick_rate(world);
     with_engine(world, |world, engine| sync::pull(world, engine, Edits::Keep));
-    sync::push(world, Scope::Changed);
+    sync::push_frame(world, alpha(world));
 }
 
 fn step(world: &mut World) {

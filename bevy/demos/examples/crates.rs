@@ -79,7 +79,7 @@ fn launch(entered: On<SensorEntered>, mut bodies: Query<&mut LinearVelocity>) {
     }
 }
 
-fn walk(keys: Res<ButtonInput<KeyCode>>, mut velocity: Single<&mut WalkVelocity>) {
+fn walk(keys: Res<ButtonInput<KeyCode>>, mut velocity: Single<&mut WantedVelocity>) {
     let axis = |less, more| f32::from(i8::from(keys.pressed(more)) - i8::from(keys.pressed(less)));
     let stick =
         Vec3::new(axis(KeyCode::KeyA, KeyCode::KeyD), 0.0, axis(KeyCode::KeyW, KeyCode::KeyS));
@@ -93,7 +93,7 @@ fn jump_and_throw(
     mut meshes: ResMut<Assets<Mesh>>,
 ) {
     let (transform, ground, mut forces) = player.into_inner();
-    if keys.just_pressed(KeyCode::Space) && ground.is_grounded() {
+    if keys.just_pressed(KeyCode::Space) && ground.is_on_ground() {
         forces.jump(JUMP_SPEED);
     }
     if keys.just_pressed(KeyCode::KeyF) {

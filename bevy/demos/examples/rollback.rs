@@ -54,8 +54,8 @@ fn main() -> Result<AppExit> {
         Some(path) if path.ends_with(".replay") => {
             OpenMatch::replay(Replay::from_bytes(&fs::read(path)?)?)
         }
-        Some(text) => OpenMatch::connect(fs::read_to_string(&text).unwrap_or(text).parse()?),
-        None => OpenMatch::connect(host()?).record(fs::File::create("shove.replay")?),
+        Some(text) => OpenMatch::join(fs::read_to_string(&text).unwrap_or(text).parse()?),
+        None => OpenMatch::join(host()?).record(fs::File::create("shove.replay")?),
     };
     let mut app = App::new();
     app.add_plugins((DefaultPlugins, MatchPlugin::<Pad>::new("bevy shove", 1)))

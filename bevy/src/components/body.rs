@@ -20,7 +20,7 @@ pub enum RigidBody {
     /// Part of the level. A collider without a body is one too.
     Static,
     /// Its velocity moves it. A write to its `Transform` takes it there in one tick, pushing and
-    /// carrying others.
+    /// carrying others. That is a teleport instead if it has a velocity, or if it would pass 100 m/s.
     Kinematic,
 }
 
@@ -36,52 +36,50 @@ impl From<RigidBody> for BodyKind {
 
 value_component! {
     /// The velocity of the centre of mass, in m/s in world space. Read it, or write it.
-    #[derive(Default)]
-    LinearVelocity(Vec3)
+    LinearVelocity(Vec3) = Vec3::ZERO
 }
 value_component! {
     /// The spin, in rad/s in world space. Read it, or write it.
-    #[derive(Default)]
-    AngularVelocity(Vec3)
+    AngularVelocity(Vec3) = Vec3::ZERO
 }
 value_component! {
     /// The mass in kg, in place of what the colliders weigh. Zero means infinite.
-    Mass(f32)
+    Mass(f32) = 1.0
 }
 value_component! {
     /// The centre of mass in the body's frame, in place of the colliders'.
-    CenterOfMass(Vec3)
+    CenterOfMass(Vec3) = Vec3::ZERO
 }
 value_component! {
     /// The moments of inertia about the body's axes in kg·m², in place of the colliders'.
-    AngularInertia(Vec3)
+    AngularInertia(Vec3) = Vec3::ONE
 }
 value_component! {
     /// What gravity is multiplied by for this body.
-    GravityScale(f32)
+    GravityScale(f32) = 1.0
 }
 value_component! {
     /// The rate, per second, at which speed fades.
-    LinearDamping(f32)
+    LinearDamping(f32) = 0.0
 }
 value_component! {
     /// The rate, per second, at which spin fades.
-    AngularDamping(f32)
+    AngularDamping(f32) = 0.0
 }
 value_component! {
     /// Caps the speed in m/s.
-    MaxLinearSpeed(f32)
+    MaxLinearSpeed(f32) = f32::INFINITY
 }
 value_component! {
     /// Caps the spin in rad/s.
-    MaxAngularSpeed(f32)
+    MaxAngularSpeed(f32) = f32::INFINITY
 }
 marker_component! {
     /// Keeps the body and its island awake.
     SleepingDisabled
 }
 marker_component! {
-    /// Takes the body out of play: it meets nothing, and keeps its pose and velocity.
+    /// Takes the body out of play: it meets nothing, keeps its velocity, and goes with its parent.
     RigidBodyDisabled
 }
 

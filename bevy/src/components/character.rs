@@ -12,15 +12,13 @@ value_component! {
     /// and pushes what it walks into. It needs one solid, convex collider, and any others must be
     /// sensors.
     ///
-    /// Steer it with [`WalkVelocity`] and [`ForcesItem::jump`](crate::ForcesItem::jump).
-    #[derive(Default)]
-    #[require(RigidBody, Mass(80.0), WalkVelocity, Ground)]
-    Character(#[serde(with = "stored")] Gait)
+    /// Steer it with [`WantedVelocity`] and [`ForcesItem::jump`](crate::ForcesItem::jump).
+    #[require(RigidBody, Mass(80.0), WantedVelocity, Ground)]
+    Character(#[serde(with = "stored")] Gait) = Gait::default()
 }
 value_component! {
     /// How fast a character walks over its ground, in m/s in world space. Leave gravity out.
-    #[derive(Default)]
-    WalkVelocity(Vec3)
+    WantedVelocity(Vec3) = Vec3::ZERO
 }
 
 /// What a character stands on after the last step. The plugin writes it.
@@ -38,7 +36,7 @@ impl Ground {
     }
 
     /// Whether it stands on anything.
-    pub fn is_grounded(&self) -> bool {
+    pub fn is_on_ground(&self) -> bool {
         self.touch.is_some()
     }
 }

@@ -8,6 +8,7 @@ use bevy_math::primitives::{Capsule3d, Cone, Cuboid, Cylinder, Sphere};
 use bevy_math::{Isometry3d, Vec2, Vec3};
 use bevy_transform::prelude::Transform;
 use samestep::{Geometry, Pose, Shape};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::piece::{Form, Piece};
@@ -159,6 +160,25 @@ impl Collider {
         built.truncate(REMEMBERED_SCALES - 1);
         built.push_front((scale, shapes.clone()));
         Ok(shapes)
+    }
+}
+
+impl Default for Collider {
+    /// A cube of 1 m.
+    fn default() -> Self {
+        Cuboid::default().into()
+    }
+}
+
+impl Serialize for Collider {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        self.pieces().serialize(to)
+    }
+}
+
+impl<'a> Deserialize<'a> for Collider {
+    fn deserialize<D: Deserializer<'a>>(from: D) -> Result<Self, D::Error> {
+        Vec::deserialize(from).map(Self::from_pieces)
     }
 }
 

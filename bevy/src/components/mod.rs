@@ -1,11 +1,17 @@
 //! The components in which users describe physics.
 
-/// Declares a component that holds one value, and derefs to it.
+/// Declares a component that holds one value, with its default, and derefs to it.
 macro_rules! value_component {
-    ($(#[$meta:meta])* $name:ident($(#[$inner:meta])* $type:ty)) => {
+    ($(#[$meta:meta])* $name:ident($(#[$inner:meta])* $type:ty) = $default:expr) => {
         #[derive(Component, Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
         $(#[$meta])*
         pub struct $name($(#[$inner])* pub $type);
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self($default)
+            }
+        }
 
         impl std::ops::Deref for $name {
             type Target = $type;
@@ -44,7 +50,7 @@ mod surface;
 mod vehicle;
 
 pub use self::body::*;
-pub use self::character::{Character, Ground, Touch, WalkVelocity};
+pub use self::character::{Character, Ground, Touch, WantedVelocity};
 pub use self::collider::Collider;
 pub use self::forces::{Forces, ForcesItem};
 pub(crate) use self::forces::{Push, Pushes};

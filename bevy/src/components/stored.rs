@@ -57,7 +57,7 @@ macro_rules! by_fields {
 }
 
 listed!(axis: Axis = X, Y, Z);
-listed!(combine: Combine = Average, Minimum, Maximum, Multiply, Unspecified, GeometricMean);
+listed!(combine: Combine = Average, Minimum, Maximum, Multiply, Unspecified, GeometricMean, Sum);
 by_fields! {
     gait: Gait = Gait::default();
     step_height: f32, max_slope: f32, snap_distance: f32, push_force: f32, gravity: Option<f32>

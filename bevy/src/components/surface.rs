@@ -3,7 +3,7 @@
 
 use bevy_ecs::prelude::*;
 use bevy_math::Vec3;
-use samestep::{Combine, Filter};
+use samestep::{Combine, Filter, Material};
 use serde::{Deserialize, Serialize};
 
 use super::stored;
@@ -19,6 +19,12 @@ pub struct Friction {
     /// How it is combined with the other surface's.
     #[serde(with = "stored::combine")]
     pub combine_rule: Combine,
+}
+
+impl Default for Friction {
+    fn default() -> Self {
+        Self::new(Material::default().dynamic_friction)
+    }
 }
 
 impl Friction {
@@ -50,6 +56,12 @@ pub struct Restitution {
     pub combine_rule: Combine,
 }
 
+impl Default for Restitution {
+    fn default() -> Self {
+        Self::new(0.0)
+    }
+}
+
 impl Restitution {
     /// Takes the mean with the other surface's, unless that has a rule.
     pub const fn new(coefficient: f32) -> Self {
@@ -72,6 +84,12 @@ pub struct CollisionLayers {
     pub filters: u64,
 }
 
+impl Default for CollisionLayers {
+    fn default() -> Self {
+        Self::new(u64::MAX, u64::MAX)
+    }
+}
+
 impl CollisionLayers {
     /// From the two bit sets.
     pub const fn new(memberships: u64, filters: u64) -> Self {
@@ -87,15 +105,15 @@ impl From<CollisionLayers> for Filter {
 
 value_component! {
     /// In kg/m³. Without it, a collider has the density of water, 1,000.
-    ColliderDensity(f32)
+    ColliderDensity(f32) = 1000.0
 }
 value_component! {
     /// The force that resists rolling, as a share of the load: about 0.1 for a ball on grass.
-    RollingResistance(f32)
+    RollingResistance(f32) = 0.0
 }
 value_component! {
     /// How fast the surface runs, like a conveyor's belt, in m/s in the body's frame.
-    SurfaceVelocity(Vec3)
+    SurfaceVelocity(Vec3) = Vec3::ZERO
 }
 marker_component! {
     /// Asks for [`CollisionStart`](crate::CollisionStart) and [`CollisionEnd`](crate::CollisionEnd).

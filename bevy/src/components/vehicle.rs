@@ -11,10 +11,10 @@ use super::stored;
 value_component! {
     /// A wheel of the nearest body above it, which it makes a vehicle that faces −z.
     ///
-    /// Its place is in the body's frame and is not scaled. The plugin writes its `Transform`, risen,
-    /// steered and rolled with the axle along x, so make it a direct child of the body.
+    /// Its place and size are in the body's frame, and are not scaled. The plugin writes its
+    /// `Transform`: risen, steered, and rolled with the axle along x.
     #[require(Transform)]
-    Wheel(#[serde(with = "stored")] samestep::Wheel)
+    Wheel(#[serde(with = "stored")] samestep::Wheel) = samestep::Wheel::new([0.0; 3], 0.35)
 }
 
 impl Wheel {

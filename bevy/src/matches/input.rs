@@ -25,7 +25,7 @@ pub struct Inputs<I: Input> {
 }
 
 impl<I: Input> Inputs<I> {
-    /// How many ticks came before this one.
+    /// The tick that is being simulated, from 1. Notices, replays and desyncs give the same number.
     pub fn tick(&self) -> u64 {
         self.tick
     }

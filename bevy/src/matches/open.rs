@@ -40,7 +40,7 @@ impl OpenMatch {
 
     /// Joins a relay over encrypted UDP, as a player or a spectator, at any time in its match.
     #[cfg(feature = "sockets")]
-    pub fn connect(invite: samestep_net::Invite) -> Self {
+    pub fn join(invite: samestep_net::Invite) -> Self {
         Self::new(Mode::Client(invite))
     }
 
@@ -175,7 +175,8 @@ impl Command for OpenMatch {
 }
 
 /// A command that leaves the match and completes its replay. Before the next tick, all state goes
-/// back to what it was when the match was opened, and physics goes on without one.
+/// back to what it was when the match was opened, and physics goes on without one. What the app spawns
+/// and despawns in the same frame stands, so it can change the level then.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CloseMatch;
 

@@ -24,7 +24,7 @@ use super::{GameInfo, MatchSetup, MatchStart, MatchTick, notices};
 use crate::components::{Collider, Piece};
 use crate::error::report;
 use crate::events::{self, Contacts};
-use crate::state::{self, Change, Kind, Ledger, Shapes, StateId};
+use crate::state::{self, Change, Kind, Ledger, Shapes, StateId, Turnover};
 use crate::sync::{self, BodyLink, Edits, Engine, JointLink, Links, Scope, with_engine};
 
 /// This many of the newest snapshots are known to be sound, so a rollback to one checks nothing.
@@ -46,6 +46,8 @@ struct Keeper {
     before: Vec<u8>,
     /// The simulation's.
     state: Vec<u8>,
+    /// Memory for the next.
+    spare: Vec<u8>,
     level: Shapes,
     level_hash: u128,
     trusted: VecDeque<u64>,
@@ -64,6 +66,7 @@ impl Table {
     /// Takes the app's state out of the hands of its own engine, which is emptied.
     pub fn open(world: &mut World, is_sync_test: bool) -> Result<Self, Error> {
         crate::plugin::follow_tick_rate(world);
+        world.insert_resource(sync::Animated::default());
         with_engine(world, |world, engine| sync::pull(world, engine, Edits::Keep));
         sync::push(world, Scope::Changed);
         let mut linked = world.query_filtered::<Entity, Linked>();
@@ -74,7 +77,7 @@ impl Table {
         world.insert_resource(Contacts::default());
         let before = with_ledger(world, |world, ledger| {
             ledger.begin_match(world);
-            ledger.snapshot(world).inspect_err(|_| ledger.end_match())
+            ledger.snapshot(world, Vec::new()).inspect_err(|_| ledger.end_match())
         });
         let before =
             before.map_err(Error::Invalid).inspect_err(|_| sync::push(world, Scope::All))?;
@@ -83,6 +86,7 @@ impl Table {
             info: world.resource::<GameInfo>().clone(),
             kinds: ledger.kinds.clone(),
             state: before.clone(),
+            spare: Vec::new(),
             before,
             level: Shapes::new(),
             level_hash: 0,
@@ -99,9 +103,11 @@ impl Table {
 
     /// Brings back the state from before the match, and hands it to the app's own engine.
     pub fn close(&self, world: &mut World) {
+        let turnover = Turnover::set_aside(world);
         if let Err(cause) = self.keeper.borrow_mut().rewind(world) {
             report(world, None, cause);
         }
+        turnover.put_back(world);
         world.resource_mut::<Ledger>().end_match();
         sync::push(world, Scope::All);
     }
@@ -118,7 +124,7 @@ impl Table {
         let idle = engine_like(&world.resource::<Engine>().0)?;
         world.insert_resource(MatchSetup(setup));
         sync::push(world, Scope::All);
-        world.run_schedule(MatchStart);
+        at_time(world, Time::default(), |world| world.run_schedule(MatchStart));
         sync::push(world, Scope::Changed);
         let engine = replace(&mut world.resource_mut::<Engine>().0, idle);
 
@@ -163,7 +169,9 @@ type Linked = (Or<(With<BodyLink>, With<JointLink>)>, Allow<bevy_ecs::entity_dis
 
 impl Keeper {
     fn take_snapshot(&mut self, world: &mut World) -> Result<(), Error> {
-        self.state = with_ledger(world, |world, it| it.snapshot(world)).map_err(Error::Invalid)?;
+        let spare = take(&mut self.spare);
+        let state = with_ledger(world, |world, it| it.snapshot(world, spare));
+        self.spare = replace(&mut self.state, state.map_err(Error::Invalid)?);
         self.trusted.truncate(TRUSTED - 1);
         self.trusted.push_front(xxh3_64(&self.state));
         Ok(())
@@ -212,16 +220,16 @@ impl Keeper {
         world: &mut World,
         inputs: &[Option<Vec<u8>>],
     ) -> Result<Vec<Vec<u8>>, Error> {
-        (self.info.input.give)(world, self.tick, inputs, take(&mut self.commands));
+        (self.info.input.give)(world, self.tick + 1, inputs, take(&mut self.commands));
         let time = time_of(self.tick, world.resource::<Engine>().0.settings().tick_rate);
-        let frame_time = replace(&mut *world.resource_mut::<Time>(), time);
         // What was written before this tick would not be there when it is repeated.
         notices::drain(world, &self.info.events)?;
         events::clear(world);
-        events::deliver(world);
-        world.run_schedule(MatchTick);
+        at_time(world, time, |world| {
+            events::deliver(world);
+            world.run_schedule(MatchTick);
+        });
         events::clear(world);
-        *world.resource_mut() = frame_time;
 
         sync::push(world, Scope::Changed);
         // A snapshot must hold no edit that the engine has yet to get, such as a broken joint's mark.
@@ -259,6 +267,13 @@ fn time_of(tick: u64, tick_rate: u32) -> Time {
     time.advance_by(Duration::from_secs(tick) / tick_rate);
     time.advance_by(step);
     time
+}
+
+/// Hides the frame's clock, which differs between peers, from the rules.
+fn at_time(world: &mut World, time: Time, rules: impl FnOnce(&mut World)) {
+    let frame_time = replace(&mut *world.resource_mut::<Time>(), time);
+    rules(world);
+    *world.resource_mut() = frame_time;
 }
 
 fn with_ledger<T>(world: &mut World, work: impl FnOnce(&mut World, &mut Ledger) -> T) -> T {

@@ -1,6 +1,6 @@
 //! The encoded state, and how it follows the ECS.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem::take;
 use std::sync::Arc;
 
@@ -47,11 +47,15 @@ pub(crate) struct Ledger {
     captured_at: Tick,
     pub(super) records: BTreeMap<StateId, Record>,
     pub(super) ids: EntityHashMap<StateId>,
+    /// For each entity, the values of other entities that refer to it, by their id and kind.
+    referrers: EntityHashMap<BTreeSet<(StateId, usize)>>,
     pub(super) next_id: StateId,
     /// The large shapes of a match's start, which its snapshots leave out.
     pub level: Shapes,
     /// Those in the last snapshot.
     pub(super) shapes: Shapes,
+    /// Whether the next snapshot may have others.
+    pub(super) have_shapes_changed: bool,
     /// Entities that a rollback has unmade in this frame, with their origins.
     pub(super) parked: Vec<(Entity, u128)>,
     /// Entities from this id on were spawned since the last frame.
@@ -68,9 +72,11 @@ impl Default for Ledger {
             captured_at: Tick::new(0),
             records: BTreeMap::new(),
             ids: EntityHashMap::new(),
+            referrers: EntityHashMap::new(),
             next_id: StateId::FIRST,
             level: Shapes::new(),
             shapes: Shapes::new(),
+            have_shapes_changed: false,
             parked: Vec::new(),
             first_unseen: StateId::FIRST,
             fault: None,
@@ -90,6 +96,7 @@ impl Ledger {
         let entities: Vec<_> = self.records.values().map(|record| record.entity).collect();
         self.records.clear();
         self.ids.clear();
+        self.referrers.clear();
         (self.next_id, self.first_unseen, self.fault) = (StateId::FIRST, StateId::FIRST, None);
         for &entity in &entities {
             world.entity_mut(entity).remove::<StateId>();
@@ -101,7 +108,7 @@ impl Ledger {
     }
 
     pub fn end_match(&mut self) {
-        self.records.remove(&StateId::RESOURCES);
+        self.remove(StateId::RESOURCES);
         self.ids.remove(&Entity::PLACEHOLDER);
         (self.level, self.shapes) = Default::default();
     }
@@ -109,6 +116,33 @@ impl Ledger {
     pub(super) fn insert(&mut self, id: StateId, entity: Entity) {
         self.records.insert(id, Record::new(entity));
         self.ids.insert(entity, id);
+    }
+
+    /// Leaves its entity in `ids`.
+    pub(super) fn remove(&mut self, id: StateId) -> Option<Record> {
+        let record = self.records.remove(&id)?;
+        for (kind, Kind { name, .. }) in self.kinds.clone().iter().enumerate() {
+            record.values.get(name).into_iter().for_each(|value| self.unlist(value, (id, kind)));
+        }
+        Some(record)
+    }
+
+    /// Notes what a value holds besides its bytes, so that nothing has to look through all values.
+    fn list(&mut self, value: &Value, holder: Entity, place: (StateId, usize)) {
+        self.have_shapes_changed |= value.shape.is_some();
+        for &target in value.references.iter().filter(|&&target| target != holder) {
+            self.referrers.entry(target).or_default().insert(place);
+        }
+    }
+
+    fn unlist(&mut self, value: &Value, place: (StateId, usize)) {
+        self.have_shapes_changed |= value.shape.is_some();
+        for target in &value.references {
+            let Some(places) = self.referrers.get_mut(target) else { continue };
+            if places.remove(&place) && places.is_empty() {
+                self.referrers.remove(target);
+            }
+        }
     }
 
     pub(super) fn stored(&self, entity: Entity) -> Option<Entity> {
@@ -120,7 +154,7 @@ impl Ledger {
         let kinds = self.kinds.clone();
         let mut suspects = self.written(world);
         let Inbox { mut arrivals, removals, mut deaths } = take(&mut *world.resource_mut());
-        deaths.retain(|dead| self.ids.remove(dead).map(|id| self.records.remove(&id)).is_some());
+        deaths.retain(|dead| self.ids.remove(dead).map(|id| self.remove(id)).is_some());
         suspects.extend(removals);
         suspects.retain(|(entity, _)| self.ids.contains_key(entity));
 
@@ -172,38 +206,29 @@ impl Ledger {
             .collect()
     }
 
-    /// The values that refer to any of the entities, each as its entity and kind.
+    /// The values of other entities that refer to any of these, each as its entity and kind.
     pub(super) fn references_to(&self, entities: &[Entity]) -> Vec<(Entity, usize)> {
-        if entities.is_empty() {
-            return Vec::new();
-        }
-        let entities: EntityHashSet = entities.iter().copied().collect();
-        let mut found = Vec::new();
-        for record in self.records.values() {
-            for (name, value) in &record.values {
-                if value.references.iter().any(|entity| entities.contains(entity)) {
-                    let kind = self.kinds.iter().position(|kind| kind.name == *name);
-                    found.extend(kind.map(|kind| (record.entity, kind)));
-                }
-            }
-        }
-        found
+        let places = entities.iter().filter_map(|entity| self.referrers.get(entity)).flatten();
+        let in_order = BTreeSet::from_iter(places).into_iter();
+        in_order.map(|(id, kind)| (self.records[id].entity, *kind)).collect()
     }
 
-    fn update(&mut self, world: &World, entity: Entity, kind: usize) -> Option<Change> {
-        let kind = &self.kinds[kind];
-        let value = kind.encode(world, entity, &|entity| self.stored(entity));
-        let value = value.map_err(|cause| self.fault = Some(cause)).ok()?;
-        let record = self.records.get_mut(self.ids.get(&entity)?)?;
-        let old = record.values.get(&kind.name);
-        let is_same = old.map(|old| &old.bytes) == value.as_ref().map(|new| &new.bytes);
-        match value {
-            Some(value) => record.values.insert(kind.name.clone(), value),
-            None => record.values.remove(&kind.name),
-        };
+    fn update(&mut self, world: &World, entity: Entity, index: usize) -> Option<Change> {
+        let kind = &self.kinds[index];
+        let new = kind.encode(world, entity, &|entity| self.stored(entity));
+        let new = new.map_err(|cause| self.fault = Some(cause)).ok()?;
+        let id = *self.ids.get(&entity)?;
+        let old = self.records.get_mut(&id)?.values.remove(&kind.name);
+        old.as_ref().or(new.as_ref())?;
+        let (name, effect) = (kind.name.clone(), kind.effect);
+        let is_same = old.as_ref().map(|it| &it.bytes) == new.as_ref().map(|it| &it.bytes);
+        old.iter().for_each(|old| self.unlist(old, (id, index)));
+        new.iter().for_each(|new| self.list(new, entity, (id, index)));
+        let record = self.records.get_mut(&id)?;
+        record.values.extend(new.map(|new| (name.clone(), new)));
         (!is_same).then(|| {
             record.entry.clear();
-            Change { entity, kind: Some(kind.name.clone()), effect: kind.effect }
+            Change { entity, kind: Some(name), effect }
         })
     }
 

@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::kind::{Effect, Kind, Role, Shapes};
 pub(crate) use self::ledger::{Change, Ledger};
-pub(crate) use self::restore::Parked;
+pub(crate) use self::restore::{Parked, Turnover};
 pub(crate) use self::snapshot::check;
 
 /// The number of an entity that is state. It is the same on every peer, unlike its `Entity`.

@@ -12,7 +12,7 @@ use bevy_ecs::prelude::*;
 
 use super::kind::{Kind, Mapper};
 use super::snapshot::Snapshot;
-use super::{Ledger, StateId};
+use super::{Inbox, Ledger, StateId};
 use crate::components::Collider;
 use crate::sync::detach;
 
@@ -24,18 +24,43 @@ pub(crate) struct Parked;
 #[derive(Component)]
 struct Shuffled;
 
+/// The entities that came and went since the last capture. An app changes its level in the frame in
+/// which it closes a match, so the restore that follows must not undo those.
+pub(crate) struct Turnover {
+    spawned: Vec<Entity>,
+    despawned: Vec<StateId>,
+}
+
+impl Turnover {
+    pub fn set_aside(world: &mut World) -> Self {
+        let spawned = take(&mut world.resource_mut::<Inbox>().arrivals);
+        let (ids, deaths) = (&world.resource::<Ledger>().ids, &world.resource::<Inbox>().deaths);
+        Self { spawned, despawned: deaths.iter().filter_map(|it| ids.get(it)).copied().collect() }
+    }
+
+    pub fn put_back(self, world: &mut World) {
+        for id in self.despawned {
+            let revived = world.resource::<Ledger>().records.get(&id).map(|record| record.entity);
+            revived.into_iter().for_each(|entity| _ = world.try_despawn(entity));
+        }
+        world.resource_mut::<Inbox>().arrivals.extend(self.spawned);
+    }
+}
+
 impl Ledger {
     /// The ledger must be up to date, and the snapshot its own or [checked](super::check).
     pub fn restore(&mut self, world: &mut World, bytes: &[u8]) -> Result<(), String> {
         let Snapshot { next_id, shapes, entries } = self.parse(bytes)?;
-        let unmade: Vec<_> =
-            self.records.extract_if(.., |id, _| !entries.contains_key(id)).collect();
+        let unmade =
+            Vec::from_iter(self.records.keys().copied().filter(|it| !entries.contains_key(it)));
+        let unmade =
+            Vec::from_iter(unmade.into_iter().filter_map(|id| Some((id, self.remove(id)?))));
         for &id in entries.keys() {
             if !self.records.contains_key(&id) {
                 self.insert(id, world.spawn(id).id());
             }
         }
-        (self.next_id, self.shapes) = (next_id, shapes);
+        (self.next_id, self.shapes, self.have_shapes_changed) = (next_id, shapes, true);
         for (id, values) in entries {
             let Some(values) = values else { continue };
             let record = &self.records[&id];

@@ -31,13 +31,15 @@ pub(super) struct Snapshot<'a> {
 }
 
 impl Ledger {
-    /// The state at the last capture.
-    pub fn snapshot(&mut self, world: &World) -> Result<Vec<u8>, String> {
+    /// The state at the last capture. It is written over `bytes`, whose memory it reuses.
+    pub fn snapshot(&mut self, world: &World, mut bytes: Vec<u8>) -> Result<Vec<u8>, String> {
         if let Some(fault) = self.fault.take() {
             return Err(fault);
         }
-        self.shapes = self.large_shapes();
-        let mut bytes = Vec::new();
+        if std::mem::take(&mut self.have_shapes_changed) {
+            self.shapes = self.large_shapes();
+        }
+        bytes.clear();
         push(&mut bytes, Header::Map(Some(2 + self.records.len())));
         push_text(&mut bytes, "next_id");
         push(&mut bytes, Header::Positive(self.next_id.0.into()));

@@ -7,8 +7,8 @@ use samestep::{BodyDef, BodyKind, BodyMut, Error, Gait, Locks, MassDef};
 
 use super::colliders::{Fault, Parts};
 use super::dirty::owner;
-use super::motion::Shown;
-use super::{BodyLink, Moving, has, remove_orphans};
+use super::motion::{Shown, push_pose};
+use super::{BodyLink, Driven, Moving, has, remove_orphans};
 use crate::components::*;
 use crate::error::report;
 use crate::frame::{Frame, to_bevy, to_engine};
@@ -34,7 +34,7 @@ struct Description {
 pub(super) fn sync(world: &mut World, engine: &mut samestep::World, entity: Entity) -> bool {
     let link = world.get::<BodyLink>(entity).cloned();
     if owner(world, entity) != Some(entity) {
-        world.entity_mut(entity).remove::<(BodyLink, Moving)>();
+        world.entity_mut(entity).remove::<(BodyLink, Moving, Driven)>();
         remove_orphans(world, engine);
         return link.is_some();
     }
@@ -56,7 +56,7 @@ impl Description {
         mass.center = it.get::<CenterOfMass>().map(|it| to_engine(it.0));
         mass.inertia = it.get::<AngularInertia>().map(|it| to_engine(it.0));
         let gait = it.get::<Character>().map(|it| it.0);
-        let mut locks = Locks::from(it.get::<LockedAxes>().copied().unwrap_or_default());
+        let mut locks = Locks::from(or_default::<LockedAxes>(it));
         if gait.is_some() {
             locks.rotation = [true; 3];
         }
@@ -69,14 +69,11 @@ impl Description {
             kind: it.get::<RigidBody>().map_or(BodyKind::Fixed, |&body| body.into()),
             name,
             mass,
-            gravity_factor: it.get::<GravityScale>().map_or(1.0, |it| it.0),
-            damping: (
-                it.get::<LinearDamping>().map_or(0.0, |it| it.0),
-                it.get::<AngularDamping>().map_or(0.0, |it| it.0),
-            ),
+            gravity_factor: or_default::<GravityScale>(it).0,
+            damping: (or_default::<LinearDamping>(it).0, or_default::<AngularDamping>(it).0),
             locks,
-            max_speed: it.get::<MaxLinearSpeed>().map_or(f32::INFINITY, |it| it.0),
-            max_spin: it.get::<MaxAngularSpeed>().map_or(f32::INFINITY, |it| it.0),
+            max_speed: or_default::<MaxLinearSpeed>(it).0,
+            max_spin: or_default::<MaxAngularSpeed>(it).0,
             can_sleep: !it.contains::<SleepingDisabled>(),
             enabled: !it.contains::<RigidBodyDisabled>() && !it.contains::<Disabled>(),
             gait,
@@ -131,6 +128,10 @@ impl Description {
         entity: Entity,
         old: &BodyLink,
     ) -> Result<(), Fault> {
+        // While it was disabled, a parent may have carried it.
+        if self.enabled && engine.body(old.id).is_ok_and(|body| !body.is_enabled()) {
+            push_pose(world, engine, entity);
+        }
         let mut body = engine.body_mut(old.id).map_err(|cause| (entity, cause.to_string()))?;
         let mut link = old.clone();
         // One change may need another first, as a mesh must become a hull before its body is dynamic.
@@ -177,6 +178,10 @@ impl Description {
     }
 }
 
+fn or_default<C: Component + Copy + Default>(entity: EntityRef) -> C {
+    entity.get().copied().unwrap_or_default()
+}
+
 /// Notes what the engine now has for the entity, and who owns its motion.
 fn relink(world: &mut World, engine: &samestep::World, entity: Entity, link: BodyLink) {
     let Ok(body) = engine.body(link.id) else { return };
@@ -186,11 +191,15 @@ fn relink(world: &mut World, engine: &samestep::World, entity: Entity, link: Bod
     }
     let transform = entity.get::<Transform>().copied().unwrap_or_default();
     let moving = Moving { scale: transform.scale };
-    if body.kind() == BodyKind::Fixed {
+    if body.kind() != BodyKind::Kinematic {
+        entity.remove::<Driven>();
+    }
+    if body.kind() == BodyKind::Fixed || !body.is_enabled() {
         entity.remove::<Moving>();
     } else if !entity.contains::<Moving>() {
         let (linear, angular) = (to_bevy(body.linear_velocity()), to_bevy(body.angular_velocity()));
-        entity.insert((moving, Shown { transform, linear, angular, seat: None }));
+        let parent = entity.get().map(ChildOf::parent);
+        entity.insert((moving, Shown { transform, linear, angular, parent, seat: None }));
     } else if entity.get() != Some(&moving) {
         entity.insert(moving);
     }

@@ -20,6 +20,10 @@ pub(super) struct Dirty {
 }
 
 impl Dirty {
+    pub fn is_empty(&self) -> bool {
+        self.bodies.is_empty() && self.joints.is_empty() && self.moved.is_empty()
+    }
+
     pub fn find(world: &mut World, changes: &[Change], scope: Scope) -> Self {
         let (posed, rescaled) = edited_transforms(world);
         let with = |least: Effect| {

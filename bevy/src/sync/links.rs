@@ -14,8 +14,8 @@ use bevy_transform::prelude::Transform;
 use samestep::{BodyId, ColliderId, JointId};
 use serde::{Deserialize, Serialize};
 
-use super::Rolling;
 use super::motion::Shown;
+use super::{Driven, Rolling};
 use crate::components::{AngularVelocity, LinearVelocity};
 
 /// The entity has a body in the engine.
@@ -32,7 +32,7 @@ pub(crate) struct BodyLink {
     pub wheels: Vec<Entity>,
 }
 
-/// The entity's body is not static, so the engine owns its pose and velocities.
+/// The entity's body is neither static nor disabled, so the engine owns its pose and velocities.
 #[derive(Component, Clone, PartialEq, Serialize, Deserialize)]
 #[component(clone_behavior = Ignore)]
 #[require(Shown, Transform, LinearVelocity, AngularVelocity)]
@@ -94,7 +94,7 @@ impl Links {
 
 /// Cuts an entity loose from the engine.
 pub(crate) fn detach(entity: &mut EntityWorldMut) {
-    entity.remove::<(BodyLink, Moving, Rolling, JointLink)>();
+    entity.remove::<(BodyLink, Moving, Driven, Rolling, JointLink)>();
 }
 
 fn link_body(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {

@@ -7,9 +7,11 @@ mod bodies;
 mod colliders;
 mod dirty;
 mod joints;
+mod kinematic;
 mod links;
 mod motion;
 mod pushes;
+mod stirring;
 mod wheels;
 
 use std::mem::take;
@@ -17,9 +19,11 @@ use std::mem::take;
 use bevy_ecs::prelude::*;
 
 use self::dirty::Dirty;
+pub(crate) use self::kinematic::{Animated, Driven, push_frame};
 pub(crate) use self::links::{BodyLink, JointLink, Links, Moving, detach};
 pub(crate) use self::motion::{Edits, pull, show};
 pub(crate) use self::pushes::discard_pushes;
+pub(crate) use self::stirring::Stirring;
 pub(crate) use self::wheels::Rolling;
 use crate::error::report;
 use crate::frame::{to_bevy, to_engine};
@@ -44,7 +48,7 @@ pub(crate) fn push(world: &mut World, scope: Scope) {
     crate::mesh::construct_colliders(world);
     let changes = capture(world);
     let dirty = Dirty::find(world, &changes, scope);
-    with_engine(world, |world, engine| {
+    let has_unmarked = with_engine(world, |world, engine| {
         set_gravity(world, engine);
         remove_orphans(world, engine);
         let mut relinked = Vec::new();
@@ -55,13 +59,14 @@ pub(crate) fn push(world: &mut World, scope: Scope) {
         }
         joints::sync_all(world, engine, &dirty.joints, &relinked);
         motion::complete(world);
-        motion::push_velocities(world, engine);
+        let has_unmarked = motion::push_velocities(world, engine);
         dirty.moved.iter().for_each(|&entity| motion::push_pose(world, engine, entity));
         pushes::push_controls(world, engine);
         pushes::push_forces(world, engine);
+        has_unmarked
     });
-    if wheels::mark(world) || !dirty.bodies.is_empty() || !dirty.joints.is_empty() {
-        // The links that were just written are no edits.
+    if wheels::mark(world) || has_unmarked || !dirty.is_empty() {
+        // The links and marks that were just written are no edits.
         capture(world);
     }
 }
@@ -70,8 +75,11 @@ pub(crate) fn push(world: &mut World, scope: Scope) {
 pub(crate) fn step(world: &mut World, edits: Edits) -> bool {
     let steps = !is_paused(world);
     with_engine(world, |world, engine| {
+        let mut stirring = world.resource_mut::<Stirring>();
+        stirring.before_step(engine);
         if steps {
             engine.step();
+            stirring.after_step(engine);
         }
         pull(world, engine, edits);
     });

@@ -5,13 +5,17 @@
 //! last wrote, and only a number that differs from that is an edit. An edit that is made between
 //! ticks stays in the component until the next one.
 
+use std::mem::take;
+
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_math::Vec3;
 use bevy_transform::prelude::Transform;
-use samestep::{Body, BodyId, BodyKind, ExactPose, Pose};
+use samestep::{Body, BodyId, ExactPose, Pose};
 
-use super::{BodyLink, Links, Moving, has, in_order, is_paused, wheels};
+use super::{
+    Animated, BodyLink, Driven, Links, Moving, Stirring, has, in_order, kinematic, wheels,
+};
 use crate::components::{AngularVelocity, Ground, LinearVelocity, Touch};
 use crate::error::report;
 use crate::frame::{self, Frame, lineage, to_bevy};
@@ -22,10 +26,14 @@ pub(crate) struct Shown {
     pub transform: Transform,
     pub linear: Vec3,
     pub angular: Vec3,
+    /// Under another parent the whole `Transform` means something else, and so is an edit.
+    pub parent: Option<Entity>,
     /// For a child, its parent's frame and its own pose in that, at the last tick. If the frame is
     /// another now, the parent was moved and will take the body along.
     pub seat: Option<(Frame, Pose)>,
 }
+
+type Motion<'a> = (&'a BodyLink, &'a mut Shown, &'a mut LinearVelocity, &'a mut AngularVelocity);
 
 /// What becomes of edits that the engine has not had yet.
 #[derive(Clone, Copy, PartialEq)]
@@ -84,10 +92,12 @@ pub(super) fn edited_transforms(world: &mut World) -> (Vec<Entity>, Vec<Entity>)
 
 /// Moves a body to where its `Transform` is. An axis that agrees already keeps its precision.
 pub(super) fn push_pose(world: &mut World, engine: &mut samestep::World, entity: Entity) {
-    let id = world.resource::<Links>().body_id(entity);
+    let (id, tick_rate) = (world.resource::<Links>().body_id(entity), engine.settings().tick_rate);
     let Some(Ok(mut body)) = id.map(|id| engine.body_mut(id)) else { return };
+    world.resource_mut::<Animated>().forget(body.get().id());
+    let parent = world.get(entity).map(ChildOf::parent);
     if let Some(mut shown) = world.get_mut::<Shown>(entity) {
-        shown.seat = None;
+        (shown.parent, shown.seat) = (parent, None);
     }
     let (old, Pose { position, rotation }) =
         (body.get().exact_pose(), Frame::of(world, entity).pose);
@@ -96,10 +106,13 @@ pub(super) fn push_pose(world: &mut World, engine: &mut samestep::World, entity:
         if position[axis] == rounded[axis] { exact[axis] } else { position[axis].into() }
     };
     let new = ExactPose::new(samestep::ExactPoint::from([0, 1, 2].map(axis)), rotation);
-    let outcome = match body.get().kind() {
-        BodyKind::Kinematic if !is_paused(world) => body.drive_to(new),
-        _ if new == old => Ok(()),
-        _ => body.set_pose(new),
+    let outcome = if kinematic::travels(world, entity, body.get(), new, tick_rate) {
+        world.entity_mut(entity).insert_if_new(Driven);
+        body.drive_to(new)
+    } else if new == old {
+        Ok(())
+    } else {
+        body.set_pose(new)
     };
     if let Err(cause) = outcome {
         report(world, entity, cause);
@@ -122,32 +135,40 @@ pub(super) fn complete(world: &mut World) {
     }
 }
 
-pub(super) fn push_velocities(world: &mut World, engine: &mut samestep::World) {
+/// Returns whether any body ceased to be [`Driven`].
+pub(super) fn push_velocities(world: &mut World, engine: &mut samestep::World) -> bool {
     type Bodies = (Entity, &'static Shown, &'static LinearVelocity, &'static AngularVelocity);
-    let system = |bodies: Query<Bodies, (With<Moving>, Allow<Disabled>)>| {
+    type Written = Or<(Changed<LinearVelocity>, Changed<AngularVelocity>, Changed<Moving>)>;
+    let system = |bodies: Query<Bodies, (Written, With<Moving>, Allow<Disabled>)>| {
         let edited = bodies.iter().filter(|(_, old, v, w)| (v.0, w.0) != (old.linear, old.angular));
         edited.map(|(entity, ..)| entity).collect::<Vec<_>>()
     };
     let edited: Vec<_> = world.run_system_cached(system).unwrap_or_default();
+    let mut has_unmarked = false;
     for entity in in_order(world, edited) {
         let mut it = world.entity_mut(entity);
-        type Motion<'a> =
-            (&'a BodyLink, &'a mut Shown, &'a mut LinearVelocity, &'a mut AngularVelocity);
+        let was_driven = it.take::<Driven>().is_some();
+        has_unmarked |= was_driven;
         let Ok((link, mut shown, mut linear, mut angular)) = it.get_components_mut::<Motion>()
         else {
             continue;
         };
         let Ok(mut body) = engine.body_mut(link.id) else { continue };
         let mut outcome = Ok(());
+        if was_driven {
+            outcome = body.set_linear_velocity([0.0; 3]).and(body.set_angular_velocity([0.0; 3]));
+        }
         if linear.0 != shown.linear {
-            outcome = body.set_linear_velocity(linear.to_array());
+            outcome = outcome.and(body.set_linear_velocity(linear.to_array()));
         }
         if angular.0 != shown.angular {
             outcome = outcome.and(body.set_angular_velocity(angular.to_array()));
         }
         pull_velocities(body.get(), &mut shown, (&mut linear, &mut angular), Edits::Overwrite);
+        world.resource_mut::<Animated>().forget(body.get().id());
         outcome.unwrap_or_else(|cause| report(world, entity, cause));
     }
+    has_unmarked
 }
 
 fn pull_velocities(
@@ -171,16 +192,19 @@ fn write<C, const N: usize>(held: &mut Mut<C>, new: C, numbers: fn(&C) -> [f32; 
 
 /// Writes all that the engine owns as it is at its tick: poses, velocities, ground and wheels.
 pub(crate) fn pull(world: &mut World, engine: &samestep::World, edits: Edits) {
-    wheels::pull(world, engine, edits);
     write_poses(world, edits, true, |id| engine.body(id).ok().map(Body::pose));
+    wheels::pull(world, engine, edits);
 
-    type Motion<'a> =
-        (&'a BodyLink, &'a mut Shown, &'a mut LinearVelocity, &'a mut AngularVelocity);
+    let stirring = take(&mut *world.resource_mut::<Stirring>());
     let mut bodies = world.query_filtered::<Motion, (With<Moving>, Allow<Disabled>)>();
     for (link, mut shown, mut linear, mut angular) in bodies.iter_mut(world) {
-        let Ok(body) = engine.body(link.id) else { continue };
-        pull_velocities(body, &mut shown, (&mut linear, &mut angular), edits);
+        if (edits == Edits::Overwrite || stirring.contains(link.id))
+            && let Ok(body) = engine.body(link.id)
+        {
+            pull_velocities(body, &mut shown, (&mut linear, &mut angular), edits);
+        }
     }
+    *world.resource_mut() = stirring;
 
     let mut characters = world.query_filtered::<Entity, (With<Ground>, Allow<Disabled>)>();
     for entity in Vec::from_iter(characters.iter(world)) {
@@ -211,16 +235,26 @@ fn write_poses(
     pose_of: impl Fn(BodyId) -> Option<Pose>,
 ) {
     type Bodies<'a> =
-        (Entity, &'a BodyLink, &'a Moving, &'a mut Transform, &'a mut Shown, Has<ChildOf>);
+        (Entity, &'a BodyLink, &'a Moving, &'a mut Transform, &'a mut Shown, Option<&'a ChildOf>);
+    let animated = take(&mut *world.resource_mut::<Animated>());
+    let stirring = take(&mut *world.resource_mut::<Stirring>());
     let mut children = Vec::new();
     let mut bodies = world.query_filtered::<Bodies, Allow<Disabled>>();
-    for (entity, link, moving, mut transform, mut shown, is_child) in bodies.iter_mut(world) {
-        match pose_of(link.id) {
-            Some(pose) if is_child => children.push((entity, pose)),
+    for (entity, link, moving, mut transform, mut shown, child_of) in bodies.iter_mut(world) {
+        let parent = child_of.map(ChildOf::parent);
+        let is_still = parent.is_none() && !stirring.contains(link.id);
+        if edits == Edits::Keep && (is_still || parent != shown.parent) {
+            continue;
+        }
+        shown.parent = parent;
+        match animated.target(link.id).or_else(|| pose_of(link.id)) {
+            Some(pose) if parent.is_some() => children.push((entity, pose)),
             Some(pose) => write_local(&mut transform, &mut shown, moving, pose, edits),
             None => {}
         }
     }
+    *world.resource_mut() = animated;
+    *world.resource_mut() = stirring;
     // A child's `Transform` depends on its parent's.
     children.sort_by_cached_key(|&(entity, _)| lineage(world, entity).count());
     children.into_iter().for_each(|(entity, pose)| write_pose(world, entity, pose, edits, is_tick));
@@ -261,6 +295,10 @@ fn write_local(
         rotation: edits.merge(held.rotation, &mut shown.rotation, new.rotation),
         scale: edits.merge(held.scale, &mut shown.scale, new.scale),
     };
+    write_transform(held, new);
+}
+
+pub(super) fn write_transform(held: &mut Mut<Transform>, new: Transform) {
     write(held, new, |it| {
         let ([x, y, z], [i, j, k, w]) = (it.translation.to_array(), it.rotation.to_array());
         [x, y, z, i, j, k, w, it.scale.x, it.scale.y, it.scale.z]

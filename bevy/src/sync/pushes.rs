@@ -7,23 +7,23 @@ use bevy_ecs::prelude::*;
 use samestep::{BodyId, Error};
 
 use super::{BodyLink, Links, in_order, is_paused};
-use crate::components::{Push, Pushes, VehicleControls, WalkVelocity};
+use crate::components::{Push, Pushes, VehicleControls, WantedVelocity};
 use crate::error::report;
 use crate::frame::to_bevy;
 
 /// The engine passes over controls that it has already. Refused ones are let go.
 pub(super) fn push_controls(world: &mut World, engine: &mut samestep::World) {
-    type Controlled = (With<BodyLink>, Or<(With<WalkVelocity>, With<VehicleControls>)>);
+    type Controlled = (With<BodyLink>, Or<(With<WantedVelocity>, With<VehicleControls>)>);
     let mut controlled = world.query_filtered::<Entity, Controlled>();
     for entity in in_order(world, controlled.iter(world)) {
         let Some(id) = world.resource::<Links>().body_id(entity) else { continue };
-        if let (Some(&WalkVelocity(new)), Ok(mut character)) =
+        if let (Some(&WantedVelocity(new)), Ok(mut character)) =
             (world.get(entity), engine.character_mut(id))
             && let Err(cause) = character.set_velocity(new.to_array())
         {
             world
                 .entity_mut(entity)
-                .insert(WalkVelocity(to_bevy(character.get().wanted_velocity())));
+                .insert(WantedVelocity(to_bevy(character.get().wanted_velocity())));
             report(world, entity, cause);
         }
         if let (Some(&new), Ok(mut vehicle)) =

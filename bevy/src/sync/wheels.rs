@@ -6,9 +6,10 @@ use bevy_math::Vec3;
 use bevy_transform::prelude::Transform;
 use serde::{Deserialize, Serialize};
 
+use super::motion::write_transform;
 use super::{BodyLink, Edits, Links};
 use crate::components::Wheel;
-use crate::frame;
+use crate::frame::{self, Frame, lineage};
 
 /// The entity is a wheel in the engine.
 #[derive(Component, Clone, PartialEq, Serialize, Deserialize)]
@@ -53,13 +54,17 @@ pub(super) fn pull(world: &mut World, engine: &samestep::World, edits: Edits) {
             entity.get_components_mut::<(&mut Transform, &Rolling)>()
         {
             let scale = if edits == Edits::Keep { transform.scale } else { rolling.scale };
-            *transform = frame::transform(pose, scale);
+            write_transform(&mut transform, frame::transform(pose, scale));
         }
     }
 }
 
+/// In the frame of the wheel's parent, which may be scaled, and need not be the body.
 fn local_pose(world: &World, engine: &samestep::World, wheel: Entity) -> Option<samestep::Pose> {
-    let link = world.get::<BodyLink>(world.resource::<Links>().owner(wheel)?)?;
+    let body = world.resource::<Links>().owner(wheel)?;
+    let link = world.get::<BodyLink>(body)?;
     let index = link.wheels.iter().position(|&it| it == wheel)?;
-    Some(engine.vehicle(link.id).ok()?.wheels().nth(index)?.local_pose)
+    let between = lineage(world, wheel).skip(1).take_while(|&it| it != body);
+    let parent = Frame::scaling(Frame::of(world, body).scale).then_all(world, between);
+    parent.local(engine.vehicle(link.id).ok()?.wheels().nth(index)?.local_pose)
 }

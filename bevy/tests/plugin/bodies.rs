@@ -194,17 +194,59 @@ fn a_body_under_a_body_does_not_follow_it() {
 }
 
 #[test]
-fn a_kinematic_transform_carries_its_load() {
-    let mut app = app();
-    let lift =
-        app.spawn((RigidBody::Kinematic, Collider::cuboid(4.0, 1.0, 4.0), at(0.0, -0.5, 0.0)));
-    let load = app.spawn((RigidBody::Dynamic, Collider::cuboid(1.0, 1.0, 1.0), at(0.0, 0.5, 0.0)));
-    for _ in 0..120 {
-        app.update();
-        let next = app.position(lift) + Vec3::X / 60.0;
-        app.edit(lift).get_mut::<Transform>().unwrap().translation = next;
+fn a_disabled_body_is_carried_by_its_parent_and_dropped_where_that_is() {
+    let mut app = weightless();
+    let porter = app.spawn((ball(0.0, 0.0, 0.0), LinearVelocity(Vec3::X)));
+    let parcel = app.spawn(ball(0.0, 0.0, 5.0));
+    app.update();
+    app.edit(parcel).insert((ChildOf(porter), RigidBodyDisabled, at(0.0, 2.0, 0.0)));
+    app.ticks(59);
+    assert_eq!(app.get::<Transform>(parcel), at(0.0, 2.0, 0.0));
+    app.edit(parcel).remove::<RigidBodyDisabled>().insert(LinearVelocity(Vec3::Z * 6.0));
+    app.ticks(10);
+    assert_near(app.position(parcel), [1.0, 2.0, 1.0], 1e-4);
+}
+
+#[test]
+fn a_sleeper_is_shown_exactly_however_it_is_disturbed() {
+    fn put_to_sleep_at_nine(body: In<Entity>, mut physics: PhysicsMut) {
+        let mut body = physics.body(*body).unwrap();
+        body.set_position([9.0, 0.5, 0.0]).unwrap();
+        body.sleep();
     }
-    assert_near(app.get::<LinearVelocity>(load).0, [1.0, 0.0, 0.0], 1e-2);
+    let (mut app, _) = app_with_floor();
+    let body = app.spawn((RigidBody::Dynamic, Collider::default(), at(0.0, 0.6, 0.0)));
+    let disturbances: [fn(&mut App, Entity); 3] = [
+        |app, _| {
+            _ = app.spawn((ball(-1.5, 0.5, 0.0), LinearVelocity(Vec3::X * 4.0), LinearDamping(2.0)))
+        },
+        |app, body| _ = app.edit(body).insert(LinearVelocity(Vec3::Z)),
+        |app, body| app.ecs().run_system_once_with(put_to_sleep_at_nine, body).unwrap(),
+    ];
+    app.ticks(60);
+    for disturb in disturbances {
+        let before = app.position(body);
+        assert!(app.body(body, |it| it.is_asleep()));
+        disturb(&mut app, body);
+        app.ticks(200);
+        assert_ne!(app.position(body), before);
+        assert_eq!(app.get::<Transform>(body).translation, app.position(body));
+        assert_eq!(app.get::<LinearVelocity>(body).0, Vec3::ZERO);
+    }
+}
+
+#[test]
+fn a_property_at_its_default_is_as_none() {
+    let (mut bare, mut full) = (app(), app());
+    bare.spawn(ball(0.0, 0.0, 0.0));
+    full.spawn((
+        ball(0.0, 0.0, 0.0),
+        <(Friction, Restitution, CollisionLayers, ColliderDensity, RollingResistance)>::default(),
+        <(GravityScale, LinearDamping, MaxLinearSpeed, SurfaceVelocity, LockedAxes)>::default(),
+    ));
+    bare.update();
+    full.update();
+    assert_eq!(bare.checksum(), full.checksum());
 }
 
 #[test]

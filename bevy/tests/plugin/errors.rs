@@ -86,7 +86,7 @@ fn bad_joints_pushes_controls_and_settings_are_reported() {
     expect_error(&mut app, Some(ball), "force");
     app.forces(ball, |it| it.jump(1.0));
     expect_error(&mut app, Some(ball), "not a character");
-    app.edit(ball).insert((Character::default(), WalkVelocity(Vec3::INFINITY)));
+    app.edit(ball).insert((Character::default(), WantedVelocity(Vec3::INFINITY)));
     expect_error(&mut app, Some(ball), "walking velocity");
     app.insert_resource(Gravity(Vec3::NAN));
     expect_error(&mut app, None, "gravity");

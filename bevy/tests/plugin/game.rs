@@ -109,10 +109,10 @@ fn pause(inputs: Res<Inputs<Pad>>, mut paused: ResMut<PhysicsPaused>) {
     inputs.commands().for_each(|(_, Pause(pause))| paused.0 = pause);
 }
 
-fn walk(inputs: Res<Inputs<Pad>>, mut players: Query<(&Player, &Ground, &mut WalkVelocity)>) {
+fn walk(inputs: Res<Inputs<Pad>>, mut players: Query<(&Player, &Ground, &mut WantedVelocity)>) {
     for (player, ground, mut velocity) in &mut players {
         if let Some(Pad { walk: [x, z], .. }) =
-            inputs.get(player.seat).filter(|_| ground.is_grounded())
+            inputs.get(player.seat).filter(|_| ground.is_on_ground())
         {
             velocity.0 = Vec3::new(f32::from(*x), 0.0, f32::from(*z));
         }

@@ -5,12 +5,15 @@ mod bodies;
 mod errors;
 mod events;
 mod game;
+mod kinematic;
 mod matches;
 #[cfg(all(feature = "collider-from-mesh", feature = "debug-plugin"))]
 mod meshes;
 mod movers;
 mod queries;
 mod random_edits;
+#[cfg(feature = "reflect")]
+mod reflection;
 mod replays;
 mod same_bits;
 mod sync_test;

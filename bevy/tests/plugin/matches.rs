@@ -105,7 +105,7 @@ fn faulty(fault: fn(&mut EntityWorldMut)) -> App {
     app.add_systems(MatchTick, move |world: &mut World| {
         let mut named = world.query::<(Entity, &Name)>();
         let player = named.iter(world).find(|(_, name)| name.as_str() == "player1").map(|it| it.0);
-        if let Some(player) = player.filter(|_| world.resource::<Inputs<Pad>>().tick() == 49) {
+        if let Some(player) = player.filter(|_| world.resource::<Inputs<Pad>>().tick() == 50) {
             fault(&mut world.entity_mut(player));
         }
     });
@@ -196,6 +196,22 @@ fn closing_a_match_brings_back_what_was_before() {
     assert_eq!((app.physics(|it| it.world().bodies().count()), census(&mut app).len()), (2, 2));
     assert!(!app.world().contains_resource::<MatchStatus>());
     assert_eq!(app.take::<PhysicsError>(), []);
+}
+
+#[test]
+fn a_level_is_changed_in_the_frame_that_opens_the_next_match() {
+    let mut app = app();
+    app.add_plugins(MatchPlugin::<()>::new("levels", 1));
+    let (kept, old) = (app.spawn(Collider::default()), app.spawn(Collider::default()));
+    open(&mut app, OpenMatch::offline(1, 1));
+    app.ticks(2);
+    app.edit(old).despawn();
+    let new = app.spawn(Collider::sphere(1.0));
+    open(&mut app, OpenMatch::offline(1, 1));
+    app.ticks(2);
+    let count = app.physics(|it| it.world().bodies().count());
+    assert!(count == 2 && app.physics(move |it| it.body(kept).and(it.body(new)).is_some()));
+    assert_eq!((status(&app), app.take::<PhysicsError>()), (Ok(Status::Playing), vec![]));
 }
 
 #[test]

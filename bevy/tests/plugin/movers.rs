@@ -69,12 +69,12 @@ fn a_character_climbs_a_step_and_jumps() {
     app.ticks(10);
     assert_eq!(ground(&mut app), Some(floor));
 
-    app.edit(player).insert(WalkVelocity(Vec3::X * 4.0));
+    app.edit(player).insert(WantedVelocity(Vec3::X * 4.0));
     app.ticks(60);
     assert_near(app.position(player), [4.0, 1.1, 0.0], 0.1);
     assert_eq!(ground(&mut app), Some(step));
 
-    app.edit(player).insert(WalkVelocity(Vec3::ZERO));
+    app.edit(player).insert(WantedVelocity(Vec3::ZERO));
     app.forces(player, |it| it.jump(4.905));
     app.ticks(30);
     assert!((app.position(player).y - (1.1 + 4.905 * 0.25)).abs() < 0.05);
@@ -107,4 +107,16 @@ fn a_car_drives_and_its_wheels_are_drawn() {
     assert_near(axle(&mut app, wheels[0]), [0.878, 0.0, 0.479], 0.15);
     assert_near(axle(&mut app, wheels[2]), [1.0, 0.0, 0.0], 1e-3);
     assert!(app.position(car).x > 0.2);
+}
+
+#[test]
+fn a_wheel_below_scaled_parents_is_drawn_where_it_rolls() {
+    let mut app = app();
+    let car = app.spawn((RigidBody::Dynamic, Collider::default(), GravityScale(0.0)));
+    app.edit(car).insert(Transform::from_scale(Vec3::splat(2.0)));
+    let axle = app.spawn((ChildOf(car), at(0.0, 0.0, 1.0).with_scale(Vec3::splat(0.25))));
+    let wheel = app.spawn((ChildOf(axle), Wheel::new(Vec3::new(1.0, -1.0, 3.0), 0.35)));
+    app.ticks(2);
+    let [car, axle, wheel] = [car, axle, wheel].map(|it| app.get::<Transform>(it));
+    assert_near((car * axle * wheel).translation, [1.0, -1.0, 3.0], 1e-5);
 }

@@ -51,7 +51,7 @@ fn edit(world: &mut World) {
             std::iter::successors(Some(other), |&it| Some(world.get::<ChildOf>(it)?.parent()))
                 .any(|it| it == entity);
         let mut it = world.entity_mut(entity);
-        match rng.next_u32() % 24 {
+        match rng.next_u32() % 25 {
             0..=2 => _ = world.spawn((RigidBody::Dynamic, shape, place, CollisionEventsEnabled)),
             3 => _ = it.with_child((shape, place)),
             4 => _ = it.with_child((place, children![(kind, shape)])),
@@ -71,11 +71,12 @@ fn edit(world: &mut World) {
             15 => toggle(&mut it, Disabled),
             16 => toggle(&mut it, Character::default()),
             17 => toggle(&mut it, Mass(vector.x - 0.5)),
-            18 => _ = it.insert((LinearVelocity(vector), WalkVelocity(vector))),
+            18 => _ = it.insert((LinearVelocity(vector), WantedVelocity(vector))),
             19 => _ = it.get_mut::<Transform>().map(|mut it| it.translation.y = vector.y),
             20 => _ = it.get_mut::<Transform>().map(|mut it| it.scale = vector),
             21 => _ = it.remove::<(JointDisabled, Wheel)>(),
             22 => world.insert_resource(PhysicsPaused(vector.x < 0.5)),
+            23 => toggle(&mut it, RigidBodyDisabled),
             _ => _ = it.remove_with_requires::<RigidBody>(),
         }
     }

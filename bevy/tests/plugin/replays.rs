@@ -101,7 +101,7 @@ fn large_shapes_of_the_start_are_in_the_level_and_not_in_every_state() {
 fn other_rules_fail_at_the_tick_that_differs() {
     let mut app = game();
     let cheat = |inputs: Res<Inputs<Pad>>, mut score: ResMut<Score>| {
-        score.hits += u32::from(inputs.tick() == 9)
+        score.hits += u32::from(inputs.tick() == 10)
     };
     app.add_systems(MatchTick, cheat);
     open(&mut app, OpenMatch::replay(record(12).0));

@@ -38,7 +38,7 @@ fn spawn_scene(app: &mut App, order: [usize; 6]) {
         },
         |app| {
             let walker =
-                (Character::default(), Collider::capsule(0.3, 1.2), WalkVelocity(Vec3::NEG_Z));
+                (Character::default(), Collider::capsule(0.3, 1.2), WantedVelocity(Vec3::NEG_Z));
             app.spawn((Name::new("walker"), walker, at(0.0, 1.0, 2.0)));
         },
         |app| {

@@ -45,7 +45,7 @@ fn it_finds_a_component_that_is_not_registered() {
     let rules = |mut commands: Commands,
                  inputs: Res<Inputs<Pad>>,
                  mut heavy: Query<&mut Life, With<Heavy>>| {
-        if inputs.tick() == 2 {
+        if inputs.tick() == 3 {
             commands.spawn((Name::new("anvil"), Life(100), Heavy));
         }
         heavy.iter_mut().for_each(|mut life| life.0 += 1);

@@ -8,6 +8,7 @@ use crate::{Checkpoint, Game, Level, Save, Simulation};
 
 /// A tick that two machines both have, such as a match's start. Later ticks travel between them without
 /// its level, hulls, meshes and height fields, and are packed and loaded in a time that those do not affect.
+#[doc(hidden)]
 pub struct Baseline {
     game: String,
     game_version: u32,

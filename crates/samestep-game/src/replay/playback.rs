@@ -146,6 +146,7 @@ impl Playback {
 
     /// Whether the last [`seek`](Self::seek) played one tick onto a keyframe and differed from it.
     /// The state is then the keyframe's, so the checksum does not show it.
+    #[doc(hidden)]
     pub fn was_corrected(&self) -> bool {
         self.corrected
     }

@@ -186,6 +186,7 @@ impl<G: Game> Peer<G> {
     }
 
     /// The same at one tick of each round. Unlike [`World::tick`], `tick` counts still ticks.
+    #[doc(hidden)]
     pub fn inject_fault_at(
         &mut self,
         tick: u64,
