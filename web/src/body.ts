@@ -213,11 +213,6 @@ export class Body {
     return this.#get("bounds") as Bounds | undefined;
   }
 
-  /** The second body of each {@link World.ignorePair} that names this one first. */
-  get ignored(): BodyId[] {
-    return this.#get("ignored") as BodyId[];
-  }
-
   /** The mass properties in force. */
   get massProperties(): MassProperties {
     return this.#get("massProperties") as MassProperties;
@@ -230,11 +225,6 @@ export class Body {
   /** Such a body is out of play until it gets a pose inside the bounds. */
   get isOutOfBounds(): boolean {
     return this.#get("isOutOfBounds") as boolean;
-  }
-
-  /** Whether it is switched on and within the world's bounds. */
-  get isInPlay(): boolean {
-    return this.#get("isInPlay") as boolean;
   }
 
   /** Copies of its colliders. When they are replaced, an index that remains keeps its contacts. */

@@ -47,14 +47,16 @@ async function load(source: EngineSource): Promise<Engine> {
   }
 }
 
-/** Node cannot fetch a file. The module's name is a variable, so that bundlers leave it alone. */
+/** @internal The name is an argument, so that bundlers leave it alone. They see through a constant. */
+export function importInNode<Module>(name: string): Promise<Module> {
+  return import(/* @vite-ignore */ /* webpackIgnore: true */ name) as Promise<Module>;
+}
+
+/** Node cannot fetch a file. */
 async function read(source: EngineSource): Promise<EngineSource> {
   if (typeof source !== "string" && !(source instanceof URL)) return source;
   const isPath = !/^[a-z]{2,}:/i.test(source.toString()) && !("location" in globalThis);
   if (!isPath && !source.toString().startsWith("file:")) return source;
-  const name = "node:fs/promises";
-  const files = (await import(
-    /* @vite-ignore */ /* webpackIgnore: true */ name
-  )) as typeof import("node:fs/promises");
+  const files = await importInNode<typeof import("node:fs/promises")>("node:fs/promises");
   return files.readFile(isPath ? source : new URL(source));
 }

@@ -65,8 +65,8 @@ export class Vec3Math {
   }
 
   /** Between two directions, in radians from 0 to π. It is 0 if either is zero. */
-  angleBetween(a: Vec3Like, b: Vec3Like): number {
-    return vector("angleBetween", a, b, 0) as number;
+  angleTo(a: Vec3Like, b: Vec3Like): number {
+    return vector("angleTo", a, b, 0) as number;
   }
 }
 
@@ -117,7 +117,7 @@ export class QuatMath {
   }
 
   /** From 0 to π. */
-  angleBetween(a: QuatLike, b: QuatLike): number {
-    return rotation("angleBetween", a, b, 0) as number;
+  angleTo(a: QuatLike, b: QuatLike): number {
+    return rotation("angleTo", a, b, 0) as number;
   }
 }

@@ -62,6 +62,11 @@ pub trait Game: Serialize + DeserializeOwned + 'static {
     }
 
     #[doc(hidden)]
+    fn input_layout(&self) -> u32 {
+        0
+    }
+
+    #[doc(hidden)]
     fn announce_tick(&mut self, _tick: u64) {}
 
     #[doc(hidden)]

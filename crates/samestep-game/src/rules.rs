@@ -60,6 +60,12 @@ pub trait Rules: 'static {
     /// As [`Game::VERSION`]. It must not change.
     fn version(&self) -> u32;
 
+    /// A hash of what an input's bytes mean, by which a relay tells a peer that its own differ.
+    #[doc(hidden)]
+    fn input_layout(&self) -> u32 {
+        0
+    }
+
     /// The whole state, with equal bytes for equal states. If they are CBOR, a desync names fields.
     fn snapshot(&self) -> Result<Vec<u8>>;
 
@@ -156,6 +162,10 @@ impl<R: Rules + ?Sized> Game for Dynamic<R> {
 
     fn name_and_version(&self) -> (&str, u32) {
         (self.0.name(), self.0.version())
+    }
+
+    fn input_layout(&self) -> u32 {
+        self.0.input_layout()
     }
 
     fn announce_tick(&mut self, tick: u64) {

@@ -20,7 +20,7 @@ pub enum VectorCall {
     Reflect = "reflect",
     ClampLength = "clampLength",
     MoveTowards = "moveTowards",
-    AngleBetween = "angleBetween",
+    AngleTo = "angleTo",
 }
 
 #[wasm_bindgen]
@@ -35,7 +35,7 @@ pub enum RotationCall {
     Inverse = "inverse",
     Rotate = "rotate",
     Slerp = "slerp",
-    AngleBetween = "angleBetween",
+    AngleTo = "angleTo",
 }
 
 const A: &str = "the first argument";
@@ -57,7 +57,7 @@ pub fn vector_math(call: VectorCall, a: &JsValue, b: &JsValue, t: &JsValue) -> R
         VectorCall::Reflect => a.reflect(b).to_js(),
         VectorCall::ClampLength => a.clamp_length(t).to_js(),
         VectorCall::MoveTowards => a.move_towards(b, t).to_js(),
-        VectorCall::AngleBetween => a.angle_to(b).to_js(),
+        VectorCall::AngleTo => a.angle_to(b).to_js(),
         _ => JsValue::UNDEFINED,
     })
 }
@@ -92,7 +92,7 @@ pub fn rotation_math(call: RotationCall, a: &JsValue, b: &JsValue, c: &JsValue) 
         RotationCall::Inverse => rotation(a, A)?.inverse().to_js(),
         RotationCall::Rotate => (rotation(a, A)? * vector(b, B)?).to_js(),
         RotationCall::Slerp => rotation(a, A)?.slerp(rotation(b, B)?, read(c, C)?).to_js(),
-        RotationCall::AngleBetween => rotation(a, A)?.angle_to(rotation(b, B)?).to_js(),
+        RotationCall::AngleTo => rotation(a, A)?.angle_to(rotation(b, B)?).to_js(),
         _ => JsValue::UNDEFINED,
     })
 }

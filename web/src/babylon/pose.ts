@@ -86,12 +86,18 @@ export function rounded<T extends Vector3 | Quaternion>(value: T): T {
   value.x = round(value.x);
   value.y = round(value.y);
   value.z = round(value.z);
-  if (!(value instanceof Quaternion)) return value;
+  if (!isQuaternion(value)) return value;
   value.w = round(value.w);
   // Those bits also decide which of its two signs Babylon gives a rotation.
   const isNegative = (value.w || value.x || value.y || value.z) < 0;
   return isNegative ? rounded(value.scaleInPlace(-1) as T) : value;
 }
+
+// Not `instanceof`: a development server may give the game another copy of Babylon than the plugin.
+const classOf = (value: unknown) => (value as Partial<Vector3> | undefined)?.getClassName?.();
+export const isVector = (value: unknown): value is Vector3 => classOf(value) === "Vector3";
+export const isQuaternion = (value: unknown): value is Quaternion =>
+  classOf(value) === "Quaternion";
 
 function isSameTurn(a: Quaternion, b: Quaternion): boolean {
   const sign = Quaternion.Dot(a, b) < 0 ? -1 : 1;

@@ -18,7 +18,7 @@ import { type TransformBinding, uploadInstances } from "./body/transform-binding
 import { Collisions } from "./collisions.js";
 import { Pose } from "./pose.js";
 import { History, type Mark } from "./rollback/history.js";
-import { newestId, NodeKeeper } from "./rollback/nodes.js";
+import { NodeKeeper } from "./rollback/nodes.js";
 import { SceneWorld } from "./rollback/scene-world.js";
 import { ShapeMaker } from "./shape/maker.js";
 import type { PluginShape } from "./shape/shape.js";
@@ -148,7 +148,7 @@ export class Simulation {
       this.nodes.guard(instance.body.transformNode);
       onFirst?.(instance);
     }
-    this.#newestNode = newestId();
+    this.#newestNode = this.nodes.newestId();
     return this.history.mark();
   }
 
@@ -157,7 +157,7 @@ export class Simulation {
     for (const instance of this.active.stirred) instance.noteStance();
     this.staleBodies.clear();
     this.history.rewind(mark);
-    this.#newestNode = newestId();
+    this.#newestNode = this.nodes.newestId();
     this.follow();
   }
 
@@ -248,7 +248,7 @@ export class Simulation {
   }
 
   #inTick(act: () => void): void {
-    [this.inTick, this.#newestNode] = [true, newestId()];
+    [this.inTick, this.#newestNode] = [true, this.nodes.newestId()];
     try {
       act();
     } finally {

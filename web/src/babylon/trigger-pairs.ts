@@ -25,7 +25,7 @@ export function overlapsOf(world: World, instances: Iterable<BodyInstance>): Ove
     if (kind === "fixed") continue;
     for (const [index, { shape, pose, mesh, grid, pluginShape }] of leaves.entries()) {
       const { isTrigger, membershipMask, collideMask } = pluginShape.traits;
-      if (!isTrigger || mesh || grid || !native.isInPlay) continue;
+      if (!isTrigger || mesh || grid || !native.isEnabled || native.isOutOfBounds) continue;
       const own = { body: native.id, index };
       const others = world.overlapShape(shape, Pose.of(native.exactPose).compose(pose), {
         ...filterOf(membershipMask, collideMask),

@@ -7,7 +7,7 @@ import { loadGames } from "../game/engine.js";
 import { type Flags, HELP, readFlags } from "./flags.js";
 import { RelayServer, type Result } from "./server.js";
 
-const Exit = { Success: 0, Desync: 1, Failure: 2, Interrupted: 130 } as const;
+const Exit = { Success: 0, CheckFailed: 1, Failure: 2, Interrupted: 130 } as const;
 /** A second Ctrl-C quits at once. But one can come twice: from the terminal, and passed on by npx. */
 const ECHO_MS = 1000;
 
@@ -30,7 +30,7 @@ async function relay(flags: Flags): Promise<number> {
   }
   const result = await server.run();
   console.log(flags.json ? asJson(result) : summary(result));
-  return result.desync ? Exit.Desync : Exit.Success;
+  return result.desync || result.hasFailed ? Exit.CheckFailed : Exit.Success;
 }
 
 /** The file appears whole, and only its owner may read it. */
@@ -49,14 +49,14 @@ function asJson({ tick, checksum, desync, desyncs }: Result): string {
   return JSON.stringify({ ...result, desyncs }, undefined, 2);
 }
 
-function summary({ tick, checksum, desync, desyncs, isAbandoned }: Result): string {
+function summary({ tick, checksum, desync, desyncs, isAbandoned, hasFailed }: Result): string {
   if (desync) {
     const players = `[${desync.players.join(", ")}]`;
     return `desync at tick ${desync.tick} among players ${players}; the peers have the details`;
   }
-  const ending = isAbandoned
-    ? `every player left; in sync up to tick ${tick}`
-    : `in sync up to tick ${tick}, checksum ${checksum ?? "none"}`;
+  const inSync = `in sync up to tick ${tick}`;
+  const left = `${hasFailed ? "the game failed, and " : ""}every player left; ${inSync}`;
+  const ending = isAbandoned || hasFailed ? left : `${inSync}, checksum ${checksum ?? "none"}`;
   const but = `, but players differed at ${desyncs} of the ticks; they have the details`;
   return desyncs > 0 ? ending + but : ending;
 }

@@ -27,6 +27,7 @@ export interface Result {
   desync?: { tick: number; players: number[] };
   desyncs: number;
   isAbandoned: boolean;
+  hasFailed: boolean;
 }
 
 export class RelayServer {

@@ -116,7 +116,7 @@ export class GamePeer<State, Schema extends InputSchema, Event, Level>
 
   leave(failure?: Error): void {
     if (this.isFinished) return;
-    this.native.leave();
+    this.native.leave(failure instanceof RulesError);
     this.failure = failure;
     this.readNews();
   }

@@ -99,6 +99,12 @@ export class Runner<State, Schema extends InputSchema, Event, Level> {
     return this.#start.setup;
   }
 
+  /** A hash (FNV-1a) of the input's fields, by which a relay can say that they are what differs. */
+  get inputLayout(): number {
+    const bytes = encode(Object.entries(this.game.input), "the game's input");
+    return bytes.reduce((hash, byte) => Math.imul(hash ^ byte, 0x01000193), 0x811c9dc5) >>> 0;
+  }
+
   /** The match layer calls this for each tick. It gives the new state, and then the events. */
   run(
     tick: number,

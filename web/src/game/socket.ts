@@ -1,5 +1,7 @@
 // A WebSocket to a relay, which opens itself anew when it closes.
 
+import { importInNode } from "../load.js";
+
 /** Bytes that may wait to be sent. Further packets are dropped, as a network might drop them. */
 const MAX_BUFFERED = 128 * 1024;
 const RETRY_MS = 250;
@@ -11,12 +13,10 @@ export interface Address {
   Socket: typeof WebSocket;
 }
 
-/** Node 20 has none of its own. The module's name is a variable, so that bundlers leave it alone. */
+/** Node 20 has none of its own. */
 export async function findWebSocket(): Promise<typeof WebSocket> {
   if ("WebSocket" in globalThis) return WebSocket;
-  const name = "ws";
-  const module: unknown = await import(/* @vite-ignore */ /* webpackIgnore: true */ name);
-  return (module as { WebSocket: typeof WebSocket }).WebSocket;
+  return (await importInNode<{ WebSocket: typeof WebSocket }>("ws")).WebSocket;
 }
 
 export class RelaySocket {

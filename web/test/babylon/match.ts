@@ -322,20 +322,19 @@ test("sleeping bodies cost a match nothing, and follow a rollback to before they
 
 test("the manual's example fires bullets, which go when they hit", async () => {
   const page = await readFile(join(web, "../docs/babylon.md"), "utf8");
-  const example = page.slice(page.indexOf("## Matches"), page.indexOf("const match = await join"));
-  const before = `
-    import { CreateBox, NullEngine, PhysicsAggregate, PhysicsShapeType, Scene, Vector3 } from "@babylonjs/core";
-    import { defineGame, loadEngine, syncTest } from "samestep/game";
+  const example = /^```js\n\/\/ range\.js.*?^```/ms.exec(page)?.[0] ?? "";
+  const after = `
+    import { NullEngine, Scene } from "@babylonjs/core";
+    import { loadEngine, syncTest } from "samestep/game";
     import { SamestepPlugin } from "samestep/babylon";
     const [scene, plugin] = [new Scene(new NullEngine()), new SamestepPlugin(await loadEngine())];
     scene.enablePhysics(new Vector3(0, -9.81, 0), plugin);
-    new PhysicsAggregate(CreateBox("floor", { width: 99, depth: 99 }), PhysicsShapeType.BOX);`;
-  const after = `
-    const end = await syncTest(game, { ticks: 100, players: 1, input: () => ({ fire: true }) });
+    const options = { ticks: 55, players: 1, input: () => ({ fire: true }) };
+    const end = await syncTest(buildRange(scene, plugin), options);
     plugin.show(end);
     console.log(end.state.shots, scene.meshes.filter((mesh) => mesh.isEnabled()).length);`;
-  // A bullet falls for 32 ticks, so four are in the air.
-  assert.match(await runExamples(`${example}\`\`\``, before, after), /^10 5$/m);
+  // A bullet flies for 23 ticks, so two are in the air, beside the floor and the targets.
+  assert.match(await runExamples(example, "", after), /^5 5$/m);
 });
 
 ours("rules that cannot work are refused, and say what to do", (stage) => {

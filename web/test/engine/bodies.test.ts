@@ -15,10 +15,7 @@ test("a body that is off keeps its pose, meets nothing, and is marked among the 
   run(world, 10);
   assert.deepEqual(row(pooled.id), [0, 4, 0, 0, 0, 0, 1, PoseState.Disabled]);
   assert.equal(row(shelf.id)[7], PoseState.Disabled);
-  assert.deepEqual(
-    [pooled.isEnabled, pooled.isInPlay, pooled.isOutOfBounds],
-    [false, false, false],
-  );
+  assert.deepEqual([pooled.isEnabled, pooled.isOutOfBounds], [false, false]);
   assert.equal(world.castRay([0, 9, 0], [0, -1, 0])?.distance, 9);
   pooled.isEnabled = true;
   assert.equal(row(pooled.id)[7], PoseState.Awake);
@@ -42,7 +39,7 @@ test("an ignored pair passes through, until it is told otherwise", () => {
     world.addBody(ball([0, 4, 0])),
   ];
   world.ignorePair(id, shelf);
-  assert.deepEqual([world.isPairIgnored(shelf, id), world.body(id).ignored], [true, [shelf]]);
+  assert.ok(world.isPairIgnored(shelf, id));
   run(world, 90);
   near(world.body(id).position[1], 0.5, 0.01);
   world.ignorePair(shelf, id, false);

@@ -12,7 +12,7 @@ test("vectors agree with three.js", () => {
   near(vec3.dot(a, b), a.dot(b), ROUNDING);
   near(vec3.length(a), a.length(), ROUNDING);
   near(vec3.distance(a, b), a.distanceTo(b), ROUNDING);
-  near(vec3.angleBetween(a, b), a.angleTo(b), ROUNDING);
+  near(vec3.angleTo(a, b), a.angleTo(b), ROUNDING);
   for (const [ours, theirs] of [
     [vec3.cross(a, b), a.clone().cross(b)],
     [vec3.normalized(a), a.clone().normalize()],
@@ -54,5 +54,5 @@ test("rotations agree with three.js", () => {
   }
   near(quat.toEuler(a), [1.1, 0.2, -0.7], ROUNDING);
   near(quat.rotate(a, v), v.clone().applyQuaternion(a).toArray(), ROUNDING);
-  near(quat.angleBetween(a, b), a.angleTo(b), ROUNDING);
+  near(quat.angleTo(a, b), a.angleTo(b), ROUNDING);
 });

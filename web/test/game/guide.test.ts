@@ -1,21 +1,26 @@
 // Follows docs/web-multiplayer.md with the packed package, in real browsers.
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { mkdir, readFile, symlink, writeFile } from "node:fs/promises";
+import { copyFile, mkdir, readFile, symlink, writeFile } from "node:fs/promises";
 import { delimiter, join } from "node:path";
 import { after, before, test } from "node:test";
 import type { Browser, Page } from "playwright-core";
-import { build, preview, type PreviewServer } from "vite";
+import { build, createServer, preview, type PreviewServer } from "vite";
 import { web } from "../../scripts/run.js";
 import { launchBrowser, PATIENCE_MS, withPage } from "../support/browser.js";
 import { output, scratch } from "../support/native.js";
 import { installPackage, NPM } from "../support/package.js";
-import { start, startRelay, until } from "./relays.js";
+import { NODE_PROGRAM, start, startRelay, until } from "./relays.js";
 
 const STEP = "    world.step();\n";
 const FAULT = `if (tick === 150 && "isFaulty" in globalThis) {
   world.body(state.players[1].ball).applyImpulse([Math.random(), 0, 0]);
 }`;
+const RENDER = "scene.render();";
+const MESHES = `document.title = scene.meshes
+  .filter((mesh) => mesh.isEnabled())
+  .map(({ name, position }) => name + position.asArray().map((it) => Math.round(100 * it)))
+  .sort();`;
 const PAGES = {
   "engine.html": `<link rel="icon" href="data:,"><script type="module">
     import { loadEngine } from "samestep";
@@ -51,6 +56,16 @@ let browsers: [Browser, Browser];
 const results: string[] = [];
 const address = (page = "") => `${server.resolvedUrls?.local[0] ?? ""}${page}`;
 
+/** Writes the code blocks of a page of the manual that begin with a file's name. */
+async function writeExamples(page: string, folder: string, edit: (code: string) => string) {
+  const text = await readFile(join(web, "../docs", page), "utf8");
+  for (const [, code = "", name = ""] of text.matchAll(
+    /^```\w+\n((?:\/\/|<!--) (\w+\.\w+)\b.*?)^```/gms,
+  )) {
+    await writeFile(join(scratch, folder, name), edit(code));
+  }
+}
+
 before(async () => {
   await installPackage();
   await symlink(
@@ -58,12 +73,10 @@ before(async () => {
     join(scratch, "node_modules/@babylonjs"),
     "junction",
   );
-  const guide = await readFile(join(web, "../docs/web-multiplayer.md"), "utf8");
-  for (const [, code = "", name = ""] of guide.matchAll(
-    /^```\w+\n((?:\/\/|<!--) ([\w.]+)\b.*?)^```/gms,
-  )) {
-    await writeFile(join(scratch, name), code.replace(STEP, FAULT + STEP));
-  }
+  await writeExamples("web-multiplayer.md", "", (code) => code.replace(STEP, FAULT + STEP));
+  await mkdir(join(scratch, "range"));
+  await copyFile(join(scratch, "index.html"), join(scratch, "range/index.html"));
+  await writeExamples("babylon.md", "range", (code) => code.replace(RENDER, RENDER + MESHES));
   for (const [name, html] of Object.entries(PAGES)) await writeFile(join(scratch, name), html);
 
   const common = { root: scratch, logLevel: "error" } as const;
@@ -78,10 +91,10 @@ before(async () => {
 
 after(() => Promise.all([server.close(), ...browsers.map((browser) => browser.close())]));
 
-/** The guide's page in each browser. */
-function withPages(use: (first: Page, second: Page) => Promise<void>) {
-  return withPage(browsers[0], address(), (first) =>
-    withPage(browsers[1], address(), (second) => use(first, second)),
+/** A page in each browser: the guide's, unless another is given. */
+function withPages(use: (first: Page, second: Page) => Promise<void>, url = address()) {
+  return withPage(browsers[0], url, (first) =>
+    withPage(browsers[1], url, (second) => use(first, second)),
   );
 }
 
@@ -137,6 +150,28 @@ test("two browsers agree for 600 ticks at different frame rates, with a late joi
     await shows(first, /has fallen/);
     assert.match(relay.printed.stderr, /joined seat=1 tick=\d{2}/);
   }));
+
+test("under Vite's development server, Babylon's own bodies agree and so do their meshes", async (t) => {
+  const vite = await createServer({
+    root: join(scratch, "range"),
+    logLevel: "error",
+    server: { host: "127.0.0.1", port: 0, fs: { allow: [scratch, web] } },
+  });
+  t.after(() => vite.close());
+  await vite.listen();
+  await withPages(async (first, second) => {
+    const relay = await startRelay(NODE_PROGRAM, ["--mode=rollback", "--start-with=1"]);
+    await enter(first, relay.first, 22, "Space");
+    await shows(first, /^playing, tick \d{2}/);
+    await enter(second, relay.second, 40, "Space");
+    await until(async () => (await first.title()).includes("bullet of 1"));
+    await until(async () => (await second.title()).includes("bullet of 0"));
+    relay.child.kill("SIGINT");
+    await agree(relay, first, second);
+    assert.match(await first.title(), /^bullet.*floor.*target 2/);
+    assert.equal(await first.title(), await second.title());
+  }, vite.resolvedUrls?.local[0]);
+});
 
 test("an injected Math.random is named by its tick and body", () =>
   withPages(async (first, second) => {

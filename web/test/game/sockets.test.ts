@@ -8,7 +8,7 @@ import { WebSocket } from "ws";
 import { web } from "../../scripts/run.js";
 import { join, type Match } from "../../src/game/index.js";
 import { output } from "../support/native.js";
-import { pucks } from "./pucks.js";
+import { pucks, pucksWith } from "./pucks.js";
 import { NATIVE_PROGRAM, NODE_PROGRAM, start, startRelay, until } from "./relays.js";
 
 const input = ({ tick, seat }: Match<unknown>) => ({
@@ -45,6 +45,21 @@ describe("over sockets", { concurrency: 2 }, () => {
         desyncs: 0,
       });
       assert.match(relay.printed.stderr, /INFO joined seat=1 tick=0\n/);
+    });
+
+    test(`the ${name} relay names another input, and fails when the rules have thrown`, async () => {
+      const relay = await startRelay(program, ["--game=any", "--start-with=1"]);
+      let isBroken = false;
+      const game = pucksWith(() => assert.ok(!isBroken));
+      const first = await join(relay.first, game);
+      await until(() => first.status === "playing");
+      const other = { ...game, input: { ...game.input, duck: "boolean" } } as typeof game;
+      const refused = join(relay.second, other).then((it) => it.finished);
+      await assert.rejects(refused, /its input has other fields than the match's/);
+      isBroken = true;
+      await assert.rejects(first.finished, /advance failed/);
+      assert.equal((await relay.ended).code, 1);
+      assert.match(relay.printed.stderr, /WARN left, since its game failed seat=0/);
     });
   }
 

@@ -134,10 +134,10 @@ test("a misspelt input field is refused, by TypeScript too", async () => {
   // @ts-expect-error There is no such field.
   await assert.rejects(syncTest(game, { input: () => ({ x: 1, fier: true }) }), /"fier"/);
   const local = await localMatch(game, { players: 1 });
-  // @ts-expect-error Likewise.
+  // @ts-expect-error There is no such field.
   local.join(0, { input: ({ tick }) => ({ x: tick, fier: true }) });
   await assert.rejects(local.run(2000), /"fier"/);
-  // @ts-expect-error Likewise.
+  // @ts-expect-error There is no such field.
   await assert.rejects(join("", game, { input: () => ({ x: 1, fier: true }) }), /invite/);
 });
 

@@ -114,6 +114,9 @@ fn report(relay: &Relay, as_json: bool) -> Result<Outcome> {
             Some(json!({ "tick": tick, "players": players })),
         ),
         Some(Ending::Abandoned) => (format!("every player left; in sync up to tick {tick}"), None),
+        Some(Ending::Failed) => {
+            (format!("the game failed, and every player left; in sync up to tick {tick}"), None)
+        }
         _ => (
             format!(
                 "in sync up to tick {tick}, checksum {}",
@@ -134,5 +137,6 @@ fn report(relay: &Relay, as_json: bool) -> Result<Outcome> {
     } else {
         console::print(summary)?;
     }
-    Ok(if in_sync { Outcome::Success } else { Outcome::CheckFailed })
+    let has_failed = relay.outcome() == Some(&Ending::Failed);
+    Ok(if in_sync && !has_failed { Outcome::Success } else { Outcome::CheckFailed })
 }

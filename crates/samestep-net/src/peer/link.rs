@@ -88,9 +88,9 @@ impl Link {
         self.channel.control.send(encode(report).into());
     }
 
-    pub fn say_goodbye(&mut self) {
+    pub fn say_goodbye(&mut self, failed: bool) {
         let id = self.session_id.or(self.finished_session).unwrap_or(NO_SESSION);
-        (0..GOODBYES).for_each(|_| self.send(&ToRelay::Goodbye { id }));
+        (0..GOODBYES).for_each(|_| self.send(&ToRelay::Goodbye { id, failed }));
     }
 
     fn send(&mut self, message: &ToRelay) {

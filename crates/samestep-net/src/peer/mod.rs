@@ -32,7 +32,7 @@ use self::recording::Recording;
 use self::recovery::Recovery;
 use self::session::Session;
 use self::timeline::Timeline;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::protocol::{Identity, Micros, SECOND, Schedule, SteadyTime};
 
 /// How far a rollback may move an event that is still to count as the same one.
@@ -242,11 +242,17 @@ impl<G: Game> Peer<G> {
     /// Leaves the match, and completes the replay. Poll for the goodbye afterwards; without it
     /// the seat stays taken for 5 s.
     pub fn leave(&mut self) -> Result<()> {
+        self.leave_with(Ok(()))
+    }
+
+    /// Leaves for a failure of the game outside its rules, such as in reading its controls.
+    #[doc(hidden)]
+    pub fn leave_with(&mut self, ending: Result<()>) -> Result<()> {
         if self.has_ended() {
             return Ok(());
         }
         self.timeline.event_tracker.notices.clear();
-        self.end(Ok(()));
+        self.end(ending);
         self.timeline.publish_bodies();
         self.ending.clone().unwrap_or(Ok(()))
     }
@@ -256,7 +262,7 @@ impl<G: Game> Peer<G> {
     }
 
     fn end(&mut self, ending: Result<()>) {
-        self.link.say_goodbye();
+        self.link.say_goodbye(matches!(ending, Err(Error::Game(_))));
         let ending = ending.and(self.settle());
         (self.status, self.ending) = (Status::Finished, Some(ending));
     }

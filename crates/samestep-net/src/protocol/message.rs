@@ -49,6 +49,8 @@ pub(crate) enum ToRelay {
     Goodbye {
         /// [`NO_SESSION`] from a peer that has not left the lobby.
         id: u32,
+        /// Whether it leaves because its game failed.
+        failed: bool,
     },
 }
 
@@ -234,6 +236,7 @@ pub(crate) struct Welcome {
 pub(crate) struct Identity {
     pub game: String,
     pub game_version: u32,
+    pub input_layout: u32,
     pub simulation_version: u32,
     pub tick_rate: u32,
     pub first_tick: u64,
@@ -245,6 +248,7 @@ impl Identity {
         let identity = Self {
             game: start.name().to_owned(),
             game_version: start.version(),
+            input_layout: start.game().input_layout(),
             simulation_version: samestep::SIMULATION_VERSION,
             tick_rate: start.world().settings().tick_rate,
             first_tick: start.tick(),

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use tracing::info;
+use tracing::{info, warn};
 
 use super::{LONGEST_STEP, Relay};
 use crate::protocol::{
@@ -45,11 +45,18 @@ impl Relay {
                     }
                 }
             }
-            Some(ToRelay::Goodbye { id }) if session.or(place.finished_session) == Some(id) => {
-                info!(seat, tick = self.log.confirmed, "left");
+            Some(ToRelay::Goodbye { id, failed })
+                if session.or(place.finished_session) == Some(id) =>
+            {
+                if failed {
+                    warn!(seat, tick = self.log.confirmed, "left, since its game failed");
+                } else {
+                    info!(seat, tick = self.log.confirmed, "left");
+                }
                 self.remove(seat);
+                self.has_last_failed |= failed && seat < self.options.players;
             }
-            Some(ToRelay::Goodbye { id: NO_SESSION }) => {
+            Some(ToRelay::Goodbye { id: NO_SESSION, .. }) => {
                 (place.asked_at, place.ballot) = (None, None)
             }
             Some(ToRelay::Goodbye { .. }) | None => {}

@@ -44,6 +44,8 @@ pub enum Outcome {
     Finished,
     /// Everyone left.
     Abandoned,
+    /// Everyone left, and the last player to do so because the game failed.
+    Failed,
     /// Checksums differed.
     #[non_exhaustive]
     Desync {
@@ -88,6 +90,8 @@ pub struct Relay {
     /// Saves by the seat that sent them: of the agreed tick, or after a desync of the bad one.
     states: BTreeMap<usize, Vec<u8>>,
     capture: Option<DesyncCapture>,
+    /// Whether the last player to leave did so because the game failed.
+    has_last_failed: bool,
     outcome: Option<Outcome>,
     /// When a relay whose match has ended stops waiting for goodbyes.
     closes_at: Option<Micros>,
@@ -122,6 +126,7 @@ impl Relay {
             agreed_digest: None,
             states: BTreeMap::new(),
             capture: None,
+            has_last_failed: false,
             outcome: None,
             closes_at: None,
             outbox: VecDeque::new(),
@@ -288,7 +293,8 @@ impl Relay {
                 None => self.end(Outcome::Finished, CloseReason::Finished),
             }
         } else if self.players().next().is_none() {
-            self.end(Outcome::Abandoned, CloseReason::Dropped("every player has left".into()));
+            let outcome = if self.has_last_failed { Outcome::Failed } else { Outcome::Abandoned };
+            self.end(outcome, CloseReason::Dropped("every player has left".into()));
         }
     }
 
@@ -310,6 +316,7 @@ impl Relay {
         let place = &mut self.seats[seat];
         (place.member, place.expected, place.asked_at, place.ballot) = (None, false, None, None);
         self.log.vacate(seat);
+        self.has_last_failed &= seat >= self.options.players;
     }
 
     fn kick(&mut self, seat: usize, reason: &str) {

@@ -121,6 +121,11 @@ fn mismatch(theirs: &Identity, ours: &Identity) -> Option<String> {
                 "use the same Samestep release",
             )
         })
+        .or_else(|| {
+            let reason =
+                "its input has other fields than the match's; use the same build of the game";
+            (theirs.input_layout != ours.input_layout).then(|| reason.into())
+        })
         .or_else(|| number("tick rate", |it| it.tick_rate, same_start))
         .or_else(|| number("scene's first tick", |it| it.first_tick as u32, same_start))
         .or_else(|| differs("scene's checksum", scene(theirs), scene(ours), same_start))

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::Relay;
+use super::{Outcome, Relay};
 use crate::protocol::*;
 use crate::{MatchOptions, Mode};
 
@@ -18,6 +18,7 @@ fn identity() -> Identity {
     Identity {
         game,
         game_version: 1,
+        input_layout: 0,
         simulation_version: 1,
         tick_rate: 60,
         first_tick: 0,
@@ -106,9 +107,26 @@ fn another_protocol_or_simulation_version_is_refused_and_unseats_nobody() {
             .unwrap()
             .starts_with("its simulation version is 7, but the match's is 1")
     );
+    bench.hello(1, PROTOCOL_VERSION, &Identity { input_layout: 7, scene: [7; 16], ..identity() });
+    assert!(bench.close_reason(1).unwrap().starts_with("its input has other fields"));
     bench.hello(1, PROTOCOL_VERSION, &Identity { tick_rate: 0, ..identity() });
     assert!(bench.close_reason(1).unwrap().starts_with("the tick rate is 0"));
     assert_eq!(bench.relay.players().count(), 2);
+}
+
+#[test]
+fn a_match_has_failed_if_the_game_did_for_the_last_player_to_leave() {
+    for (failures, outcome) in
+        [([false, true], Outcome::Failed), ([true, false], Outcome::Abandoned)]
+    {
+        let mut bench = Bench::new();
+        for (seat, failed) in failures.into_iter().enumerate() {
+            let goodbye = encode(&ToRelay::Goodbye { id: seat as u32 + 1, failed });
+            (0..2).for_each(|_| bench.relay.receive(bench.time(), seat, &goodbye));
+            bench.wait(MILLISECOND);
+        }
+        assert_eq!(bench.relay.outcome(), Some(&outcome));
+    }
 }
 
 #[test]

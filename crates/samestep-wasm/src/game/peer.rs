@@ -123,9 +123,11 @@ impl GamePeer {
         Ok(borrow_mut(&self.0)?.peer.poll_packet())
     }
 
-    pub fn leave(&self) -> Result<()> {
+    pub fn leave(&self, has_failed: bool) -> Result<()> {
         let seat = &mut *borrow_mut(&self.0)?;
-        seat.status = seat.peer.leave().map(|()| Status::Finished);
+        // JavaScript has the cause.
+        let ending = if has_failed { Err(Error::Game(String::new())) } else { Ok(()) };
+        seat.status = seat.peer.leave_with(ending).map(|()| Status::Finished);
         Ok(())
     }
 

@@ -90,6 +90,7 @@ impl GameRelay {
             "desync": desync,
             "desyncs": desyncs as f64,
             "isAbandoned": self.relay.outcome() == Some(&Outcome::Abandoned),
+            "hasFailed": self.relay.outcome() == Some(&Outcome::Failed),
         }
     }
 }

@@ -18,6 +18,9 @@ extern "C" {
     /// `Runner` of `web/src/game/runner.ts`.
     pub type Runner;
 
+    #[wasm_bindgen(method, getter, js_name = inputLayout)]
+    fn input_layout(this: &Runner) -> u32;
+
     /// Gives the new state, and then the events. The runner keeps what it throws.
     #[wasm_bindgen(method, catch)]
     fn run(
@@ -32,6 +35,7 @@ extern "C" {
 pub(super) struct Script {
     name: String,
     version: u32,
+    input_layout: u32,
     state: Vec<u8>,
     /// With the handle into which the world moves for a tick. `None` in a game that never runs.
     runner: Option<(Runner, World)>,
@@ -59,7 +63,7 @@ pub(super) fn state(simulation: &Simulation<Game>) -> JsValue {
 
 impl Script {
     fn new(name: String, version: u32, state: Vec<u8>, runner: Option<(Runner, World)>) -> Self {
-        Self { name, version, state, runner, tick: 0, commands: Vec::new() }
+        Self { name, version, input_layout: 0, state, runner, tick: 0, commands: Vec::new() }
     }
 }
 
@@ -70,6 +74,10 @@ impl Rules for Script {
 
     fn version(&self) -> u32 {
         self.version
+    }
+
+    fn input_layout(&self) -> u32 {
+        self.input_layout
     }
 
     fn snapshot(&self) -> std::result::Result<Vec<u8>, Error> {
@@ -135,7 +143,9 @@ impl GameStart {
         level: Vec<u8>,
     ) -> Result<GameStart> {
         let world = std::mem::replace(&mut *handle.edit()?, empty_world()?);
+        let input_layout = runner.input_layout();
         let script = Script::new(name, version, state, Some((runner, handle.clone())));
+        let script = Script { input_layout, ..script };
         let level = Level::from_bytes(level);
         Ok(Self(Simulation::with_level(world, Dynamic(Box::new(script)), level)?))
     }

@@ -34,13 +34,11 @@ pub enum Property {
     IsOutOfBounds = "isOutOfBounds",
     Colliders = "colliders",
     IsEnabled = "isEnabled",
-    IsInPlay = "isInPlay",
     Gait = "gait",
     Wheels = "wheels",
     WorldCenterOfMass = "worldCenterOfMass",
     Bounds = "bounds",
     Contacts = "contacts",
-    Ignored = "ignored",
 }
 
 impl World {
@@ -88,7 +86,6 @@ impl World {
             Property::IsOutOfBounds => body.is_out_of_bounds().to_js(),
             Property::Colliders => array(body.colliders()),
             Property::IsEnabled => body.is_enabled().to_js(),
-            Property::IsInPlay => body.is_in_play().to_js(),
             Property::Gait => body.character().map(|it| it.gait()).to_js(),
             Property::Wheels => array(body.wheels()),
             Property::WorldCenterOfMass => body.world_center_of_mass().to_js(),
@@ -96,7 +93,6 @@ impl World {
                 body.bounds().map(|[min, max]| object! { "min": min, "max": max }).to_js()
             }
             Property::Contacts => body.contacts().to_js(),
-            Property::Ignored => array(body.ignored()),
             _ => JsValue::UNDEFINED,
         })
     }

@@ -1,7 +1,7 @@
 // A PhysicsCharacterController keeps its position, velocity and contacts to itself. They become a
 // part of its body's stance, so they are rolled back, compared and sent to late joiners with that.
 
-import { Matrix, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
+import { Matrix, type Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import type { PhysicsCharacterController } from "@babylonjs/core/Physics/v2/characterController.js";
 import { PhysicsMotionType } from "@babylonjs/core/Physics/v2/IPhysicsEnginePlugin.js";
 import type { PhysicsBody } from "@babylonjs/core/Physics/v2/physicsBody.js";
@@ -11,6 +11,7 @@ import type { Scene } from "@babylonjs/core/scene.js";
 import type { BodyId } from "../../types/definitions.js";
 import { type BodyInstance, instanceAt } from "../body/instance.js";
 import { fromText, toText } from "../match/text.js";
+import { isVector } from "../pose.js";
 import type { Simulation } from "../simulation.js";
 
 /** The private fields of Babylon 9.37's controller that are more than a number or a vector. */
@@ -64,9 +65,9 @@ export class PluginCharacter {
   get text(): string {
     const { controller } = this;
     const isPlain = ([, value]: [string, unknown]) =>
-      typeof value === "number" || typeof value === "boolean" || value instanceof Vector3;
+      typeof value === "number" || typeof value === "boolean" || isVector(value);
     const state: State = {
-      fields: Object.fromEntries(Object.entries(controller).filter(isPlain)) as State["fields"],
+      fields: Object.fromEntries(Object.entries(controller).filter(isPlain)),
       shapeOptions: { ...controller._shapeOptions, shape: undefined },
       contacts: controller._manifold
         .filter(({ bodyB }) => !bodyB.isRemoved)
@@ -84,7 +85,7 @@ export class PluginCharacter {
     for (const [key, value] of Object.entries(fields)) {
       const own: unknown = Reflect.get(controller, key);
       // The game may have kept what `getPosition` gave it.
-      if (own instanceof Vector3 && value instanceof Vector3) own.copyFrom(value);
+      if (isVector(own) && isVector(value)) own.copyFrom(value);
       else Reflect.set(controller, key, value);
     }
     controller._shape = controller._body.shape;

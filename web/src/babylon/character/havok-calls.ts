@@ -16,6 +16,9 @@ import { PluginCharacter } from "./character.js";
 
 /** Havok's calls give a status first, which the controller does not read. */
 const OK = 0;
+const TWO_COPIES =
+  "the character controller is from another copy of Babylon than the plugin's, and cannot roll " +
+  "back; have the bundler treat samestep and @babylonjs/core alike, as in Vite's optimizeDeps";
 
 /** A body's id, two fields that the controller does not read, a point and a normal. */
 type ContactPoint = [[BodyId], null, null, Vec3, Vec3];
@@ -48,7 +51,9 @@ export function characterCalls(simulation: Simulation): object {
   const { instances } = simulation;
   noticeControllers();
   const collect = (collector: Collector, own: BodyId, hits: Hit[], unit: number) => {
-    for (const { collider } of hits) instances.get(own)?.character?.meet(collider.body);
+    const character = instances.get(own)?.character;
+    if (!character && simulation.world.standIn) throw new Error(TWO_COPIES);
+    for (const { collider } of hits) character?.meet(collider.body);
     collector.hits = hits
       .filter((hit) => instances.has(hit.collider.body))
       .slice(0, collector.capacity)

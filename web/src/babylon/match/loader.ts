@@ -20,7 +20,6 @@ import type { BodyInstance } from "../body/instance.js";
 import type { Memory } from "../collisions.js";
 import { type ConstraintState, type Pair, PluginConstraint } from "../constraint/constraint.js";
 import { undispose } from "../rollback/disposal.js";
-import { newestId } from "../rollback/nodes.js";
 import { built } from "../shape/child-shape.js";
 import { PluginShape } from "../shape/shape.js";
 import type { Simulation } from "../simulation.js";
@@ -150,7 +149,7 @@ export class Loader {
 
   #createBody(id: BodyId): BodyInstance {
     const { simulation, scene } = this;
-    const [native, newestNode] = [simulation.world.handleOf(id), newestId()];
+    const [native, newestNode] = [simulation.world.handleOf(id), simulation.nodes.newestId()];
     const [{ name }, drafts] = [native, [] as BodyInstance[]];
     simulation.onDraft = (draft) => drafts.push(draft);
     const node = this.createNode?.(name);

@@ -38,6 +38,7 @@ export class MatchScene {
     const { world, history, nodes } = simulation;
     this.#simulation = simulation;
     this.#canCreate = createNode !== undefined;
+    nodes.enter(scene);
     world.forgetHistory();
     simulation.beginFrame();
     simulation.mark();

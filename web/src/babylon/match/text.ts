@@ -3,7 +3,7 @@
 
 import { Quaternion, Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 
-import { Pose } from "../pose.js";
+import { isQuaternion, isVector, Pose } from "../pose.js";
 
 /** A value that JSON lacks is an object with one of these keys, which no other data has. */
 const READERS: Record<string, ((value: never) => unknown) | undefined> = {
@@ -19,8 +19,8 @@ const READERS: Record<string, ((value: never) => unknown) | undefined> = {
 function tagged(_key: string, value: unknown): unknown {
   if (Object.is(value, -0)) return { "#": "-0" };
   if (typeof value === "number") return Number.isFinite(value) ? value : { "#": String(value) };
-  if (value instanceof Vector3) return { "#v": value.asArray() };
-  if (value instanceof Quaternion) return { "#q": value.asArray() };
+  if (isVector(value)) return { "#v": value.asArray() };
+  if (isQuaternion(value)) return { "#q": value.asArray() };
   if (value instanceof Float32Array) return { "#f": [...value] };
   if (value instanceof Uint32Array) return { "#u": [...value] };
   if (value instanceof Map) return { "#m": [...value] };

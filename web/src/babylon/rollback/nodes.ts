@@ -31,13 +31,23 @@ export class NodeKeeper {
     this.#history = simulation.history;
   }
 
+  /** Nodes that are made from now on have a higher `uniqueId` than this. */
+  newestId(): number {
+    // A development server may give the game another copy of Babylon, with a counter of its own.
+    return this.#scene?.getUniqueId() ?? UniqueIdGenerator.UniqueId;
+  }
+
+  /** Takes the scene that the nodes are in. */
+  enter(scene: Scene): void {
+    if (this.#scene) return;
+    this.#scene = scene;
+    // A scene disposes its nodes before its physics, and must not find them put off.
+    scene.onDisposeObservable.add(() => this.#simulation.dispose());
+  }
+
   /** Has the node and those above it put off their disposal while there is history. */
   guard(first: Node): void {
-    if (!this.#scene) {
-      this.#scene = first.getScene();
-      // A scene disposes its nodes before its physics, and must not find them put off.
-      this.#scene.onDisposeObservable.add(() => this.#simulation.dispose());
-    }
+    this.enter(first.getScene());
     for (const node of lineOf(first)) {
       if (this.#guarded.has(node)) continue;
       this.#guarded.add(node);
@@ -108,11 +118,6 @@ function bodiesUnder(node: Node, doNotRecurse: boolean | undefined): PhysicsBody
 /** The node, its parent, and so on. */
 export function lineOf(node: Node): Node[] {
   return node.parent ? [node, ...lineOf(node.parent)] : [node];
-}
-
-/** Nodes that are made from now on have a higher `uniqueId` than this. */
-export function newestId(): number {
-  return UniqueIdGenerator.UniqueId;
 }
 
 /** Gives what puts a node back where it is now. */
