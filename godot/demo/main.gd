@@ -42,7 +42,7 @@ func _unhandled_input(event: InputEvent) -> void:
 func _on_practise_pressed(is_tested: bool) -> void:
 	yard.players = int(player_count.value)
 	yard.seed = randi()
-	if (yard.sync_test() if is_tested else yard.play_locally()) == OK:
+	if (yard.sync_test() if is_tested else yard.play_offline()) == OK:
 		_begin([1, 2, 3])
 
 

@@ -203,6 +203,7 @@ pub fn after_step(space: Rid) {
 /// Takes every edit into the world, and has the nodes show exactly what it then holds. They read as they
 /// would after a restore to this moment.
 pub fn flush(space: Rid) {
+    physics::run(|physics| physics.settle_names(space));
     pull_transforms(space);
     if physics::run(|physics| physics.commit(space).and_then(|()| physics.has_news(space))) {
         deliver(space, Signals::Emitted);

@@ -4,6 +4,8 @@ use godot::prelude::*;
 use samestep_game::{Difference, Verdict};
 use samestep_net::{Desync, Stats};
 
+use crate::physics::Notes;
+
 /// The path under which the match layer finds the nodes' named state.
 const NODES: &str = "game.cast.nodes";
 const NOTES: &str = "game.space";
@@ -33,8 +35,7 @@ pub fn failed_sync_test(tick: u64, found: &[Difference]) -> VarDictionary {
 
 fn differences(tick: u64, headline: &str, found: &[Difference]) -> VarDictionary {
     let (mut message, mut list) = (headline.to_owned(), VarArray::new());
-    // The server's notes are bytes that mostly follow from the bodies.
-    let found: Vec<_> = found.iter().filter(|it| it.field != NOTES || found.len() == 1).collect();
+    let found = spell_out_notes(found);
     for (index, difference) in found.iter().enumerate() {
         let ((node, field), [first, second]) = (place(difference), &difference.values);
         if index < SHOWN {
@@ -59,11 +60,33 @@ fn differences(tick: u64, headline: &str, found: &[Difference]) -> VarDictionary
     }
 }
 
+/// The server's notes are bytes. Their joints' parameters are listed, and the rest mostly follows from
+/// the bodies.
+fn spell_out_notes(found: &[Difference]) -> Vec<Difference> {
+    let (notes, mut listed): (Vec<_>, Vec<_>) =
+        found.iter().cloned().partition(|it| it.field == NOTES);
+    let Some(whole) = notes.first() else { return listed };
+    let read = |json: &String| {
+        let numbers = json.trim_matches(['[', ']']).split(", ").map(str::parse);
+        Notes::from_bytes(&numbers.collect::<Result<Vec<u8>, _>>().ok()?).ok()
+    };
+    let entry = |(field, values): (String, [f32; 2])| {
+        let mut entry = whole.clone();
+        (entry.field, entry.values) = (field, values.map(|it| it.to_string()));
+        entry
+    };
+    if let [Some(first), Some(second)] = whole.values.each_ref().map(read) {
+        let joints = first.joint_differences(&second).into_iter();
+        listed.splice(..0, joints.map(entry));
+    }
+    if listed.is_empty() { notes } else { listed }
+}
+
 /// The node that a difference belongs to, as a path from the match, and its field there.
 fn place(difference: &Difference) -> (&str, &str) {
     let field = match difference.field.as_str() {
         "user_data" => "hash of its physics properties",
-        NOTES => "joint parameters, or overlaps of areas",
+        NOTES => "joints' frames, or overlaps of areas",
         field => field,
     };
     let Some(rest) = field.strip_prefix(NODES) else {

@@ -36,6 +36,7 @@ impl Physics {
     /// A body stays with the object that has its id and name. Else it goes back to the one that had it,
     /// or to the first of its name.
     pub fn bind(&mut self, rid: Rid) -> Result<Changes> {
+        self.settle_names(rid)?;
         let space = self.spaces.get_mut(rid)?;
         let mut unbound = BTreeMap::new();
         let mut bound = 0;
@@ -131,7 +132,8 @@ impl Physics {
         if edited.is_empty() { Ok(()) } else { self.bind_joints(rid) }
     }
 
-    /// A joint has no name, so it is known by its bodies and its kind. Its parameters are taken from the notes.
+    /// A joint has no name, so it is known by its bodies, its kind and any id that it had. Its parameters are
+    /// taken from the notes.
     fn bind_joints(&mut self, rid: Rid) -> Result<()> {
         let old = std::mem::take(&mut self.space_mut(rid)?.joint_owners);
         let space = self.space(rid)?;
@@ -148,15 +150,18 @@ impl Physics {
             let fits = |&id: &JointId| signature(id) == own;
             match joint.placed.map(|(_, id)| id).filter(fits) {
                 Some(id) => _ = owners.insert(id, owner),
-                None => unbound.push((own, owner)),
+                None => unbound.push((own, owner, joint.last_id.filter(fits))),
             }
         }
+        unbound.retain(|&(_, owner, last_id)| {
+            last_id.is_none_or(|id| *owners.entry(id).or_insert(owner) != owner)
+        });
         if !unbound.is_empty() {
             let mut orphans = BTreeMap::<_, VecDeque<_>>::new();
             for joint in space.world.joints().filter(|it| !owners.contains_key(&it.id())) {
                 orphans.entry(signature(joint.id())).or_default().push_back(joint.id());
             }
-            let adopt = |(own, owner)| Some((orphans.get_mut(&own)?.pop_front()?, owner));
+            let adopt = |(own, owner, _)| Some((orphans.get_mut(&own)?.pop_front()?, owner));
             owners.extend(unbound.into_iter().filter_map(adopt));
         }
 
@@ -164,7 +169,7 @@ impl Physics {
         old.into_values().try_for_each(|it| self.joints.get_mut(it).map(|it| it.placed = None))?;
         for (&id, &owner) in &owners {
             let joint = self.joints.get_mut(owner)?;
-            joint.placed = Some((rid, id));
+            joint.place(rid, id);
             if let Some(noted) = space.notes.joints.get(&id) {
                 (_, joint.params, joint.frames) = noted.clone();
             }

@@ -49,11 +49,17 @@ pub struct Joint {
     pub priority: i32,
     /// Its space, and its id there.
     pub(super) placed: Option<(Rid, JointId)>,
+    /// The id that it had last, by which a restore tells it from a like joint on the same bodies.
+    pub(super) last_id: Option<JointId>,
 }
 
 impl Joint {
     pub(super) fn value(&self, key: Key) -> f32 {
         self.params.get(&key).copied().or(self.kind.default(key)).unwrap_or_default()
+    }
+
+    pub(super) fn place(&mut self, space: Rid, id: JointId) {
+        (self.placed, self.last_id) = (Some((space, id)), Some(id));
     }
 
     fn check_kind(&self, rid: Rid, kind: JointKind) -> Result<()> {
@@ -68,8 +74,8 @@ impl Physics {
 
     pub fn clear_joint(&mut self, rid: Rid) -> Result<()> {
         let joint = self.joints.get_mut(rid)?;
-        let blank =
-            Joint { collides: joint.collides, priority: joint.priority, ..Joint::default() };
+        let Joint { collides, priority, last_id, .. } = *joint;
+        let blank = Joint { collides, priority, last_id, ..Joint::default() };
         let Joint { bodies, placed, .. } = std::mem::replace(joint, blank);
         for body in bodies.into_iter().flat_map(|(a, b)| a.into_iter().chain([b])) {
             if let Ok(object) = self.objects.get_mut(body) {
@@ -218,7 +224,7 @@ impl Physics {
         };
         space.joint_owners.insert(id, rid);
         space.notes.joints.insert(id, (joint.kind as u8, joint.params.clone(), joint.frames));
-        self.joints.get_mut(rid)?.placed = Some((space_rid, id));
+        self.joints.get_mut(rid)?.place(space_rid, id);
         Ok(())
     }
 }

@@ -6,8 +6,9 @@ use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 
 use godot::classes::physics_server_3d::{
     ConeTwistJointParam as Cone, G6dofJointAxisFlag as Flag, G6dofJointAxisParam as Generic,
-    HingeJointFlag, HingeJointParam as Hinge, JointType, SliderJointParam as Slider,
+    HingeJointFlag, HingeJointParam as Hinge, JointType, PinJointParam, SliderJointParam as Slider,
 };
+use godot::obj::EngineEnum;
 use samestep::scalar::{clamp, max, min};
 use samestep::{Axis, Drive, JointDef, Limit};
 
@@ -113,6 +114,29 @@ impl JointKind {
         let bones = [(Slider::LINEAR_LIMIT_DAMPING, 0.7), (Slider::ANGULAR_LIMIT_DAMPING, 1.0)];
         let is_bones = bones.iter().any(|&(param, own)| (Key::param(param), own) == (key, value));
         self.param(key)?.1.filter(|_| !(self == Self::Slider && is_bones))
+    }
+
+    /// The kind that the notes hold as a number.
+    pub(super) fn numbered(number: u8) -> Self {
+        let kinds = [Self::Pin, Self::Hinge, Self::Slider, Self::ConeTwist, Self::Generic];
+        kinds.into_iter().find(|&kind| kind as u8 == number).unwrap_or_default()
+    }
+
+    /// What Godot's constants call a parameter or a flag, with its axis if it has one.
+    pub(super) fn name_of(self, key: Key) -> String {
+        fn name<T: EngineEnum>(key: Key) -> &'static str {
+            T::try_from_ord(key.number as i32).map_or("", |it| it.as_str())
+        }
+        let on_axis = |name| format!("{name}.{}", ["x", "y", "z"][key.axis % 3]);
+        match (self, key.is_flag) {
+            (Self::Blank | Self::Pin, _) => name::<PinJointParam>(key).into(),
+            (Self::Hinge, false) => name::<Hinge>(key).into(),
+            (Self::Hinge, true) => name::<HingeJointFlag>(key).into(),
+            (Self::Slider, _) => name::<Slider>(key).into(),
+            (Self::ConeTwist, _) => name::<Cone>(key).into(),
+            (Self::Generic, false) => on_axis(name::<Generic>(key)),
+            (Self::Generic, true) => on_axis(name::<Flag>(key)),
+        }
     }
 
     pub(super) fn noun(self) -> &'static str {

@@ -65,6 +65,8 @@ impl Physics {
         object.entry = space.residents.last_key_value().map_or(0, |(last, _)| last + 1);
         space.residents.insert(object.entry, rid);
         space.roster += 1;
+        // A match names its nodes before it adds them.
+        space.unnamed.extend(space.root.is_none().then_some(rid));
         let node = node_of(object.instance);
         object.name = name_of(node.clone(), space.root);
         let node = node.and_then(|it| it.try_cast::<CollisionObject3D>().ok());
@@ -73,6 +75,23 @@ impl Physics {
             object.node.as_ref().is_some_and(|it| !it.has_method("_integrate_forces"));
         object.shown.start(object.node.as_ref());
         if space.is_muted { Ok(()) } else { self.embody(rid) }
+    }
+
+    /// Takes the paths of the nodes that have entered for good. Scripts often name one after adding it.
+    pub fn settle_names(&mut self, rid: Rid) -> Result<()> {
+        let space = self.spaces.get_mut(rid)?;
+        for resident in std::mem::take(&mut space.unnamed) {
+            let Ok(object) = self.objects.get_mut(resident) else { continue };
+            let name = name_of(node_of(object.instance), space.root);
+            if object.space != rid || object.name == name {
+                continue;
+            }
+            if let Some(id) = object.id.filter(|_| !space.is_muted) {
+                space.world.body_mut(id)?.set_name(&name)?;
+            }
+            object.name = name;
+        }
+        Ok(())
     }
 
     /// Adds a bare body for an object. The next commit gives it its shapes and properties.

@@ -13,7 +13,7 @@ use super::contacts::Landing;
 use super::field::Field;
 use super::joint::Params;
 use super::overlaps::Meeting;
-use super::{Error, Props, Result};
+use super::{Error, JointKind, Props, Result};
 
 static DEFAULT: Props = Props::DEFAULT;
 
@@ -55,6 +55,26 @@ impl Notes {
     /// Whether they hold the properties of all a world's bodies.
     pub fn describe(&self, world: &World) -> bool {
         world.bodies().all(|body| self.props.contains_key(&body.user_data()))
+    }
+
+    /// The parameters in which a joint differs from the other notes', each with both values.
+    pub fn joint_differences(&self, other: &Self) -> Vec<(String, [f32; 2])> {
+        let mut found = Vec::new();
+        for (id, (kind, own, _)) in &self.joints {
+            let Some((_, others, _)) = other.joints.get(id).filter(|it| it.0 == *kind) else {
+                continue;
+            };
+            let kind = JointKind::numbered(*kind);
+            for &key in own.keys().chain(others.keys()).collect::<BTreeSet<_>>() {
+                let value =
+                    |it: &Params| it.get(&key).copied().or(kind.default(key)).unwrap_or(0.0);
+                if value(own) != value(others) {
+                    let field = format!("joints[{}].{}", id.index(), kind.name_of(key));
+                    found.push((field, [own, others].map(value)));
+                }
+            }
+        }
+        found
     }
 
     pub(super) fn has_overrides(&self) -> bool {

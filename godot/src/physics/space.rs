@@ -32,6 +32,8 @@ pub struct Space {
 
     /// Its objects, in the order in which they entered. After a restore some may have no body.
     pub(super) residents: BTreeMap<u64, Rid>,
+    /// Those whose nodes have only just entered, and may still be named.
+    pub(super) unnamed: Vec<Rid>,
     /// Counts the changes of those and of their bodies.
     pub roster: u64,
     /// Their nodes, as they were at some count.
@@ -164,6 +166,7 @@ impl Physics {
             debug_contacts: 0,
             held: VecDeque::new(),
             residents: BTreeMap::new(),
+            unnamed: Vec::new(),
             roster: 0,
             nodes: None,
             owners: Vec::new(),

@@ -116,6 +116,7 @@ impl Physics {
     }
 
     pub fn before_step(&mut self, rid: Rid) -> Result<()> {
+        self.settle_names(rid)?;
         self.commit(rid)?;
         let space = self.spaces.get_mut(rid)?;
         space.release_history();

@@ -36,7 +36,7 @@ func at(x: float, y: float, z: float = 0) -> Transform3D:
 ## Plays plainly, then from the replay of that, and then in a sync test. All three must agree.
 func play(count: int) -> void:
 	game.ticks = count
-	game.play_locally()
+	game.play_offline()
 	game.record(REPLAY)
 	await game.until_finished()
 	var checksum := game.get_checksum()
@@ -119,7 +119,7 @@ func test_bytes_that_are_no_input_count_as_the_default() -> void:
 
 
 func test_a_pause_of_the_tree_stops_a_local_match() -> void:
-	game.play_locally()
+	game.play_offline()
 	await ticks(5)
 	var tick := game.get_tick()
 	get_tree().paused = true
@@ -305,11 +305,25 @@ func test_the_sync_test_names_the_tick_and_node_of_a_fault() -> void:
 	equal([last.node, last.field, last.values], [^".", "data.hits", PackedStringArray(["1", "2"])])
 
 
+func test_the_sync_test_names_a_joints_parameter() -> void:
+	adopt(rigid(box(), Vector3(0, 10, 0)), "Door")
+	var hinge := HingeJoint3D.new()
+	hinge.node_a = "../Door"
+	game.add_child(hinge)
+	var unnamed := [0]
+	game.on_advance = func(_inputs):
+		if game.get_tick() == 7:
+			unnamed[0] += 1
+			hinge.set_param(HingeJoint3D.PARAM_MOTOR_TARGET_VELOCITY, unnamed[0])
+	await run_sync_test(20)
+	expect_failure("joints[0].MOTOR_TARGET_VELOCITY: 1 vs 2")
+
+
 func test_writes_between_ticks_change_nothing() -> void:
 	var crate: RigidBody3D = adopt(rigid(box(), Vector3(0, 3, 0)), "Crate")
 	await play(40)
 	var checksum := game.get_checksum()
-	game.play_locally()
+	game.play_offline()
 	await get_tree().process_frame
 	adopt(rigid(box(), Vector3(0, 1, 0)), "Debris", self)
 	while game.get_status() != SamestepMatch.STATUS_FINISHED:
@@ -429,7 +443,7 @@ func test_what_cannot_begin_says_why() -> void:
 	equal(game.verify_replay("user://absent"), {})
 	expect_failure("there is no file")
 	game.players = 65
-	equal(game.play_locally(), FAILED)
+	equal(game.play_offline(), FAILED)
 	expect_failure("player count is 65")
 	equal(game.get_status(), SamestepMatch.STATUS_IDLE)
 
@@ -439,7 +453,7 @@ func test_the_space_is_godots_again_when_the_match_leaves_in_a_tick() -> void:
 	game.on_advance = func(_inputs):
 		if game.get_tick() == 3:
 			remove_child(game)
-	game.play_locally()
+	game.play_offline()
 	await ticks(60)
 	near(outsider.linear_velocity.y, -GRAVITY, 1e-3)
 	game.free()

@@ -119,7 +119,7 @@ func change(node: CollisionObject3D, choice: int, spot: Vector3) -> void:
 func test_every_run_agrees() -> void:
 	for number in maxi(int(OS.get_environment("SAMESTEP_SEEDS")), 3):
 		renew(number)
-		game.play_locally()
+		game.play_offline()
 		await ticks(TICKS / 2)
 		game.record(REPLAY)
 		await game.until_finished()

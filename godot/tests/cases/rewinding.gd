@@ -279,6 +279,41 @@ func test_a_jointed_body_is_removed_alike_after_a_restore() -> void:
 	check(space.save() == save)
 
 
+func test_a_node_may_be_named_after_it_is_added() -> void:
+	space.manual = true
+	var first := rigid(box(), Vector3(0, 5, 0))
+	first.name = "Crate"
+	var save := space.save()
+	first.free()
+	var second := rigid(box(), Vector3(9, 9, 9))
+	second.name = "Crate"
+	var stranger := rigid(box(), Vector3(7, 7, 7))
+	move_child(stranger, 0)
+	space.load(save)
+	equal([second.position, stranger.position], [Vector3(0, 5, 0), Vector3(7, 7, 7)])
+	second.free()
+	space.restoring.connect(func(_surplus: Array, missing: Dictionary): heard = missing.keys())
+	space.load(save)
+	check(heard.size() == 1 and heard[0].ends_with("/Crate"), str(heard))
+
+
+func test_like_joints_keep_their_nodes_across_a_restore() -> void:
+	space.manual = true
+	var door := rigid(box())
+	var hinges := [HingeJoint3D.new(), HingeJoint3D.new()]
+	for index in 2:
+		hinges[index].node_a = door.get_path()
+		hinges[index].set_param(HingeJoint3D.PARAM_MOTOR_TARGET_VELOCITY, index)
+		add_child(hinges[index])
+	var checkpoint := space.checkpoint()
+	hinges.map(remove_child)
+	space.restoring.connect(func(_surplus, _missing): [hinges[1], hinges[0]].map(add_child))
+	space.restore(checkpoint)
+	for index in 2:
+		var motor := PhysicsServer3D.HINGE_JOINT_MOTOR_TARGET_VELOCITY
+		equal(PhysicsServer3D.hinge_joint_get_param(hinges[index].get_rid(), motor), float(index))
+
+
 func test_a_damaged_save_or_an_expired_checkpoint_changes_nothing() -> void:
 	build(self)
 	var early := space.checkpoint()

@@ -61,15 +61,15 @@ impl SamestepMatch {
 
     /// Plays with no network, asking `_get_input` for every player.
     #[func]
-    fn play_locally(&mut self) -> Error {
-        self.begin_locally("play_locally", false)
+    fn play_offline(&mut self) -> Error {
+        self.begin_offline("play_offline", false)
     }
 
-    /// Plays locally, but after every tick rolls back 8 and simulates them again. Rules that give
+    /// Plays offline, but after every tick rolls back 8 and simulates them again. Rules that give
     /// another result end it with `desynced`.
     #[func]
     fn sync_test(&mut self) -> Error {
-        self.begin_locally("sync_test", true)
+        self.begin_offline("sync_test", true)
     }
 
     /// Ends this node's part in the match or replay. A host's match ends for everyone.
@@ -106,13 +106,13 @@ impl SamestepMatch {
     }
 
     /// Writes a replay of the confirmed ticks from now on. Call it after `host`, `join` or
-    /// `play_locally`, and again at `STATUS_REMATCH`. It is completed however the match ends.
+    /// `play_offline`, and again at `STATUS_REMATCH`. It is completed however the match ends.
     #[func]
     fn record(&mut self, path: GString) -> Error {
         let is_replay = self.replay_ticks.is_some();
         self.request("record", |director| {
             let is_on = director.status.get().is_some_and(|status| status != Status::Finished);
-            ensure!(is_on && !is_replay, "call record after host, join or play_locally");
+            ensure!(is_on && !is_replay, "call record after host, join or play_offline");
             director.record(options::create_file(&path)?)
         })
     }
@@ -188,7 +188,7 @@ impl SamestepMatch {
 }
 
 impl SamestepMatch {
-    fn begin_locally(&mut self, call: &str, sync_test: bool) -> Error {
+    fn begin_offline(&mut self, call: &str, sync_test: bool) -> Error {
         let options = self.options();
         let plan = |director: &Director| {
             options.map(|options| director.plan(Plan::Local { options, sync_test }))

@@ -32,7 +32,7 @@ use super::{Result, text};
 ///
 /// func _ready() -> void:
 ///     default_input = {"kick": false}
-///     play_locally()
+///     play_offline()
 ///
 /// func _get_state() -> PackedStringArray:
 ///     return ["kicks"]
