@@ -3,6 +3,7 @@
 
 #[path = "../../examples/probe/cases.rs"]
 mod cases;
+mod formats;
 
 use std::fs;
 use std::path::PathBuf;
