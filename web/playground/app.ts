@@ -78,19 +78,27 @@ export class App {
         const { game, ended } = this.#player.session;
         if (button.ariaCurrent === "true" && !(game && ended)) return;
         this.#attempt(() => this.#choose(button.dataset.scene as Choice));
+        revealScene();
       });
     }
     this.#on("bots", "change", () => this.#choose(game().name));
+    // After a drag it would keep the arrow keys, and steering would start the game again.
+    on("bots", "pointerup", () => setTimeout(() => input("bots").blur()));
     this.#on("join", "submit", (event) => {
       event.preventDefault();
       input("invite").blur();
       this.#switchTo(join(input("invite").value));
+      revealScene();
     });
     this.#on("leave", "click", () => this.#choose(game().name));
     on("invite", "input", hideError);
     watchFiles((files) => {
       openFiles(this.engine, files, join)
-        .then((session) => session && this.#switchTo(session))
+        .then((session) => {
+          if (!session) return;
+          this.#switchTo(session);
+          revealScene();
+        })
         .catch(showError);
     });
     on("dismiss", "click", hideError);
@@ -99,7 +107,7 @@ export class App {
   #connectKeys(): void {
     const kind = () => this.#player.session.kind;
     watchKeyboard(kind, () => {
-      if (kind() !== "match") element("play", HTMLElement).click();
+      if (kind() !== "match") this.#act(() => this.#player.togglePause());
     });
     addEventListener("keydown", ({ key }) => {
       if (key !== "Escape") return;
@@ -131,7 +139,11 @@ export class App {
     };
     this.#on("fps", "input", repace);
     this.#on("cap", "input", repace);
-    this.#on("play", "click", () => this.#player.togglePause());
+    this.#on("play", "click", () => {
+      const { kind, game, ended } = this.#player.session;
+      if (kind === "practice" && game && ended) this.#choose(game.name);
+      else this.#player.togglePause();
+    });
     this.#on("step", "click", () => this.#player.stepOnce());
     this.#on("timeline", "input", () => this.#player.scrub(input("timeline").valueAsNumber));
     on("reset-view", "click", () => this.#stage.resetView());
@@ -174,13 +186,15 @@ export class App {
     return player;
   }
 
-  /** An error is about what the user did last, so the next action clears it. */
   #on(id: string, type: string, action: (event: Event) => void): void {
-    on(id, type, (event) => {
-      hideError();
-      this.#attempt(() => action(event));
-      this.#isStale = true;
-    });
+    on(id, type, (event) => this.#act(() => action(event)));
+  }
+
+  /** An error is about what the user did last, so the next action clears it. */
+  #act(action: () => void): void {
+    hideError();
+    this.#attempt(action);
+    this.#isStale = true;
   }
 
   #attempt(action: () => void): void {
@@ -190,6 +204,11 @@ export class App {
       showError(error);
     }
   }
+}
+
+/** In a narrow window the controls lie below the scene, which may have scrolled away. */
+function revealScene(): void {
+  scrollTo(0, 0);
 }
 
 function pacing(kind: Session["kind"]): Pacing {

@@ -18,6 +18,8 @@ export interface Game {
   stick(heading: number): [x: number, z: number];
   /** Whether the camera keeps behind the user. */
   readonly isChased: boolean;
+  /** The name of a body that the user must find again when it is out of sight. */
+  readonly quarry?: string;
 }
 
 export const GAMES: Record<Game["name"], Game> = {
@@ -28,5 +30,6 @@ export const GAMES: Record<Game["name"], Game> = {
     teams: ["Orange", "Blue"],
     stick,
     isChased: true,
+    quarry: "ball",
   },
 };

@@ -7,7 +7,7 @@ import type { Session } from "../sessions/session.js";
 const THROW_SECONDS = 4;
 const TICK_RATE = 60;
 const MAX_ROWS = 6;
-/** A pin whose axis has less than this left of upwards has leaned by 25° and will not recover. */
+/** A pin whose axis has less than this left of the vertical leans by 25°. One on its head stands. */
 const UPRIGHT = 0.9;
 /** Equal checksums get equal colours, the first of them green. */
 const RESULT_COLORS = ["#6fdc9b", "#ff8f8f", "#ffd166", "#d6a2ff", "#7cc7ff", "#ffb3d9"];
@@ -63,7 +63,8 @@ export class Throws {
 function pinsDown(world: WorldView): number {
   const bodies = world.bodyIds().map((id) => world.body(id));
   const pins = bodies.filter((body) => body.name.startsWith("pin"));
-  return pins.filter(({ rotation: [x, , z] }) => 1 - 2 * (x * x + z * z) < UPRIGHT).length;
+  return pins.filter(({ rotation: [x, , z] }) => Math.abs(1 - 2 * (x * x + z * z)) < UPRIGHT)
+    .length;
 }
 
 /** It starts at the origin. */

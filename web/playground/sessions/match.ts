@@ -25,6 +25,10 @@ function withAdvice(cause: Error): Error {
   return new Error(`${cause.message}, or choose the match's game here and join again`, { cause });
 }
 
+function say(...sentences: string[]): string {
+  return sentences.filter(Boolean).join(" ");
+}
+
 /** A seat in a real match, over a WebSocket to its relay. */
 export class MatchSession implements Session {
   readonly kind = "match";
@@ -39,6 +43,8 @@ export class MatchSession implements Session {
   /** Of the round before a rematch. */
   #lastResult = "";
   #isAdmitted = false;
+  /** Whether this round has begun for this peer. */
+  #isRunning = false;
   #hasLeft = false;
   #failure: Error | undefined;
   #updatedAt = 0;
@@ -100,29 +106,30 @@ export class MatchSession implements Session {
   status(): string {
     if (this.#phase === "finished") return this.#ending();
     if (this.#isCutOff) return "The connection to the relay has closed";
+    const role = this.#roster.isWatching ? "You are watching." : "";
     switch (this.#phase) {
       case "connecting":
         return `Connecting to ${this.#socket.url}`;
       case "waiting":
       case "rematch":
-        return `${this.#lastResult} Waiting for the match to start. ${this.#roster.lobby()}`.trim();
+        return say(this.#lastResult, role, "Waiting for the match to start.", this.#roster.lobby());
       case "loading":
         return "Joining a match in progress";
-      default: {
-        const role = this.#roster.isWatching ? "You are watching." : "";
-        return [this.#roster.commentary(), role, "In sync."].filter(Boolean).join(" ");
-      }
+      default:
+        return say(this.#roster.commentary(), role, "In sync.");
     }
   }
 
   figures(): string {
     if (this.#phase !== "playing" || this.#isCutOff) return "";
     const { rollbacks, inputDelay, roundTripMs } = this.#progress;
-    return ` Round trip ${roundTripMs} ms, input delay ${inputDelay} ticks, ${rollbacks} rollbacks`;
+    return ` Round trip ${roundTripMs} ms, input delay ${inputDelay}, rollbacks ${rollbacks}`;
   }
 
   scores(): Score[] {
-    return this.#roster.scores();
+    // Until the match runs, only a lobby that has someone in it says who is there.
+    const isKnown = this.#isRunning || this.#progress.waitingPlayers.length > 0;
+    return isKnown ? this.#roster.scores() : [];
   }
 
   dispose(): void {
@@ -167,6 +174,7 @@ export class MatchSession implements Session {
     this.#updatedAt = performance.now();
     const [phase, { checksum }] = [this.#phase, this.#progress];
     if (phase === "rematch") {
+      this.#isRunning = false;
       this.#lastResult = this.#roster.result();
       this.#roster = new Roster(this.game, this.#match.seat());
     }
@@ -177,6 +185,7 @@ export class MatchSession implements Session {
       this.#fail(withAdvice(error as Error));
       return;
     }
+    this.#isRunning ||= this.#phase === "playing";
     this.#isAdmitted ||= this.#phase === "loading" || this.#phase === "playing";
     this.#read();
     // The start is built from the relay's settings, and may have another pitch.

@@ -50,7 +50,7 @@ export class PracticeSession implements Session {
   }
 
   status(): string {
-    return this.#roster.commentary() + (this.ended ? " Choose the game again for another." : "");
+    return this.#roster.commentary() + (this.ended ? " Play starts another game." : "");
   }
 
   scores(): Score[] {

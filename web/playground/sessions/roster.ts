@@ -1,14 +1,9 @@
 import type { BodyView, WorldView } from "../../src/index.js";
 import type { Game, Standing } from "../games.js";
-import type { Score } from "./session.js";
+import { bodyNamed, type Score } from "./session.js";
 
 const TICK_RATE = 60;
 const names = new Intl.ListFormat("en-GB");
-
-function bodyNamed(world: WorldView, name: string): BodyView | undefined {
-  const id = world.find(name);
-  return id === undefined ? undefined : world.body(id);
-}
 
 interface Seat {
   points: number;

@@ -35,6 +35,11 @@ export function tickOf(session: Session): number {
   return session.tick ?? session.world.tick;
 }
 
+export function bodyNamed(world: WorldView, name: string): BodyView | undefined {
+  const id = world.find(name);
+  return id === undefined ? undefined : world.body(id);
+}
+
 /** The ticks that can be gone to. */
 export interface Timeline {
   readonly first: number;

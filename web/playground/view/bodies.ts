@@ -20,7 +20,7 @@ import {
   type Vec3,
   type WorldView,
 } from "../../src/index.js";
-import { ASLEEP, colliderColor, SEE_THROUGH } from "./colors.js";
+import { ASLEEP, colliderColor, isPlayer, SEE_THROUGH } from "./colors.js";
 import { buildGeometry, geometryKey } from "./geometry.js";
 import { type Finish, material } from "./materials.js";
 import { isPitch, pitchLook } from "./pitch.js";
@@ -149,7 +149,7 @@ export class Bodies {
         UNIT,
       );
       const awake = new Color(look?.color ?? colliderColor(body, sensor));
-      const asleep = awake.clone().lerp(SLEEP_TINT, 0.97);
+      const asleep = isPlayer(body, this.#isPitch) ? awake : awake.clone().lerp(SLEEP_TINT, 0.97);
       const row = bodyIndex(body.id) * POSE_STRIDE;
       return { key, row, local, awake, asleep, finish, isPlane: def.type === "plane" };
     });

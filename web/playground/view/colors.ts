@@ -42,6 +42,11 @@ export function playerColor(player: number): string {
   return PLAYERS[player % PLAYERS.length] ?? FIXED;
 }
 
+/** Its colour says whose it is, so sleep must not tint it like another's. */
+export function isPlayer({ name }: BodyView, isOnPitch: boolean): boolean {
+  return (isOnPitch ? /^car\d+$/ : /^ball\d+$/).test(name);
+}
+
 export function colliderColor({ id, kind, name }: BodyView, sensor: boolean): string {
   if (sensor) return SENSOR;
   const [, stem = "", number] = /^([a-z]+)(\d{0,9})$/.exec(name) ?? [];

@@ -11,7 +11,7 @@ import {
   WebGLRenderer,
 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
-import type { Session } from "../sessions/session.js";
+import { bodyNamed, type Session } from "../sessions/session.js";
 import { Bodies } from "./bodies.js";
 import { BACKGROUND } from "./colors.js";
 import { Contacts } from "./contacts.js";
@@ -72,7 +72,7 @@ export class Stage {
     this.#sun.shadow.bias = -0.001;
     this.#scene.background = new Color(BACKGROUND);
     const sky = new HemisphereLight("#dfe8ff", "#6b6258", 1.5);
-    this.#scene.add(sky, this.#sun, this.#sun.target, this.#contacts.group, this.#marker.mesh);
+    this.#scene.add(sky, this.#sun, this.#sun.target, this.#contacts.group, this.#marker.group);
     new ResizeObserver(() => {
       this.#renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
       this.#renderer.setSize(canvas.clientWidth, canvas.clientHeight, false);
@@ -105,10 +105,7 @@ export class Stage {
     this.#follower = followed && new Follower(this.#camera, this.#controls.target);
     this.#controls.enablePan = !followed;
     this.#controls.minDistance = followed ? 2 : 0;
-    const isFixed = (name: string) => {
-      const id = world.find(name);
-      return id !== undefined && world.body(id).kind === "fixed";
-    };
+    const isFixed = (name: string) => bodyNamed(world, name)?.kind === "fixed";
     const preset = isFixed("foul board") ? LANE : isFixed("ring") && RING;
     this.#aim(
       BEHIND[game?.name ?? kind] ?? (preset || (isPitch(world) ? PITCH : frame(this.#bodies))),
@@ -116,11 +113,12 @@ export class Stage {
   }
 
   draw(session: Session, alpha: number, show: { tint: boolean; contacts: boolean }): void {
-    const { world, revision, own } = session;
+    const { world, revision, own, game } = session;
     const distance = this.#controls.getDistance();
     this.#bodies?.update(alpha, show.tint, revision);
     this.#contacts.update(show.contacts ? world.contacts() : [], distance / 60);
-    this.#marker.update(own && this.#bodies?.poseOf(own));
+    const quarry = game?.quarry ? bodyNamed(world, game.quarry) : undefined;
+    this.#marker.update(own && this.#bodies?.poseOf(own), quarry && this.#bodies?.poseOf(quarry));
     this.#camera.fov = fieldOfView(this.#follower !== undefined, this.#camera.aspect);
     this.#camera.near = distance / 50;
     this.#camera.far = distance * 200;

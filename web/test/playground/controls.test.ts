@@ -15,6 +15,11 @@ test("Space pauses, a chosen tab does nothing, and controls keep their own keys"
     await drawn(page);
     assert.equal(await page.textContent("#checksum"), checksum);
 
+    await page.click("#bots", { position: { x: 2, y: 8 } });
+    await shows(page, "#scores", /^● You[^●]*● Bot 1[^●]*$/);
+    await page.keyboard.press("ArrowRight");
+    assert.equal(await page.inputValue("#bots"), "1", "after a drag the arrows steer");
+
     await page.fill("#invite", "wrong");
     await page.keyboard.press("Enter");
     await page.keyboard.press("KeyW");

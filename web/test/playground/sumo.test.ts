@@ -61,6 +61,7 @@ test("an invite with the wrong key or game is refused, and the right one still w
     await drop(page, { "old.invite": relay.first.replace(/key=\w+/, `key=${"0".repeat(64)}`) });
     await shows(page, "#error-text", /refused this peer: its invite is not from this run/);
     await shows(page, "#status", "Could not join the match");
+    assert.ok(await page.isHidden("#scores"), "nobody is said to be in");
     await page.click("[data-scene=football]");
     await drop(page, { "seat0.invite": relay.first });
     await shows(page, "#error-text", /the match's is "sumo".*choose the match's game here/);

@@ -56,6 +56,27 @@ test("on a phone, fingers orbit, zoom, reset the view and throw", () =>
     assert.ok(await page.isHidden("#stick"));
   }));
 
+test("on a phone, a chosen game comes into view, and nothing covers the stick but an error", () =>
+  withPlayground(async (page) => {
+    const { tap } = await phone(page);
+    await tap("[data-scene=football]");
+    await shows(page, "#news", /^Kick-off/);
+    assert.ok((await boxOf(page, "canvas")).y > 0);
+    await page.keyboard.press("Space");
+    await page.setViewportSize({ width: 740, height: 360 });
+    const [status, stick] = [await boxOf(page, "#status"), await boxOf(page, "#stick")];
+    assert.ok(status.y + status.height < stick.y && stick.y + stick.height < 360);
+
+    await page.fill("#invite", "wrong");
+    await page.press("#invite", "Enter");
+    await page.evaluate((y) => scrollTo(0, y), stick.y + stick.height / 2 - 20);
+    const covering = await page.evaluate(
+      (x) => document.elementFromPoint(x, 20)?.closest("#error") !== null,
+      stick.x + stick.width / 2,
+    );
+    assert.ok(covering);
+  }));
+
 test("a thumb on the stick steers, also off the pad, and a second finger presses a button", () =>
   withPlayground(async (page) => {
     await page.click("[data-scene=sumo]");
