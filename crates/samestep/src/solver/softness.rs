@@ -23,10 +23,9 @@
 //! ```
 //!
 //! By the Routh–Hurwitz test it decays only if β < 2 (1 − s), which comes to a² < 2 − β. So **a² < 2**,
-//! whatever the damping ratio and however slow the mode.
-//! Rows that take turns must keep under that, and can only be
-//! stiffened by a shorter substep (`refinement.rs`). A block that is solved exactly has α = 1, and no
-//! such limit.
+//! whatever the damping ratio and however slow the mode. Rows that take turns must keep under that, and
+//! can only be stiffened by a shorter substep (`refinement.rs`). A block that is solved exactly has α = 1,
+//! and no such limit.
 
 use crate::def::Settings;
 use crate::scene::Interval;
@@ -36,7 +35,7 @@ use crate::simd::{Float, Lanes};
 const CONTACT_STIFFNESS: f32 = 1.14;
 /// Contacts are overdamped, so that they part without a bounce.
 const CONTACT_DAMPING: f32 = 3.0;
-/// The a² and ζ of joints that take turns.
+/// The a² and ζ of joints that take turns, at the usual substeps.
 const PARTIAL_STIFFNESS: f32 = 1.4;
 const PARTIAL_DAMPING: f32 = 2.0;
 /// The β of a whole block. It is under 1 so that what the linear equations miss dies away.
@@ -90,7 +89,10 @@ impl Timing {
         let h = interval.dt / substeps as f32;
         let factor = (substeps * interval.slices as usize) as f32 / settings.substeps() as f32;
         let contact = Softness::new(CONTACT_STIFFNESS, CONTACT_DAMPING, h);
-        let partial_joint = Softness::new(PARTIAL_STIFFNESS, PARTIAL_DAMPING, h);
+        // A taut net is a stretched spring. Stiffened at the bottom of each bounce and eased at the top, it
+        // would be pumped like a swing. So shorter substeps damp it more, and it closes no faster for them.
+        let partial_joint =
+            Softness::new(PARTIAL_STIFFNESS / factor.sqrt(), PARTIAL_DAMPING * factor, h);
         Self { h, substeps, factor, contact, partial_joint, joint_rate: JOINT_CORRECTION / h }
     }
 }

@@ -15,8 +15,8 @@
 //! | `passivity.rs` | Keeps the closing of their errors from adding energy |
 //! | `response.rs` | Gives an impact the whole block's mass |
 //!
-//! A net too large to factor is split into *partial* blocks, one for each line of links. Those are coloured, take
-//! turns like contacts, and are as soft as that requires.
+//! A net too large to factor is split into *partial* blocks, one for each line of links. Those are
+//! coloured, take turns like contacts, and are as soft as that requires.
 //!
 //! What the linear equations do not see is that bodies move on arcs. So each rigid row is checked
 //! after each substep against where it should have got to, and an island whose joints stray gets

@@ -98,9 +98,17 @@ fn a_sheet_of_any_weave_swings_down() {
 #[test]
 fn a_taut_trampoline_catches_a_ball() {
     let is_held = |cell: [i32; 2]| cell.iter().any(|&it| it == 0 || it == SIDE - 1);
-    let mut world = Net { is_held, ..SHEET }.build().0;
-    world.add(body(ball(2.0), [11.3, 3.0, 12.1]).mass(20.0).linear_velocity(Vec3::Y * -10.0));
-    keeps_the_laws("trampoline", world, 120);
+    for mass in [20.0, 500.0] {
+        let mut world = Net { is_held, ..SHEET }.build().0;
+        world.add(body(ball(2.0), [11.3, 3.0, 12.1]).mass(mass).linear_velocity(Vec3::Y * -10.0));
+        keeps_the_laws("trampoline", world, 80);
+    }
+}
+
+#[test]
+fn a_sheet_hangs_by_its_corners() {
+    let is_held = |cell: [i32; 2]| cell.iter().all(|&it| it == 0 || it == SIDE - 1);
+    keeps_the_laws("corners", Net { is_held, ..SHEET }.build().0, 100);
 }
 
 #[test]
