@@ -251,7 +251,10 @@ impl<'a> Walker<'a> {
             let way = planes.clip(motion);
             let Some((stop, left)) = self.mover.sweep(at, way) else { return (at + way, None) };
             (at, motion) = (stop.at, motion * left);
-            if let Some(footing) = self.support(at, highest, heading, grounded) {
+            // A sharp foot stops just over the brink of a steep face, where its rounded core touches nothing.
+            let (touches, count) = self.touches(at);
+            let touches = if count == 0 { &[stop.touch] } else { &touches[..count] };
+            if let Some(footing) = self.bearing((at, touches), highest, heading, grounded) {
                 return (at, Some(footing));
             }
             planes.add(stop.touch.normal);
@@ -268,15 +271,30 @@ impl<'a> Walker<'a> {
         heading: Vec3,
         grounded: bool,
     ) -> Option<Footing> {
-        let (up, least_rise) = (self.up, self.least_rise);
-        let (mut touches, mut count, skin) = ([Touch::default(); MAX_TOUCHES], 0, self.mover.skin);
-        self.mover.for_each_touch(at, FOOTING * skin, |touch| {
+        let (touches, count) = self.touches(at);
+        self.bearing((at, &touches[..count]), highest, heading, grounded)
+    }
+
+    fn touches(&mut self, at: Vec3) -> ([Touch; MAX_TOUCHES], usize) {
+        let (mut touches, mut count) = ([Touch::default(); MAX_TOUCHES], 0);
+        self.mover.for_each_touch(at, FOOTING * self.mover.skin, |touch| {
             let is_new = |it: &Touch| it.normal != touch.normal || touch.gap < it.gap;
             if count < MAX_TOUCHES && touches[..count].iter().all(is_new) {
                 (touches[count], count) = (touch, count + 1);
             }
         });
-        let (touches, mut planes) = (&touches[..count], Planes::default());
+        (touches, count)
+    }
+
+    fn bearing(
+        &self,
+        (at, touches): (Vec3, &[Touch]),
+        highest: f32,
+        heading: Vec3,
+        grounded: bool,
+    ) -> Option<Footing> {
+        let (up, least_rise, skin) = (self.up, self.least_rise, self.mover.skin);
+        let mut planes = Planes::default();
         let (mut floor, mut edge) = (None::<Touch>, None::<Touch>);
         for &touch in
             touches.iter().filter(|it| !touches.iter().any(|other| it.is_behind(other, skin)))

@@ -82,6 +82,22 @@ fn climbs_and_descends_stairs_straight_and_aslant() {
 }
 
 #[test]
+fn climbs_a_leaning_riser_wherever_a_stride_ends() {
+    for figure in FIGURES {
+        let mut world = earth();
+        stairs(&mut world, Make::Field, [0.18, 0.28]);
+        let start = world.checkpoint();
+        let lag = (0..120).map(|tenths| {
+            world.restore(start).unwrap();
+            let x = -0.33 - 1e-4 * tenths as f32;
+            let id = stand(&mut world, figure.at([x, 0.0, 0.0]));
+            x + 12.0 * 0.7 * DT - walk(&mut world, id, Vec3::X * 0.7, 12).pop().unwrap().0.x
+        });
+        at_most("Way lost, mm", 1e3 * most(lag), 21.0);
+    }
+}
+
+#[test]
 fn steps_onto_a_ledge_of_30_cm_and_is_stopped_by_one_of_35() {
     for_all(&MAKES, |figure, speed, make| {
         let [low, high] = [0.3, 0.35].map(|rise| {
