@@ -41,6 +41,8 @@ const WIDEST_BED: f32 = 0.25;
 const COLUMN_SAFETY: f32 = 2.0;
 /// A contact holds a body up if the cosine of its slope is over this.
 const LEVEL: f32 = 0.5;
+/// Over this, which is about 6°, it is a foot.
+const FLAT: f32 = 0.995;
 /// A patch narrower than this share of its bodies' inner radius is an edge, not a face.
 const NARROWEST_FACE: f32 = 0.2;
 /// Masonry, in which a piece lies on several, always gets the stiffness for this many courses.
@@ -262,6 +264,9 @@ impl Loads {
             supports().fold((0, 0), |(all, faces), it| (all + 1, faces + u32::from(is_face(it))));
         let weight = node.weight + node.load as f32 * (1.0 / UNITS);
         let share = weight / if faces > 0 { faces } else { all } as f32;
+        let stance = |it: &Support| stance(scene.state.contacts.get(it.contact), node.down);
+        let has_feet =
+            faces == 0 && all > 1 && supports().all(|it| stance(it) > narrowest * narrowest);
 
         let demand = &mut self.demands[island];
         for support in supports() {
@@ -270,6 +275,7 @@ impl Loads {
             if faces == 0 || is_face(support) {
                 let sinking = share * (node.inverse_mass + below.inverse_mass);
                 let Demand { least, full } = match faces {
+                    0 if has_feet => node.stacked(sinking, column(&node, stance(support), None)),
                     0 => Demand::default(),
                     1 => node.stacked(sinking, column(&node, support.spread[0], contact())),
                     _ => node.stacked(sinking, masonry(&node, support.spread[1])),
@@ -312,6 +318,14 @@ fn masonry(node: &Node, spread: f32) -> [f32; 2] {
 #[inline]
 fn strain(force: f32, [a, b]: [&Node; 2]) -> f32 {
     force * (a.inverse_mass + b.inverse_mass) / (2.0 * MAX_STRAIN * min(a.thickness, b.thickness))
+}
+
+/// For a level contact, the square of how far it lies aside from the upper body's centre, and else zero.
+/// Several such feet are as good as a face: crossed logs make a column, and a heap does not.
+fn stance(contact: Option<&ContactRow>, down: Vec3) -> f32 {
+    contact.filter(|row| row.normal.dot(down).abs() > FLAT).map_or(0.0, |row| {
+        row.arms()[usize::from(row.normal.dot(down) < 0.0)].reject_from(down).length_squared()
+    })
 }
 
 /// Whether the centre of the upper body lies beside the patch, and not over it. Then it does not balance

@@ -34,6 +34,24 @@ fn a_chain_of_rings_swings_a_heavy_one_without_gaining_energy() {
 }
 
 #[test]
+fn a_tower_of_crossed_logs_stands() {
+    for size in [0.1, 1.0] {
+        let mut world = new_world(GRAVITY, true);
+        world.fix(floor());
+        let log = solid(Shape::cylinder(0.1 * size, 2.0 * size).unwrap()).rolling_resistance(0.02);
+        let mut lay = |course: u8, side: f32| {
+            let turn = degrees(Vec3::Y, 90.0 * f32::from(course % 2));
+            let place = turn * Vec3::new(0.0, 0.1 + 0.2 * f32::from(course), 0.7 * side) * size;
+            world.add(body(log.clone(), place).rotation(turn * degrees(Vec3::Z, 90.0)))
+        };
+        let logs: Vec<_> = (0..40).map(|course| [-1.0, 1.0].map(|it| lay(course, it))).collect();
+        world.pass(300);
+        assert!(world.is_all_asleep());
+        near("the top's height", world.get(logs[39][0]).position().y / size, 7.9, 0.05);
+    }
+}
+
+#[test]
 fn a_chock_holds_a_heavy_block_on_a_slope() {
     for mass in [10.0, 100.0, 1000.0] {
         let (mut world, slope) = (new_world(GRAVITY, true), degrees(Vec3::Z, 25.0));
