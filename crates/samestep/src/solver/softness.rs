@@ -90,9 +90,9 @@ impl Timing {
         let factor = (substeps * interval.slices as usize) as f32 / settings.substeps() as f32;
         let contact = Softness::new(CONTACT_STIFFNESS, CONTACT_DAMPING, h);
         // A taut net is a stretched spring. Stiffened at the bottom of each bounce and eased at the top, it
-        // would be pumped like a swing. So shorter substeps damp it more, and it closes no faster for them.
-        let partial_joint =
-            Softness::new(PARTIAL_STIFFNESS / factor.sqrt(), PARTIAL_DAMPING * factor, h);
+        // would be pumped like a swing. So shorter substeps damp it more, enough that it closes more slowly.
+        let damping = PARTIAL_DAMPING * factor * factor.sqrt();
+        let partial_joint = Softness::new(PARTIAL_STIFFNESS, damping, h);
         Self { h, substeps, factor, contact, partial_joint, joint_rate: JOINT_CORRECTION / h }
     }
 }

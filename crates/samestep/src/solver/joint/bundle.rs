@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::passivity::Loan;
 use super::system::{Spatial, System};
-use super::tolerance::{spring_strictness, strictness};
+use super::tolerance::{joint_size, spring_strictness, strictness};
 use crate::broad_phase::NONE;
 use crate::math::{ExactPoint, Vec3, max, min};
 use crate::scene::{Block, Link, LinkPattern, Measure, Mode, Pattern, RowPlan, Scene};
@@ -259,7 +259,7 @@ impl BlockData {
         }
     }
 
-    /// Returns the size of the smaller dynamic body.
+    /// Returns the joint's size.
     #[inline(always)]
     fn load_frames(
         &mut self,
@@ -270,7 +270,7 @@ impl BlockData {
         lane: usize,
     ) -> f32 {
         let (plan, frames) = (scene.joint_plan(joint), &mut self.frames[pair]);
-        let (mut centers, mut size) = ([ExactPoint::ZERO; 2], f32::MAX);
+        let (mut centers, mut size, mut larger) = ([ExactPoint::ZERO; 2], f32::MAX, 0.0);
         for side in 0..2 {
             let (body, mut frame) = (plan.bodies[side], plan.frames[side]);
             let ends = &self.ends[ends[side] as usize];
@@ -284,14 +284,18 @@ impl BlockData {
                 let body = &scene.bodies[body];
                 frame.position -= body.mass.center;
                 centers[side] = body.center.position;
-                size = if ends.dynamic[lane] == 0 { size } else { min(2.0 * body.extent, size) };
+                if ends.dynamic[lane] != 0 {
+                    size = min(2.0 * body.extent, size);
+                    larger = max(2.0 * body.extent, larger);
+                }
             }
             put(&mut frames.anchors[side], lane, frame.position);
             put(&mut frames.rotations[side].0, lane, frame.rotation.vector());
             frames.rotations[side].1.0[lane] = frame.rotation.w;
         }
-        put(&mut frames.offset, lane, centers[1] - centers[0]);
-        size
+        let offset = centers[1] - centers[0];
+        put(&mut frames.offset, lane, offset);
+        joint_size(size, max(larger, offset.length()))
     }
 }
 

@@ -99,7 +99,14 @@ impl BlockData {
             l.store3(&mut frames.arm, arms[1]);
             let (origins, mut rows) = (Origins { gap, arms }, link.rows.clone());
             if let Measure::Pivot(_) = pattern.rows[rows.start].kind.measure {
-                self.system.set_pivot(l, pattern.rows[rows.start].terms.start, arms);
+                let mut levers = arms;
+                if pattern.partial {
+                    // A soft joint stands open. Its impulses act midway, or they would be a couple that
+                    // brakes a spinning net.
+                    let half = gap * l.splat(0.5);
+                    levers = [arms[0] + half, arms[1] - half];
+                }
+                self.system.set_pivot(l, pattern.rows[rows.start].terms.start, levers);
                 for value in [gap.x, gap.y, gap.z] {
                     self.set_value(l, pattern, rows.start, value, moment);
                     rows.start += 1;

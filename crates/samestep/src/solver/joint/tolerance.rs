@@ -1,6 +1,7 @@
 //! How far a row may stray in a substep before its island gets more of them. A row's *strictness* is one
 //! over that.
 
+use super::SolvedLink;
 use crate::broad_phase::NONE;
 use crate::math::{clamp, max, min};
 use crate::scene::RowPlan;
@@ -10,9 +11,9 @@ use crate::solver::context::Context;
 const LINEAR_TOLERANCE: f32 = 0.01;
 /// ...and by this many radians. Neither is easy to see.
 const ANGULAR_TOLERANCE: f32 = 0.015;
-/// The size, in metres, given to a body that is smaller or has no collider, such as the cross in a
-/// universal joint.
-const LEAST_SIZE: f32 = 0.05;
+/// A body that is smaller than its link, such as a knot or the cross in a universal joint, is given the
+/// link's size, within these bounds in metres.
+const LEAST_SIZES: [f32; 2] = [0.01, 0.05];
 
 /// A spring that strays stores energy that nothing gave it. It may store this much for each kilogram and
 /// metre of its lighter body, in J: enough to lift that body by a third of its tolerance...
@@ -25,10 +26,16 @@ const KINETIC_SHARE: f32 = 0.002;
 /// without weight, which is still above rounding.
 const STRICTEST_SPRING: f32 = 0.02;
 
-/// For a distance and for an angle, given the `size` of the smaller body.
+/// The length that a joint's tolerances are shares of.
+#[inline(always)]
+pub(super) fn joint_size(smaller_body: f32, link: f32) -> f32 {
+    max(smaller_body, clamp(link, LEAST_SIZES[0], LEAST_SIZES[1]))
+}
+
+/// For a distance and for an angle, given the joint's `size`.
 #[inline(always)]
 pub(super) fn strictness(size: f32) -> [f32; 2] {
-    [1.0 / (LINEAR_TOLERANCE * max(size, LEAST_SIZE)), 1.0 / ANGULAR_TOLERANCE]
+    [1.0 / (LINEAR_TOLERANCE * size), 1.0 / ANGULAR_TOLERANCE]
 }
 
 /// For a spring of a joint whose rigid rows have the `usual` strictness.
@@ -46,11 +53,28 @@ pub(super) fn spring_strictness(
         lightest = min(mass, lightest);
         kinetic += if mass.is_finite() { 0.5 * mass * speed.length_squared() } else { 0.0 };
     }
-    let lift = STORED_TOLERANCE * lightest * max(size, LEAST_SIZE);
+    let lift = STORED_TOLERANCE * lightest * size;
     let gravity = scene.state.settings().gravity.length();
     let share = clamp(max(KINETIC_SHARE * kinetic / lift, gravity / EARTH), 1e-6, 1.0);
     // A damper slows the closing, so what strays in each substep adds up over this many.
     let substeps = 1.0 + spring.damping / (spring.stiffness * context.timing.h);
     let by_energy = substeps * (spring.stiffness / (2.0 * (lift * share))).sqrt();
     min(max(usual, by_energy), usual / (STRICTEST_SPRING * max(share.sqrt(), 0.1)))
+}
+
+/// An error that keeps a taut link's island at its level, and never raises it.
+///
+/// A tension F on an arm r twangs a knot of inertia I, one of up to four, at ω² = 4 F r / I. Substeps follow that
+/// only while (h ω)² < 4. A net at rest strays by nothing until they are too long, and would be shaken awake
+/// each time that it tried them.
+pub(super) fn tautness(context: &Context, solved: &SolvedLink) -> f32 {
+    let (scene, h) = (context.scene, context.timing.h);
+    let plan = scene.joint_plan(solved.link.joint);
+    let ends = plan.bodies.into_iter().zip(plan.frames);
+    let ends = ends.filter(|it| it.0 != NONE && scene.bodies[it.0].is_dynamic());
+    let yielding = ends.fold(0.0, |most, (slot, frame)| {
+        let mass = &scene.bodies[slot].mass;
+        max(frame.position.distance(mass.center) * mass.inverse_moments.min_element(), most)
+    });
+    min(solved.force.length() * yielding * (h * h), 1.0)
 }

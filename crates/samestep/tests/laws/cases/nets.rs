@@ -112,6 +112,49 @@ fn a_sheet_hangs_by_its_corners() {
 }
 
 #[test]
+fn a_net_that_spins_in_its_plane_keeps_its_angular_momentum() {
+    let place = |[row, column]: [i32; 2]| Vec3::new(column as f32 - 11.5, 0.0, row as f32 - 11.5);
+    let (mut world, knots) = Net { place, is_held: |_| false, ..SHEET }.build();
+    for &knot in &knots {
+        let mut body = world.body_mut(knot).unwrap();
+        body.set_linear_velocity((Vec3::Y * 5.0).cross(body.get().position())).unwrap();
+        body.set_angular_velocity(Vec3::Y * 5.0).unwrap();
+    }
+    let momentum = |world: &World| {
+        let orbit = |body: Body| body.position().cross(body.linear_velocity());
+        world.movers().map(|body| (orbit(body) + angular_momentum(body)).y).sum::<f32>()
+    };
+    let start = momentum(&world);
+    world.pass(30);
+    at_most("change, %", error(momentum(&world), start), 0.5);
+}
+
+#[test]
+fn a_small_cloth_closes_and_sleeps() {
+    for (side, link) in [(6, 0.01), (10, 0.02)] {
+        let mut world = new_world(GRAVITY, true);
+        let place =
+            |index: usize| Vec3::new((index % side) as f32, 0.0, (index / side) as f32) * link;
+        let knot = |index| body(ball(0.25 * link), place(index)).mass(0.001).damping(3.0, 3.0);
+        let knots: Vec<_> = (0..side * side).map(|index| world.add(knot(index))).collect();
+        for a in 0..knots.len() {
+            for b in [a + 1, a + side].into_iter().filter(|&b| b < knots.len()) {
+                if place(a).distance(place(b)) < 1.1 * link {
+                    let middle = place(a).lerp(place(b), 0.5);
+                    world.join(Some(knots[a]), knots[b], middle.into(), JointDef::ball);
+                }
+            }
+        }
+        for corner in [0, side - 1, knots.len() - side, knots.len() - 1] {
+            world.join(None, knots[corner], place(corner).into(), JointDef::ball);
+        }
+        world.pass(300);
+        assert!(world.is_all_asleep());
+        at_most("gap, in links", opening(&world).metres / link, 0.02);
+    }
+}
+
+#[test]
 fn a_tube_whose_lines_are_rings_folds() {
     let place = |[row, column]: [i32; 2]| {
         degrees(Vec3::Z, 360.0 * column as f32 / SIDE as f32) * Vec3::new(3.8, 0.0, row as f32)
