@@ -13,6 +13,8 @@ use samestep::Pose;
 
 /// No more ancestors than this are looked at, so that a cycle of parents ends.
 const MAX_DEPTH: usize = 1024;
+/// The share of a distance, or the angle, that rounding on the way through a frame may come to.
+const ROUNDING: f32 = 8.0 * f32::EPSILON;
 
 pub(crate) fn to_engine(vector: Vec3) -> samestep::Vec3 {
     vector.to_array().into()
@@ -89,16 +91,36 @@ impl Frame {
             signs.scale(axes.map(|axis| self.scale.scale(turn * axis).length()).into())
         };
         let placed = Pose::new(self.scale.scale(child.pose.position), self.mirrored(turn));
-        Self { pose: self.pose * placed, scale: stretch.scale(child.scale) }
+        Self { pose: self.rigid() * placed, scale: stretch.scale(child.scale) }
     }
 
     /// The pose that a child must have to be at `pose`, unless this frame is flat.
     pub fn local(self, pose: Pose) -> Option<Pose> {
-        let back = self.pose.rotation.inverse();
+        let back = self.rigid().rotation.inverse();
         let offset = to_bevy(back * (pose.position - self.pose.position)) / to_bevy(self.scale);
         offset
             .is_finite()
             .then(|| Pose::new(to_engine(offset), self.mirrored(back * pose.rotation)))
+    }
+
+    /// The same, but what is right in `last` stays. Rounding would otherwise add up in a child that is
+    /// carried in every tick.
+    pub fn local_near(self, pose: Pose, last: Option<Pose>) -> Option<Pose> {
+        let mut local = self.local(pose)?;
+        let Some(last) = last else { return Some(local) };
+        let placed = self.then(Self { pose: last, ..Self::IDENTITY }).pose;
+        if placed.position.distance(pose.position) <= ROUNDING * pose.position.length() {
+            local.position = last.position;
+        }
+        if placed.rotation.angle_to(pose.rotation) <= ROUNDING {
+            local.rotation = last.rotation;
+        }
+        Some(local)
+    }
+
+    /// A rotation that Bevy has turned many times is no longer of unit length, and would stretch.
+    fn rigid(self) -> Pose {
+        Pose::new(self.pose.position, self.pose.rotation.normalized().unwrap_or(self.pose.rotation))
     }
 
     fn signs(self) -> samestep::Vec3 {

@@ -11,7 +11,7 @@ use super::motion::{Shown, push_pose};
 use super::{BodyLink, Driven, Moving, has, remove_orphans};
 use crate::components::*;
 use crate::error::report;
-use crate::frame::{Frame, to_bevy, to_engine};
+use crate::frame::{Frame, lineage, to_bevy, to_engine};
 use crate::state::{Ledger, StateId};
 
 /// What an entity's components say about its body.
@@ -51,6 +51,13 @@ pub(super) fn sync(world: &mut World, engine: &mut samestep::World, entity: Enti
 impl Description {
     fn of(world: &World, entity: Entity) -> Result<Self, Fault> {
         let it = world.entity(entity);
+        let enabled = !it.contains::<RigidBodyDisabled>() && !it.contains::<Disabled>();
+        let moves = |it| world.get(it).is_some_and(|&body: &RigidBody| body != RigidBody::Static);
+        if enabled && !moves(entity) && lineage(world, entity).any(moves) {
+            // It would be drawn with that body, and collide where it was left.
+            let cause = "a static body is below one that moves; remove its `RigidBody` to make it part of that";
+            return Err((entity, cause.into()));
+        }
         let mut mass = MassDef::default();
         mass.mass = it.get::<Mass>().map(|it| it.0);
         mass.center = it.get::<CenterOfMass>().map(|it| to_engine(it.0));
@@ -75,7 +82,7 @@ impl Description {
             max_speed: or_default::<MaxLinearSpeed>(it).0,
             max_spin: or_default::<MaxAngularSpeed>(it).0,
             can_sleep: !it.contains::<SleepingDisabled>(),
-            enabled: !it.contains::<RigidBodyDisabled>() && !it.contains::<Disabled>(),
+            enabled,
             gait,
             parts: Parts::of(world, entity)?,
         })
@@ -199,7 +206,7 @@ fn relink(world: &mut World, engine: &samestep::World, entity: Entity, link: Bod
     } else if !entity.contains::<Moving>() {
         let (linear, angular) = (to_bevy(body.linear_velocity()), to_bevy(body.angular_velocity()));
         let parent = entity.get().map(ChildOf::parent);
-        entity.insert((moving, Shown { transform, linear, angular, parent, seat: None }));
+        entity.insert((moving, Shown { transform, linear, angular, parent, ..Shown::default() }));
     } else if entity.get() != Some(&moving) {
         entity.insert(moving);
     }

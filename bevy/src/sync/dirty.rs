@@ -4,7 +4,7 @@ use bevy_ecs::entity::EntityHashSet;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 
-use super::motion::{edited_transforms, is_under_moving_body};
+use super::motion::{edited_transforms, follows_parent};
 use super::{BodyLink, JointLink, Links, Moving, Scope, has, in_order, subtree};
 use crate::components::{Collider, Joint, RigidBody};
 use crate::frame::lineage;
@@ -43,7 +43,7 @@ impl Dirty {
         };
         let is_joint = |&it: &Entity| has::<Joint>(world, it) || has::<JointLink>(world, it);
         let posed: Vec<_> = with(Effect::MoveAll).chain(posed).collect();
-        let follows = |&it: &Entity| !has::<Moving>(world, it) || !is_under_moving_body(world, it);
+        let follows = |&it: &Entity| !has::<Moving>(world, it) || follows_parent(world, it);
         let moved = below(world, posed.iter().copied()).into_iter().filter(follows).chain(posed);
         Self {
             bodies: in_order(world, touched.iter().flat_map(owners)),

@@ -16,7 +16,7 @@ use samestep::{Body, BodyId, ExactPose, Pose};
 use super::{
     Animated, BodyLink, Driven, Links, Moving, Stirring, has, in_order, kinematic, wheels,
 };
-use crate::components::{AngularVelocity, Ground, LinearVelocity, Touch};
+use crate::components::{AngularVelocity, Ground, LinearVelocity, RigidBody, Touch};
 use crate::error::report;
 use crate::frame::{self, Frame, lineage, to_bevy};
 
@@ -31,6 +31,8 @@ pub(crate) struct Shown {
     /// For a child, its parent's frame and its own pose in that, at the last tick. If the frame is
     /// another now, the parent was moved and will take the body along.
     pub seat: Option<(Frame, Pose)>,
+    /// Whether it is shown in that seat, and so away from where the engine has it.
+    pub is_taken_along: bool,
 }
 
 type Motion<'a> = (&'a BodyLink, &'a mut Shown, &'a mut LinearVelocity, &'a mut AngularVelocity);
@@ -96,8 +98,10 @@ pub(super) fn push_pose(world: &mut World, engine: &mut samestep::World, entity:
     let Some(Ok(mut body)) = id.map(|id| engine.body_mut(id)) else { return };
     world.resource_mut::<Animated>().forget(body.get().id());
     let parent = world.get(entity).map(ChildOf::parent);
+    let local = world.get::<Transform>(entity).map(|&it| Frame::from(it).pose);
+    let seat = parent.map(|parent| Frame::of(world, parent)).zip(local);
     if let Some(mut shown) = world.get_mut::<Shown>(entity) {
-        (shown.parent, shown.seat) = (parent, None);
+        (shown.parent, shown.seat) = (parent, seat);
     }
     let (old, Pose { position, rotation }) =
         (body.get().exact_pose(), Frame::of(world, entity).pose);
@@ -192,8 +196,15 @@ fn write<C, const N: usize>(held: &mut Mut<C>, new: C, numbers: fn(&C) -> [f32; 
 
 /// Writes all that the engine owns as it is at its tick: poses, velocities, ground and wheels.
 pub(crate) fn pull(world: &mut World, engine: &samestep::World, edits: Edits) {
-    write_poses(world, edits, true, |id| engine.body(id).ok().map(Body::pose));
-    wheels::pull(world, engine, edits);
+    let bodies = write_roots(world, edits, |id| engine.body(id).ok().map(Body::pose));
+    let bodies = bodies.into_iter().map(|(entity, pose)| (entity, Some(pose)));
+    let wheels = wheels::rolling(world).into_iter().map(|entity| (entity, None));
+    for (entity, pose) in parents_first(world, bodies.chain(wheels).collect()) {
+        match pose {
+            Some(pose) => write_pose(world, entity, pose, edits, true),
+            None => wheels::pull(world, engine, entity, edits),
+        }
+    }
 
     let stirring = take(&mut *world.resource_mut::<Stirring>());
     let mut bodies = world.query_filtered::<Motion, (With<Moving>, Allow<Disabled>)>();
@@ -225,15 +236,24 @@ fn ground(links: &Links, engine: &samestep::World, entity: Entity) -> Option<Tou
 
 /// Writes the `Transform` of every moving body, from the pose at which it is to be drawn.
 pub(crate) fn show(world: &mut World, edits: Edits, pose_of: impl Fn(BodyId) -> Option<Pose>) {
-    write_poses(world, edits, false, pose_of);
+    let children = write_roots(world, edits, pose_of);
+    for (entity, pose) in parents_first(world, children) {
+        write_pose(world, entity, pose, edits, false);
+    }
 }
 
-fn write_poses(
+/// A child's `Transform` depends on those above it.
+fn parents_first<T>(world: &World, mut children: Vec<(Entity, T)>) -> Vec<(Entity, T)> {
+    children.sort_by_cached_key(|&(entity, _)| lineage(world, entity).count());
+    children
+}
+
+/// Writes the poses of the bodies that have no parent, and returns the others with theirs.
+fn write_roots(
     world: &mut World,
     edits: Edits,
-    is_tick: bool,
     pose_of: impl Fn(BodyId) -> Option<Pose>,
-) {
+) -> Vec<(Entity, Pose)> {
     type Bodies<'a> =
         (Entity, &'a BodyLink, &'a Moving, &'a mut Transform, &'a mut Shown, Option<&'a ChildOf>);
     let animated = take(&mut *world.resource_mut::<Animated>());
@@ -246,7 +266,7 @@ fn write_poses(
         if edits == Edits::Keep && (is_still || parent != shown.parent) {
             continue;
         }
-        shown.parent = parent;
+        (shown.parent, shown.is_taken_along) = (parent, false);
         match animated.target(link.id).or_else(|| pose_of(link.id)) {
             Some(pose) if parent.is_some() => children.push((entity, pose)),
             Some(pose) => write_local(&mut transform, &mut shown, moving, pose, edits),
@@ -255,19 +275,25 @@ fn write_poses(
     }
     *world.resource_mut() = animated;
     *world.resource_mut() = stirring;
-    // A child's `Transform` depends on its parent's.
-    children.sort_by_cached_key(|&(entity, _)| lineage(world, entity).count());
-    children.into_iter().for_each(|(entity, pose)| write_pose(world, entity, pose, edits, is_tick));
+    children
 }
 
 fn write_pose(world: &mut World, entity: Entity, pose: Pose, edits: Edits, is_tick: bool) {
     let frame = Frame::IDENTITY.then_all(world, lineage(world, entity).skip(1));
-    let follows = edits == Edits::Keep && !is_under_moving_body(world, entity);
+    // A body above also moves by physics and by interpolation, which take nothing along.
+    let follows = edits == Edits::Keep
+        && follows_parent(world, entity)
+        && (moving_above(world, entity).next().is_none()
+            || moving_above(world, entity).any(|above| is_displaced(world, above)));
     let mut entity = world.entity_mut(entity);
     let parts = entity.get_components_mut::<(&mut Transform, &mut Shown, &Moving)>();
     let Ok((mut transform, mut shown, moving)) = parts else { return };
-    let local = match (shown.seat, frame.local(pose)) {
-        (Some((old, local)), _) if follows && old != frame => local,
+    let seat = shown.seat.filter(|&(old, _)| follows && old != frame);
+    shown.is_taken_along = seat.is_some();
+    // In a match the result must follow from the engine's state alone.
+    let last = shown.seat.filter(|_| edits == Edits::Keep).map(|(_, local)| local);
+    let local = match (seat, frame.local_near(pose, last)) {
+        (Some((_, local)), _) => local,
         (_, Some(local)) => {
             shown.seat = if is_tick { Some((frame, local)) } else { shown.seat };
             local
@@ -277,9 +303,21 @@ fn write_pose(world: &mut World, entity: Entity, pose: Pose, edits: Edits, is_ti
     write_local(&mut transform, &mut shown, moving, local, edits);
 }
 
-/// Such a body does not follow its parent: only a joint can tie two that move.
-pub(super) fn is_under_moving_body(world: &World, entity: Entity) -> bool {
-    lineage(world, entity).skip(1).any(|above| has::<Moving>(world, above))
+/// Whether an edit above a moving body moves it too. Of two that move, only kinematic ones are tied so,
+/// as the limbs of an animated crane are. Others need a joint.
+pub(super) fn follows_parent(world: &World, entity: Entity) -> bool {
+    let is_kinematic = |it| world.get(it) == Some(&RigidBody::Kinematic);
+    moving_above(world, entity).all(|above| is_kinematic(above) && is_kinematic(entity))
+}
+
+fn moving_above(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
+    lineage(world, entity).skip(1).filter(|&above| has::<Moving>(world, above))
+}
+
+/// Whether a body shows an edit, its own or one above it, that the engine has yet to get.
+fn is_displaced(world: &World, entity: Entity) -> bool {
+    let both = world.get::<Shown>(entity).zip(world.get::<Transform>(entity));
+    both.is_some_and(|(shown, held)| shown.is_taken_along || shown.transform != *held)
 }
 
 fn write_local(

@@ -45,17 +45,16 @@ pub(super) fn mark(world: &mut World) -> bool {
     has_changed
 }
 
-pub(super) fn pull(world: &mut World, engine: &samestep::World, edits: Edits) {
-    let mut wheels = world.query_filtered::<Entity, (With<Rolling>, Allow<Disabled>)>();
-    for entity in Vec::from_iter(wheels.iter(world)) {
-        let Some(pose) = local_pose(world, engine, entity) else { continue };
-        let mut entity = world.entity_mut(entity);
-        if let Ok((mut transform, rolling)) =
-            entity.get_components_mut::<(&mut Transform, &Rolling)>()
-        {
-            let scale = if edits == Edits::Keep { transform.scale } else { rolling.scale };
-            write_transform(&mut transform, frame::transform(pose, scale));
-        }
+pub(super) fn rolling(world: &mut World) -> Vec<Entity> {
+    world.query_filtered::<Entity, (With<Rolling>, Allow<Disabled>)>().iter(world).collect()
+}
+
+pub(super) fn pull(world: &mut World, engine: &samestep::World, wheel: Entity, edits: Edits) {
+    let Some(pose) = local_pose(world, engine, wheel) else { return };
+    let mut wheel = world.entity_mut(wheel);
+    if let Ok((mut transform, rolling)) = wheel.get_components_mut::<(&mut Transform, &Rolling)>() {
+        let scale = if edits == Edits::Keep { transform.scale } else { rolling.scale };
+        write_transform(&mut transform, frame::transform(pose, scale));
     }
 }
 

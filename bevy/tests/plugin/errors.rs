@@ -103,3 +103,17 @@ fn a_cycle_of_parents_ends() {
     app.ticks(2);
     assert_eq!(app.body(a, |it| it.colliders().len()), 2);
 }
+
+#[test]
+fn a_static_body_below_one_that_moves_is_reported() {
+    let mut app = app();
+    let parent = app.spawn(ball(0.0, 0.0, 0.0));
+    let child = app.spawn((RigidBody::Static, Sensor, Collider::default(), ChildOf(parent)));
+    app.ticks(3);
+    let errors = app.take::<PhysicsError>();
+    assert!(errors.len() == 1 && errors[0].entity == Some(child), "{errors:?}");
+
+    app.edit(child).remove::<RigidBody>();
+    app.update();
+    assert_eq!(app.body(parent, |body| body.colliders().len()), 2);
+}

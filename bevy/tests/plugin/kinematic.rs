@@ -77,3 +77,59 @@ fn a_respawn_hits_nothing_on_its_way() {
         assert_near(app.position(bystander), [-10.0, -0.5, 0.0], 0.0);
     }
 }
+
+#[test]
+fn the_limbs_of_a_crane_follow_each_other() {
+    #[derive(Component)]
+    struct Motion(Vec3, f32);
+    let animate = |time: Res<Time>, mut all: Query<(&Motion, &mut Transform)>| {
+        for (Motion(velocity, spin), mut transform) in &mut all {
+            transform.translation += *velocity * time.delta_secs();
+            transform.rotate_y(spin * time.delta_secs());
+        }
+    };
+    let limb = |place| (RigidBody::Kinematic, Collider::default(), place);
+    for (fps, in_frames) in [(22, false), (144, false), (22, true), (144, true)] {
+        for is_root_a_body in [false, true] {
+            let mut app = app();
+            let frame = Duration::from_secs_f64(1.000_001 / f64::from(fps));
+            app.insert_resource(TimeUpdateStrategy::ManualDuration(frame));
+            let root = app.spawn((at(0.0, 0.0, 0.0), Motion(Vec3::X, 0.0)));
+            if is_root_a_body {
+                app.edit(root).insert(RigidBody::Kinematic);
+            }
+            let mast = app.spawn((limb(at(0.0, 2.0, 0.0)), ChildOf(root)));
+            let jib = (limb(at(0.0, 2.0, 0.0)), Motion(Vec3::ZERO, std::f32::consts::FRAC_PI_2));
+            let jib = app.spawn((jib, ChildOf(mast)));
+            let hook = app.spawn((limb(at(3.0, 0.0, 0.0)), ChildOf(jib)));
+            _ = if in_frames {
+                app.add_systems(Update, animate)
+            } else {
+                app.add_systems(FixedUpdate, animate)
+            };
+            for _ in 0..fps {
+                app.update();
+                assert_near(app.get::<Transform>(hook).translation, [3.0, 0.0, 0.0], 1e-3);
+            }
+            app.edit(root).remove::<Motion>();
+            app.edit(jib).remove::<Motion>();
+            app.ticks(fps / 4);
+            assert_near(app.position(hook), [1.0, 4.0, -3.0], 1e-3);
+        }
+    }
+}
+
+#[test]
+fn a_seat_on_a_carousel_does_not_creep() {
+    let mut app = app();
+    // As after an hour of `rotate_y`.
+    let worn = Quat::from_xyzw(0.0, 0.6, 0.0, 0.799);
+    let carousel = app.spawn(at(300.0, 20.0, -170.0).with_rotation(worn));
+    let seat = app.spawn((RigidBody::Kinematic, at(3.0, 2.0, 0.0), ChildOf(carousel)));
+    app.add_systems(FixedUpdate, move |mut all: Query<&mut Transform>| {
+        all.get_mut(carousel).unwrap().rotate_y(0.01);
+    });
+    app.ticks(100);
+    app.insert_resource(PhysicsPaused(true)).update();
+    assert_near(app.get::<Transform>(seat).translation, [3.0, 2.0, 0.0], 0.0);
+}

@@ -120,3 +120,17 @@ fn a_wheel_below_scaled_parents_is_drawn_where_it_rolls() {
     let [car, axle, wheel] = [car, axle, wheel].map(|it| app.get::<Transform>(it));
     assert_near((car * axle * wheel).translation, [1.0, -1.0, 3.0], 1e-5);
 }
+
+#[test]
+fn a_body_below_a_wheel_is_shown_against_that_ticks_wheel() {
+    let (mut app, _) = app_with_floor();
+    let car = app.spawn((ball(0.0, 1.0, 0.0), LinearVelocity(Vec3::NEG_Z * 5.0)));
+    let wheel = app.spawn((Wheel::new(Vec3::NEG_Y * 0.7, 0.35), ChildOf(car)));
+    let marker = app.spawn((RigidBody::Kinematic, at(0.0, 2.0, 0.0), ChildOf(wheel)));
+    let check = move |all: Query<&Transform>, physics: Physics| {
+        let [car, wheel, local] = all.get_many([car, wheel, marker]).unwrap().map(|it| *it);
+        let place = physics.body(marker).unwrap().position();
+        assert_near((car * wheel * local).translation, place.to_array(), 1e-4);
+    };
+    app.add_systems(FixedLast, check).ticks(10);
+}
