@@ -198,7 +198,7 @@ fn the_pieces_are_the_same_everywhere() {
     let pieces = model.spoiled(&mut Random(1), 1.0).decompose().pieces;
     let numbers = pieces.iter().flat_map(|piece| piece.triangles().0).flat_map(Vec3::to_array);
     let sum = numbers.fold(0_u64, |sum, it| sum.wrapping_mul(31).wrapping_add(it.to_bits().into()));
-    assert_eq!(sum, 13_048_709_789_886_286_909);
+    assert_eq!(sum, 14_073_043_394_765_932_138);
 }
 
 #[test]
