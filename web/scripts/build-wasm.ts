@@ -29,13 +29,29 @@ const [bindgen, full, engine] = await Promise.all([
 rmSync(join(web, "wasm"), { recursive: true, force: true });
 await run(bindgen, [full, engine, "wasm"]);
 
-// The names are now places in an order that compresses well. The other passes only delete what
-// has no effect. None may rewrite arithmetic: the proof of determinism covers what the compiler emits.
+// These delete what has no effect or is there twice, tidy branches, and renumber variables. None may
+// rewrite arithmetic: the proof of determinism covers what the compiler emits. Nor would `-Oz` help,
+// since what it writes compresses worse.
+const passes = [
+  "--dce",
+  "--vacuum",
+  "--duplicate-function-elimination",
+  "--dae",
+  "--remove-unused-names",
+  "--remove-unused-brs",
+  "--merge-blocks",
+  "--vacuum",
+  "--rse",
+  "--coalesce-locals",
+  "--vacuum",
+  "--reorder-locals",
+];
 const optimise = (file: string) =>
   run(process.execPath, [
     "node_modules/binaryen/bin/wasm-opt",
-    "--dce",
-    "--vacuum",
+    "--shrink-level=2",
+    ...passes,
+    // The names are now places in an order that compresses well.
     "--reorder-functions-by-name",
     "--strip-debug",
     "--strip-producers",
