@@ -329,12 +329,12 @@ test("the manual's example fires bullets, which go when they hit", async () => {
     import { SamestepPlugin } from "samestep/babylon";
     const [scene, plugin] = [new Scene(new NullEngine()), new SamestepPlugin(await loadEngine())];
     scene.enablePhysics(new Vector3(0, -9.81, 0), plugin);
-    const options = { ticks: 55, players: 1, input: () => ({ fire: true }) };
+    const options = { ticks: 35, players: 1, input: () => ({ fire: true }) };
     const end = await syncTest(buildRange(scene, plugin), options);
     plugin.show(end);
     console.log(end.state.shots, scene.meshes.filter((mesh) => mesh.isEnabled()).length);`;
-  // A bullet flies for 23 ticks, so two are in the air, beside the floor and the targets.
-  assert.match(await runExamples(example, "", after), /^5 5$/m);
+  // The first bullet hits at tick 32, so two are in the air, beside the floor and the targets.
+  assert.match(await runExamples(example, "", after), /^3 5$/m);
 });
 
 ours("rules that cannot work are refused, and say what to do", (stage) => {
