@@ -90,7 +90,7 @@ export class Notes {
     this.#simulation = simulation;
     this.bodies = new Map(simulation.instances);
     this.shapes = new Numbering(
-      [...simulation.unusedShapes, ...used].flatMap((it) => [...it.subtree()]),
+      [...simulation.unusedShapes, ...used].flatMap((it) => it.subtree()),
     );
     this.constraints = new Numbering(all.flatMap(({ pairs }) => pairs.map(({ owner }) => owner)));
     this.nodes = new Numbering(all.flatMap(({ body }) => lineOf(body.transformNode)));

@@ -22,6 +22,8 @@ const THIN = 1e-3;
 const NO_SIZE = THIN / 10;
 /** Scales that differ by less than this share differ only by rounding. */
 const SAME_SCALE = 1e-5;
+/** The pose that most shapes have, and share. It must never be changed. */
+const CENTRED = new Pose();
 
 /** One of the engine's shapes, and where it lies in its parent. On a body it is a collider. */
 export interface ChildShape {
@@ -42,8 +44,10 @@ export function buildChildShape(
   type: PhysicsShapeType,
   parameters: PhysicsShapeParameters,
 ): ChildShape {
-  const { center = Vector3.Zero(), rotation = Quaternion.Identity() } = parameters;
-  const place = (def: ShapeDef, position: Vector3, turn = Quaternion.Identity()): ChildShape => {
+  const { center = CENTRED.position, rotation } = parameters;
+  const place = (def: ShapeDef, position: Vector3, turn = CENTRED.rotation): ChildShape => {
+    if (CENTRED.position.equals(position) && CENTRED.rotation.equals(turn))
+      return built(maker, def);
     const centre = rounded(finite("the shape's centre", position).clone());
     const orientation = rounded(finite("the shape's rotation", turn).normalizeToNew());
     return built(maker, def, new Pose(centre, orientation));
@@ -84,7 +88,7 @@ export function buildChildShape(
   }
 }
 
-export function built(maker: ShapeMaker, def: ShapeDef, pose = new Pose()): ChildShape {
+export function built(maker: ShapeMaker, def: ShapeDef, pose = CENTRED): ChildShape {
   return { shape: maker.make(def), def, pose };
 }
 

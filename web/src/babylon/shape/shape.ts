@@ -92,17 +92,18 @@ export class PluginShape implements Rewindable {
   }
 
   /** This shape and all within it. */
-  subtree(): Set<PluginShape> {
+  subtree(): PluginShape[] {
+    if (this.leaf) return [this];
     const subtree = new Set<PluginShape>([this]);
     for (const { children } of subtree)
       for (const { pluginShape } of children) subtree.add(pluginShape);
-    return subtree;
+    return [...subtree];
   }
 
   /** Whether any of it was made from a mesh, and so has that mesh's scale and mirror. */
   isFromMesh(): boolean {
     const { CONVEX_HULL, MESH, HEIGHTFIELD } = PhysicsShapeType;
-    return [...this.subtree()].some(({ type }) => [CONVEX_HULL, MESH, HEIGHTFIELD].includes(type));
+    return this.subtree().some(({ type }) => [CONVEX_HULL, MESH, HEIGHTFIELD].includes(type));
   }
 
   triangles(): Triangles {
@@ -118,7 +119,8 @@ export class PluginShape implements Rewindable {
 
   addChild(child: Child): void {
     if (this.leaf) throw new Error("this shape takes no children; add them to a container");
-    if (child.pluginShape.subtree().has(this)) throw new Error("a container cannot hold itself");
+    if (child.pluginShape.subtree().includes(this))
+      throw new Error("a container cannot hold itself");
     if (this.users.size > 0) this.#simulation.refuseOutsideRules();
     // Whatever the engine would refuse must throw now.
     this.#simulation.massCalculator.weigh(this.#place(child));
