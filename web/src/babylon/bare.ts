@@ -18,6 +18,9 @@ import { DEFAULT_DENSITY, MAX_FRICTION } from "./shape/material.js";
 import type { Leaf } from "./shape/shape.js";
 
 const KINDS: BodyKind[] = ["fixed", "kinematic", "dynamic"];
+/** The engine's ranges, in kg and kg m². */
+const MASSES = [1e-9, 1e15] as const;
+const MOMENTS = [1e-15, 1e22] as const;
 
 /** The numbers in a row of {@link readPoses}: position, rotation, and 1 if the body is awake. */
 export const ROW = 8;
@@ -85,12 +88,21 @@ export function setColliders(world: World, id: BodyId, leaves: Leaf[], toWeigh =
   colliders.give(native, id);
 }
 
-/** @param mass With its inertia per kilogram. */
+/** It leaves 0 as it is. */
+function within([least, most]: readonly [number, number], value: number): number {
+  return value === 0 ? 0 : Math.min(Math.max(value, least), most);
+}
+
+/** @param mass With its inertia per kilogram. What is beyond the engine's range gets its nearest end. */
 export function setMass(world: World, id: BodyId, mass: Mass): void {
   const native = nativeWorld(world);
-  numbers[0] = mass.mass;
+  const kilograms = (numbers[0] = within(MASSES, mass.mass));
   put(1, mass.centerOfMass);
-  put(4, mass.inertia.scale(mass.mass));
+  put(4, mass.inertia);
+  for (let index = 4; index < 7; index++) {
+    // To the engine an inertia of 0 is one that nothing turns.
+    numbers[index] = at(index) === Infinity ? 0 : within(MOMENTS, kilograms * at(index));
+  }
   putRotation(7, mass.inertiaOrientation);
   native.set_bare_mass(id, numbers);
 }

@@ -1,7 +1,8 @@
 // Errors for the values that the plugin keeps or works on before the engine sees them.
 
 export function invalid(what: string, value: unknown, requirement: string): Error {
-  return new Error(`${what} is ${String(value)}; it must be ${requirement}`);
+  const shown = typeof value === "string" ? JSON.stringify(value) : String(value);
+  return new Error(`${what} is ${shown}; it must be ${requirement}`);
 }
 
 export function inRange(what: string, value: number, min: number, max: number): number {
@@ -17,7 +18,7 @@ export function notNegative(what: string, value: number): number {
 /** For a vector or a quaternion. */
 export function finite<T extends { asArray(): number[] }>(what: string, value: T): T {
   if (value.asArray().every(Number.isFinite)) return value;
-  throw invalid(what, `[${value.asArray().join(", ")}]`, "finite");
+  throw new Error(`${what} is [${value.asArray().join(", ")}]; it must be finite`);
 }
 
 /** For one of Babylon's enums, which count from 0 to `last`. */

@@ -58,6 +58,7 @@ ours("bad values are named, and change nothing", (stage) => {
     [() => shape.addChild(stage.ball()), /container/],
     [() => container.removeChild(1), /child index is 1/],
     [() => body.setMassProperties({ mass: -1 }), /mass is -1/],
+    [() => body.setMassProperties({ mass: "2" as never }), /mass is "2"/],
     [() => body.setLinearVelocity(v(Infinity)), /velocity/],
     [() => body.setLinearDamping(-1), /damping is -1/],
     [() => body.setGravityFactor(NaN), /gravity factor/],

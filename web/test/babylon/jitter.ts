@@ -200,6 +200,35 @@ for (const fps of [30, 60, 144]) {
   });
 }
 
+both("a body of any mass falls and rests", (stage) => {
+  stage.floor();
+  const extremes = [1e-12, 1e20].map((mass, index) => {
+    const body = stage.body(DYNAMIC, v(3 * index, 1));
+    body.setMassProperties({ mass });
+    return body;
+  });
+  stage.run(1.5);
+  for (const body of extremes) near(at(body).y, 0.5, 0.02);
+});
+
+ours("nothing turns a body about an axis of infinite inertia", (stage) => {
+  const top = stage.body(DYNAMIC, v());
+  top.setMassProperties({ mass: 1, inertia: v(Infinity, 1, Infinity) });
+  top.applyAngularImpulse(v(1, 1, 1));
+  near(top.getAngularVelocity(), v(0, 1), 1e-3);
+});
+
+both("a constraint's limit may be null, and its friction infinite", (stage) => {
+  const { LINEAR_X, LINEAR_Y } = B.PhysicsConstraintAxis;
+  const stop = Object.assign(limit(LINEAR_X, NONE, 1), { stiffness: NONE, damping: NONE });
+  const constraint = new B.Physics6DoFConstraint({}, [stop], stage.scene);
+  const body = hang(stage, constraint);
+  constraint.setAxisFriction(LINEAR_Y, Infinity);
+  body.setLinearVelocity(v(3, 3));
+  stage.run(1);
+  near(at(body), v(1), 0.03);
+});
+
 both("a ray without a query misses a shape that is in no group", (stage) => {
   const shape = stage.box();
   shape.filterMembershipMask = 0;

@@ -45,7 +45,7 @@ export interface Setup {
 function kindOf({ motionType, mass, isFrozen }: Setup): BodyKind {
   if (motionType === PhysicsMotionType.STATIC) return "fixed";
   // In Havok nothing moves a body of no mass, or of infinite mass, but the velocity that it is given.
-  const hasMass = mass.mass !== 0 && mass.mass !== Infinity;
+  const hasMass = mass.mass !== 0 && Math.fround(mass.mass ?? 1) !== Infinity;
   const isPushable = motionType === PhysicsMotionType.DYNAMIC && hasMass && !isFrozen;
   return isPushable ? "dynamic" : "kinematic";
 }
@@ -91,7 +91,7 @@ export class BodyInstance implements Rewindable {
   #eventMask = 0;
   #onCollision: RewindingObservable<IPhysicsCollisionEvent> | undefined;
   #onCollisionEnded: RewindingObservable<IBasePhysicsCollisionEvent> | undefined;
-  #pluginShapes: Iterable<PluginShape> = [];
+  #pluginShapes: readonly PluginShape[] = [];
 
   constructor(
     simulation: Simulation,

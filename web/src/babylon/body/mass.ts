@@ -7,7 +7,7 @@ import type { Shape } from "../../shape.js";
 import type { BodyId } from "../../types/definitions.js";
 import type { World } from "../../world.js";
 import { readMass, setColliders } from "../bare.js";
-import { finite, inRange, notNegative, withoutNulls } from "../check.js";
+import { finite, inRange, withoutNulls } from "../check.js";
 import type { Pose } from "../pose.js";
 import type { ShapeMaker } from "../shape/maker.js";
 import { massProxyOf } from "../shape/mesh.js";
@@ -76,7 +76,8 @@ export class MassCalculator {
 /** A checked copy of the values that are there. */
 export function copyOf(given: PhysicsMassProperties): PhysicsMassProperties {
   const { mass, centerOfMass, inertia, inertiaOrientation: turn } = withoutNulls(given);
-  for (const moment of inertia?.asArray() ?? []) notNegative("a moment of inertia", moment);
+  for (const moment of inertia?.asArray() ?? [])
+    inRange("a moment of inertia", moment, 0, Infinity);
   const copy: PhysicsMassProperties = {};
   if (mass !== undefined) copy.mass = inRange("mass", mass, 0, Infinity);
   if (centerOfMass) copy.centerOfMass = finite("the centre of mass", centerOfMass).clone();

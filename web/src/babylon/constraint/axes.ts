@@ -23,7 +23,7 @@ import type {
 } from "@babylonjs/core/Physics/v2/physicsConstraint.js";
 
 import type { Axes, Drive, Limit } from "../../types/definitions.js";
-import { choice, inRange, invalid, notNegative } from "../check.js";
+import { choice, inRange, invalid, notNegative, withoutNulls } from "../check.js";
 
 /** The engine's longest length in metres. A bound beyond it is no bound. */
 const FAR = 1e6;
@@ -89,7 +89,8 @@ function limitsFor(
 /** A new constraint's axes, in the order of Babylon's enum. */
 export function axesOf(constraint: PhysicsConstraint): AxisState[] {
   let axes = Array.from({ length: 7 }, () => FREE);
-  for (const { axis, minLimit, maxLimit, stiffness = 0, damping = 0 } of limitsFor(constraint)) {
+  for (const limit of limitsFor(constraint)) {
+    const { axis, minLimit, maxLimit, stiffness = 0, damping = 0 } = withoutNulls(limit);
     const isLimited = minLimit !== undefined || maxLimit !== undefined;
     axes = withChange(axes, axis, {
       ...(isLimited && { mode: minLimit === 0 && maxLimit === 0 ? Mode.LOCKED : Mode.LIMITED }),
@@ -114,7 +115,8 @@ export function withChange(axes: AxisState[], axis: Axis, change: Partial<AxisSt
   inRange("the maximum limit", state.maxLimit, axis === LINEAR_DISTANCE ? 0 : -FAR, Infinity);
   inRange("the motor's target", state.motorTarget, -FAR, FAR);
   inRange("the motor's maximum force", state.motorMaxForce, 0, Infinity);
-  for (const key of ["stiffness", "damping", "friction"] as const) notNegative(key, state[key]);
+  inRange("friction", state.friction, 0, Infinity);
+  for (const key of ["stiffness", "damping"] as const) notNegative(key, state[key]);
   if (axis === LINEAR_DISTANCE && (state.motorType !== Motor.NONE || state.friction > 0)) {
     throw new Error(
       "SamestepPlugin does not support a motor or friction on LINEAR_DISTANCE; " +
