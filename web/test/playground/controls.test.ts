@@ -56,6 +56,12 @@ test("nothing covers the readings, and Throw and errors are in sight at any widt
     assert.ok(table.y >= scene.y + scene.height);
     await page.locator("footer").scrollIntoViewIfNeeded();
     assert.ok((await boxOf(page, "#error")).y >= 0);
+
+    await page.click("[data-scene=sumo]");
+    await page.fill("#bots", "7");
+    await shows(page, "#scores", /Bot 7/);
+    const [ring, scores] = [await boxOf(page, "canvas"), await boxOf(page, "#scores")];
+    assert.ok(scores.height < ring.height / 2, "eight scores hang over the ring");
   }));
 
 test("without WebGL the page says so, and offers no controls", () =>
