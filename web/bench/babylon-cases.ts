@@ -95,6 +95,18 @@ export const cases: Record<string, Case> = {
   aggregates: aggregates(() => 1),
   "unlike aggregates": aggregates((index) => 1 + index / 4000),
 
+  "static meshes"(scene, physics) {
+    const meshes = Array.from({ length: 200 }, (_, index) =>
+      Object.assign(B.CreateTorus("", { diameter: 1 + index / 400 }, scene), {
+        position: spot(index),
+      }),
+    );
+    return () => {
+      for (const mesh of meshes) new B.PhysicsAggregate(mesh, MESH, { mass: 0 });
+      frames(physics, 1);
+    };
+  },
+
   addChild(scene, physics) {
     const [container, child] = [new B.PhysicsShapeContainer(scene), box(scene)];
     body(scene, DYNAMIC, v(), container);
