@@ -17,6 +17,7 @@ export function transformed({ vertices, indices }: Triangles, matrix: Matrix): T
 }
 
 export function merged(lists: Triangles[]): Triangles {
+  if (lists[0] && lists.length === 1) return lists[0];
   const total = (key: keyof Triangles) => lists.reduce((sum, list) => sum + list[key].length, 0);
   const vertices = new Float32Array(total("vertices"));
   const indices = new Uint32Array(total("indices"));
@@ -63,9 +64,9 @@ export function ofMesh({ mesh, includeChildMeshes }: PhysicsShapeParameters): Tr
 }
 
 function ownTriangles(mesh: AbstractMesh): Triangles {
-  const vertices = Float32Array.from(mesh.getVerticesData("position") ?? []);
+  const vertices = new Float32Array(mesh.getVerticesData("position") ?? []);
   const indices = mesh.getIndices() ?? [];
   // Without indices, the vertices are drawn three at a time.
   const inOrder = () => new Uint32Array(3 * Math.floor(vertices.length / 9)).map((_, i) => i);
-  return { vertices, indices: indices.length > 0 ? Uint32Array.from(indices) : inOrder() };
+  return { vertices, indices: indices.length > 0 ? new Uint32Array(indices) : inOrder() };
 }
