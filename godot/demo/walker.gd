@@ -26,7 +26,7 @@ func act(input: Dictionary, yard: Yard) -> void:
 	# A modified client can send any vector.
 	var stick: Vector2 = input.move.limit_length(1.0)
 	var direction := Vector3(stick.x, 0, stick.y)
-	set_velocity(direction * SPEED)
+	set_wanted_velocity(direction * SPEED)
 	face(direction)
 	if input.jump and is_on_ground():
 		jump(JUMP_SPEED)

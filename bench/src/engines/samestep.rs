@@ -38,7 +38,7 @@ impl Engine for Samestep {
     fn set_velocity(&mut self, body: usize, velocity: Vec3) {
         let id = self.bodies[body];
         let set = match self.world.character_mut(id) {
-            Ok(mut character) => character.set_velocity(velocity),
+            Ok(mut character) => character.set_wanted_velocity(velocity),
             Err(_) => self.world.body_mut(id).and_then(|mut it| it.set_linear_velocity(velocity)),
         };
         set.expect("the velocity is finite");

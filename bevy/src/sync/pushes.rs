@@ -19,7 +19,7 @@ pub(super) fn push_controls(world: &mut World, engine: &mut samestep::World) {
         let Some(id) = world.resource::<Links>().body_id(entity) else { continue };
         if let (Some(&WantedVelocity(new)), Ok(mut character)) =
             (world.get(entity), engine.character_mut(id))
-            && let Err(cause) = character.set_velocity(new.to_array())
+            && let Err(cause) = character.set_wanted_velocity(new.to_array())
         {
             world
                 .entity_mut(entity)

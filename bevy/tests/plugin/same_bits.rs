@@ -91,7 +91,7 @@ fn plain_scene() -> Result<samestep::World, samestep::Error> {
     let walker = BodyDef::dynamic().name("walker").position([0.0, 1.0, 2.0]).mass(80.0);
     let walker =
         world.add_body(walker.collider(Shape::capsule(0.3, 1.2)?).gait(Gait::default()))?;
-    world.character_mut(walker)?.set_velocity([0.0, 0.0, -1.0])?;
+    world.character_mut(walker)?.set_wanted_velocity([0.0, 0.0, -1.0])?;
     Ok(world)
 }
 

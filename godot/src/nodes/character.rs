@@ -17,7 +17,7 @@ const ADULT_MASS: f32 = 80.0;
 /// `CollisionShape3D` with a convex shape, usually a capsule. Its own y is its up.
 ///
 /// ```gdscript
-/// set_velocity(Vector3(stick.x, 0, stick.y) * 5.0)
+/// set_wanted_velocity(Vector3(stick.x, 0, stick.y) * 5.0)
 /// if wants_to_jump and is_on_ground():
 ///     jump(5.0)
 /// ```
@@ -64,8 +64,8 @@ impl SamestepCharacter3D {
     /// takes effect at once, in the air too. Leave gravity out. To climb or swim, set `gravity_scale`
     /// to 0 and give the velocity a part along up.
     #[func]
-    fn set_velocity(&self, velocity: Vector3) {
-        self.edit(|character| character.set_velocity(vec3(velocity)));
+    fn set_wanted_velocity(&self, velocity: Vector3) {
+        self.edit(|character| character.set_wanted_velocity(vec3(velocity)));
     }
 
     /// Has it leave the ground at this speed along up. It works in the air too.
@@ -139,7 +139,7 @@ impl SamestepCharacter3D {
         vector3(self.read(|character| character.velocity()))
     }
 
-    /// What was given to `set_velocity`.
+    /// What was given to `set_wanted_velocity`.
     #[func]
     fn get_wanted_velocity(&self) -> Vector3 {
         vector3(self.read(|character| character.wanted_velocity()))

@@ -43,7 +43,7 @@ func test_a_character_walks_climbs_a_step_and_stops_at_a_wall() -> void:
 	var ledge := wall(box(Vector3(4, 0.25, 4)), Vector3(7, 0.125, 0))
 	var end := wall(box(Vector3(1, 4, 4)), Vector3(8.5, 2, 0))
 	var body := walker()
-	body.set_velocity(Vector3(4, 0, 0))
+	body.set_wanted_velocity(Vector3(4, 0, 0))
 	steps(60)
 	near(body.position.x, 4.0, 0.01)
 	near(body.get_velocity(), Vector3(4, 0, 0), 0.01)
@@ -61,7 +61,7 @@ func test_a_lower_step_height_stops_it() -> void:
 	wall(box(Vector3(4, 0.25, 4)), Vector3(3, 0.125, 0))
 	var body := walker()
 	body.step_height = 0.1
-	body.set_velocity(Vector3(4, 0, 0))
+	body.set_wanted_velocity(Vector3(4, 0, 0))
 	steps(60)
 	check(body.position.x < 1.0 and body.position.y < 0.05, str(body.position))
 
@@ -100,7 +100,7 @@ func test_it_stands_up_only_where_there_is_room() -> void:
 	wall(box(Vector3(2, 1, 2)), Vector3(2, 1.7, 0))
 	var body := walker()
 	check(body.set_shape(capsule(1.0)))
-	body.set_velocity(Vector3(2, 0, 0))
+	body.set_wanted_velocity(Vector3(2, 0, 0))
 	steps(60)
 	near(body.position.x, 2.0, 0.01)
 	check(not body.set_shape(capsule(1.8)))
@@ -115,7 +115,7 @@ func test_it_walks_again_after_a_freeze() -> void:
 	body.jump(1)
 	steps(2)
 	body.freeze = false
-	body.set_velocity(Vector3(1, 0, 0))
+	body.set_wanted_velocity(Vector3(1, 0, 0))
 	steps(60)
 	near(body.position.x, 1.0, 0.01)
 
@@ -126,7 +126,7 @@ func test_misuse_is_an_error_that_names_the_cause() -> void:
 	add_child(bare)
 	bare.jump(1)
 	expect_message("Bare cannot walk; it needs one convex shape")
-	walker().set_velocity(Vector3(NAN, 0, 0))
+	walker().set_wanted_velocity(Vector3(NAN, 0, 0))
 	expect_message("walking velocity")
 	place(SamestepVehicle3D.new(), box(), Vector3(5, 0, 0)).set_controls(1, 0)
 	expect_message("it needs a SamestepWheel3D")
@@ -171,7 +171,7 @@ func test_both_roll_back_exactly() -> void:
 	for _run in 2:
 		space.restore(before)
 		for tick in 60:
-			body.set_velocity(Vector3(3, 0, 0))
+			body.set_wanted_velocity(Vector3(3, 0, 0))
 			body.face(Vector3(1, 0, 0.02 * tick))
 			if tick == 40 and body.is_on_ground():
 				body.jump(4)

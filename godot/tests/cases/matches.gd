@@ -503,7 +503,7 @@ func test_spawned_characters_and_vehicles_roll_back() -> void:
 		if game.get_tick() == 4:
 			game.data = [game.spawn(walker, at(0, 0.6, 5)), game.spawn(car, at(0, 0.8))]
 		if game.get_tick() >= 4:
-			game.data[0].set_velocity(Vector3(2, 0, 0))
+			game.data[0].set_wanted_velocity(Vector3(2, 0, 0))
 			game.data[0].face(Vector3(1, 0, game.get_tick()))
 			game.data[0].position.z += 0.01
 			game.data[1].set_controls(1, 0.5)

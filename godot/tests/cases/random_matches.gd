@@ -99,7 +99,7 @@ func change(node: CollisionObject3D, choice: int, spot: Vector3) -> void:
 	if choice == 4:
 		node.collision_layer ^= 2 if spot.x > 0 else 1
 	elif node is SamestepCharacter3D:
-		node.set_velocity(spot * Vector3(1, 0, 1))
+		node.set_wanted_velocity(spot * Vector3(1, 0, 1))
 		node.face(spot)
 	elif choice == 5:
 		node.get_child(0).disabled = not node.get_child(0).disabled

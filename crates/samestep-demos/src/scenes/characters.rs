@@ -61,7 +61,7 @@ impl Characters {
             let id = BodyId::from_bits(i.into());
             let position = world.body(id).ok().map(Body::position);
             if let Some(velocity) = position.and_then(|at| self.turn(i, world.tick(), at)) {
-                let _ = world.character_mut(id).and_then(|mut it| it.set_velocity(velocity));
+                let _ = world.character_mut(id).and_then(|mut it| it.set_wanted_velocity(velocity));
             }
         }
     }

@@ -49,7 +49,7 @@ impl World {
 
     pub fn set_wanted_velocity(&self, id: &JsValue, velocity: &JsValue) -> Result<()> {
         let velocity: Vec3 = read(velocity, "wantedVelocity")?;
-        Ok(self.edit()?.character_mut(read(id, "the character")?)?.set_velocity(velocity)?)
+        Ok(self.edit()?.character_mut(read(id, "the character")?)?.set_wanted_velocity(velocity)?)
     }
 
     pub fn set_up(&self, id: &JsValue, up: &JsValue) -> Result<()> {

@@ -27,7 +27,7 @@ const SQUEEZE: f32 = 2.0;
 /// world.add_body(BodyDef::fixed().collider(Shape::plane()))?;
 /// let player = world.add_body(BodyDef::character(Shape::capsule(0.3, 1.2)?))?;
 ///
-/// world.character_mut(player)?.set_velocity([5.0, 0.0, 0.0])?;
+/// world.character_mut(player)?.set_wanted_velocity([5.0, 0.0, 0.0])?;
 /// for _ in 0..60 {
 ///     world.step();
 /// }
@@ -105,7 +105,7 @@ impl<'a> Character<'a> {
         self.0.scene.up(self.0.slot)
     }
 
-    /// The velocity that it was [given](CharacterMut::set_velocity).
+    /// The velocity that it was [given](CharacterMut::set_wanted_velocity).
     pub fn wanted_velocity(self) -> Vec3 {
         self.row().velocity
     }
@@ -166,7 +166,7 @@ impl CharacterMut<'_> {
     ///
     /// The velocity is over its ground, and takes effect at once, in the air too. Leave gravity out. A part
     /// along up lifts it, as on a ladder, and needs a [gravity](Gait::gravity) of 0 to last.
-    pub fn set_velocity(&mut self, velocity: impl Into<Vec3>) -> Result<()> {
+    pub fn set_wanted_velocity(&mut self, velocity: impl Into<Vec3>) -> Result<()> {
         let velocity = check::vector("walking velocity", velocity.into(), MAX_RATE)?;
         if velocity != self.get().wanted_velocity() {
             self.0.scene.state.characters.edit(self.0.slot).velocity = velocity;

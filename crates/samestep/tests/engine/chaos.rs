@@ -43,7 +43,7 @@ pub fn steer(world: &mut World, random: &mut Random, first: u32) {
     for id in ids {
         let Vec3 { x, y, z } = random.vector() * random.below(3).min(1) as f32;
         if let Ok(mut character) = world.character_mut(id) {
-            character.set_velocity([8.0 * x, 0.0, 8.0 * z]).unwrap();
+            character.set_wanted_velocity([8.0 * x, 0.0, 8.0 * z]).unwrap();
         } else if let Ok(mut vehicle) = world.vehicle_mut(id) {
             vehicle.set_controls(Controls::new(x, z).brake(y.abs())).unwrap();
         }

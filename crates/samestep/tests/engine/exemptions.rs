@@ -95,7 +95,7 @@ fn a_character_and_a_wheel_heed_an_ignored_pair() {
     [(walker, low), (high, walker), (deck, car)]
         .into_iter()
         .for_each(|(a, b)| world.ignore_pair(a, b, true).unwrap());
-    world.character_mut(walker).unwrap().set_velocity([2.0, 0.0, 0.0]).unwrap();
+    world.character_mut(walker).unwrap().set_wanted_velocity([2.0, 0.0, 0.0]).unwrap();
     assert!(height_after(&mut world, car, 120) < 0.0);
     assert!((world.body(walker).unwrap().position().x - 2.0).abs() < 0.01);
 }

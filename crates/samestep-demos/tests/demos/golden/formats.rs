@@ -72,7 +72,7 @@ fn start() -> Result<Simulation<Fair>, Error> {
     world.vehicle_mut(car)?.set_controls(Controls::new(1.0, 0.25))?;
     let walker = BodyDef::character(Shape::capsule(0.3, 1.2)?).name("walker");
     let walker = world.add_body(walker.position([9.0, 0.0, 0.0]))?;
-    world.character_mut(walker)?.set_velocity([2.0, 0.0, 0.0])?;
+    world.character_mut(walker)?.set_wanted_velocity([2.0, 0.0, 0.0])?;
 
     let ball = BodyDef::dynamic().collider(Shape::sphere(0.2)?);
     world.add_body(ball.clone().enabled(false))?;

@@ -103,7 +103,7 @@ fn refuses_bad_input_and_changes_nothing() {
     }
     assert!(world.body_mut(id).unwrap().set_kind(BodyKind::Fixed).is_err());
     let mut character = world.character_mut(id).unwrap();
-    assert!(character.set_velocity([f32::NAN; 3]).is_err() && character.jump(-1.0).is_err());
+    assert!(character.set_wanted_velocity([f32::NAN; 3]).is_err() && character.jump(-1.0).is_err());
     assert!(character.set_up(Vec3::ZERO).is_err() && character.set_shape(Shape::plane()).is_err());
     assert_eq!(world.checksum(), before);
 }

@@ -236,7 +236,7 @@ fn walks_alike_whichever_way_is_up_and_however_far_out() {
                 .collider(block([2.0, 0.4, 2.0]).pose([2.0, 0.0, 0.0])),
         );
         let id = stand(&mut world, Figure::Capsule.at(Vec3::ZERO).pose(base));
-        world.character_mut(id).unwrap().set_velocity(turn * Vec3::X * 3.1).unwrap();
+        world.character_mut(id).unwrap().set_wanted_velocity(turn * Vec3::X * 3.1).unwrap();
         let mut path = world.watch(id, 90, |body| base.relative(body.exact_pose()).position);
         world.character_mut(id).unwrap().jump(4.0).unwrap();
         path.extend(world.watch(id, 90, |body| base.relative(body.exact_pose()).position));

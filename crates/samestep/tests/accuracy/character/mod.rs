@@ -100,7 +100,7 @@ fn for_all<const N: usize>(
 type Track = Vec<(Vec3, bool)>;
 
 fn walk(world: &mut World, id: BodyId, velocity: impl Into<Vec3>, ticks: u32) -> Track {
-    world.character_mut(id).unwrap().set_velocity(velocity).unwrap();
+    world.character_mut(id).unwrap().set_wanted_velocity(velocity).unwrap();
     world.watch(id, ticks, |body| (body.position(), body.character().unwrap().ground().is_some()))
 }
 

@@ -142,7 +142,7 @@ fn a_character_goes_on_when_the_sleeper_in_its_way_is_shot_aside() {
         world.run(60);
         let walker = BodyDef::character(Shape::sphere(0.1).unwrap()).position([0.0, -0.1, 0.0]);
         let walker = world.add(walker);
-        world.character_mut(walker).unwrap().set_velocity([240.0, 0.0, 0.0]).unwrap();
+        world.character_mut(walker).unwrap().set_wanted_velocity([240.0, 0.0, 0.0]).unwrap();
         let wall = BodyDef::fixed().position([1.5, 0.0, 0.0]).rotation(degrees(Vec3::Y, 45.0));
         world.add(wall.collider(block([6.0, 2.0, 0.02])));
         world.fix(block([1.0, 0.1, 1.0]).pose([0.6, 5.5, 0.0]));

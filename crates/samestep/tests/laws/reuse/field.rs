@@ -88,7 +88,7 @@ pub fn billiards(random: &mut Random) -> World {
     for id in ids {
         let velocity = Vec3 { y: 0.0, ..random.vector() * pace };
         if let Ok(mut character) = world.character_mut(id) {
-            character.set_velocity(velocity).unwrap();
+            character.set_wanted_velocity(velocity).unwrap();
         } else if random.one_in(2) {
             world.body_mut(id).unwrap().set_linear_velocity(velocity).unwrap();
         }
@@ -125,7 +125,7 @@ pub fn play(world: &mut World, random: &mut Random, indices: usize) -> Result<()
         16 => world.body_mut(id)?.set_gait(random.one_in(2).then(Gait::default)),
         17 | 18 if world.bodies().count() > 1 => chaos::edit(world, random),
         _ if world.character(id).is_ok() => {
-            world.character_mut(id)?.set_velocity(Vec3 { y: 0.0, ..aim }.clamp_length(10.0))
+            world.character_mut(id)?.set_wanted_velocity(Vec3 { y: 0.0, ..aim }.clamp_length(10.0))
         }
         _ if world.vehicle(id).is_ok() => {
             world.vehicle_mut(id)?.set_controls(Controls::new(way.x, way.z))
