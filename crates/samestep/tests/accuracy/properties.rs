@@ -1,5 +1,7 @@
 //! Random shapes from 5 mm to 100 m, at speeds up to the world's caps, in any direction.
 
+use samestep::{Pose, QueryFilter};
+
 use crate::kit::*;
 use crate::measure::{extent, reach};
 use crate::tunnelling::is_deflected;
@@ -223,6 +225,24 @@ fn a_heap_of_any_size_stays_on_its_mesh_and_gains_no_energy() {
             (!is_sound).then(|| format!("size {size}, tick {tick}: energy {ratio}, y {lowest}"))
         })
     });
+}
+
+#[test]
+fn a_cone_made_deep_in_a_mesh_leaves_it() {
+    let (mut random, cone) = (Random(1), Shape::cone(0.6, 1.2).unwrap());
+    for _ in 0..40 {
+        let mut world = space();
+        world.fix(terrain(1, 4.0, |_, _| 0.0));
+        let place = [random.range(-1.3, 1.3), 0.15, random.range(-1.3, 1.3)];
+        let id = world.add(body(solid(cone.clone()), place));
+        world.run(120);
+        let gaps =
+            world.nearby(&cone, world.get(id).pose(), 0.0, QueryFilter::SOLID.ignore(id)).unwrap();
+        assert!(gaps.iter().all(|it| it.distance > -0.001), "from {place:?}");
+        let start =
+            world.nearby(&cone, Pose::from(place), 0.0, QueryFilter::SOLID.ignore(id)).unwrap();
+        assert!(start.iter().any(|it| it.distance < 0.0), "at {place:?}");
+    }
 }
 
 #[test]

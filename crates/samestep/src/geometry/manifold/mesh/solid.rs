@@ -144,6 +144,14 @@ pub(super) fn collide_exact(facet: &Facet, scratch: &mut Scratch, contacts: &mut
         let floor = patch.separation - pair.slop.0;
         scratch.clipper.points.retain(|point| point.separation >= floor);
     }
+    // A deep overlap must be left by some way, if no other triangle knows a better one.
+    let is_clear = |point: &ManifoldPoint| point.separation > facet.margin;
+    if scratch.clipper.points.iter().all(is_clear)
+        && patch.separation < -SHALLOW_SLOPS * pair.slop.0
+    {
+        convex_pair.collide(facet.margin, scratch);
+        return add_clipped(facet, Role::Secondary, normal, &scratch.clipper, contacts);
+    }
     add_clipped(facet, Role::Fallback, facet.normal, &scratch.clipper, contacts);
 }
 
