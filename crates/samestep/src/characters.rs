@@ -26,6 +26,8 @@ const AT_REST: f32 = 0.05;
 /// ...over this along up it leaves the ground, and over this it does not land.
 const LIFT_OFF: f32 = 1.0;
 const RISING: f32 = 0.1;
+/// A walk crosses a contact's plane if its cosine into it is over this.
+const CROSSING: f32 = 0.05;
 
 /// A character on ground that may move, as the tick begins.
 #[derive(Clone, Copy)]
@@ -43,6 +45,7 @@ pub(crate) struct Characters {
     near: Surroundings,
     stops: Vec<Stop>,
     hits: Vec<Touched>,
+    contacts: Vec<u32>,
 }
 
 impl Characters {
@@ -139,6 +142,24 @@ impl Characters {
                 motion.reset_sleep_timer();
             }
             scene.place(slot);
+            self.outdate_crossed_contacts(scene, slot, travel);
+        }
+    }
+
+    /// A contact is only a plane. One that a character has walked through, as over the brink of a kerb, must
+    /// not be recycled, or it would push a slow walker back in every step.
+    fn outdate_crossed_contacts(&mut self, scene: &mut Scene, slot: u32, travel: Vec3) {
+        let is_crossed = |contact: u32| {
+            let row = &scene.state.contacts[contact];
+            let inward = if row.key.bodies[0] == slot { row.normal } else { -row.normal };
+            inward.dot(travel) > CROSSING * travel.length()
+        };
+        if scene.contacts_of(slot).any(is_crossed) {
+            self.contacts.extend(scene.contacts_of(slot));
+            for contact in self.contacts.drain(..) {
+                scene.state.contacts.edit(contact).flags |= ContactRow::STALE;
+            }
+            scene.motion_bounds.invalidate(slot);
         }
     }
 

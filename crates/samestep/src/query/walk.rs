@@ -24,8 +24,8 @@ const MAX_STRIDES: f32 = 64.0;
 /// In skins: the gap within which the shape stands on something, and how far past an edge its ray looks.
 const FOOTING: f32 = 2.0;
 const PAST_EDGE: f32 = 5.0;
-/// In step heights, how far further rays look for the top of a bevel.
-const BEVELS: [f32; 4] = [0.0625, 0.25, 0.5, 1.0];
+/// In step heights, how far further rays look for the top of a bevel. They find any tread wider than their gaps.
+const BEVELS: [f32; 7] = [0.0625, 0.25, 0.4, 0.55, 0.7, 0.85, 1.0];
 /// Touches beyond this many have no say in what bears the shape.
 const MAX_TOUCHES: usize = 12;
 /// A stride is not taken if walls leave under a skin of it, and under this share.

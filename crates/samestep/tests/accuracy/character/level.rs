@@ -97,6 +97,42 @@ fn climbs_a_leaning_riser_wherever_a_stride_ends() {
     }
 }
 
+/// The least share of its way that a walker covers in 1.5 m, over a mesh with this outline along x.
+fn progress(outline: &[[f32; 2]], figure: Figure, speed: f32) -> f32 {
+    let corners: Vec<_> =
+        outline.iter().flat_map(|&[x, y]| [-9.0, 9.0].map(|z| Vec3::new(x, y, z))).collect();
+    let strip: Vec<_> = (2..corners.len() as u32).map(|last| [last - 2, last - 1, last]).collect();
+    least((0..4).map(|phase| {
+        let (mut world, start) = (earth(), -0.4 - 0.25 * phase as f32 * speed * DT);
+        world.fix(solid(Shape::mesh(&corners, &strip).unwrap()));
+        let id = stand(&mut world, figure.at([start, 0.0, 0.0]));
+        let track = walk(&mut world, id, Vec3::X * speed, ticks_for(1.5, speed));
+        (track[track.len() - 1].0.x - start) / 1.5
+    }))
+}
+
+#[test]
+fn climbs_short_treads_between_steep_ramps() {
+    for (lean, tread) in [(0.162, 0.14), (0.162, 0.1), (0.13, 0.1)] {
+        let run = lean + tread;
+        let outline =
+            [[-5.0, 0.0], [0.0, 0.0], [lean, 0.18], [run, 0.18], [run + lean, 0.36], [9.0, 0.36]];
+        for figure in FIGURES {
+            within("Share of the way", progress(&outline, figure, 0.5), 0.95..=1.01);
+        }
+    }
+}
+
+#[test]
+fn creeps_over_the_brink_of_a_kerb() {
+    for (lean, speed) in [(0.0, 0.06), (0.032, 0.06), (0.032, 0.1), (0.104, 0.1)] {
+        let outline = [[-5.0, 0.0], [0.0, 0.0], [lean, 0.18], [9.0, 0.18]];
+        for figure in FIGURES {
+            within("Share of the way", progress(&outline, figure, speed), 0.95..=1.01);
+        }
+    }
+}
+
 #[test]
 fn steps_onto_a_ledge_of_30_cm_and_is_stopped_by_one_of_35() {
     for_all(&MAKES, |figure, speed, make| {
