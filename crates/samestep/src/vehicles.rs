@@ -2,7 +2,7 @@
 //!
 //! Each wheel is cast as a cylinder down its suspension, from where it will be when the tick ends. Its
 //! *road* is the plane that leads there from where it touches now, so it meets a kerb on time, and does not
-//! run on along a tangent. The plane moves with the ground, and `solver/wheel.rs` rolls the wheel on it for
+//! run on along a tangent. The plane moves with the ground, and `solver/wheel/` rolls the wheel on it for
 //! the whole tick, slices and all.
 
 use std::f32::consts::FRAC_PI_2;

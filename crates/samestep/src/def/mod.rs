@@ -25,4 +25,3 @@ pub use joint::{Axis, Drive, JointDef, Limit};
 pub use material::{Combine, Material};
 pub use settings::Settings;
 pub use wheel::Wheel;
-pub(crate) use wheel::WheelRates;

@@ -53,7 +53,7 @@ impl Constraints {
         for kind in Kind::ALL {
             match kind {
                 Kind::Push => self.pushes.run(pass, &rows),
-                Kind::Wheel => self.wheels.run(pass, &context.timing, &rows),
+                Kind::Wheel => self.wheels.run(pass, context, &rows),
                 Kind::Contact => self.contacts.run(pass, context, &rows, tasks),
                 Kind::Joint => self.joints.run(pass, context, &rows, tasks),
             }
