@@ -2,7 +2,7 @@
 
 use fearless_simd::{Level, dispatch, f32x4, prelude::*};
 
-use super::{Aabb, Vec3};
+use super::{Aabb, Vec3, max, min};
 
 pub(crate) const LANES: usize = 4;
 const LEAF_BIT: u32 = 1 << 31;
@@ -11,6 +11,14 @@ const NO_CHILD: u32 = u32::MAX;
 const BATCH: usize = 64;
 /// How many lanes a cast leaves for later at once.
 const STACK: usize = 32;
+/// The relative error allowed for in a cast. It is far above the rounding of the slab test, so that
+/// the caller's own rounding cannot put a hit outside its box either.
+pub(crate) const CAST_SLACK: f32 = 1e-5;
+
+/// Four points, by axis and lane.
+pub(crate) type Points = [[f32; LANES]; 3];
+/// Four boxes: the low corners, then the high corners.
+pub(crate) type Boxes = [Points; 2];
 
 #[derive(Clone, Copy)]
 pub(crate) enum Child {
@@ -19,19 +27,43 @@ pub(crate) enum Child {
     Node(u32),
 }
 
-/// The bounds of an empty lane are [`Aabb::EMPTY`].
+/// It fills two cache lines. The bounds of an empty lane are [`Aabb::EMPTY`].
 #[derive(Clone, Copy)]
-#[repr(C, align(16))]
+#[repr(C, align(64))]
 pub(crate) struct Branch {
-    /// The low corners, then the high corners, by axis and lane.
-    pub corners: [[[f32; LANES]; 3]; 2],
+    pub corners: Boxes,
     children: [u32; LANES],
+    /// In a tree that is edited: the lane above it, and the position of the key's digit that picks one below.
+    pub parent: Slot,
+    pub digit: u32,
+}
+
+/// One lane of one node.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Slot(u32);
+
+impl Slot {
+    pub const NOWHERE: Self = Self(u32::MAX);
+
+    pub fn new(node: u32, lane: usize) -> Self {
+        Self(node * LANES as u32 + lane as u32)
+    }
+
+    pub fn node(self) -> u32 {
+        self.0 / LANES as u32
+    }
+
+    pub fn lane(self) -> usize {
+        self.0 as usize % LANES
+    }
 }
 
 impl Branch {
     pub const EMPTY: Self = Self {
         corners: [[[f32::MAX; LANES]; 3], [[f32::MIN; LANES]; 3]],
         children: [NO_CHILD; LANES],
+        parent: Slot::NOWHERE,
+        digit: 0,
     };
 
     #[inline]
@@ -57,9 +89,25 @@ impl Branch {
         (0..LANES).fold(0, |bits, lane| bits | u32::from(self.children[lane] != NO_CHILD) << lane)
     }
 
+    /// The lane in use, if exactly one is.
+    pub fn only_lane(&self) -> Option<usize> {
+        self.used().is_power_of_two().then(|| self.used().trailing_zeros() as usize)
+    }
+
+    #[inline]
+    pub fn total_bounds(&self) -> Aabb {
+        let least = |[a, b, c, d]: [f32; LANES]| min(min(a, b), min(c, d));
+        let most = |[a, b, c, d]: [f32; LANES]| max(max(a, b), max(c, d));
+        let [low, high] = self.corners;
+        Aabb {
+            min: Vec3::new(least(low[0]), least(low[1]), least(low[2])),
+            max: Vec3::new(most(high[0]), most(high[1]), most(high[2])),
+        }
+    }
+
     #[inline]
     pub fn bounds(&self, lane: usize) -> Aabb {
-        let corner = |[x, y, z]: &[[f32; LANES]; 3]| Vec3::new(x[lane], y[lane], z[lane]);
+        let corner = |[x, y, z]: &Points| Vec3::new(x[lane], y[lane], z[lane]);
         Aabb { min: corner(&self.corners[0]), max: corner(&self.corners[1]) }
     }
 
@@ -70,84 +118,136 @@ impl Branch {
             self.corners[1][axis][lane] = bounds.max[axis];
         }
     }
+}
 
-    /// A bit for each lane whose box overlaps or touches `region`.
+/// A bit for each lane whose box overlaps or touches `region`.
+#[inline(always)]
+pub(crate) fn overlapping(boxes: &Boxes, region: &Aabb) -> u32 {
     #[inline(always)]
-    pub fn overlapping(&self, region: &Aabb) -> u32 {
-        #[inline(always)]
-        fn test<S: Simd>(simd: S, [low, high]: &[[[f32; LANES]; 3]; 2], region: &Aabb) -> u32 {
-            let meet = |axis: usize| {
-                f32x4::simd_from(simd, low[axis]).simd_le(region.max[axis])
-                    & f32x4::simd_from(simd, high[axis]).simd_ge(region.min[axis])
-            };
-            (meet(0) & meet(1) & meet(2)).to_bitmask() as u32
+    fn test<S: Simd>(simd: S, [low, high]: &Boxes, region: &Aabb) -> u32 {
+        let meet = |axis: usize| {
+            f32x4::simd_from(simd, low[axis]).simd_le(region.max[axis])
+                & f32x4::simd_from(simd, high[axis]).simd_ge(region.min[axis])
+        };
+        (meet(0) & meet(1) & meet(2)).to_bitmask() as u32
+    }
+    // The baseline is known when compiling, so no choice is left to make here.
+    dispatch!(Level::baseline(), simd => test(simd, boxes, region))
+}
+
+/// A box that moves along a line, prepared for the slab test.
+pub(crate) struct SweptBox {
+    leading_corner: Points,
+    trailing_corner: Points,
+    inverse_direction: Points,
+    backwards: [bool; 3],
+}
+
+impl SweptBox {
+    #[inline]
+    pub fn new(start: Aabb, direction: Vec3) -> Self {
+        let backwards = direction.to_array().map(f32::is_sign_negative);
+        let corner = |is_leading: bool| {
+            let side =
+                |axis: usize| if backwards[axis] == is_leading { start.min } else { start.max };
+            std::array::from_fn(|axis| [side(axis)[axis]; LANES])
+        };
+        Self {
+            leading_corner: corner(true),
+            trailing_corner: corner(false),
+            inverse_direction: std::array::from_fn(|axis| [1.0 / direction[axis]; LANES]),
+            backwards,
         }
-        // The baseline is known when compiling, so no choice is left to make here.
-        dispatch!(Level::baseline(), simd => test(simd, &self.corners, region))
+    }
+
+    /// A lower bound on the distance at which each lane's box is entered; infinity for a miss.
+    ///
+    /// On each axis the boxes overlap from `(near - leading) / direction` until `(far - trailing) /
+    /// direction`. They meet if the latest entry is no later than the earliest exit.
+    #[inline(always)]
+    pub fn enters(&self, boxes: &Boxes, limit: f32) -> [f32; LANES] {
+        let (mut enter, mut leave) = ([0.0; LANES], [limit; LANES]);
+        for axis in 0..3 {
+            let near = &boxes[usize::from(self.backwards[axis])][axis];
+            let far = &boxes[usize::from(!self.backwards[axis])][axis];
+            let (leading, trailing) = (&self.leading_corner[axis], &self.trailing_corner[axis]);
+            for (lane, inverse) in self.inverse_direction[axis].into_iter().enumerate() {
+                // Sliding along a face gives NaN, which `max` and `min` drop in this order.
+                enter[lane] = max((near[lane] - leading[lane]) * inverse, enter[lane]);
+                leave[lane] = min((far[lane] - trailing[lane]) * inverse, leave[lane]);
+            }
+        }
+        std::array::from_fn(|lane| {
+            let enter = enter[lane] * (1.0 - CAST_SLACK);
+            if enter <= leave[lane] { enter } else { f32::INFINITY }
+        })
     }
 }
 
-impl AsRef<Self> for Branch {
-    fn as_ref(&self) -> &Self {
-        self
-    }
-}
-
-/// Visits the leaves under a `root` whose boxes overlap or touch `region`, a batch at a time.
+/// Visits the leaves under a `root` whose boxes overlap or touch `region`.
 ///
 /// Which lanes overlap is as good as random, so a branch on that would cost more than the test. Instead
 /// every child is written to both lists, and the length of the right one grows if it is wanted. Going
 /// breadth first then lets the processor work on several nodes at once.
 pub(crate) fn for_each_overlap(
-    nodes: &[impl AsRef<Branch>],
+    nodes: &[Branch],
     root: u32,
     region: &Aabb,
-    visit: &mut dyn FnMut(&[u32]),
+    visit: &mut dyn FnMut(u32),
 ) {
     let (mut queue, mut leaves) = ([root; BATCH], [0; BATCH]);
     let (mut done, mut queued, mut found) = (0, 1, 0);
     while done < queued && queued.max(found) + LANES <= BATCH {
-        let branch = nodes[queue[done] as usize].as_ref();
-        let met = branch.overlapping(region);
+        let Branch { corners, children, .. } = &nodes[queue[done % BATCH] as usize];
+        let met = overlapping(corners, region);
+        let not_nodes = (0..LANES).fold(0, |bits, lane| bits | (children[lane] >> 31) << lane);
         done += 1;
-        for (lane, child) in branch.children.into_iter().enumerate() {
-            let (is_met, is_leaf) = (met >> lane & 1, child >> 31);
-            (queue[queued % BATCH], leaves[found % BATCH]) = (child, child & !LEAF_BIT);
-            queued += (is_met & !is_leaf) as usize;
-            found += (is_met & is_leaf & u32::from(child != NO_CHILD)) as usize;
-        }
+        queued += pick(children, met & !not_nodes, &mut queue[queued..queued + LANES]);
+        found += pick(children, met & not_nodes, &mut leaves[found..found + LANES]);
     }
-    visit(&leaves[..found]);
+    for &leaf in leaves[..found].iter().filter(|&&leaf| leaf != NO_CHILD) {
+        visit(leaf - LEAF_BIT);
+    }
     queue[done..queued].iter().for_each(|&node| for_each_overlap(nodes, node, region, visit));
 }
 
-/// Visits the leaves under a `root` that a path meets within a `limit`, roughly from near to far. Each visit
-/// gives the new limit. `enter` tells how far along each lane's box is entered, and infinity for a miss.
+/// Writes the children that have a bit in `wanted` to the front of a `list`, and counts them.
+#[inline(always)]
+fn pick(children: &[u32; LANES], wanted: u32, list: &mut [u32]) -> usize {
+    (0..LANES).fold(0, |count, lane| {
+        list[count] = children[lane];
+        count + (wanted >> lane & 1) as usize
+    })
+}
+
+/// Visits the leaves under a `root` that a `path` meets within a `limit`, roughly from near to far. Each visit
+/// is told the limit, and gives the new one. It must be finite, so that infinity can stand for a miss.
 ///
 /// Here too no branch depends on which lanes are met. A distance that is not negative sorts as its bits do,
 /// so the lowest two of those can carry its lane through a sorting network.
 pub(crate) fn for_each_along(
-    nodes: &[impl AsRef<Branch>],
+    nodes: &[Branch],
     root: u32,
+    path: &SweptBox,
     mut limit: f32,
-    enter: &impl Fn(&Branch, f32) -> [f32; LANES],
-    visit: &mut impl FnMut(u32) -> f32,
+    visit: &mut dyn FnMut(u32, f32) -> f32,
 ) -> f32 {
-    let (mut stack, mut count) = ([(0, root); STACK], 1);
+    let (mut stack, mut count) = ([(0, 0); STACK], 1);
+    stack[0].1 = root;
     while count > 0 {
         count -= 1;
         let (key, child) = stack[count % STACK];
         if f32::from_bits(key & !3) > limit || child == NO_CHILD {
             continue;
         } else if child >= LEAF_BIT {
-            limit = visit(child - LEAF_BIT);
+            limit = visit(child - LEAF_BIT, limit);
             continue;
         } else if count + LANES > STACK {
-            limit = for_each_along(nodes, child, limit, enter, visit);
+            limit = for_each_along(nodes, child, path, limit, visit);
             continue;
         }
-        let branch = nodes[child as usize].as_ref();
-        let distances = enter(branch, limit);
+        let branch = &nodes[child as usize];
+        let distances = path.enters(&branch.corners, limit);
         let mut keys: [u32; LANES] =
             std::array::from_fn(|it| distances[it].to_bits() & !3 | it as u32);
         for (a, b) in [(0, 1), (2, 3), (0, 2), (1, 3), (1, 2)] {

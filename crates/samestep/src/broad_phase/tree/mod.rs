@@ -19,16 +19,14 @@
 //! 2009.
 
 mod key;
-mod node;
 mod search;
 #[cfg(test)]
 mod tests;
 
 use crate::math::Aabb;
-use crate::math::branch::Child;
+use crate::math::branch::{Branch, Child, Slot};
 use crate::reserve::Reserve;
 use key::MortonKey;
-use node::{Node, Slot};
 
 /// The only node that may have fewer than two children.
 const ROOT: u32 = 0;
@@ -36,7 +34,7 @@ const ROOT: u32 = 0;
 /// Boxes under small, dense ids that the caller chooses.
 #[derive(Clone, Default)]
 pub(crate) struct Tree {
-    nodes: Vec<Node>,
+    nodes: Vec<Branch>,
     /// For each node, a key whose digits above the node's own are shared by all beneath it.
     prefixes: Vec<MortonKey>,
     free: Vec<u32>,
@@ -164,13 +162,15 @@ impl Tree {
     }
 
     fn allocate(&mut self, prefix: MortonKey, digit: u32) -> u32 {
+        let mut node = Branch::EMPTY;
+        node.digit = digit;
         if let Some(index) = self.free.pop() {
-            self.nodes[index as usize] = Node::new(digit);
+            self.nodes[index as usize] = node;
             self.prefixes[index as usize] = prefix;
             return index;
         }
         self.nodes.reserve_for(self.nodes.len() + 1);
-        self.nodes.push(Node::new(digit));
+        self.nodes.push(node);
         self.prefixes.push(prefix);
         // Room for every node to be freed, so that removal never allocates.
         self.free.reserve(self.nodes.capacity());
@@ -186,11 +186,11 @@ impl Tree {
     }
 
     #[inline]
-    fn node(&self, index: u32) -> &Node {
+    fn node(&self, index: u32) -> &Branch {
         &self.nodes[index as usize]
     }
 
-    fn node_mut(&mut self, index: u32) -> &mut Node {
+    fn node_mut(&mut self, index: u32) -> &mut Branch {
         &mut self.nodes[index as usize]
     }
 }

@@ -144,7 +144,7 @@ impl Solid {
     /// Visits the triangles that a moving box may meet, and counts them as work.
     #[inline(never)]
     fn sweep(&self, start: Aabb, direction: Vec3, limit: f32, visit: &mut dyn FnMut(u32)) {
-        self.mesh.cast(start, direction, limit, &mut |index| {
+        self.mesh.cast(start, direction, limit, &mut |index, _| {
             self.work.set(self.work.get() + 1);
             visit(index);
             limit

@@ -11,120 +11,142 @@
 //! since a box is met about in proportion to its area. Two rounds of splitting make one node. A
 //! cast visits children from near to far, and skips those beyond its best hit.
 //!
+//! In a large mesh a search mostly waits for memory. So a leaf holds the corners of four triangles
+//! itself, which saves looking up first their indices and then their vertices, and a split is moved by
+//! up to three triangles so that leaves come out full.
+//!
 //! Source: Wald, "On fast construction of SAH-based bounding volume hierarchies", 2007.
 
-use fearless_simd::{Level, dispatch, f32x4, prelude::*};
-
-use crate::math::branch::{Branch, Child, LANES, for_each_along, for_each_overlap};
+use super::bounds_of;
+use crate::math::branch::{
+    Boxes, Branch, Child, LANES, Points, SweptBox, for_each_along, for_each_overlap, overlapping,
+};
 use crate::math::{Aabb, Vec3, max, min};
 
 /// Bins along the axis of a split. More cost build time, and barely improve the tree.
 const BINS: usize = 16;
 /// Below this level ranges are simply halved, which bounds the depth of every recursion.
 const MAX_HEURISTIC_DEPTH: u32 = 24;
-/// A path is widened by this fraction of its coordinates, to cover rounding in the slab test.
-const PATH_ROUNDING: f32 = 1e-6;
-/// Stands for one over zero, and stays finite when multiplied by any coordinate.
-const MAX_INVERSE: f32 = 1e25;
 
+/// Is told a triangle's index and its corners.
+pub(super) type Visit<'a, T> = &'a mut dyn FnMut(u32, [Vec3; 3]) -> T;
+
+#[derive(Default)]
 pub(super) struct Bvh {
     /// The root comes first.
     nodes: Vec<Branch>,
+    leaves: Vec<Leaf>,
 }
+
+#[repr(C, align(16))]
+struct Leaf {
+    corners: [Points; 3],
+    /// Lanes that are left over have `NO_TRIANGLE`.
+    indices: [u32; LANES],
+}
+
+const NO_TRIANGLE: u32 = u32::MAX;
 
 struct Item {
     bounds: Aabb,
     index: u32,
 }
 
-/// A box that moves along a line.
-pub(super) struct SweptBox {
-    pub start: Aabb,
-    inverse: Vec3,
-}
-
-impl SweptBox {
-    /// `scale` is the largest coordinate of what the path may meet.
-    pub fn new(start: Aabb, direction: Vec3, scale: f32) -> Self {
-        let rounding = PATH_ROUNDING * (scale + start.center().abs().max_element());
-        let inverse =
-            direction.map(|d| if d.abs() * MAX_INVERSE > 1.0 { 1.0 / d } else { MAX_INVERSE });
-        Self { start: start.padded(rounding), inverse }
+impl Leaf {
+    fn new(items: &[Item], triangle: &dyn Fn(u32) -> [Vec3; 3]) -> Self {
+        let mut leaf = Self { corners: Default::default(), indices: [NO_TRIANGLE; LANES] };
+        for (lane, item) in items.iter().enumerate() {
+            leaf.indices[lane] = item.index;
+            for ([x, y, z], corner) in leaf.corners.iter_mut().zip(triangle(item.index)) {
+                [x[lane], y[lane], z[lane]] = corner.to_array();
+            }
+        }
+        leaf
     }
 
-    /// Whether it meets one box within a distance.
-    #[inline]
-    pub fn meets(&self, bounds: Aabb, limit: f32) -> bool {
-        let a = (bounds.min - self.start.max).scale(self.inverse);
-        let b = (bounds.max - self.start.min).scale(self.inverse);
-        max(a.min(b).max_element(), 0.0) <= min(a.max(b).min_element(), limit)
+    #[inline(always)]
+    fn boxes(&self) -> Boxes {
+        let ([a, b, c], [mut low, mut high]) = (&self.corners, Boxes::default());
+        for axis in 0..3 {
+            for lane in 0..LANES {
+                low[axis][lane] = min(min(a[axis][lane], b[axis][lane]), c[axis][lane]);
+                high[axis][lane] = max(max(a[axis][lane], b[axis][lane]), c[axis][lane]);
+            }
+        }
+        [low, high]
+    }
+
+    #[inline(always)]
+    fn visit<T>(&self, lane: usize, visit: Visit<T>) -> Option<T> {
+        let ([a, b, c], index) = (&self.corners, self.indices[lane]);
+        let corner = |[x, y, z]: &Points| Vec3::new(x[lane], y[lane], z[lane]);
+        (index != NO_TRIANGLE).then(|| visit(index, [corner(a), corner(b), corner(c)]))
     }
 }
 
 impl Bvh {
-    pub fn new(boxes: impl Iterator<Item = Aabb>) -> Self {
-        let mut items: Vec<Item> =
-            boxes.zip(0..).map(|(bounds, index)| Item { bounds, index }).collect();
-        let mut bvh = Self { nodes: Vec::new() };
-        bvh.build(&mut items, 0);
+    /// For `count` triangles, given the corners of each.
+    pub fn new(count: u32, triangle: &dyn Fn(u32) -> [Vec3; 3]) -> Self {
+        let item = |index| Item { bounds: bounds_of(&triangle(index)), index };
+        let (mut items, mut bvh) = ((0..count).map(item).collect::<Vec<_>>(), Self::default());
+        bvh.build(&mut items, 0, triangle);
         bvh.nodes.shrink_to_fit();
+        bvh.leaves.shrink_to_fit();
         bvh
     }
 
     /// Appends a node over `items` and returns their bounds.
-    fn build(&mut self, items: &mut [Item], depth: u32) -> Aabb {
-        let (index, mut total) = (self.nodes.len(), Aabb::EMPTY);
+    fn build(
+        &mut self,
+        items: &mut [Item],
+        depth: u32,
+        triangle: &dyn Fn(u32) -> [Vec3; 3],
+    ) -> Aabb {
+        let index = self.nodes.len();
         self.nodes.push(Branch::EMPTY);
-        let mut add = |(lane, part): (usize, &mut [Item])| {
-            let (child, bounds) = match part {
-                [item] => (Child::Leaf(item.index), item.bounds),
-                _ => (Child::Node(self.nodes.len() as u32), self.build(part, depth + 1)),
+        let [[a, b], [c, d]] = split(items, depth).map(|half| split(half, depth));
+        for (lane, part) in [a, b, c, d].into_iter().enumerate().filter(|it| !it.1.is_empty()) {
+            let (child, bounds) = if part.len() <= LANES {
+                self.leaves.push(Leaf::new(part, triangle));
+                let bounds = part.iter().fold(Aabb::EMPTY, |all, item| all.union(item.bounds));
+                (Child::Leaf(self.leaves.len() as u32 - 1), bounds)
+            } else {
+                (Child::Node(self.nodes.len() as u32), self.build(part, depth + 1, triangle))
             };
             self.nodes[index].set_child(lane, child);
             self.nodes[index].set_bounds(lane, bounds);
-            total = total.union(bounds);
-        };
-        if items.len() <= LANES {
-            items.chunks_mut(1).enumerate().for_each(&mut add);
-        } else {
-            let quarters = split(items, depth).into_iter().flat_map(|half| split(half, depth));
-            quarters.filter(|part| !part.is_empty()).enumerate().for_each(&mut add);
         }
-        total
+        self.nodes[index].total_bounds()
     }
 
     /// Visits exactly the triangles whose boxes meet `region`.
-    #[inline]
-    pub fn overlapping(&self, region: &Aabb, visit: &mut impl FnMut(u32)) {
-        for_each_overlap(&self.nodes, 0, region, &mut |found| {
-            found.iter().for_each(|&it| visit(it))
+    pub fn overlapping(&self, region: &Aabb, visit: Visit<()>) {
+        for_each_overlap(&self.nodes, 0, region, &mut |leaf| {
+            let leaf = &self.leaves[leaf as usize];
+            let mut met = overlapping(&leaf.boxes(), region);
+            while met != 0 {
+                leaf.visit(met.trailing_zeros() as usize % LANES, visit);
+                met &= met - 1;
+            }
         });
     }
 
-    #[inline]
-    pub fn cast(&self, path: &SweptBox, limit: f32, visit: &mut impl FnMut(u32) -> f32) {
-        let enter = |node: &Branch, limit: f32| dispatch!(Level::baseline(), simd => slabs(simd, node, path, limit));
-        for_each_along(&self.nodes, 0, limit, &enter, visit);
+    /// Visits the triangles whose boxes a path meets within a finite `limit`. Each visit gives the new limit.
+    pub fn cast(&self, path: &SweptBox, limit: f32, visit: Visit<f32>) {
+        for_each_along(&self.nodes, 0, path, limit, &mut |leaf, mut limit| {
+            let leaf = &self.leaves[leaf as usize];
+            let distances = path.enters(&leaf.boxes(), limit);
+            for (lane, distance) in distances.into_iter().enumerate() {
+                if distance <= limit {
+                    limit = leaf.visit(lane, visit).map_or(limit, |new| min(new, limit));
+                }
+            }
+            limit
+        });
     }
 }
 
-/// Where a path enters each box, or infinity if it does not within a limit.
-#[inline(always)]
-fn slabs<S: Simd>(simd: S, node: &Branch, path: &SweptBox, limit: f32) -> [f32; LANES] {
-    let (mut enter, mut leave) = (f32x4::splat(simd, 0.0), f32x4::splat(simd, limit));
-    for axis in 0..3 {
-        let (corners, inverse) = ([path.start.max[axis], path.start.min[axis]], path.inverse[axis]);
-        let reach = |side: usize| {
-            (f32x4::simd_from(simd, node.corners[side][axis]) - corners[side]) * inverse
-        };
-        let (near, far) = (reach(usize::from(inverse < 0.0)), reach(usize::from(inverse >= 0.0)));
-        (enter, leave) =
-            (near.simd_gt(enter).select(near, enter), far.simd_lt(leave).select(far, leave));
-    }
-    enter.simd_le(leave).select(enter, f32x4::splat(simd, f32::INFINITY)).into()
-}
-
-/// Parts the items in two, unless they fit one node.
+/// Parts the items in two, unless they fit one leaf.
 fn split(items: &mut [Item], depth: u32) -> [&mut [Item]; 2] {
     let middle = match items.len() {
         count @ ..=LANES => count,
@@ -169,6 +191,12 @@ fn partition_by_sah(items: &mut [Item]) -> Option<usize> {
             items.swap(count, index);
             count += 1;
         }
+    }
+    while count > LANES && count % LANES != 0 {
+        let center = |index: usize| items[index].bounds.center()[axis];
+        let nearest = (0..count).reduce(|a, b| if center(b) >= center(a) { b } else { a })?;
+        count -= 1;
+        items.swap(count, nearest);
     }
     Some(count)
 }

@@ -59,7 +59,7 @@ impl Mesh {
         hasher.update(&(vertices.len() as u32).to_le_bytes());
         hasher.update(bytemuck::cast_slice(&vertices));
         hasher.update(bytemuck::cast_slice(&triangles));
-        let boxes = triangles.iter().map(|&triangle| bounds_of(&corners(&vertices, triangle)));
+        let triangle = |index: u32| corners(&vertices, triangles[index as usize]);
         let adjacency = adjacency::build(&vertices, &triangles);
         Ok(Self {
             bounds: bounds_of(&vertices),
@@ -67,7 +67,7 @@ impl Mesh {
             storage: Storage::List(TriangleList {
                 facings: facing::build(&vertices, &triangles, &adjacency),
                 adjacency,
-                bvh: Bvh::new(boxes),
+                bvh: Bvh::new(triangles.len() as u32, &triangle),
                 vertices,
                 triangles,
                 two_sided,

@@ -15,11 +15,16 @@ mod weld;
 use std::fmt;
 
 pub(crate) use self::adjacency::EdgeKind;
+use self::bvh::Visit;
 pub(crate) use self::facing::Facing;
 pub(super) use self::field::HeightField;
 pub(super) use self::list::{TriangleList, check_triangles};
 use super::LocalHit;
-use crate::math::{Aabb, Vec3};
+use crate::math::branch::SweptBox;
+use crate::math::{Aabb, Vec3, min};
+
+/// A path is widened by this fraction of its coordinates, to cover rounding in the slab test.
+const PATH_ROUNDING: f32 = 1e-6;
 
 /// Edge `e` of a triangle runs from corner `e` to the next one.
 pub(crate) struct Mesh {
@@ -116,9 +121,7 @@ impl Mesh {
     #[inline]
     pub fn for_each_triangle(&self, region: &Aabb, mut visit: impl FnMut(u32, [Vec3; 3])) {
         match &self.storage {
-            Storage::List(list) => list.bvh.overlapping(region, &mut |index| {
-                visit(index, corners(&list.vertices, list.triangles[index as usize]));
-            }),
+            Storage::List(list) => list.bvh.overlapping(region, &mut visit),
             Storage::Field(field) => field.overlapping(region, &mut visit),
         }
     }
@@ -134,8 +137,8 @@ impl Mesh {
         test: impl Fn([Vec3; 3], f32) -> Option<LocalHit>,
     ) -> Option<LocalHit> {
         let mut best: Option<LocalHit> = None;
-        self.cast(start, direction, limit, &mut |index| {
-            if let Some(hit) = test(self.triangle(index), limit).filter(|hit| hit.distance <= limit)
+        self.cast(start, direction, limit, &mut |index, corners| {
+            if let Some(hit) = test(corners, limit).filter(|hit| hit.distance <= limit)
                 && best.is_none_or(|best| hit.distance < limit || Some(index) < best.triangle)
             {
                 (best, limit) = (Some(LocalHit { triangle: Some(index), ..hit }), hit.distance);
@@ -146,19 +149,14 @@ impl Mesh {
     }
 
     /// Visits the triangles that `start` may meet within `limit`. Each visit gives the new limit.
-    #[inline]
-    pub(super) fn cast(
-        &self,
-        start: Aabb,
-        direction: Vec3,
-        limit: f32,
-        visit: &mut impl FnMut(u32) -> f32,
-    ) {
+    pub(super) fn cast(&self, start: Aabb, direction: Vec3, limit: f32, visit: Visit<f32>) {
         let scale = self.bounds.min.abs().max(self.bounds.max.abs()).max_element();
-        let path = bvh::SweptBox::new(start, direction, scale);
+        let start = start.padded(PATH_ROUNDING * (scale + start.center().abs().max_element()));
         match &self.storage {
-            Storage::List(list) => list.bvh.cast(&path, limit, visit),
-            Storage::Field(field) => field.cast(&path, direction, limit, visit),
+            Storage::List(list) => {
+                list.bvh.cast(&SweptBox::new(start, direction), min(limit, f32::MAX), visit)
+            }
+            Storage::Field(field) => field.cast(start, direction, limit, visit),
         }
     }
 }

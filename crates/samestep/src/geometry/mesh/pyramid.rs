@@ -12,7 +12,7 @@
 //! field rendering", 2008.
 
 use super::bounds_of;
-use super::bvh::SweptBox;
+use super::bvh::Visit;
 use super::field::HeightField;
 use crate::math::{Aabb, Vec3, both, max, min};
 
@@ -22,6 +22,8 @@ const BASE: u32 = 2;
 const CELL_ROUNDING: f64 = 0.01;
 /// In metres. It stands for a cast without a limit, and still gives 0 when multiplied by 0.
 const ENDLESS: f32 = 1e30;
+/// Stands for one over zero, and stays finite when multiplied by any coordinate.
+const MAX_INVERSE: f32 = 1e25;
 const NO_HEIGHTS: [f32; 2] = [f32::MAX, f32::MIN];
 
 /// The lowest and highest sample of each block, level by level from `BASE` to a single block.
@@ -77,43 +79,40 @@ struct Search<'a> {
     /// All that may be met lies in this box, and in these cells.
     region: Aabb,
     cells: [[u32; 2]; 2],
-    path: Option<&'a SweptBox>,
+    /// For a cast, the box at its start, and one over its direction.
+    path: Option<(Aabb, Vec3)>,
     /// How far along the path a box still counts. Each visit gives it anew.
     limit: f32,
     /// The child that the path reaches first: 1 for the one further along x, and 2 along z.
     first_child: u32,
-    visit: &'a mut dyn FnMut(u32, [Vec3; 3]) -> f32,
+    visit: Visit<'a, f32>,
 }
 
 impl HeightField {
     /// Visits exactly the triangles whose boxes meet `region`, in Z-order of their cells.
-    pub(super) fn overlapping(&self, region: &Aabb, visit: &mut dyn FnMut(u32, [Vec3; 3])) {
+    pub(super) fn overlapping(&self, region: &Aabb, visit: Visit<()>) {
         self.search(*region, None, 0.0, 0, &mut |index, corners| {
             visit(index, corners);
             0.0
         });
     }
 
-    pub(super) fn cast(
-        &self,
-        path: &SweptBox,
-        direction: Vec3,
-        limit: f32,
-        visit: &mut dyn FnMut(u32) -> f32,
-    ) {
-        let region = path.start.swept(direction * min(limit, ENDLESS));
+    pub(super) fn cast(&self, start: Aabb, direction: Vec3, limit: f32, visit: Visit<f32>) {
+        let region = start.swept(direction * min(limit, ENDLESS));
+        let inverse =
+            direction.map(|d| if d.abs() * MAX_INVERSE > 1.0 { 1.0 / d } else { MAX_INVERSE });
         let first_child = u32::from(direction.x < 0.0) + 2 * u32::from(direction.z < 0.0);
-        self.search(region, Some(path), limit, first_child, &mut |index, _| visit(index));
+        self.search(region, Some((start, inverse)), limit, first_child, visit);
     }
 
     #[inline(never)]
     fn search(
         &self,
         region: Aabb,
-        path: Option<&SweptBox>,
+        path: Option<(Aabb, Vec3)>,
         limit: f32,
         first_child: u32,
-        visit: &mut dyn FnMut(u32, [Vec3; 3]) -> f32,
+        visit: Visit<f32>,
     ) {
         let cell_at = |point: Vec3, rounding: f64| {
             both(|axis| {
@@ -134,7 +133,12 @@ impl HeightField {
 impl Search<'_> {
     #[inline]
     fn meets(&self, bounds: Aabb) -> bool {
-        self.region.overlaps(&bounds) && self.path.is_none_or(|path| path.meets(bounds, self.limit))
+        let is_on_path = |(start, inverse): (Aabb, Vec3)| {
+            let a = (bounds.min - start.max).scale(inverse);
+            let b = (bounds.max - start.min).scale(inverse);
+            max(a.min(b).max_element(), 0.0) <= min(a.max(b).min_element(), self.limit)
+        };
+        self.region.overlaps(&bounds) && self.path.is_none_or(is_on_path)
     }
 
     fn descend(&mut self, level: u32, block: [u32; 2]) {
