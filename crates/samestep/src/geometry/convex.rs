@@ -144,15 +144,14 @@ impl<'a> Convex<'a> {
     /// The largest dot product of any point with a unit direction.
     #[inline]
     pub fn extent(&self, direction: Vec3) -> f32 {
-        if let Core::Plane(height) = self.core {
-            let tilt = max(direction.x.abs(), direction.z.abs());
-            return if direction.y > 0.0 && tilt <= PLANE_ALIGNMENT_SINE {
-                height
-            } else {
-                PLANE_REACH
-            };
+        match self.core {
+            Core::Plane(height) => {
+                let tilt = max(direction.x.abs(), direction.z.abs());
+                if direction.y > 0.0 && tilt <= PLANE_ALIGNMENT_SINE { height } else { PLANE_REACH }
+            }
+            Core::Hull(hull) => hull.corners.range(direction)[1] + self.radius,
+            _ => self.core.support(direction).dot(direction) + self.radius,
         }
-        self.core.support(direction).dot(direction) + self.radius
     }
 }
 

@@ -1,6 +1,6 @@
 //! A hull's corners, laid out so that four are tried at once.
 
-use fearless_simd::{Level, dispatch, f32x4, prelude::*};
+use fearless_simd::{Level, dispatch, f32x4, prelude::*, u32x4};
 
 use crate::math::{Aabb, Mat3, Vec3, max, min};
 
@@ -17,48 +17,54 @@ impl Corners {
 
     #[inline]
     pub fn point(&self, index: usize) -> Vec3 {
-        self.0[index / 4].map(|axis| axis[index % 4]).into()
+        let ([x, y, z], lane) = (&self.0[index / 4], index % 4);
+        Vec3::new(x[lane], y[lane], z[lane])
     }
 
     /// The first of those that lie furthest along `direction`.
     #[inline]
     pub fn furthest(&self, direction: Vec3) -> usize {
         #[inline(always)]
-        fn search<S: Simd>(simd: S, corners: &Corners, direction: Vec3) -> [[f32; 4]; 2] {
-            let mut index = f32x4::simd_from(simd, [0.0, 1.0, 2.0, 3.0]);
-            let (mut best, mut most) = (f32x4::splat(simd, 0.0), f32x4::splat(simd, f32::MIN));
+        fn search<S: Simd>(simd: S, corners: &Corners, direction: Vec3) -> ([u32; 4], [f32; 4]) {
+            let mut index = u32x4::simd_from(simd, [0, 1, 2, 3]);
+            let (mut best, mut most) = (u32x4::splat(simd, 0), f32x4::splat(simd, f32::MIN));
             for four in &corners.0 {
                 let along = dot(simd, four, direction);
                 let is_further = along.simd_gt(most);
                 (best, most) = (is_further.select(index, best), is_further.select(along, most));
-                index += 4.0;
+                index += 4;
             }
-            [best.into(), most.into()]
+            (best.into(), most.into())
         }
-        let [best, most] = dispatch!(Level::baseline(), simd => search(simd, self, direction));
+        let (best, most) = dispatch!(Level::baseline(), simd => search(simd, self, direction));
         let top = max(max(most[0], most[1]), max(most[2], most[3]));
-        let at = |lane: usize| best[lane] as u32 | 0_u32.wrapping_sub((most[lane] < top).into());
+        let at = |lane: usize| best[lane] | 0_u32.wrapping_sub((most[lane] < top).into());
         at(0).min(at(1)).min(at(2).min(at(3))) as usize
     }
 
-    /// The box around them once they are turned.
-    pub fn bounds(&self, axes: &Mat3) -> Aabb {
-        #[inline(always)]
-        fn range<S: Simd>(simd: S, corners: &Corners, direction: Vec3) -> [[f32; 4]; 2] {
-            let (mut low, mut high) = (f32x4::splat(simd, f32::MAX), f32x4::splat(simd, f32::MIN));
-            for four in &corners.0 {
-                let along = dot(simd, four, direction);
-                low = along.simd_lt(low).select(along, low);
-                high = along.simd_gt(high).select(along, high);
+    /// The least and the greatest dot product of any with a `direction`.
+    #[inline(always)]
+    pub fn range(&self, direction: Vec3) -> [f32; 2] {
+        let (mut low, mut high) = ([f32::MAX; 4], [f32::MIN; 4]);
+        for four in &self.0 {
+            let along: [f32; 4] =
+                dispatch!(Level::baseline(), simd => dot(simd, four, direction).into());
+            for lane in 0..4 {
+                (low[lane], high[lane]) =
+                    (min(along[lane], low[lane]), max(along[lane], high[lane]));
             }
-            [low.into(), high.into()]
         }
+        [
+            min(min(low[0], low[2]), min(low[1], low[3])),
+            max(max(high[0], high[2]), max(high[1], high[3])),
+        ]
+    }
+
+    /// The box around them once they are turned.
+    pub fn bounds(&self, &Mat3([x, y, z]): &Mat3) -> Aabb {
         let mut bounds = Aabb::EMPTY;
         for axis in 0..3 {
-            let direction = Vec3::from(axes.0.map(|column| column[axis]));
-            let [low, high] = dispatch!(Level::baseline(), simd => range(simd, self, direction));
-            bounds.min[axis] = min(min(low[0], low[1]), min(low[2], low[3]));
-            bounds.max[axis] = max(max(high[0], high[1]), max(high[2], high[3]));
+            [bounds.min[axis], bounds.max[axis]] = self.range(Vec3::new(x[axis], y[axis], z[axis]));
         }
         bounds
     }

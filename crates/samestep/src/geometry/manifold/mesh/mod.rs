@@ -57,6 +57,15 @@ impl MeshPair<'_> {
             _ => self.convex.extent(direction),
         }
     }
+
+    /// The ends of its shadow on a unit direction.
+    #[inline(always)]
+    fn range(&self, direction: Vec3) -> [f32; 2] {
+        match self.convex.core {
+            Core::Hull(hull) => hull.corners.range(direction),
+            _ => [-self.extent(-direction), self.extent(direction)],
+        }
+    }
 }
 
 pub(super) fn collide(

@@ -12,7 +12,7 @@ use crate::geometry::manifold::convex::{ConvexPair, Scratch, curve_radius};
 use crate::geometry::manifold::feature::Corner;
 use crate::geometry::manifold::id::{is_second_corner, salted};
 use crate::geometry::manifold::{ManifoldPoint, clip::Clipper};
-use crate::geometry::{Bounds, Convex, Simplex, distance_until};
+use crate::geometry::{Bounds, Convex, Core, Simplex, distance_until};
 use crate::math::{Pose, Vec3, max};
 
 /// The cosine that goes with `GENTLE_SINE`. Points clipped along the face serve a normal within it.
@@ -36,6 +36,10 @@ pub(super) fn collide_face_first(
     scratch: &mut Scratch,
     contacts: &mut TriangleContacts,
 ) -> bool {
+    // On rough ground a triangle's own plane rules few out.
+    if !facet.is_gentle() && is_over_a_face(facet) {
+        return false;
+    }
     let (convex, margin, slop) = (&facet.pair.convex, facet.margin, facet.pair.slop);
     let lowest = convex.support(-facet.normal);
     // Where the way from the lowest point to the centre comes up through the plane.
@@ -48,17 +52,14 @@ pub(super) fn collide_face_first(
     for (edge, reached) in reached.iter_mut().enumerate() {
         let Some(outward) = facet.outward(edge).normalized() else { return false };
         let border = outward.dot(facet.corners[edge]);
-        if -facet.pair.extent(-outward) - border > margin {
+        let [least, most] = facet.pair.range(outward);
+        if least - border > margin {
             return false;
         }
-        *reached = facet.pair.extent(outward) - border > -depth;
+        *reached = most - border > -depth;
         is_certain &= outward.dot(lowest) + depth <= border && outward.dot(entry) <= border;
     }
 
-    // On rough ground most triangles get this far, and few of them are near.
-    if !is_certain && !facet.is_gentle() && is_beyond_margin(facet) {
-        return false;
-    }
     if !is_certain && (0..3).any(|edge| reached[edge] && is_sharp(facet, edge)) {
         collide_exact(facet, scratch, contacts);
         return false;
@@ -66,8 +67,12 @@ pub(super) fn collide_face_first(
 
     clip_face(facet, scratch);
     let Clipper { least, axis, .. } = scratch.clipper;
+    // A clipped point that is not just over the triangle says little of how near the shape is.
+    let is_far = || !is_certain && !facet.is_gentle() && is_beyond_margin(facet);
     if least > margin {
-        return least <= margin + SHALLOW_SLOPS * slop.0 || facet.gap > LOW_HEIGHT;
+        return (least <= margin + SHALLOW_SLOPS * slop.0 || facet.gap > LOW_HEIGHT) && !is_far();
+    } else if least < -margin && is_far() {
+        return false;
     }
     if !is_certain && least < -SHALLOW_SLOPS * slop.0 {
         collide_exact(facet, scratch, contacts);
@@ -93,6 +98,13 @@ pub(super) fn collide_face_first(
     }
     add_clipped(facet, Role::Fallback, facet.normal, &scratch.clipper, contacts);
     true
+}
+
+/// Whether all of the triangle lies more than the margin over one face of a hull.
+#[inline]
+fn is_over_a_face(facet: &Facet) -> bool {
+    let Core::Hull(hull) = facet.pair.convex.core else { return false };
+    hull.faces.iter().any(|face| -facet.extent(-face.normal) - face.offset > facet.margin)
 }
 
 fn is_beyond_margin(facet: &Facet) -> bool {
