@@ -40,6 +40,7 @@ pub(crate) struct Obstacle {
     pub id: ColliderId,
     pub proxy: u32,
     pose: Pose,
+    bounds: Aabb,
 }
 
 #[derive(Clone, Copy)]
@@ -68,7 +69,7 @@ impl Triangle {
     fn under(&self, at: Vec3) -> Option<(f32, Vec3)> {
         let height = self.normal.dot(at + self.foot - self.corners[0]);
         let point = at + self.foot - self.normal * height;
-        (height > 0.0 && holds(Core::Triangle(self.corners), point, self.normal))
+        (height > 0.0 && triangle_holds(&self.corners, point, self.normal))
             .then_some((height, point))
     }
 }
@@ -163,45 +164,43 @@ impl<'a> Mover<'a> {
     }
 
     fn gather(&mut self, origin: ExactPoint, [region, seen]: [Aabb; 2], filter: &QueryFilter) {
-        let (scene, mut near) = (self.scene, std::mem::take(self.near));
-        let Surroundings { obstacles, pieces, sight, .. } = &mut near;
-        let is_watched = scene.broad_phase.footprints.is_on;
-        sight.regions.extend(is_watched.then(|| seen.in_world(origin)));
+        let (scene, Surroundings { obstacles, pieces, sight, .. }) = (self.scene, &mut *self.near);
+        let (is_watched, in_world) = (scene.broad_phase.footprints.is_on, seen.in_world(origin));
+        sight.regions.extend(is_watched.then_some(in_world));
         obstacles.clear();
         pieces.clear();
         for tree in &scene.broad_phase.trees {
-            tree.query(&seen.in_world(origin), |proxy| {
+            tree.query(&in_world, |proxy| {
                 sight.bodies.extend(is_watched.then(|| scene.broad_phase.proxy(proxy).body));
                 let Some(found) = scene.candidate(proxy, filter) else { return };
                 let pose = found.facing(origin).pose.measured_from(origin);
-                if found.shape.bounds(pose).overlaps(&seen) {
+                let bounds = found.shape.bounds(pose);
+                if bounds.overlaps(&seen) {
                     let place = obstacles.partition_point(|it| it.id < found.id);
-                    obstacles.insert(place, Obstacle { id: found.id, proxy, pose });
+                    obstacles.insert(place, Obstacle { id: found.id, proxy, pose, bounds });
                 }
             });
         }
         let axes = Mat3::from(self.rotation);
-        for (&Obstacle { proxy, pose, .. }, obstacle) in obstacles.iter().zip(0..) {
-            let shape = &scene.broad_phase.proxy(proxy).shape;
-            let (bounds, normal) = (shape.bounds(pose), Vec3::ZERO);
+        for (&Obstacle { proxy, pose, bounds, .. }, obstacle) in obstacles.iter().zip(0..) {
+            let (shape, normal) = (&scene.broad_phase.proxy(proxy).shape, Vec3::ZERO);
             let whole = Piece { obstacle, triangle: None, bounds, normal, offset: f32::MIN };
             let Some(mesh) = shape.as_mesh() else {
                 pieces.extend(bounds.overlaps(&region).then_some(whole));
                 continue;
             };
             let mesh_axes = Mat3::from(pose.rotation);
-            mesh.for_each_triangle(&region.placed(pose.inverse()), |index, corners| {
-                let corners = corners.map(|corner| mesh_axes * corner + pose.position);
-                let bounds = corners.into_iter().fold(Aabb::EMPTY, Aabb::including);
-                let (normal, height) =
-                    face(Core::Triangle(corners), self.center).unwrap_or_default();
+            mesh.for_each_triangle(&region.placed(pose.inverse()), |index, [a, b, c]| {
+                let placed = |corner: Vec3| mesh_axes * corner + pose.position;
+                let corners @ [a, b, c] = [placed(a), placed(b), placed(c)];
+                let bounds = Aabb { min: a.min(b).min(c), max: a.max(b).max(c) };
+                let (normal, height) = triangle_face(&corners, self.center).unwrap_or_default();
                 let foot = axes * self.core.support(axes.transposed_mul(-normal));
                 let offset = normal.dot(foot) - height - self.skin;
                 let triangle = Some(Triangle { index, corners, normal, foot });
                 pieces.push(Piece { obstacle, triangle, bounds, normal, offset });
             });
         }
-        *self.near = near;
     }
 
     pub fn obstacle(&self, touch: &Touch) -> Obstacle {
@@ -334,8 +333,8 @@ impl<'a> Mover<'a> {
             let piece = &self.near.pieces[index];
             let nearest = piece.normal.dot(from) + min(piece.normal.dot(motion) * limit, 0.0);
             let is_under = |touch: &Touch, it: &Triangle| {
-                let height = |corner: Vec3| touch.normal.dot(corner - touch.point);
-                it.corners.into_iter().all(|corner| height(corner) < CREEP * self.skin)
+                let height = |corner: usize| touch.normal.dot(it.corners[corner] - touch.point);
+                max(max(height(0), height(1)), height(2)) < CREEP * self.skin
             };
             if nearest + piece.offset >= graze
                 || !piece.bounds.overlaps(&bounds)
@@ -388,11 +387,7 @@ impl<'a> Mover<'a> {
 /// The normal and the height of the face of a triangle or a box that a point is furthest over.
 fn face(core: Core, point: Vec3) -> Option<(Vec3, f32)> {
     match core {
-        Core::Triangle([a, b, c]) => {
-            let normal = (b - a).cross(c - a).normalized()?;
-            let normal = if normal.dot(point - a) < 0.0 { -normal } else { normal };
-            Some((normal, normal.dot(a)))
-        }
+        Core::Triangle(corners) => triangle_face(&corners, point),
         Core::Cuboid(half) => {
             let over = point.abs() - half;
             let axis = (0..3).find(|&axis| over[axis] == over.max_element())?;
@@ -402,15 +397,24 @@ fn face(core: Core, point: Vec3) -> Option<(Vec3, f32)> {
     }
 }
 
+#[inline(always)]
+fn triangle_face(&[a, b, c]: &[Vec3; 3], point: Vec3) -> Option<(Vec3, f32)> {
+    let normal = (b - a).cross(c - a).normalized()?;
+    let normal = if normal.dot(point - a) < 0.0 { -normal } else { normal };
+    Some((normal, normal.dot(a)))
+}
+
 /// Whether a point in the plane of a face lies within it.
 fn holds(core: Core, point: Vec3, normal: Vec3) -> bool {
     match core {
-        Core::Triangle([a, b, c]) => {
-            let side = |from: Vec3, to: Vec3| (to - from).cross(point - from).dot(normal);
-            let sides = Vec3::new(side(a, b), side(b, c), side(c, a));
-            sides.min_element() >= 0.0 || sides.max_element() <= 0.0
-        }
+        Core::Triangle(corners) => triangle_holds(&corners, point, normal),
         Core::Cuboid(half) => (point.abs() - half - normal.abs()).max_element() <= 0.0,
         _ => false,
     }
+}
+
+fn triangle_holds(&[a, b, c]: &[Vec3; 3], point: Vec3, normal: Vec3) -> bool {
+    let side = |from: Vec3, to: Vec3| (to - from).cross(point - from).dot(normal);
+    let sides = Vec3::new(side(a, b), side(b, c), side(c, a));
+    (sides.min_element() >= 0.0) | (sides.max_element() <= 0.0)
 }
