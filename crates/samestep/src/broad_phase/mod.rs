@@ -102,7 +102,8 @@ impl BroadPhase {
         let Proxy { body, padded, .. } = *self.proxy(id);
         self.footprints.extend(body, bounds);
         let slack = (padded.half_extents() - bounds.half_extents()).max_element();
-        if !padded.contains(&bounds) || slack > MAX_LOOKAHEAD + travel.abs().max_element() {
+        // A box that the next step's travel and spin may fill again is not worth shrinking.
+        if !padded.contains(&bounds) || slack > MAX_LOOKAHEAD + 2.0 * travel.abs().max_element() {
             self.refit(id, bounds, travel);
         }
     }
