@@ -97,7 +97,16 @@ pub(super) fn collide(
         hit = Some(time);
     }
     let now = both(|side| segments[side].start);
-    let found = manifolds(proxies, now, look, collector);
+    let touches = |found: &[Manifold]| found.iter().any(|manifold| manifold.lowest() <= touch);
+    // A quick pair that is apart has no use for its margin. It need only see what it can reach in
+    // this step, and not even that if it is going to be swept.
+    let is_apart = old.is_none() && !slow && {
+        let in_reach = Margin { gap: touch + spin_travel, travel };
+        let look = if on_mesh && !brisk { touch.into() } else { in_reach };
+        !touches(manifolds(proxies, now, look, collector))
+    };
+    let found =
+        if is_apart { collector.manifolds() } else { manifolds(proxies, now, look, collector) };
     if slow {
         // In a short step, even a slow pair may meet hard.
         let may_strike = pace > CLOSING_SPEED * builder.dt;
@@ -107,7 +116,7 @@ pub(super) fn collide(
         }
         return;
     }
-    let touching = found.iter().any(|manifold| manifold.lowest() <= touch);
+    let touching = touches(found);
     let (mut may_close, mut due) = (false, 1.0);
     for manifold in found {
         let outlook = Outlook::of(manifold, &segments, now);
