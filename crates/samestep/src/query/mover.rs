@@ -160,6 +160,7 @@ impl<'a> Mover<'a> {
         };
         let region = Aabb { min: bounds.min + range.min, max: bounds.max + range.max };
         mover.gather(pose.position, [region, region.padded(sight)], filter);
+        mover.find_planes();
         mover
     }
 
@@ -181,7 +182,6 @@ impl<'a> Mover<'a> {
                 }
             });
         }
-        let axes = Mat3::from(self.rotation);
         for (&Obstacle { proxy, pose, bounds, .. }, obstacle) in obstacles.iter().zip(0..) {
             let (shape, normal) = (&scene.broad_phase.proxy(proxy).shape, Vec3::ZERO);
             let whole = Piece { obstacle, triangle: None, bounds, normal, offset: f32::MIN };
@@ -194,12 +194,24 @@ impl<'a> Mover<'a> {
                 let placed = |corner: Vec3| mesh_axes * corner + pose.position;
                 let corners @ [a, b, c] = [placed(a), placed(b), placed(c)];
                 let bounds = Aabb { min: a.min(b).min(c), max: a.max(b).max(c) };
-                let (normal, height) = triangle_face(&corners, self.center).unwrap_or_default();
-                let foot = axes * self.core.support(axes.transposed_mul(-normal));
-                let offset = normal.dot(foot) - height - self.skin;
-                let triangle = Some(Triangle { index, corners, normal, foot });
-                pieces.push(Piece { obstacle, triangle, bounds, normal, offset });
+                let triangle = Some(Triangle { index, corners, normal, foot: Vec3::ZERO });
+                pieces.push(Piece { triangle, bounds, ..whole });
             });
+        }
+    }
+
+    /// Gives each triangle its own plane to begin with. Both loops wait for a square root, and are
+    /// kept short so that the processor can overlap their rounds.
+    fn find_planes(&mut self) {
+        let axes = Mat3::from(self.rotation);
+        for piece in &mut self.near.pieces {
+            let Some(it) = &mut piece.triangle else { continue };
+            (it.normal, piece.offset) = triangle_face(&it.corners, self.center).unwrap_or_default();
+        }
+        for piece in &mut self.near.pieces {
+            let Some(Triangle { normal, foot, .. }) = &mut piece.triangle else { continue };
+            *foot = axes * self.core.support(axes.transposed_mul(-*normal));
+            (piece.normal, piece.offset) = (*normal, normal.dot(*foot) - piece.offset - self.skin);
         }
     }
 
