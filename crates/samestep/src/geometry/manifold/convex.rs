@@ -85,10 +85,8 @@ impl<'a> ConvexPair<'a> {
         let is_exact = has_points && matches!(self.b.core, Core::Point(_));
         if is_exact {
             scratch.clipper.clear();
-        } else if let Some(patch) = self.clip_on_face(patch, margin, scratch) {
+        } else if let Some(patch) = self.clip_on_best(patch, margin, scratch) {
             return Some(patch);
-        } else {
-            self.clip(patch, scratch);
         }
         if scratch.clipper.least > min(patch.separation + self.slop.depth(), margin) {
             let Patch { normal, separation } = patch;
@@ -106,19 +104,26 @@ impl<'a> ConvexPair<'a> {
 
     /// Fills the clipper with the overlap of the features that face each other along a normal.
     #[inline]
-    pub fn clip(&self, Patch { normal, separation }: Patch, scratch: &mut Scratch) {
-        self.set_features(normal, &mut scratch.features);
+    pub fn clip(&self, patch: Patch, scratch: &mut Scratch) {
+        self.set_features(patch.normal, &mut scratch.features);
+        self.clip_features(patch, scratch);
+    }
+
+    /// The same once those features are set.
+    #[inline]
+    fn clip_features(&self, Patch { normal, separation }: Patch, scratch: &mut Scratch) {
         let [a, b] = &scratch.features;
         scratch.clipper.clip(a, b, normal, self.slop);
         scratch.clipper.clamp_separations(separation);
     }
 
-    /// Clips along the normal of a face instead, if one does nearly as well as `best`.
-    fn clip_on_face(&self, best: Patch, margin: f32, scratch: &mut Scratch) -> Option<Patch> {
+    /// Clips along the `best` normal, unless that of a face does nearly as well. It then returns that
+    /// face's patch.
+    fn clip_on_best(&self, best: Patch, margin: f32, scratch: &mut Scratch) -> Option<Patch> {
         self.set_features(best.normal, &mut scratch.features);
         let [a, b] = &scratch.features;
         let normals = [a.is_face().then_some(a.normal), b.is_face().then_some(-b.normal)];
-        let bias = self.slop.bias();
+        let (bias, mut are_set) = (self.slop.bias(), true);
         for normal in normals.into_iter().flatten() {
             let separation = self.separation(normal);
             if separation >= best.separation - bias {
@@ -127,8 +132,13 @@ impl<'a> ConvexPair<'a> {
                 if separation <= min(best.separation + bias, margin) {
                     return Some(Patch { normal, separation });
                 }
+                are_set = false;
             }
         }
+        if !are_set {
+            self.set_features(best.normal, &mut scratch.features);
+        }
+        self.clip_features(best, scratch);
         None
     }
 
