@@ -26,8 +26,9 @@ use super::convex::PLANE_REACH;
 use super::distance::separation;
 use super::manifold::{Collector, collide};
 use super::measure::EROSION;
+use super::ray::NearestHit;
 use super::vec64::{Frame, Vec64};
-use super::{Convex, LocalHit, Separation, Shape, Simplex};
+use super::{Convex, LocalHit, Mesh, Separation, Shape, Simplex};
 use crate::math::{Pose, Vec3, max, min};
 
 /// This much of a probe's skin, in metres, stops no cast and overlaps nothing. So a shape that
@@ -43,6 +44,24 @@ const TARGET_GAP: f32 = 0.5 * IMPACT_TOLERANCE;
 const STEP_ROUNDING: f32 = 1e-6;
 /// Each step is one of Newton's, so only a tangent to a curve takes more than a few.
 const MAX_ITERATIONS: usize = 96;
+/// How many triangles wait for their search at once.
+const PUT_OFF: usize = 8;
+
+/// What a triangle's plane tells of a cast.
+enum AtPlane {
+    Misses,
+    Lands(LocalHit),
+    Unsure(Approach),
+}
+
+/// A triangle that needs a search.
+#[derive(Clone, Copy, Default)]
+struct Approach {
+    corners: [Vec3; 3],
+    /// How far the probe can safely go, and where it reaches the plane.
+    from: f64,
+    least: f32,
+}
 
 /// The shape that a query casts or overlaps.
 pub(crate) struct Probe<'a> {
@@ -122,25 +141,59 @@ impl<'a> Probe<'a> {
     ) -> Option<LocalHit> {
         let frame = Frame::new(pose);
         match target.as_mesh() {
-            Some(mesh) => {
-                let start = self.shape.bounds(pose).padded(IMPACT_TOLERANCE);
-                mesh.first_hit(start, direction, max_distance, |corners, limit| {
-                    self.cast_triangle(corners, (&frame, direction), limit)
-                })
-            }
+            Some(mesh) => self.cast_mesh(mesh, pose, (&frame, direction), max_distance),
             None => self.cast_convex(&target.convex()?, (&frame, direction), 0.0, max_distance),
         }
     }
 
+    /// Triangles that need a search are put off. By then the probe has mostly landed on another, which
+    /// rules them out or cuts their search short.
+    fn cast_mesh(
+        &self,
+        mesh: &Mesh,
+        pose: Pose,
+        way: (&Frame, Vec3),
+        max_distance: f32,
+    ) -> Option<LocalHit> {
+        let search = |put_off: &[(u32, Approach)], nearest: &mut NearestHit| {
+            for &(index, Approach { corners, from, least }) in put_off {
+                if least <= nearest.limit
+                    && let Some(hit) =
+                        self.cast_convex(&Convex::triangle(corners), way, from, nearest.limit)
+                {
+                    nearest.offer(index, LocalHit { distance: max(least, hit.distance), ..hit });
+                }
+            }
+        };
+        let start = self.shape.bounds(pose).padded(IMPACT_TOLERANCE);
+        let (mut put_off, mut count) = ([(0, Approach::default()); PUT_OFF], 0);
+        let mut nearest = NearestHit::within(max_distance);
+        mesh.cast(start, way.1, max_distance, &mut |index, corners| {
+            match self.cast_plane(corners, way, nearest.limit) {
+                AtPlane::Lands(hit) => nearest.offer(index, hit),
+                AtPlane::Unsure(approach) => {
+                    (put_off[count], count) = ((index, approach), count + 1)
+                }
+                AtPlane::Misses => {}
+            }
+            if count == PUT_OFF {
+                search(&put_off[..std::mem::take(&mut count)], &mut nearest);
+            }
+            nearest.limit
+        });
+        search(&put_off[..count], &mut nearest);
+        nearest.hit
+    }
+
     /// A triangle's own plane is the first axis to try. That rules most out, and most that are hit are hit
-    /// there, by the probe's *foot*: its lowest point over the plane.
+    /// there, by the probe's *foot*: its lowest point over the plane. The rest need a search.
     #[inline]
-    fn cast_triangle(
+    fn cast_plane(
         &self,
         corners: [Vec3; 3],
-        way @ (frame, direction): (&Frame, Vec3),
+        (frame, direction): (&Frame, Vec3),
         limit: f32,
-    ) -> Option<LocalHit> {
+    ) -> AtPlane {
         let ([a, b, c], direction) = (corners.map(Vec64::from), Vec64::from(direction));
         let front = (b - a).cross(c - a).unit();
         let center = frame.transform_point(self.shape.inner_center().into());
@@ -149,14 +202,14 @@ impl<'a> Probe<'a> {
         let foot = |convex: &Convex| {
             frame.transform_point(convex.core.precise_support(down)) - normal * convex.radius.into()
         };
-        let (own_foot, piece) = (foot(&self.convex), Convex::triangle(corners));
+        let own_foot = foot(&self.convex);
         let gap = normal.dot(own_foot - a);
         if gap <= IMPACT_TOLERANCE.into() {
-            return self.cast_convex(&piece, way, 0.0, limit);
+            return AtPlane::Unsure(Approach { corners, from: 0.0, least: 0.0 });
         }
         let distance = gap / closing;
         if closing <= 0.0 || distance as f32 > min(limit, PLANE_REACH) {
-            return None;
+            return AtPlane::Misses;
         }
         let lands = |foot: Vec64| {
             let point = foot + direction * (normal.dot(foot - a) / closing);
@@ -166,10 +219,18 @@ impl<'a> Probe<'a> {
         };
         if lands(own_foot) && lands(foot(&self.eroded)) {
             let (point, normal) = ((own_foot + direction * distance).to_f32(), normal.to_f32());
-            return Some(LocalHit { distance: distance as f32, point, normal, triangle: None });
+            return AtPlane::Lands(LocalHit {
+                distance: distance as f32,
+                point,
+                normal,
+                triangle: None,
+            });
         }
-        let hit = self.cast_convex(&piece, way, step(gap as f32, closing), limit)?;
-        Some(LocalHit { distance: max(hit.distance, distance as f32), ..hit })
+        AtPlane::Unsure(Approach {
+            corners,
+            from: step(gap as f32, closing),
+            least: distance as f32,
+        })
     }
 
     /// It is known not to touch before it has gone `from` metres.

@@ -25,6 +25,28 @@ pub(crate) struct LocalHit {
     pub triangle: Option<u32>,
 }
 
+/// The nearest hit on a mesh so far; of equals, the first triangle's.
+pub(super) struct NearestHit {
+    pub hit: Option<LocalHit>,
+    /// How far a hit still counts.
+    pub limit: f32,
+}
+
+impl NearestHit {
+    pub fn within(limit: f32) -> Self {
+        Self { hit: None, limit }
+    }
+
+    #[inline]
+    pub fn offer(&mut self, index: u32, hit: LocalHit) {
+        let wins_tie = self.hit.is_none_or(|best| Some(index) < best.triangle);
+        if hit.distance < self.limit || hit.distance == self.limit && wins_tie {
+            (self.hit, self.limit) =
+                (Some(LocalHit { triangle: Some(index), ..hit }), hit.distance);
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Ray {
     origin: Vec64,
@@ -172,15 +194,21 @@ impl Ray {
 
     fn mesh(self, mesh: &Mesh, max_distance: f32) -> Option<LocalHit> {
         let start = Aabb::around(self.origin.to_f32(), Vec3::ZERO);
-        mesh.first_hit(start, self.direction.to_f32(), max_distance, |corners, _| {
-            self.triangle(corners)
-        })
+        let mut nearest = NearestHit::within(max_distance);
+        mesh.cast(start, self.direction.to_f32(), max_distance, &mut |index, corners| {
+            if let Some(hit) = self.triangle(corners) {
+                nearest.offer(index, hit);
+            }
+            nearest.limit
+        });
+        nearest.hit
     }
 
     /// Two triangles compute their shared edge's volume alike, so no ray slips between them.
     #[inline]
-    fn triangle(self, corners: [Vec3; 3]) -> Option<LocalHit> {
-        let [a, b, c] = corners.map(|corner| Vec64::from(corner) - self.origin);
+    fn triangle(self, [a, b, c]: [Vec3; 3]) -> Option<LocalHit> {
+        let seen = |corner: Vec3| Vec64::from(corner) - self.origin;
+        let (a, b, c) = (seen(a), seen(b), seen(c));
         let sides = [(a, b), (b, c), (c, a)].map(|(from, to)| from.cross(to).dot(self.direction));
         if sides.iter().any(|&side| side < 0.0) && sides.iter().any(|&side| side > 0.0) {
             return None;

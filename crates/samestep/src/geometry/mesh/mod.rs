@@ -19,7 +19,6 @@ use self::bvh::Visit;
 pub(crate) use self::facing::Facing;
 pub(super) use self::field::HeightField;
 pub(super) use self::list::{TriangleList, check_triangles};
-use super::LocalHit;
 use crate::math::branch::SweptBox;
 use crate::math::{Aabb, Vec3, min};
 
@@ -124,28 +123,6 @@ impl Mesh {
             Storage::List(list) => list.bvh.overlapping(region, &mut visit),
             Storage::Field(field) => field.overlapping(region, &mut visit),
         }
-    }
-
-    /// The nearest hit among the triangles that `start` may meet on its way along a unit
-    /// `direction`; of equals, the first triangle's. `test` is also told how far a hit still counts.
-    #[inline]
-    pub(super) fn first_hit(
-        &self,
-        start: Aabb,
-        direction: Vec3,
-        mut limit: f32,
-        test: impl Fn([Vec3; 3], f32) -> Option<LocalHit>,
-    ) -> Option<LocalHit> {
-        let mut best: Option<LocalHit> = None;
-        self.cast(start, direction, limit, &mut |index, corners| {
-            if let Some(hit) = test(corners, limit).filter(|hit| hit.distance <= limit)
-                && best.is_none_or(|best| hit.distance < limit || Some(index) < best.triangle)
-            {
-                (best, limit) = (Some(LocalHit { triangle: Some(index), ..hit }), hit.distance);
-            }
-            limit
-        });
-        best
     }
 
     /// Visits the triangles that `start` may meet within `limit`. Each visit gives the new limit.
