@@ -1,8 +1,9 @@
 //! What the broad phase's tree and a mesh's have in common: four children, whose boxes are tested at once.
 
-use fearless_simd::{Level, dispatch, f32x4, prelude::*};
+use fearless_simd::{f32x4, prelude::*};
 
 use super::{Aabb, Vec3, max, min};
+use crate::simd::{baseline, greatest, least};
 
 pub(crate) const LANES: usize = 4;
 const LEAF_BIT: u32 = 1 << 31;
@@ -96,12 +97,12 @@ impl Branch {
 
     #[inline]
     pub fn total_bounds(&self) -> Aabb {
-        let least = |[a, b, c, d]: [f32; LANES]| min(min(a, b), min(c, d));
-        let most = |[a, b, c, d]: [f32; LANES]| max(max(a, b), max(c, d));
+        let lowest = |[a, b, c, d]: [f32; LANES]| min(min(a, b), min(c, d));
+        let highest = |[a, b, c, d]: [f32; LANES]| max(max(a, b), max(c, d));
         let [low, high] = self.corners;
         Aabb {
-            min: Vec3::new(least(low[0]), least(low[1]), least(low[2])),
-            max: Vec3::new(most(high[0]), most(high[1]), most(high[2])),
+            min: Vec3::new(lowest(low[0]), lowest(low[1]), lowest(low[2])),
+            max: Vec3::new(highest(high[0]), highest(high[1]), highest(high[2])),
         }
     }
 
@@ -122,17 +123,13 @@ impl Branch {
 
 /// A bit for each lane whose box overlaps or touches `region`.
 #[inline(always)]
-pub(crate) fn overlapping(boxes: &Boxes, region: &Aabb) -> u32 {
-    #[inline(always)]
-    fn test<S: Simd>(simd: S, [low, high]: &Boxes, region: &Aabb) -> u32 {
-        let meet = |axis: usize| {
-            f32x4::simd_from(simd, low[axis]).simd_le(region.max[axis])
-                & f32x4::simd_from(simd, high[axis]).simd_ge(region.min[axis])
-        };
-        (meet(0) & meet(1) & meet(2)).to_bitmask() as u32
-    }
-    // The baseline is known when compiling, so no choice is left to make here.
-    dispatch!(Level::baseline(), simd => test(simd, boxes, region))
+pub(crate) fn overlapping([low, high]: &Boxes, region: &Aabb) -> u32 {
+    let simd = baseline();
+    let meet = |axis: usize| {
+        f32x4::simd_from(simd, low[axis]).simd_le(region.max[axis])
+            & f32x4::simd_from(simd, high[axis]).simd_ge(region.min[axis])
+    };
+    (meet(0) & meet(1) & meet(2)).to_bitmask() as u32
 }
 
 /// A box that moves along a line, prepared for the slab test.
@@ -166,21 +163,18 @@ impl SweptBox {
     /// direction`. They meet if the latest entry is no later than the earliest exit.
     #[inline(always)]
     pub fn enters(&self, boxes: &Boxes, limit: f32) -> [f32; LANES] {
-        let (mut enter, mut leave) = ([0.0; LANES], [limit; LANES]);
-        for axis in 0..3 {
-            let near = &boxes[usize::from(self.backwards[axis])][axis];
-            let far = &boxes[usize::from(!self.backwards[axis])][axis];
-            let (leading, trailing) = (&self.leading_corner[axis], &self.trailing_corner[axis]);
-            for (lane, inverse) in self.inverse_direction[axis].into_iter().enumerate() {
-                // Sliding along a face gives NaN, which `max` and `min` drop in this order.
-                enter[lane] = max((near[lane] - leading[lane]) * inverse, enter[lane]);
-                leave[lane] = min((far[lane] - trailing[lane]) * inverse, leave[lane]);
-            }
+        let simd = baseline();
+        let (mut enter, mut leave) = (f32x4::splat(simd, 0.0), f32x4::splat(simd, limit));
+        for (axis, &backwards) in self.backwards.iter().enumerate() {
+            let load = |points: &Points| f32x4::simd_from(simd, points[axis]);
+            let (near, far) = (&boxes[usize::from(backwards)], &boxes[usize::from(!backwards)]);
+            let inverse = load(&self.inverse_direction);
+            // Sliding along a face gives NaN, which is dropped in this order.
+            enter = greatest((load(near) - load(&self.leading_corner)) * inverse, enter);
+            leave = least((load(far) - load(&self.trailing_corner)) * inverse, leave);
         }
-        std::array::from_fn(|lane| {
-            let enter = enter[lane] * (1.0 - CAST_SLACK);
-            if enter <= leave[lane] { enter } else { f32::INFINITY }
-        })
+        let enter = enter * (1.0 - CAST_SLACK);
+        enter.simd_le(leave).select(enter, f32x4::splat(simd, f32::INFINITY)).into()
     }
 }
 

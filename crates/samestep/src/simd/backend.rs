@@ -4,6 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8, mask32x4, mask32x8};
 
 use super::{Float, Lanes, Mask, Quad, Wide};
+use crate::math;
 
 impl Mask for bool {
     #[inline(always)]
@@ -75,6 +76,25 @@ macro_rules! vector_float {
 
 vector_float!(f32x4, mask32x4);
 vector_float!(f32x8, mask32x8);
+
+/// [`math::min`] in each lane, in one instruction. The compiler finds that one only in a selection for
+/// WebAssembly, and only in scalar code elsewhere.
+#[inline(always)]
+pub(crate) fn least<S: Simd>(a: f32x4<S>, b: f32x4<S>) -> f32x4<S> {
+    if cfg!(target_family = "wasm") { Float::min(a, b) } else { each_lane(a, b, math::min) }
+}
+
+/// Likewise [`math::max`].
+#[inline(always)]
+pub(crate) fn greatest<S: Simd>(a: f32x4<S>, b: f32x4<S>) -> f32x4<S> {
+    if cfg!(target_family = "wasm") { Float::max(a, b) } else { each_lane(a, b, math::max) }
+}
+
+#[inline(always)]
+fn each_lane<S: Simd>(a: f32x4<S>, b: f32x4<S>, pick: impl Fn(f32, f32) -> f32) -> f32x4<S> {
+    let (simd, a, b) = (a.simd, a.to_array(), b.to_array());
+    f32x4::load_array(simd, std::array::from_fn(|lane| pick(a[lane], b[lane])))
+}
 
 /// One lane, by its index.
 #[derive(Clone, Copy)]

@@ -18,7 +18,7 @@ use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 pub(crate) use algebra::{Q, S3, V3, atan2};
 #[cfg(target_arch = "x86_64")]
 pub(crate) use avx2::Eight;
-pub(crate) use backend::{Four, One};
+pub(crate) use backend::{Four, One, greatest, least};
 pub(crate) use isa::{HAS_SCALAR_KERNELS, Isa, apart, baseline, each_part, wide};
 
 use crate::math::Vec3;

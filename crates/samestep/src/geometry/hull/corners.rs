@@ -1,8 +1,9 @@
 //! A hull's corners, laid out so that four are tried at once.
 
-use fearless_simd::{Level, dispatch, f32x4, prelude::*, u32x4};
+use fearless_simd::{f32x4, prelude::*, u32x4};
 
 use crate::math::{Aabb, Mat3, Vec3, max, min};
+use crate::simd::{baseline, greatest, least};
 
 /// Fours of points, by axis. The last four are filled up with the first point.
 pub(crate) struct Corners(Vec<[[f32; 4]; 3]>);
@@ -24,19 +25,14 @@ impl Corners {
     /// The first of those that lie furthest along `direction`.
     #[inline]
     pub fn furthest(&self, direction: Vec3) -> usize {
-        #[inline(always)]
-        fn search<S: Simd>(simd: S, corners: &Corners, direction: Vec3) -> ([u32; 4], [f32; 4]) {
-            let mut index = u32x4::simd_from(simd, [0, 1, 2, 3]);
-            let (mut best, mut most) = (u32x4::splat(simd, 0), f32x4::splat(simd, f32::MIN));
-            for four in &corners.0 {
-                let along = dot(simd, four, direction);
-                let is_further = along.simd_gt(most);
-                (best, most) = (is_further.select(index, best), is_further.select(along, most));
-                index += 4;
-            }
-            (best.into(), most.into())
+        let simd = baseline();
+        let mut index = u32x4::simd_from(simd, [0, 1, 2, 3]);
+        let (mut best, mut most) = (u32x4::splat(simd, 0), f32x4::splat(simd, f32::MIN));
+        for four in &self.0 {
+            let along = dot(simd, four, direction);
+            (best, most) = (along.simd_gt(most).select(index, best), greatest(along, most));
+            index += 4;
         }
-        let (best, most) = dispatch!(Level::baseline(), simd => search(simd, self, direction));
         let top = max(max(most[0], most[1]), max(most[2], most[3]));
         let at = |lane: usize| best[lane] | 0_u32.wrapping_sub((most[lane] < top).into());
         at(0).min(at(1)).min(at(2).min(at(3))) as usize
@@ -45,14 +41,11 @@ impl Corners {
     /// The least and the greatest dot product of any with a `direction`.
     #[inline(always)]
     pub fn range(&self, direction: Vec3) -> [f32; 2] {
-        let (mut low, mut high) = ([f32::MAX; 4], [f32::MIN; 4]);
+        let simd = baseline();
+        let (mut low, mut high) = (f32x4::splat(simd, f32::MAX), f32x4::splat(simd, f32::MIN));
         for four in &self.0 {
-            let along: [f32; 4] =
-                dispatch!(Level::baseline(), simd => dot(simd, four, direction).into());
-            for lane in 0..4 {
-                (low[lane], high[lane]) =
-                    (min(along[lane], low[lane]), max(along[lane], high[lane]));
-            }
+            let along = dot(simd, four, direction);
+            (low, high) = (least(along, low), greatest(along, high));
         }
         [
             min(min(low[0], low[2]), min(low[1], low[3])),

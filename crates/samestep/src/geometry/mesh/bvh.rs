@@ -17,11 +17,14 @@
 //!
 //! Source: Wald, "On fast construction of SAH-based bounding volume hierarchies", 2007.
 
+use fearless_simd::{f32x4, prelude::*};
+
 use super::bounds_of;
 use crate::math::branch::{
     Boxes, Branch, Child, LANES, Points, SweptBox, for_each_along, for_each_overlap, overlapping,
 };
-use crate::math::{Aabb, Vec3, max, min};
+use crate::math::{Aabb, Vec3, min};
+use crate::simd::{baseline, greatest, least};
 
 /// Bins along the axis of a split. More cost build time, and barely improve the tree.
 const BINS: usize = 16;
@@ -66,12 +69,11 @@ impl Leaf {
 
     #[inline(always)]
     fn boxes(&self) -> Boxes {
-        let ([a, b, c], [mut low, mut high]) = (&self.corners, Boxes::default());
+        let (simd, [mut low, mut high]) = (baseline(), Boxes::default());
         for axis in 0..3 {
-            for lane in 0..LANES {
-                low[axis][lane] = min(min(a[axis][lane], b[axis][lane]), c[axis][lane]);
-                high[axis][lane] = max(max(a[axis][lane], b[axis][lane]), c[axis][lane]);
-            }
+            let corner = |index: usize| f32x4::simd_from(simd, self.corners[index][axis]);
+            low[axis] = least(least(corner(0), corner(1)), corner(2)).into();
+            high[axis] = greatest(greatest(corner(0), corner(1)), corner(2)).into();
         }
         [low, high]
     }
