@@ -16,7 +16,7 @@
 use super::softness::contact_stiffness;
 use crate::islands::{Demand, Graph};
 use crate::math::{max, min};
-use crate::scene::{BodySet, Scene};
+use crate::scene::{BodySet, Mechanism, Scene};
 use crate::state::{COMMON_FACTOR, FACTORS};
 
 /// A step is rejected if a joint strays by this many tolerances.
@@ -30,6 +30,8 @@ const MAX_TURN: f32 = 0.5;
 const MASONRY_BUDGET: f32 = 8000.0;
 /// The same for any island to get more than [`COMMON_FACTOR`], which it needs in order to stand at all.
 const STANDING_BUDGET: f32 = 64_000.0;
+/// A net needs that too while its joints stand open by this many tolerances.
+const GAPING: f32 = 2.0;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Island {
@@ -43,12 +45,17 @@ pub(super) struct Island {
     error: f32,
     /// The factor that the interval has in any case.
     fineness: f32,
+    /// The highest level that its joints may take it to.
+    top: u8,
 }
 
 impl Island {
     fn need(&self) -> f32 {
         let factor = max(FACTORS[usize::from(self.level)] as f32, self.fineness);
-        max(self.load, min(factor * self.error.sqrt(), COMMON_FACTOR as f32))
+        let firm = min(factor * self.error.sqrt(), COMMON_FACTOR as f32);
+        let top = FACTORS[usize::from(self.top)] as f32;
+        let most = if factor < COMMON_FACTOR as f32 { 0.0 } else { top };
+        max(max(self.load, firm), min(factor * (self.error / GAPING).sqrt(), most))
     }
 
     /// The level for the next step.
@@ -82,6 +89,7 @@ impl Refinement {
         let settings = scene.state.settings();
         let per_stiffness = 1.0 / contact_stiffness(settings.dt() / settings.substeps() as f32);
         let fineness = set.interval.fineness(settings);
+        let common = level_for(COMMON_FACTOR as f32);
         self.islands.clear();
         self.islands.extend(demands.iter().zip(&graph.sizes).map(|(demand, &size)| {
             let affordable = |budget: f32| (budget / size as f32) as u32 as f32;
@@ -90,16 +98,31 @@ impl Refinement {
                 min((demand.least * per_stiffness).sqrt(), most),
                 min((demand.full * per_stiffness).sqrt(), affordable(MASONRY_BUDGET)),
             );
-            Island { level: level_for(load), pending: true, load, error: 0.0, fineness }
+            Island {
+                level: level_for(load),
+                pending: true,
+                load,
+                error: 0.0,
+                fineness,
+                top: common,
+            }
         }));
-        let common = level_for(COMMON_FACTOR as f32);
+        let is_net = |mechanism: &Mechanism| mechanism.blocks.len() > 1;
+        for slot in graph.mechanisms() {
+            if scene.bodies[slot].mechanism.as_deref().is_some_and(is_net) {
+                let island = graph.island(set.node(slot).dynamic);
+                let most = STANDING_BUDGET as usize / graph.sizes[island] as usize;
+                let top = FACTORS.iter().rposition(|&factor| factor <= most).unwrap_or(0);
+                self.islands[island].top = common.max(top as u8);
+            }
+        }
         let most_spin = MAX_TURN * settings.substep_rate();
         for (&slot, node) in
             set.slots().iter().zip(1..).filter(|&(_, node)| graph.is_constrained(node))
         {
             let island = &mut self.islands[graph.island(node)];
             let motion = &scene.state.motions[slot];
-            island.level = island.level.max(motion.refinement().min(common));
+            island.level = island.level.max(motion.refinement().min(island.top));
             if motion.angular.length_squared() > most_spin * most_spin && is_gyroscope(scene, slot)
             {
                 let need = min(motion.angular.length() / most_spin, COMMON_FACTOR as f32);

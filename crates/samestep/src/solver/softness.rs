@@ -28,6 +28,7 @@
 //! and no such limit.
 
 use crate::def::Settings;
+use crate::math::max;
 use crate::scene::Interval;
 use crate::simd::{Float, Lanes};
 
@@ -35,9 +36,12 @@ use crate::simd::{Float, Lanes};
 const CONTACT_STIFFNESS: f32 = 1.14;
 /// Contacts are overdamped, so that they part without a bounce.
 const CONTACT_DAMPING: f32 = 3.0;
-/// The a² and ζ of joints that take turns, at the usual substeps.
+/// The a² of joints that take turns, and their least ζ...
 const PARTIAL_STIFFNESS: f32 = 1.4;
 const PARTIAL_DAMPING: f32 = 2.0;
+/// ...which holds for substeps of this many seconds or more, and for lines of this many metres or fewer.
+const LONG_SUBSTEP: f32 = 1.0 / 240.0;
+const SHORT_LINE: f32 = 3.0;
 /// The β of a whole block. It is under 1 so that what the linear equations miss dies away.
 const JOINT_CORRECTION: f32 = 0.8;
 /// The fastest that overlap is pushed apart, in m/s, so that bodies created in overlap part gently.
@@ -48,24 +52,34 @@ pub(super) fn contact_stiffness(h: f32) -> f32 {
     CONTACT_STIFFNESS / (h * h)
 }
 
+/// The same for joints that take turns.
+pub(super) fn partial_stiffness(h: f32) -> f32 {
+    PARTIAL_STIFFNESS / (h * h)
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Softness {
     /// β / h: the speed asked for per metre of error, in 1/s.
     pub rate: f32,
     pub mass_scale: f32,
-    /// ω², in 1/s².
-    pub stiffness: f32,
 }
 
 impl Softness {
     fn new(a_squared: f32, damping_ratio: f32, h: f32) -> Self {
         let a = a_squared.sqrt();
         let drag = 2.0 * damping_ratio + a;
-        Self {
-            rate: a / (drag * h),
-            mass_scale: 1.0 - 1.0 / (1.0 + a * drag),
-            stiffness: a_squared / (h * h),
-        }
+        Self { rate: a / (drag * h), mass_scale: 1.0 - 1.0 / (1.0 + a * drag) }
+    }
+
+    /// For a line of a net that is `length` metres long.
+    ///
+    /// A taut net is a stretched spring. It gets shorter substeps at the bottom of a bounce, where closing
+    /// its joints with their new stiffness would fling it up. So it is damped until they close more slowly
+    /// than it swings, which takes a time that grows as the root of its length.
+    pub fn of_line(length: f32, h: f32) -> Self {
+        let shortness = max(LONG_SUBSTEP / h, 1.0);
+        let slowness = shortness * (shortness * max(length / SHORT_LINE, 1.0)).sqrt();
+        Self::new(PARTIAL_STIFFNESS, PARTIAL_DAMPING * slowness, h)
     }
 }
 
@@ -78,7 +92,6 @@ pub(super) struct Timing {
     /// How many of them make one of the usual length.
     pub factor: f32,
     pub contact: Softness,
-    pub partial_joint: Softness,
     /// β / h for a whole block.
     pub joint_rate: f32,
 }
@@ -89,11 +102,7 @@ impl Timing {
         let h = interval.dt / substeps as f32;
         let factor = (substeps * interval.slices as usize) as f32 / settings.substeps() as f32;
         let contact = Softness::new(CONTACT_STIFFNESS, CONTACT_DAMPING, h);
-        // A taut net is a stretched spring. Stiffened at the bottom of each bounce and eased at the top, it
-        // would be pumped like a swing. So shorter substeps damp it more, enough that it closes more slowly.
-        let damping = PARTIAL_DAMPING * factor * factor.sqrt();
-        let partial_joint = Softness::new(PARTIAL_STIFFNESS, damping, h);
-        Self { h, substeps, factor, contact, partial_joint, joint_rate: JOINT_CORRECTION / h }
+        Self { h, substeps, factor, contact, joint_rate: JOINT_CORRECTION / h }
     }
 }
 

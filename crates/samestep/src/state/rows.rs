@@ -14,7 +14,7 @@ pub(crate) const UNCOLORED: u8 = u8::MAX;
 
 /// What each level of refinement multiplies the substeps by.
 pub(crate) const FACTORS: [usize; 10] = [1, 2, 3, 4, 6, 8, 16, 32, 64, 128];
-/// Only the loads in a small island take it past this factor.
+/// Only loads and nets take an island past this factor, and only a small one.
 pub(crate) const COMMON_FACTOR: usize = 32;
 
 /// Where a body is and how it moves.

@@ -254,7 +254,7 @@ fn limit_warm_start<L: Lanes>(
     closing: L::F,
     timing: &Timing,
 ) {
-    let Softness { rate, mass_scale, .. } = timing.contact;
+    let Softness { rate, mass_scale } = timing.contact;
     let (zero, gain) = (l.splat(0.0), MOST_CARRIED * mass_scale / (1.0 - mass_scale));
     let pace = closing.max(zero) - l.load(&bundle.nearest) * rate;
     for point in &mut bundle.points[..bundle.count] {

@@ -12,6 +12,7 @@ use crate::scene::{Block, Link, LinkPattern, Measure, Mode, Pattern, RowPlan, Sc
 use crate::simd::{BUNDLE, Float, Lanes, Wide, Wide3, put, take};
 use crate::solver::context::Context;
 use crate::solver::gather::Ends;
+use crate::solver::softness::Softness;
 use crate::state::JOINT_ROWS;
 
 /// One row of each block. See [`RowPlan`].
@@ -120,6 +121,9 @@ pub(super) struct BlockData {
     pub error: Wide,
     /// See [`Block::firmness`].
     pub firmness: Wide,
+    /// See [`Softness`]. Only a partial block has a mass scale.
+    pub rate: Wide,
+    pub mass_scale: Wide,
     /// Its substeps are shorter than usual.
     pub is_refined: bool,
 }
@@ -175,6 +179,10 @@ impl BlockBundle {
                 ends.dynamic[lane] = if body < pattern.dynamic { ends.index[lane] } else { 0 };
             }
             pattern.links.iter().for_each(|link| data.load_link(context, block, link, lane));
+        }
+        data.rate = Wide([context.timing.joint_rate; _]);
+        if pattern.partial {
+            data.soften(context.timing.h);
         }
     }
 
@@ -248,6 +256,19 @@ impl BlockData {
         }
         if context.set.interval.index > 0 && scene.is_overloaded(link.joint) {
             self.let_go(pattern, lane);
+        }
+    }
+
+    /// Makes each lane as soft as a line of its length must be.
+    fn soften(&mut self, h: f32) {
+        let mut lengths = [0.0; BUNDLE];
+        for frames in &self.frames {
+            (0..BUNDLE).for_each(|lane| lengths[lane] += take(&frames.offset, lane).length());
+        }
+        for (lane, length) in lengths.into_iter().enumerate() {
+            let Softness { rate, mass_scale } = Softness::of_line(length, h);
+            self.rate.0[lane] = rate * self.firmness.0[lane];
+            self.mass_scale.0[lane] = mass_scale;
         }
     }
 

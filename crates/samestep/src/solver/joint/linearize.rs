@@ -8,7 +8,7 @@ use crate::scene::{LinkPattern, Measure, Mode, Pattern, RowKind};
 use crate::simd::{Float, Lanes, Q, V3, Wide, Wide3, each_part};
 use crate::solver::context::Context;
 use crate::solver::gather::BodyRows;
-use crate::solver::softness::Timing;
+use crate::solver::softness::{Timing, partial_stiffness};
 
 /// A rigid row still gives way by this share of its own inverse mass, which is some ten roundings.
 /// Without that, rounding could make a pivot vanish.
@@ -105,6 +105,9 @@ impl BlockData {
                     // brakes a spinning net.
                     let half = gap * l.splat(0.5);
                     levers = [arms[0] + half, arms[1] - half];
+                    if moment == Moment::Moved {
+                        self.turn_impulse(l, rows.start, ends, h);
+                    }
                 }
                 self.system.set_pivot(l, pattern.rows[rows.start].terms.start, levers);
                 for value in [gap.x, gap.y, gap.z] {
@@ -151,6 +154,18 @@ impl BlockData {
                 self.set_row(l, pattern, index, value, jacobian, moment);
             }
         }
+    }
+
+    /// Turns a pivot's impulse as far as its two bodies have turned. Lines take many substeps to agree on
+    /// their tensions. If those lagged behind a spinning net meanwhile, they would make it whirl.
+    #[inline(always)]
+    fn turn_impulse<L: Lanes>(&mut self, l: L, first: usize, ends: [usize; 2], h: f32) {
+        let Some(impulse) = self.impulses[first..].first_chunk_mut() else { return };
+        let spins = l.load3(&self.velocities[ends[0]][1]) + l.load3(&self.velocities[ends[1]][1]);
+        let (half, old) = (spins * l.splat(0.25 * h), l.load3(impulse));
+        // Cayley's formula keeps the length at any angle.
+        let aside = half.cross(old) * ((half.dot(half) + 1.0).reciprocal() * 2.0);
+        l.store3(impulse, old + (aside + half.cross(aside)));
     }
 
     #[inline(always)]
@@ -266,9 +281,8 @@ impl BlockData {
                 }
                 let inverse_mass =
                     l.load(&self.system.factors[pattern.rows[index].column.start]).max(least);
-                let stiffest = pattern
-                    .partial
-                    .then_some(l.load(&self.firmness) * timing.partial_joint.stiffness);
+                let stiffest =
+                    pattern.partial.then_some(l.load(&self.firmness) * partial_stiffness(timing.h));
                 let compliance = self.rows[index].wind(l, inverse_mass, timing.h, stiffest);
                 l.store(&mut self.system.compliance[index], least + compliance);
             }

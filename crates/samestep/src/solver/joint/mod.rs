@@ -169,15 +169,13 @@ impl Joints {
             // A row settles where what it strays in a substep is what it closes in one.
             let (partial, has_loops) =
                 bundle.pattern.as_ref().map_or((false, false), |it| (it.partial, it.has_loops));
-            let timing = &context.timing;
-            let closed =
-                timing.h * if partial { timing.partial_joint.rate } else { timing.joint_rate };
             for lane in 0..bundle.lanes {
                 let first = solved.links.len();
                 solved.links.extend(
                     bundle.links(context, lane).map(|link| (bundle.data.ends[0].index[lane], link)),
                 );
-                let mut error = bundle.data.error.0[lane] / (closed * bundle.data.firmness.0[lane]);
+                let mut error =
+                    bundle.data.error.0[lane] / (context.timing.h * bundle.data.rate.0[lane]);
                 if (partial || has_loops) && bundle.data.is_refined {
                     let links = solved.links[first..].iter();
                     error = links.map(|it| tautness(context, &it.1)).fold(error, |a, b| max(b, a));

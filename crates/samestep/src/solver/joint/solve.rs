@@ -133,8 +133,7 @@ impl BlockData {
         for round in 1..=ROUNDS {
             each_part!(isa, lanes, |l| self.set_residuals(l, pattern, bias, round == 1));
             self.system.factor(isa, lanes, pattern);
-            let scale = (bias && pattern.partial).then_some(timing.partial_joint.mass_scale);
-            each_part!(isa, lanes, |l| self.accumulate(l, pattern, scale));
+            each_part!(isa, lanes, |l| self.accumulate(l, pattern, bias && pattern.partial));
             self.apply(isa, lanes, pattern);
             if pattern.bounded.is_empty() || round == ROUNDS {
                 return;
@@ -152,9 +151,7 @@ impl BlockData {
     /// Sets the speeds that the rows aim at. A spring keeps its own through the substep.
     #[inline(always)]
     fn aim<L: Lanes>(&mut self, l: L, pattern: &Pattern, timing: &Timing, bias: bool) {
-        let (zero, per_h) = (l.splat(0.0), 1.0 / timing.h);
-        let rate = l.load(&self.firmness)
-            * if pattern.partial { timing.partial_joint.rate } else { timing.joint_rate };
+        let (zero, per_h, rate) = (l.splat(0.0), 1.0 / timing.h, l.load(&self.rate));
         for (row, layout) in self.rows.iter_mut().zip(&pattern.rows) {
             let value = l.load(&row.value);
             // Each is positive where that end of the range is passed.
@@ -226,17 +223,17 @@ impl BlockData {
         }
     }
 
-    /// Solves for the change of the impulses, and adds it to them. With a `scale`, the rows are made
-    /// soft by giving only that share of their whole impulse.
+    /// Solves for the change of the impulses, and adds it to them. Rows that are `soft` give only a
+    /// share of their whole impulse.
     #[inline(always)]
-    fn accumulate<L: Lanes>(&mut self, l: L, pattern: &Pattern, scale: Option<f32>) {
+    fn accumulate<L: Lanes>(&mut self, l: L, pattern: &Pattern, soft: bool) {
         self.system.substitute(l, EachLane, pattern, &mut self.x);
-        let searching = l.load(&self.searching).positive();
+        let (searching, scale) = (l.load(&self.searching).positive(), l.load(&self.mass_scale));
         for ((x, impulse), active) in
             self.x.iter_mut().zip(&mut self.impulses).zip(&self.system.active)
         {
             let (old, mut change) = (l.load(impulse), l.load(x));
-            if let Some(scale) = scale {
+            if soft {
                 change = ((old + change) * scale - old) * l.load(active);
             }
             l.store(x, change.only(searching));

@@ -16,8 +16,16 @@ const TRIANGULAR: &[[i32; 2]] = &[[0, 1], [1, 0], [1, 1]];
 /// Knots of 1 kg, by row and column.
 #[derive(Clone, Copy)]
 struct Net {
+    side: i32,
+    /// In metres.
+    link: f32,
+    /// In links.
     place: fn([i32; 2]) -> Vec3,
-    is_held: fn([i32; 2]) -> bool,
+    /// It is told the last row too.
+    is_held: fn([i32; 2], i32) -> bool,
+    damping: f32,
+    /// The force that breaks a joint.
+    strength: f32,
     /// From a knot to those that it is joined to.
     steps: &'static [[i32; 2]],
     /// Its last column is joined to its first.
@@ -27,30 +35,42 @@ struct Net {
 }
 
 const CURTAIN: Net = Net {
+    side: SIDE,
+    link: 1.0,
+    damping: 0.0,
+    strength: f32::INFINITY,
     place: |[row, column]| Vec3::new(column as f32, -row as f32, 0.0),
-    is_held: |[row, _]| row == 0,
+    is_held: |[row, _], _| row == 0,
     steps: SQUARE,
     wraps: false,
     torn: None,
 };
 const SHEET: Net =
     Net { place: |[row, column]| Vec3::new(column as f32, 0.0, row as f32), ..CURTAIN };
+const HAMMOCK: Net = Net { is_held: |[row, _], last| row % last == 0, ..SHEET };
+const CANOPY: Net = Net { is_held: |cell, last| cell.iter().all(|it| it % last == 0), ..SHEET };
 
 impl Net {
     fn build(self) -> (World, Vec<BodyId>) {
-        let (mut world, mut random) = (new_world(GRAVITY, false), Random(1));
-        let cells = || (0..SIDE * SIDE).map(|index| [index / SIDE, index % SIDE]);
+        self.build_in(new_world(GRAVITY, false))
+    }
+
+    fn build_in(self, mut world: World) -> (World, Vec<BodyId>) {
+        let (Self { side, link, damping, .. }, mut random) = (self, Random(1));
+        let cells = || (0..side * side).map(|index| [index / side, index % side]);
+        let place = |cell| (self.place)(cell) * link;
+        let is_held = |cell| (self.is_held)(cell, side - 1);
         let knot = |cell| {
-            let def =
-                if (self.is_held)(cell) { BodyDef::fixed() } else { BodyDef::dynamic().mass(1.0) };
-            world.add(def.position((self.place)(cell)).collider(ball(0.3)))
+            let def = if is_held(cell) { BodyDef::fixed() } else { BodyDef::dynamic().mass(1.0) };
+            world
+                .add(def.position(place(cell)).damping(damping, damping).collider(ball(0.3 * link)))
         };
         let knots: Vec<_> = cells().map(knot).collect();
         let mut links = Vec::new();
         for (from, step) in cells().flat_map(|cell| self.steps.iter().map(move |it| (cell, it))) {
-            let column = (from[1] + step[1]) % if self.wraps { SIDE } else { 2 * SIDE };
+            let column = (from[1] + step[1]) % if self.wraps { side } else { 2 * side };
             let ends = [from, [from[0] + step[0], column]];
-            if ends[1].iter().all(|&it| it < SIDE) && !ends.into_iter().all(self.is_held) {
+            if ends[1].iter().all(|&it| it < side) && !ends.into_iter().all(is_held) {
                 links.push(ends);
             }
         }
@@ -59,16 +79,20 @@ impl Net {
             links.truncate(links.len() - links.len() / one_in);
         }
         for ends in links {
-            let [a, b] = ends.map(|[row, column]| knots[(row * SIDE + column) as usize]);
-            let middle = (self.place)(ends[0]).lerp((self.place)(ends[1]), 0.5);
-            world.join(Some(a), b, middle.into(), JointDef::ball);
+            let [a, b] = ends.map(|[row, column]| knots[(row * side + column) as usize]);
+            let middle = place(ends[0]).lerp(place(ends[1]), 0.5);
+            world.join(Some(a), b, middle.into(), |a, on_a, b, on_b| {
+                JointDef::ball(a, on_a, b, on_b).break_force(self.strength)
+            });
         }
         (world, knots)
     }
 }
 
-fn keeps_the_laws(what: &str, mut world: World, ticks: u32) {
-    let (energy, mut joints) = (EnergyLaw::new(&world), JointLaw::new(&world, 1.0));
+fn keeps_the_laws(what: &str, mut world: World, ticks: u32) -> World {
+    let knots: Vec<_> = world.bodies().take(2).map(Body::position).collect();
+    let link = knots[0].distance(knots[1]);
+    let (energy, mut joints) = (EnergyLaw::new(&world), JointLaw::new(&world, link));
     let mut trial = Trial::new(what);
     for tick in 1..=ticks {
         world.pass(1);
@@ -76,6 +100,7 @@ fn keeps_the_laws(what: &str, mut world: World, ticks: u32) {
         joints.check(&world, tick, &mut trial);
     }
     trial.assert_lawful();
+    world
 }
 
 #[test]
@@ -91,13 +116,13 @@ fn a_sheet_of_any_weave_swings_down() {
     keeps_the_laws("square", SHEET.build().0, 180);
     keeps_the_laws("triangular", Net { steps: TRIANGULAR, ..SHEET }.build().0, 120);
     keeps_the_laws("torn", Net { torn: Some(50), ..SHEET }.build().0, 120);
-    let is_held = |[row, column]: [i32; 2]| row == 0 && column % 5 == 0;
+    let is_held = |[row, column]: [i32; 2], _| row == 0 && column % 5 == 0;
     keeps_the_laws("on hooks", Net { is_held, ..SHEET }.build().0, 600);
 }
 
 #[test]
 fn a_taut_trampoline_catches_a_ball() {
-    let is_held = |cell: [i32; 2]| cell.iter().any(|&it| it == 0 || it == SIDE - 1);
+    let is_held = |cell: [i32; 2], last| cell.iter().any(|it| it % last == 0);
     for mass in [20.0, 500.0] {
         let mut world = Net { is_held, ..SHEET }.build().0;
         world.add(body(ball(2.0), [11.3, 3.0, 12.1]).mass(mass).linear_velocity(Vec3::Y * -10.0));
@@ -107,47 +132,60 @@ fn a_taut_trampoline_catches_a_ball() {
 
 #[test]
 fn a_sheet_hangs_by_its_corners() {
-    let is_held = |cell: [i32; 2]| cell.iter().all(|&it| it == 0 || it == SIDE - 1);
-    keeps_the_laws("corners", Net { is_held, ..SHEET }.build().0, 100);
+    keeps_the_laws("corners", CANOPY.build().0, 100);
 }
 
 #[test]
-fn a_net_that_spins_in_its_plane_keeps_its_angular_momentum() {
-    let place = |[row, column]: [i32; 2]| Vec3::new(column as f32 - 11.5, 0.0, row as f32 - 11.5);
-    let (mut world, knots) = Net { place, is_held: |_| false, ..SHEET }.build();
-    for &knot in &knots {
-        let mut body = world.body_mut(knot).unwrap();
-        body.set_linear_velocity((Vec3::Y * 5.0).cross(body.get().position())).unwrap();
-        body.set_angular_velocity(Vec3::Y * 5.0).unwrap();
+fn a_taut_hammock_of_any_size_is_not_flung_up() {
+    for link in [0.05, 0.5, 3.0] {
+        let hammock = Net { side: 16, link, ..HAMMOCK };
+        keeps_the_laws(&format!("links of {link} m"), hammock.build().0, 40);
     }
-    let momentum = |world: &World| {
-        let orbit = |body: Body| body.position().cross(body.linear_velocity());
-        world.movers().map(|body| (orbit(body) + angular_momentum(body)).y).sum::<f32>()
-    };
-    let start = momentum(&world);
-    world.pass(30);
-    at_most("change, %", error(momentum(&world), start), 0.5);
+}
+
+#[test]
+fn a_hammock_that_tears_gains_nothing_at_any_tick_rate() {
+    for tick_rate in [60, 480] {
+        let mut world = Net { side: 20, link: 0.2, strength: 6000.0, ..HAMMOCK }.build().0;
+        let mut settings = *world.settings();
+        settings.tick_rate = tick_rate;
+        world.set_settings(settings).unwrap();
+        let (energy, mut trial) = (EnergyLaw::new(&world), Trial::new(tick_rate));
+        for tick in 1..=tick_rate / 3 {
+            world.step();
+            energy.check(&world, tick, &mut trial);
+        }
+        trial.assert_lawful();
+        assert!(world.joints().any(|joint| joint.is_broken()));
+    }
+}
+
+#[test]
+fn a_net_that_spins_in_its_plane_keeps_its_momentum_and_energy() {
+    for spin in [Vec3::Y * 10.0, Vec3::Y * 40.0] {
+        let place = |[row, column]: [i32; 2]| (SHEET.place)([row - 10, column - 10]);
+        let (mut world, knots) =
+            Net { side: 21, link: 0.2, place, is_held: |_, _| false, ..SHEET }.build();
+        for &knot in &knots {
+            let mut body = world.body_mut(knot).unwrap();
+            body.set_linear_velocity(spin.cross(body.get().position())).unwrap();
+            body.set_angular_velocity(spin).unwrap();
+        }
+        let momentum = |world: &World| {
+            let orbit = |body: Body| body.position().cross(body.linear_velocity());
+            world.movers().map(|body| (orbit(body) + angular_momentum(body)).y).sum::<f32>()
+        };
+        let start = momentum(&world);
+        let world = keeps_the_laws("spinning", world, 30);
+        at_most("change, %", error(momentum(&world), start), 0.5);
+    }
 }
 
 #[test]
 fn a_small_cloth_closes_and_sleeps() {
-    for (side, link) in [(6, 0.01), (10, 0.02)] {
-        let mut world = new_world(GRAVITY, true);
-        let place =
-            |index: usize| Vec3::new((index % side) as f32, 0.0, (index / side) as f32) * link;
-        let knot = |index| body(ball(0.25 * link), place(index)).mass(0.001).damping(3.0, 3.0);
-        let knots: Vec<_> = (0..side * side).map(|index| world.add(knot(index))).collect();
-        for a in 0..knots.len() {
-            for b in [a + 1, a + side].into_iter().filter(|&b| b < knots.len()) {
-                if place(a).distance(place(b)) < 1.1 * link {
-                    let middle = place(a).lerp(place(b), 0.5);
-                    world.join(Some(knots[a]), knots[b], middle.into(), JointDef::ball);
-                }
-            }
-        }
-        for corner in [0, side - 1, knots.len() - side, knots.len() - 1] {
-            world.join(None, knots[corner], place(corner).into(), JointDef::ball);
-        }
+    for (side, link) in [(6, 0.01), (10, 0.02), (20, 0.02)] {
+        let cloth = Net { side, link, damping: 3.0, ..CANOPY };
+        let mut world = cloth.build_in(new_world(GRAVITY, true)).0;
         world.pass(300);
         assert!(world.is_all_asleep());
         at_most("gap, in links", opening(&world).metres / link, 0.02);
