@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::knots::nimbleness;
 use crate::broad_phase::NONE;
 use crate::def::check::MAX_RATE;
 use crate::def::{Locks, Settings};
@@ -224,5 +225,12 @@ fn load_inertial(body: &mut Inertial, scene: &Scene, slot: u32, settings: &Setti
         let Mass { axes, inverse_moments, anisotropy, euler, .. } = cache.mass;
         (body.axes, body.inverse_moments, body.anisotropy) = (axes, inverse_moments, anisotropy);
         (body.euler, body.tumbles) = euler.map_or((Vec3::ZERO, 0.0), |euler| (euler, 1.0));
+    }
+    if cache.mechanism.as_ref().is_some_and(|it| it.has_loops) {
+        let share = nimbleness(scene, slot, h);
+        for part in [&mut body.diagonal, &mut body.mixed, &mut body.inverse_moments] {
+            *part *= share;
+        }
+        body.angular_gain *= share;
     }
 }

@@ -11,6 +11,7 @@ mod gather;
 mod impact;
 mod integrate;
 mod joint;
+mod knots;
 mod partition;
 mod push;
 mod refinement;

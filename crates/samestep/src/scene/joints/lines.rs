@@ -14,7 +14,7 @@ use crate::islands::root;
 use crate::scene::Scene;
 
 /// A knot has at most this many joints: those of a cloth with both diagonals.
-const MOST_JOINTS: usize = 8;
+pub(crate) const MOST_KNOT_JOINTS: usize = 8;
 
 /// Each link is in one line. Lines and their links are in the order of `links`.
 pub(super) fn lines(scene: &Scene, links: &[Link]) -> Vec<Vec<Link>> {
@@ -28,7 +28,7 @@ pub(super) fn lines(scene: &Scene, links: &[Link]) -> Vec<Vec<Link>> {
             knots.entry(knot).or_default().push((place, far));
         }
     }
-    knots.retain(|_, joints| joints.len() <= MOST_JOINTS);
+    knots.retain(|_, joints| joints.len() <= MOST_KNOT_JOINTS);
     let around = |body: u32| knots.get(&body).into_iter().flatten().map(|it| it.1).chain([body]);
 
     let mut parents: Vec<u32> = (0..links.len() as u32).collect();

@@ -28,6 +28,7 @@ pub(crate) struct Mechanism {
     pub sprung: bool,
     pub breakable: bool,
     pub winds: bool,
+    pub has_loops: bool,
 }
 
 /// Links that are solved together, exactly.
@@ -120,7 +121,8 @@ impl Mechanisms {
             Some(whole) => vec![whole],
             None => self.split(scene, &links),
         };
-        Mechanism { bodies, joints, blocks, mass, powered, sprung, breakable, winds }
+        let has_loops = blocks.iter().any(|it| it.pattern.partial || it.pattern.has_loops);
+        Mechanism { bodies, joints, blocks, mass, powered, sprung, breakable, winds, has_loops }
     }
 
     /// The bodies and links that can be reached from a body without passing one that is not dynamic.

@@ -6,6 +6,7 @@ mod mechanism;
 mod pattern;
 mod plan;
 
+pub(crate) use lines::MOST_KNOT_JOINTS;
 pub(crate) use mechanism::{Block, Mechanism};
 pub(crate) use pattern::{Incidence, LinkPattern, Pattern};
 pub(crate) use plan::{JointPlan, Measure, Mode, RowKind, RowPlan};

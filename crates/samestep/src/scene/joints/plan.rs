@@ -160,6 +160,12 @@ impl JointPlan {
         }
     }
 
+    /// Whether it locks all three offsets, and no angle.
+    pub fn is_ball(&self) -> bool {
+        let locks = self.rows.iter().filter(|row| row.kind.mode == Mode::Lock);
+        locks.map(|row| row.kind.measure).eq((0..3).map(Measure::Pivot))
+    }
+
     /// Whether the two differ in their numbers alone.
     pub fn is_like(&self, other: &Self) -> bool {
         (self.bodies, self.collide, self.breakable, self.powered)

@@ -42,7 +42,6 @@ use super::context::{Context, Pass};
 use super::gather::BodyRows;
 use crate::broad_phase::NONE;
 use crate::islands::Edge;
-use crate::math::max;
 use crate::scene::Interval;
 use crate::simd::BUNDLE;
 use crate::sort::order_by_key;
@@ -50,7 +49,6 @@ use crate::state::State;
 use crate::threads::TaskContext;
 use bundle::{BlockBundle, BlockId};
 use linearize::Moment;
-use tolerance::tautness;
 
 /// The fewest rows worth handing to another thread.
 const GRAIN: usize = 24;
@@ -166,20 +164,13 @@ impl Joints {
         solved.links.clear();
         solved.errors.clear();
         for bundle in &self.bundles[..self.count()] {
-            // A row settles where what it strays in a substep is what it closes in one.
-            let (partial, has_loops) =
-                bundle.pattern.as_ref().map_or((false, false), |it| (it.partial, it.has_loops));
             for lane in 0..bundle.lanes {
-                let first = solved.links.len();
                 solved.links.extend(
                     bundle.links(context, lane).map(|link| (bundle.data.ends[0].index[lane], link)),
                 );
-                let mut error =
-                    bundle.data.error.0[lane] / (context.timing.h * bundle.data.rate.0[lane]);
-                if (partial || has_loops) && bundle.data.is_refined {
-                    let links = solved.links[first..].iter();
-                    error = links.map(|it| tautness(context, &it.1)).fold(error, |a, b| max(b, a));
-                }
+                // A row settles where what it strays in a substep is what it closes in one.
+                let closed = context.timing.h * bundle.data.rate.0[lane];
+                let error = bundle.data.error.0[lane] / closed;
                 solved.errors.push((bundle.blocks[lane].root, error));
             }
         }

@@ -1,7 +1,6 @@
 //! How far a row may stray in a substep before its island gets more of them. A row's *strictness* is one
 //! over that.
 
-use super::SolvedLink;
 use crate::broad_phase::NONE;
 use crate::math::{clamp, max, min};
 use crate::scene::RowPlan;
@@ -60,21 +59,4 @@ pub(super) fn spring_strictness(
     let substeps = 1.0 + spring.damping / (spring.stiffness * context.timing.h);
     let by_energy = substeps * (spring.stiffness / (2.0 * (lift * share))).sqrt();
     min(max(usual, by_energy), usual / (STRICTEST_SPRING * max(share.sqrt(), 0.1)))
-}
-
-/// An error that keeps a taut link's island at its level, and never raises it.
-///
-/// A tension F on an arm r twangs a knot of inertia I, one of up to four, at ω² = 4 F r / I. Substeps follow that
-/// only while (h ω)² < 4. A net at rest strays by nothing until they are too long, and would be shaken awake
-/// each time that it tried them.
-pub(super) fn tautness(context: &Context, solved: &SolvedLink) -> f32 {
-    let (scene, h) = (context.scene, context.timing.h);
-    let plan = scene.joint_plan(solved.link.joint);
-    let ends = plan.bodies.into_iter().zip(plan.frames);
-    let ends = ends.filter(|it| it.0 != NONE && scene.bodies[it.0].is_dynamic());
-    let yielding = ends.fold(0.0, |most, (slot, frame)| {
-        let mass = &scene.bodies[slot].mass;
-        max(frame.position.distance(mass.center) * mass.inverse_moments.min_element(), most)
-    });
-    min(solved.force.length() * yielding * (h * h), 1.0)
 }

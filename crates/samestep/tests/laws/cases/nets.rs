@@ -183,7 +183,7 @@ fn a_net_that_spins_in_its_plane_keeps_its_momentum_and_energy() {
 
 #[test]
 fn a_small_cloth_closes_and_sleeps() {
-    for (side, link) in [(6, 0.01), (10, 0.02), (20, 0.02)] {
+    for (side, link) in [(6, 0.01), (10, 0.02), (8, 0.05), (11, 0.2), (20, 0.02)] {
         let cloth = Net { side, link, damping: 3.0, ..CANOPY };
         let mut world = cloth.build_in(new_world(GRAVITY, true)).0;
         world.pass(300);
@@ -209,4 +209,21 @@ fn a_net_that_is_cut_goes_on_as_its_save_does() {
     world.pass(10);
     loaded.pass(10);
     assert_eq!(world.checksum(), loaded.checksum());
+}
+
+#[test]
+fn a_door_on_two_joints_that_do_not_fit_is_no_heavier() {
+    let swing = |misfit: f32| {
+        let mut world = new_world(0.0, false);
+        let door = world.add(body(block([1.0, 2.0, 0.04]), [0.5, 0.0, 0.0]).mass(20.0));
+        for y in [-0.8, 0.8] {
+            let [on_wall, on_door] = [[0.0, y * (1.0 + misfit), 0.0], [-0.5, y, 0.0]];
+            world.add_joint(JointDef::ball(None, on_wall, door, on_door)).unwrap();
+        }
+        world.pass(5);
+        world.body_mut(door).unwrap().apply_impulse([0.0, 0.0, 10.0]).unwrap();
+        world.pass(5);
+        world.get(door).angular_velocity().y
+    };
+    at_most("change, %", error(swing(0.002), swing(0.0)), 1.0);
 }
