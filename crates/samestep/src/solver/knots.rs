@@ -1,53 +1,73 @@
-//! Geometric stiffness, which keeps the knots of a taut net from twanging.
+//! Geometric stiffness, which keeps the knots and planks of a taut net from twanging.
 //!
-//! A force F that pulls at the arm r turns a knot back with the torque F r for each radian. With the
-//! inertia I it twangs at ω² = Σ F r / I, and substeps of h follow that only while (h ω)² < 4. A flat net
-//! pulls with a hundred times its weight, and would shiver for ever. An implicit step would add h² Σ F r
-//! to the inertia, so the knot is given that much (after Andrews et al., "Geometric Stiffness for
+//! A force F that pulls at the arm r turns a knot back with the torque F · r for each radian. With the
+//! inertia I it twangs at ω² = Σ F · r / I, and substeps of h follow that only while (h ω)² < 4. A flat net
+//! pulls with a hundred times its weight, and would shiver for ever. An implicit step would add h² Σ F · r
+//! to the inertia, so the knot is given enough (after Andrews et al., "Geometric Stiffness for
 //! Real-time Constrained Multibody Dynamics", 2017). It slows only the twang, and damps nothing.
 
 use crate::broad_phase::NONE;
-use crate::math::{max, min};
+use crate::math::{Vec3, max, min};
 use crate::scene::{MOST_KNOT_JOINTS, Scene};
+use crate::sort::order_by_key;
 
-/// A twang is counted in whole units of one over this, so that the order of the joints is of no account.
-const UNITS: f32 = 1024.0;
+/// The (h ω)² that a knot is slowed to. It keeps well under 4, since the force is that of the last step.
+const TWANG: f32 = 0.5;
+/// Joints that do not fit pull without bound. So a knot gets no more inertia than its mass would have at
+/// this many times its arm.
+const REACH: f32 = 4.0;
+
+/// A joint as one of its bodies feels it, in that body's frame.
+#[derive(Clone, Copy, Default)]
+struct Pull {
+    /// All that are not dynamic count as one, which is `NONE`.
+    neighbour: u32,
+    joint: u32,
+    force: Vec3,
+    arm: Vec3,
+}
 
 /// The share of its inverse inertia that a body in a net keeps, for substeps of `h` seconds.
 #[inline(never)]
 pub(super) fn nimbleness(scene: &Scene, slot: u32, h: f32) -> f32 {
-    let body = &scene.bodies[slot];
-    if body.joints.len() > MOST_KNOT_JOINTS {
-        return 1.0;
-    }
+    let (body, rows) = (&scene.bodies[slot], &scene.state.joint_rows);
+    let (mass, count) = (&body.mass, body.joints.len());
     let arm = |joint: u32| {
         let plan = scene.joint_plan(joint);
-        plan.frames[usize::from(plan.bodies[1] == slot)].position.distance(body.mass.center)
+        plan.frames[usize::from(plan.bodies[1] == slot)].position - mass.center
     };
-    let yielding = body.mass.inverse_moments.min_element();
-    let twang = |&joint: &u32| {
-        let torque = scene.state.joint_rows[joint].force.length() * arm(joint);
-        u64::from((torque * (yielding * h * h * UNITS)) as u32)
-    };
-    if body.joints.iter().map(twang).sum::<u64>() <= UNITS as u64 {
+    let per_torque = mass.inverse_moments.max_element() * (h * h);
+    let bound = |&joint: &u32| rows[joint].force.length_squared() * arm(joint).length_squared();
+    let most = body.joints.iter().map(bound).fold(0.0, max).sqrt() * count as f32;
+    if most * per_torque <= TWANG || count > MOST_KNOT_JOINTS {
         return 1.0;
     }
-    let threads = || body.joints.iter().filter(|&&joint| is_thread(scene, slot, joint));
-    let total = threads().map(twang).sum::<u64>() as f32 / UNITS;
-    // Joints that do not fit pull without bound, so it gets no more than its mass would have a link away.
-    let link = 2.0 * threads().map(|&joint| arm(joint)).fold(0.0, max);
-    1.0 / max(min(total, body.mass.mass * link * link * yielding), 1.0)
-}
 
-/// Whether a joint leaves a body free to turn every way against its neighbour. A door on two hinges that
-/// fight each other cannot twang, and must not get heavier.
-fn is_thread(scene: &Scene, slot: u32, joint: u32) -> bool {
-    let neighbour = |joint: u32| {
+    let pulls = &mut [Pull::default(); MOST_KNOT_JOINTS][..count];
+    for (pull, &joint) in pulls.iter_mut().zip(&body.joints) {
         let [a, b] = scene.joint_plan(joint).bodies;
-        Some(a ^ b ^ slot).filter(|&other| other != NONE && scene.bodies[other].is_dynamic())
-    };
-    let is_beside = |&other: &u32| other != joint && neighbour(other) == neighbour(joint);
-    scene.joint_holds(joint)
-        && scene.joint_plan(joint).is_ball()
-        && !scene.bodies[slot].joints.iter().any(is_beside)
+        let (other, sign) = if b == slot { (a, 1.0) } else { (b, -1.0) };
+        let is_dynamic = other != NONE && scene.bodies[other].is_dynamic();
+        let force = if scene.joint_holds(joint) { rows[joint].force * sign } else { Vec3::ZERO };
+        let force = body.center.rotation.inverse() * force;
+        *pull = Pull {
+            neighbour: if is_dynamic { other } else { NONE },
+            joint,
+            force,
+            arm: arm(joint),
+        };
+    }
+    order_by_key(pulls, |it| (it.neighbour, it.joint));
+    let (mut twang, mut reach) = (0.0, 0.0);
+    // Joints to one neighbour count as one, or a door whose two hinges fight each other would get heavier.
+    for alike in pulls.chunk_by(|a, b| a.neighbour == b.neighbour) {
+        let force: Vec3 = alike.iter().map(|it| it.force).sum();
+        let arm = alike.iter().map(|it| it.arm).sum::<Vec3>() / alike.len() as f32;
+        let along = mass.axes.inverse() * force.normalized().unwrap_or(Vec3::ZERO);
+        let across = mass.inverse_moments.dot(Vec3::splat(1.0) - along.scale(along));
+        let across = min(across, mass.inverse_moments.max_element());
+        twang += force.dot(arm) * across * (h * h);
+        reach = max((arm * REACH).length_squared() * mass.mass * across, reach);
+    }
+    1.0 / max(min(twang / TWANG, reach), 1.0)
 }

@@ -138,6 +138,8 @@ pub(crate) struct Pattern {
     pub rows: Vec<RowPattern>,
     /// The rows that are not locks.
     pub bounded: Vec<usize>,
+    /// The rows of ropes and rods.
+    pub cords: Vec<usize>,
     /// The body of each term.
     pub term_bodies: Vec<u32>,
     /// For each dynamic body, the rows that act on it, in order.
@@ -215,6 +217,7 @@ impl Pattern {
                     }
                 }
                 self.bounded.extend((kind.mode != Mode::Lock).then_some(row));
+                self.cords.extend(kind.measure.is_length().then_some(row));
                 self.rows.push(RowPattern {
                     kind,
                     terms: first_term..self.term_bodies.len(),

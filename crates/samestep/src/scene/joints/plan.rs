@@ -48,6 +48,11 @@ pub(crate) enum Measure {
 }
 
 impl Measure {
+    /// Whether it is the length of a rope or a rod.
+    pub fn is_length(self) -> bool {
+        matches!(self, Self::Distance | Self::Radius(_))
+    }
+
     pub fn is_angular(self) -> bool {
         match self {
             Self::Pivot(_) | Self::Offset(_) | Self::Radius(_) | Self::Distance => false,
@@ -158,12 +163,6 @@ impl JointPlan {
             hinge,
             rows,
         }
-    }
-
-    /// Whether it locks all three offsets, and no angle.
-    pub fn is_ball(&self) -> bool {
-        let locks = self.rows.iter().filter(|row| row.kind.mode == Mode::Lock);
-        locks.map(|row| row.kind.measure).eq((0..3).map(Measure::Pivot))
     }
 
     /// Whether the two differ in their numbers alone.

@@ -119,6 +119,8 @@ pub(super) struct BlockData {
     pub searching: Wide,
     /// The furthest that any measure has been from where it was expected, in tolerances.
     pub error: Wide,
+    /// See [`Self::watch_cords`].
+    pub tautness: Wide,
     /// See [`Block::firmness`].
     pub firmness: Wide,
     /// See [`Softness`]. Only a partial block has a mass scale.
@@ -169,7 +171,8 @@ impl BlockBundle {
         data.impulses.resize(pattern.rows.len(), Wide::default());
         data.x.resize(pattern.rows.len(), Wide::default());
         data.system.active.fill(Wide([1.0; _]));
-        (data.error, data.is_refined) = (Wide::default(), context.timing.factor > 1.0);
+        (data.error, data.tautness) = Default::default();
+        data.is_refined = context.timing.factor > 1.0;
         for (lane, id) in (0..BUNDLE).zip(&self.blocks[..self.lanes]) {
             let block = id.get(context.scene);
             data.firmness.0[lane] = block.firmness;
@@ -177,6 +180,10 @@ impl BlockBundle {
             {
                 ends.index[lane] = context.row(context.set.node(block.bodies[source]));
                 ends.dynamic[lane] = if body < pattern.dynamic { ends.index[lane] } else { 0 };
+            }
+            for (trace, &slot) in data.system.own_traces.iter_mut().zip(&block.bodies) {
+                trace.0[lane] =
+                    context.scene.bodies[slot].mass.inverse_moments.dot(Vec3::splat(1.0));
             }
             pattern.links.iter().for_each(|link| data.load_link(context, block, link, lane));
         }

@@ -16,6 +16,9 @@ const RIGID: f32 = 1e-6;
 /// A link that closes a loop gives way by this share. Its rows may repeat what others hold already,
 /// or all but do so, as in a taut bridge, where a rigid answer would take a boundless tension.
 const CLOSING: f32 = 1e-5;
+/// A long rope in a loop gives way by this share, and stretches by some thousandths. A flat net of rigid
+/// ropes would pull so hard that it took ten times the substeps.
+const ROPE: f32 = 1e-2;
 
 /// When a block is linearized.
 #[derive(Clone, Copy, PartialEq)]
@@ -275,7 +278,16 @@ impl BlockData {
             let least = l.load(&self.system.compliance[index])
                 * if link.closes_loop { CLOSING } else { RIGID };
             l.store(&mut self.system.compliance[index], least);
-            if pattern.rows[index].kind.mode == Mode::Spring {
+            let RowKind { measure, mode } = pattern.rows[index].kind;
+            if pattern.has_loops && mode == Mode::Range && measure.is_length() {
+                // One that is shorter than its arms would stretch too far for its length.
+                let [a, b] = &self.frames[link.ends.start / 2].anchors;
+                let arms = l.load3(a).length() + l.load3(b).length();
+                let short = arms * l.load(&self.rows[index].range[1]).reciprocal();
+                let own = l.load(&self.system.matrix[pattern.rows[index].column.start]);
+                let give = own * (l.splat(1.0) - short).max(l.splat(0.0)) * ROPE;
+                l.store(&mut self.system.compliance[index], least + give);
+            } else if mode == Mode::Spring {
                 if !std::mem::replace(&mut weighed, true) {
                     self.eliminate_locks(l, pattern, link.rows.start..index, link.rows.end);
                 }

@@ -42,6 +42,7 @@ use super::context::{Context, Pass};
 use super::gather::BodyRows;
 use crate::broad_phase::NONE;
 use crate::islands::Edge;
+use crate::math::max;
 use crate::scene::Interval;
 use crate::simd::BUNDLE;
 use crate::sort::order_by_key;
@@ -170,7 +171,7 @@ impl Joints {
                 );
                 // A row settles where what it strays in a substep is what it closes in one.
                 let closed = context.timing.h * bundle.data.rate.0[lane];
-                let error = bundle.data.error.0[lane] / closed;
+                let error = max(bundle.data.tautness.0[lane], bundle.data.error.0[lane] / closed);
                 solved.errors.push((bundle.blocks[lane].root, error));
             }
         }

@@ -10,6 +10,7 @@ use super::bundle::{BlockBundle, BlockData};
 use super::linearize::Moment;
 use super::passivity::Loan;
 use super::system::EachLane;
+use crate::math::min;
 use crate::scene::{Measure, Mode, Pattern};
 use crate::simd::{Float, Isa, Lanes, Mask, V3, Wide, each_part};
 use crate::solver::context::{Context, Pass};
@@ -65,6 +66,7 @@ impl BlockBundle {
                 data.add_to_totals(l, pattern);
             } else if pass == Pass::Solve {
                 data.expect_springs(l, pattern, timing.h);
+                data.watch_cords(l, pattern, timing.h);
             }
             data.scatter(l, pattern, rows);
         });
@@ -152,6 +154,7 @@ impl BlockData {
     #[inline(always)]
     fn aim<L: Lanes>(&mut self, l: L, pattern: &Pattern, timing: &Timing, bias: bool) {
         let (zero, per_h, rate) = (l.splat(0.0), 1.0 / timing.h, l.load(&self.rate));
+        let [old_rate, stray_rate] = refined_rates(pattern, timing);
         for (row, layout) in self.rows.iter_mut().zip(&pattern.rows) {
             let value = l.load(&row.value);
             // Each is positive where that end of the range is passed.
@@ -173,10 +176,8 @@ impl BlockData {
                     let mut most =
                         l.splat(MAX_CLOSING_SPEEDS[usize::from(layout.kind.measure.is_angular())]);
                     if !pattern.partial && self.is_refined {
-                        // An error left by longer substeps dwarfs any that these make. It is closed no
-                        // faster than the usual ones would.
-                        let old = under.max(over) * (timing.joint_rate / timing.factor);
-                        most = most.min(old + l.load(&row.stray) * (2.0 * per_h));
+                        let old = under.max(over) * old_rate;
+                        most = most.min(old + l.load(&row.stray) * stray_rate);
                     }
                     let (rise, fall) = ((under * rate).min(most), (over * rate).min(most));
                     if mode == Mode::Lock {
@@ -323,6 +324,19 @@ impl BlockData {
             l.store3(torques, l.load3(torques) + torque);
         }
     }
+}
+
+/// With shorter substeps than usual, the fastest that a whole block closes each metre of its error, and of
+/// what it strayed in the last substep.
+///
+/// An error left by longer substeps dwarfs any that these make, so it is closed no faster than the usual
+/// ones would. A loop that is nearly straight rises far for a little closing, and would throw what lies on
+/// it. So the finer its substeps, the nearer it comes to closing only what it has just strayed.
+#[inline(always)]
+fn refined_rates(pattern: &Pattern, timing: &Timing) -> [f32; 2] {
+    let slower = if pattern.has_loops { timing.factor } else { 1.0 };
+    let spare = min(4.0 / (slower * slower), 1.0);
+    [timing.joint_rate / (timing.factor * slower), (1.0 + spare) / timing.h]
 }
 
 /// The side on which a row should be active, or 0 if its impulse should stay at zero or at its most.

@@ -56,6 +56,9 @@ impl Source for OneLane {
 pub(super) struct System {
     /// By body.
     pub inverse_masses: Vec<WideInverseMass>,
+    /// By body, in a block with loops: the trace of its inverse inertia before `knots.rs` added any. The
+    /// compliances follow that, or tension and stiffness would feed each other from step to step.
+    pub own_traces: Vec<Wide>,
     /// By term.
     pub jacobian: Vec<Spatial>,
     /// By row: the speed that it gives way by for each unit of impulse.
@@ -73,6 +76,8 @@ pub(super) struct System {
 impl System {
     pub fn resize(&mut self, pattern: &Pattern) {
         self.inverse_masses.resize(pattern.dynamic, Default::default());
+        self.own_traces
+            .resize(if pattern.has_loops { pattern.originals } else { 0 }, Wide::default());
         self.jacobian.resize(pattern.term_bodies.len(), Default::default());
         self.compliance.resize(pattern.rows.len(), Wide::default());
         self.active.resize(pattern.rows.len(), Wide::default());
@@ -125,10 +130,14 @@ impl System {
     #[inline(always)]
     pub fn assemble<L: Lanes>(&mut self, l: L, pattern: &Pattern) {
         let mut sums = &pattern.sums[..];
+        let mut own_traces = self.own_traces.iter();
         for (terms, body) in pattern.incidence.iter().zip(&self.inverse_masses) {
             let body = body.load(l);
             let (V3 { x, y, z }, V3 { x: xx, y: yy, z: zz }) = (body.linear, body.angular.diagonal);
-            let traces = [x + y + z, xx + yy + zz];
+            let mut traces = [x + y + z, xx + yy + zz];
+            if let Some(own) = own_traces.next() {
+                traces[1] = traces[1].max(l.load(own));
+            }
             for (index, &Incidence { row, term, .. }) in terms.iter().enumerate() {
                 let [linear, angular] = &self.jacobian[term as usize];
                 let (linear, angular) = (l.load3(linear), l.load3(angular));

@@ -1,9 +1,11 @@
 //! How far a row may stray in a substep before its island gets more of them. A row's *strictness* is one
 //! over that.
 
+use super::bundle::BlockData;
 use crate::broad_phase::NONE;
 use crate::math::{clamp, max, min};
-use crate::scene::RowPlan;
+use crate::scene::{Pattern, RowPlan};
+use crate::simd::{Float, Lanes, V3};
 use crate::solver::context::Context;
 
 /// A joint may stray by this share of the size of its smaller body...
@@ -24,6 +26,9 @@ const KINETIC_SHARE: f32 = 0.002;
 /// However stiff, it is held to no less than this share of the other tolerances, or a tenth of that
 /// without weight, which is still above rounding.
 const STRICTEST_SPRING: f32 = 0.02;
+
+/// The (h ω)² that one cord may have. With four on each knot, a net is unstable from 1.
+const TWANG_TOLERANCE: f32 = 0.5;
 
 /// The length that a joint's tolerances are shares of.
 #[inline(always)]
@@ -59,4 +64,28 @@ pub(super) fn spring_strictness(
     let substeps = 1.0 + spring.damping / (spring.stiffness * context.timing.h);
     let by_energy = substeps * (spring.stiffness / (2.0 * (lift * share))).sqrt();
     min(max(usual, by_energy), usual / (STRICTEST_SPRING * max(share.sqrt(), 0.1)))
+}
+
+impl BlockData {
+    /// Notes how near its ropes and rods come to twanging faster than substeps can follow, in tolerances.
+    ///
+    /// A tension F in a cord of length L draws its ends into line at ω² = F (1/m₁ + 1/m₂) / L. In a taut net
+    /// that is too fast long before any joint strays, and it would shiver for ever. No inertia can be added
+    /// against this, as `knots.rs` does against turning, without making the net heavier.
+    #[inline(always)]
+    pub(super) fn watch_cords<L: Lanes>(&mut self, l: L, pattern: &Pattern, h: f32) {
+        for &row in &pattern.cords {
+            let mut yielding = l.splat(0.0);
+            for &body in &pattern.term_bodies[pattern.rows[row].terms.clone()] {
+                if let Some(inverse_mass) = self.system.inverse_masses.get(body as usize) {
+                    let V3 { x, y, z } = l.load3(&inverse_mass.0[0]);
+                    yielding = yielding + x.max(y).max(z);
+                }
+            }
+            let length = l.load(&self.rows[row].value).max(l.splat(LEAST_SIZES[0]));
+            let twang = l.load(&self.impulses[row]).abs() * h * yielding / length;
+            let most = l.load(&self.tautness).max(twang * (1.0 / TWANG_TOLERANCE));
+            l.store(&mut self.tautness, most);
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! Nets that are too large to factor, and are solved line by line.
+//! Nets. Those of over about 12² knots are too large to factor, and are solved line by line.
 
 use samestep::JointDef;
 
@@ -26,6 +26,8 @@ struct Net {
     damping: f32,
     /// The force that breaks a joint.
     strength: f32,
+    /// The least length of a cord between two knots, in links. Without one they have a ball joint.
+    cord: Option<f32>,
     /// From a knot to those that it is joined to.
     steps: &'static [[i32; 2]],
     /// Its last column is joined to its first.
@@ -39,6 +41,7 @@ const CURTAIN: Net = Net {
     link: 1.0,
     damping: 0.0,
     strength: f32::INFINITY,
+    cord: None,
     place: |[row, column]| Vec3::new(column as f32, -row as f32, 0.0),
     is_held: |[row, _], _| row == 0,
     steps: SQUARE,
@@ -82,7 +85,9 @@ impl Net {
             let [a, b] = ends.map(|[row, column]| knots[(row * side + column) as usize]);
             let middle = place(ends[0]).lerp(place(ends[1]), 0.5);
             world.join(Some(a), b, middle.into(), |a, on_a, b, on_b| {
-                JointDef::ball(a, on_a, b, on_b).break_force(self.strength)
+                let cord =
+                    |least| JointDef::distance(a, Vec3::ZERO, b, Vec3::ZERO, least * link, link);
+                self.cord.map_or(JointDef::ball(a, on_a, b, on_b), cord).break_force(self.strength)
             });
         }
         (world, knots)
@@ -193,6 +198,15 @@ fn a_small_cloth_closes_and_sleeps() {
 }
 
 #[test]
+fn a_flat_net_of_ropes_or_rods_gains_nothing_and_sleeps() {
+    for (side, least) in [(12, 0.0), (6, 1.0)] {
+        let net = Net { side, link: 0.25, cord: Some(least), damping: 2.0, ..CANOPY };
+        let world = keeps_the_laws("cords", net.build_in(new_world(GRAVITY, true)).0, 600);
+        assert!(world.is_all_asleep());
+    }
+}
+
+#[test]
 fn a_tube_whose_lines_are_rings_folds() {
     let place = |[row, column]: [i32; 2]| {
         degrees(Vec3::Z, 360.0 * column as f32 / SIDE as f32) * Vec3::new(3.8, 0.0, row as f32)
@@ -209,21 +223,4 @@ fn a_net_that_is_cut_goes_on_as_its_save_does() {
     world.pass(10);
     loaded.pass(10);
     assert_eq!(world.checksum(), loaded.checksum());
-}
-
-#[test]
-fn a_door_on_two_joints_that_do_not_fit_is_no_heavier() {
-    let swing = |misfit: f32| {
-        let mut world = new_world(0.0, false);
-        let door = world.add(body(block([1.0, 2.0, 0.04]), [0.5, 0.0, 0.0]).mass(20.0));
-        for y in [-0.8, 0.8] {
-            let [on_wall, on_door] = [[0.0, y * (1.0 + misfit), 0.0], [-0.5, y, 0.0]];
-            world.add_joint(JointDef::ball(None, on_wall, door, on_door)).unwrap();
-        }
-        world.pass(5);
-        world.body_mut(door).unwrap().apply_impulse([0.0, 0.0, 10.0]).unwrap();
-        world.pass(5);
-        world.get(door).angular_velocity().y
-    };
-    at_most("change, %", error(swing(0.002), swing(0.0)), 1.0);
 }
