@@ -84,6 +84,7 @@ mod solver;
 mod sort;
 mod state;
 mod threads;
+mod union_find;
 mod vehicles;
 mod world;
 

@@ -8,6 +8,7 @@ use crate::math::{Vec3, both};
 use crate::reserve::Reserve;
 use crate::scene::{BodySet, Scene};
 use crate::state::{ContactRow, UNCOLORED, WheelRow};
+use crate::union_find::root;
 
 /// Two bodies that a constraint ties together. At least one of them is dynamic.
 #[derive(Clone, Copy)]
@@ -219,15 +220,4 @@ impl Edge {
     pub fn kinematic_end(&self) -> u32 {
         (self.ends[0] ^ self.dynamic[0]) | (self.ends[1] ^ self.dynamic[1])
     }
-}
-
-/// The root of a tree in a union–find forest. It halves the path there.
-#[inline]
-pub(crate) fn root(parents: &mut [u32], index: u32) -> usize {
-    let mut index = index as usize;
-    while parents[index] as usize != index {
-        parents[index] = parents[parents[index] as usize];
-        index = parents[index] as usize;
-    }
-    index
 }

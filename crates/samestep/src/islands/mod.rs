@@ -8,7 +8,7 @@ pub(crate) mod sleep;
 mod splitting;
 
 pub(crate) use colors::sort_by_key;
-pub(crate) use graph::{CLASSES, Edge, Graph, root};
+pub(crate) use graph::{CLASSES, Edge, Graph};
 pub(crate) use kind::{ByKind, Kind};
 pub(crate) use loads::{Demand, Loads};
 pub(crate) use splitting::Splitting;

@@ -59,7 +59,7 @@ pub(crate) fn watch(
         || passes(motion.lean * extent, ROCKING_REACH)
     {
         motion.reset_sleep_timer();
-    } else if interval.index + 1 < interval.slices {
+    } else if !interval.is_last() {
         motion.creep += shift;
     } else if u32::from(motion.still_ticks) < CREEP_TIME * tick_rate {
         (motion.still_ticks, motion.creep) = (motion.still_ticks + 1, motion.creep + shift);

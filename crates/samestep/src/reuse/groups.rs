@@ -4,9 +4,9 @@ use super::record::{Member, Record};
 use super::rows::Rows;
 use crate::broad_phase::NONE;
 use crate::events::Event;
-use crate::islands::root;
 use crate::scene::Scene;
 use crate::slot_set::SlotSet;
+use crate::union_find::root;
 
 /// With more, it is cheaper to simulate a body than to try each against each of another's.
 const FEW_COLLIDERS: usize = 16;

@@ -48,6 +48,11 @@ impl Interval {
         self.slices == 1
     }
 
+    /// Whether it ends its tick.
+    pub fn is_last(self) -> bool {
+        self.index + 1 == self.slices
+    }
+
     /// How far an acceleration of 1 m/s² moves a body in it, in metres. Semi-implicit Euler falls a
     /// little further than ½at².
     pub fn fall_time(self) -> f32 {

@@ -2,7 +2,6 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::knots::nimbleness;
 use crate::broad_phase::NONE;
 use crate::def::check::MAX_RATE;
 use crate::def::{Locks, Settings};
@@ -226,8 +225,9 @@ fn load_inertial(body: &mut Inertial, scene: &Scene, slot: u32, settings: &Setti
         (body.axes, body.inverse_moments, body.anisotropy) = (axes, inverse_moments, anisotropy);
         (body.euler, body.tumbles) = euler.map_or((Vec3::ZERO, 0.0), |euler| (euler, 1.0));
     }
-    if cache.mechanism.as_ref().is_some_and(|it| it.has_loops) {
-        let share = nimbleness(scene, slot, h);
+    let ballast = scene.state.motions[slot].ballast();
+    if ballast > 0 && cache.mechanism.as_ref().is_some_and(|it| it.has_loops) {
+        let share = 1.0 / (1 << ballast) as f32;
         for part in [&mut body.diagonal, &mut body.mixed, &mut body.inverse_moments] {
             *part *= share;
         }

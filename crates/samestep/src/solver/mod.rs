@@ -11,7 +11,6 @@ mod gather;
 mod impact;
 mod integrate;
 mod joint;
-mod knots;
 mod partition;
 mod push;
 mod refinement;

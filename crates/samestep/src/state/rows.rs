@@ -68,6 +68,19 @@ impl Motion {
         self.flags = self.flags & !Self::REFINEMENT | u16::from(level) << 8;
     }
 
+    /// The flags' top four bits hold its ballast.
+    pub const MOST_BALLAST: u16 = 15;
+
+    /// How often its inertia is doubled while it is in a loop. See `scene/joints/knots.rs`.
+    #[inline]
+    pub fn ballast(&self) -> u16 {
+        self.flags >> 12
+    }
+
+    pub fn set_ballast(&mut self, doublings: u16) {
+        self.flags = self.flags & 0xfff | doublings << 12;
+    }
+
     /// Starts the wait for sleep again.
     #[inline]
     pub fn reset_sleep_timer(&mut self) {

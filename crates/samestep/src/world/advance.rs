@@ -40,13 +40,16 @@ pub(super) fn move_bodies(
         }
     }
     for root in graph.mechanisms().filter(is_kept) {
-        if let Some(mechanism) =
-            scene.bodies[root].mechanism.as_ref().filter(|it| it.winds).cloned()
-        {
-            mechanism
-                .joints
-                .iter()
-                .for_each(|&joint| scene.count_turns(joint, |body| solution.delta(body).turn));
+        let mechanism = scene.bodies[root].mechanism.as_ref();
+        let Some(mechanism) = mechanism.filter(|it| it.winds || it.has_loops).cloned() else {
+            continue;
+        };
+        for &joint in mechanism.joints.iter().filter(|_| mechanism.winds) {
+            scene.count_turns(joint, |body| solution.delta(body).turn);
+        }
+        if mechanism.has_loops && set.interval.is_last() {
+            let knots = mechanism.bodies.iter().filter(|&&slot| set.node(slot).dynamic != 0);
+            knots.for_each(|&slot| scene.trim_ballast(slot));
         }
     }
 }

@@ -323,15 +323,19 @@ fn strain(force: f32, [a, b]: [&Node; 2]) -> f32 {
 /// For a level contact, the square of how far it lies aside from the upper body's centre, and else zero.
 /// Several such feet are as good as a face: crossed logs make a column, and a heap does not.
 fn stance(contact: Option<&ContactRow>, down: Vec3) -> f32 {
-    contact.filter(|row| row.normal.dot(down).abs() > FLAT).map_or(0.0, |row| {
-        row.arms()[usize::from(row.normal.dot(down) < 0.0)].reject_from(down).length_squared()
-    })
+    let level = contact.filter(|row| row.normal.dot(down).abs() > FLAT);
+    level.map_or(0.0, |row| upper_arm(row, down).1.length_squared())
+}
+
+/// The upper body's centre, and the level way from there to the contact.
+fn upper_arm(row: &ContactRow, down: Vec3) -> (Vec3, Vec3) {
+    let side = usize::from(row.normal.dot(down) < 0.0);
+    ([Vec3::ZERO, row.offset][side], row.arms()[side].reject_from(down))
 }
 
 /// Whether the centre of the upper body lies beside the patch, and not over it. Then it does not balance
 /// there: it falls, or is wedged among others, as the pieces of a loose heap are.
 fn overhangs(row: &ContactRow, down: Vec3) -> bool {
-    let side = usize::from(row.normal.dot(down) < 0.0);
-    let (center, aside) = ([Vec3::ZERO, row.offset][side], row.arms()[side].reject_from(down));
+    let (center, aside) = upper_arm(row, down);
     row.points().iter().all(|point| (point.anchor - center).dot(aside) > 0.0)
 }

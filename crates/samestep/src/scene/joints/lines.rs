@@ -10,11 +10,11 @@ use std::collections::BTreeMap;
 
 use super::Link;
 use crate::broad_phase::NONE;
-use crate::islands::root;
 use crate::scene::Scene;
+use crate::union_find::root;
 
 /// A knot has at most this many joints: those of a cloth with both diagonals.
-pub(crate) const MOST_KNOT_JOINTS: usize = 8;
+pub(super) const MOST_KNOT_JOINTS: usize = 8;
 
 /// Each link is in one line. Lines and their links are in the order of `links`.
 pub(super) fn lines(scene: &Scene, links: &[Link]) -> Vec<Vec<Link>> {

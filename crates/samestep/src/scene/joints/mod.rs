@@ -1,12 +1,12 @@
 //! What is derived from joints: a plan for each, and the mechanisms that they make together.
 
 mod angle;
+mod knots;
 mod lines;
 mod mechanism;
 mod pattern;
 mod plan;
 
-pub(crate) use lines::MOST_KNOT_JOINTS;
 pub(crate) use mechanism::{Block, Mechanism};
 pub(crate) use pattern::{Incidence, LinkPattern, Pattern};
 pub(crate) use plan::{JointPlan, Measure, Mode, RowKind, RowPlan};

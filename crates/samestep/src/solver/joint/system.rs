@@ -56,8 +56,8 @@ impl Source for OneLane {
 pub(super) struct System {
     /// By body.
     pub inverse_masses: Vec<WideInverseMass>,
-    /// By body, in a block with loops: the trace of its inverse inertia before `knots.rs` added any. The
-    /// compliances follow that, or tension and stiffness would feed each other from step to step.
+    /// By body, in a block with loops: the trace of its inverse inertia without its ballast. The
+    /// compliances follow that, or tension and stiffness would feed each other.
     pub own_traces: Vec<Wide>,
     /// By term.
     pub jacobian: Vec<Spatial>,

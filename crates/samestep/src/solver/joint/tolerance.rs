@@ -70,8 +70,8 @@ impl BlockData {
     /// Notes how near its ropes and rods come to twanging faster than substeps can follow, in tolerances.
     ///
     /// A tension F in a cord of length L draws its ends into line at ω² = F (1/m₁ + 1/m₂) / L. In a taut net
-    /// that is too fast long before any joint strays, and it would shiver for ever. No inertia can be added
-    /// against this, as `knots.rs` does against turning, without making the net heavier.
+    /// that is too fast long before any joint strays, and it would shiver for ever. Ballast, which helps
+    /// against turning (`scene/joints/knots.rs`), would here make the net heavier.
     #[inline(always)]
     pub(super) fn watch_cords<L: Lanes>(&mut self, l: L, pattern: &Pattern, h: f32) {
         for &row in &pattern.cords {

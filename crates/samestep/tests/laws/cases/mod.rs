@@ -2,7 +2,6 @@
 //!
 //! Unless a test says otherwise, friction is 0.5, restitution 0, and bodies weigh 1 kg.
 
-mod bridges;
 mod bursts;
 mod car;
 mod contacts;
@@ -11,6 +10,7 @@ mod fast_bodies;
 mod impacts;
 mod joints;
 mod loads;
+mod loops;
 mod nets;
 mod no_room;
 mod paths;

@@ -1,4 +1,4 @@
-//! Loops that are pulled straight, in which a little weight makes a great tension.
+//! Loops whose links are pulled hard for their inertia.
 
 use samestep::JointDef;
 
@@ -64,6 +64,29 @@ fn a_taut_bridge_does_not_throw_its_load() {
             // One on short ropes goes on shivering, which `docs/accuracy.md` lists as a known error.
             assert!(world.is_all_asleep() || matches!(tie, Tie::Ropes), "{trial}");
         }
+    }
+}
+
+#[test]
+fn a_small_linkage_with_a_heavy_coupler_is_not_pumped() {
+    for (length, mass) in [(0.01, 20.0), (0.03, 100.0), (0.1, 100.0)] {
+        let mut world = new_world(GRAVITY, true);
+        let (turn, span) = (degrees(Vec3::Z, 57.0), Vec3::X * (2.5 * length));
+        let crank = turn * Vec3::X * length;
+        let coupler = body(block(Vec3::new(2.5, 0.06, 0.06) * length), crank + span * 0.5);
+        let coupler = world.add(coupler.mass(mass));
+        for pivot in [Vec3::ZERO, span] {
+            let bar = body(block(Vec3::new(1.0, 0.06, 0.06) * length), pivot + crank * 0.5);
+            let bar = world.add(bar.rotation(turn).mass(1.0));
+            world.join(None, bar, frame(pivot, Vec3::Z), JointDef::hinge);
+            world.join(Some(bar), coupler, frame(pivot + crank, Vec3::Z), JointDef::hinge);
+        }
+        let (energy, mut trial) = (EnergyLaw::new(&world), Trial::new(length));
+        for tick in 1..=600 {
+            world.pass(1);
+            energy.check(&world, tick, &mut trial);
+        }
+        trial.assert_lawful();
     }
 }
 

@@ -3,19 +3,26 @@
 //! A force F that pulls at the arm r turns a knot back with the torque F · r for each radian. With the
 //! inertia I it twangs at ω² = Σ F · r / I, and substeps of h follow that only while (h ω)² < 4. A flat net
 //! pulls with a hundred times its weight, and would shiver for ever. An implicit step would add h² Σ F · r
-//! to the inertia, so the knot is given enough (after Andrews et al., "Geometric Stiffness for
-//! Real-time Constrained Multibody Dynamics", 2017). It slows only the twang, and damps nothing.
+//! to the inertia, so the knot is given *ballast* (after Andrews et al., "Geometric Stiffness for
+//! Real-time Constrained Multibody Dynamics", 2017).
+//!
+//! Inertia that came and went with the force would pump a linkage like a swing. So ballast is state, which
+//! changes seldom, and only in ways that lose energy: it is taken on at rest, and dropped as it moves.
 
+use super::lines::MOST_KNOT_JOINTS;
 use crate::broad_phase::NONE;
 use crate::math::{Vec3, max, min};
-use crate::scene::{MOST_KNOT_JOINTS, Scene};
+use crate::scene::Scene;
 use crate::sort::order_by_key;
+use crate::state::{FACTORS, Motion};
 
 /// The (h ω)² that a knot is slowed to. It keeps well under 4, since the force is that of the last step.
 const TWANG: f32 = 0.5;
 /// Joints that do not fit pull without bound. So a knot gets no more inertia than its mass would have at
 /// this many times its arm.
 const REACH: f32 = 4.0;
+/// It drops half its ballast once it has this many times what it needs.
+const SPARE: f32 = 8.0;
 
 /// A joint as one of its bodies feels it, in that body's frame.
 #[derive(Clone, Copy, Default)]
@@ -27,9 +34,29 @@ struct Pull {
     arm: Vec3,
 }
 
-/// The share of its inverse inertia that a body in a net keeps, for substeps of `h` seconds.
-#[inline(never)]
-pub(super) fn nimbleness(scene: &Scene, slot: u32, h: f32) -> f32 {
+impl Scene {
+    /// Gives a body in a loop the ballast for its next step.
+    #[inline(never)]
+    pub fn trim_ballast(&mut self, slot: u32) {
+        let motion = &self.state.motions[slot];
+        let factor = FACTORS[usize::from(motion.refinement())] as f32;
+        let need = need(self, slot, 1.0 / (self.state.settings().substep_rate() * factor));
+        let (old, mut new) = (motion.ballast(), motion.ballast());
+        while new < Motion::MOST_BALLAST && ((1 << new) as f32) < need {
+            new += 1;
+        }
+        if new > old {
+            let motion = self.state.motions.edit(slot);
+            motion.set_ballast(new);
+            motion.angular *= 1.0 / (1 << (new - old)) as f32;
+        } else if old > 0 && need * SPARE <= (1 << old) as f32 {
+            self.state.motions.edit(slot).set_ballast(old - 1);
+        }
+    }
+}
+
+/// What a body's inertia must be multiplied by, for substeps of `h` seconds.
+fn need(scene: &Scene, slot: u32, h: f32) -> f32 {
     let (body, rows) = (&scene.bodies[slot], &scene.state.joint_rows);
     let (mass, count) = (&body.mass, body.joints.len());
     let arm = |joint: u32| {
@@ -39,8 +66,9 @@ pub(super) fn nimbleness(scene: &Scene, slot: u32, h: f32) -> f32 {
     let per_torque = mass.inverse_moments.max_element() * (h * h);
     let bound = |&joint: &u32| rows[joint].force.length_squared() * arm(joint).length_squared();
     let most = body.joints.iter().map(bound).fold(0.0, max).sqrt() * count as f32;
-    if most * per_torque <= TWANG || count > MOST_KNOT_JOINTS {
-        return 1.0;
+    let is_plain = scene.state.motions[slot].ballast() == 0 && most * per_torque <= TWANG;
+    if is_plain || count > MOST_KNOT_JOINTS {
+        return 0.0;
     }
 
     let pulls = &mut [Pull::default(); MOST_KNOT_JOINTS][..count];
@@ -69,5 +97,5 @@ pub(super) fn nimbleness(scene: &Scene, slot: u32, h: f32) -> f32 {
         twang += force.dot(arm) * across * (h * h);
         reach = max((arm * REACH).length_squared() * mass.mass * across, reach);
     }
-    1.0 / max(min(twang / TWANG, reach), 1.0)
+    min(twang / TWANG, reach)
 }
