@@ -31,7 +31,9 @@ impl SlotSet {
     }
 
     fn push(&mut self, slot: u32) -> usize {
-        self.places.resize(self.places.len().max(slot as usize + 1), 0);
+        if slot as usize >= self.places.len() {
+            self.places.resize(slot as usize + 1, 0);
+        }
         self.slots.push(slot);
         self.places[slot as usize] = self.slots.len() as u32;
         self.slots.len() - 1

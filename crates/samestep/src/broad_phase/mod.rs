@@ -108,11 +108,27 @@ impl BroadPhase {
         }
     }
 
+    /// Has the padded box of a proxy that was taken back to `bounds` cover its way from there, unless that
+    /// is long. It will most likely go the same way again, and then needs no refit until it is back.
+    pub fn stretch(&mut self, id: u32, bounds: Aabb) {
+        let proxy = self.proxy(id);
+        if !proxy.padded.contains(&bounds) && proxy.kind != BodyKind::Fixed {
+            let way = proxy.padded.union(padded(proxy, bounds, Vec3::ZERO));
+            if (way.half_extents() - bounds.half_extents()).max_element() < MAX_LOOKAHEAD {
+                self.set_padded(id, way);
+            }
+        }
+    }
+
     #[inline(never)]
     fn refit(&mut self, id: u32, bounds: Aabb, travel: Vec3) {
+        self.set_padded(id, padded(self.proxy(id), bounds, travel));
+    }
+
+    fn set_padded(&mut self, id: u32, bounds: Aabb) {
         let proxy = self.proxy_mut(id);
-        proxy.padded = padded(proxy, bounds, travel);
-        let (tree, bounds) = (tree_of(proxy), proxy.padded);
+        proxy.padded = bounds;
+        let tree = tree_of(proxy);
         self.trees[tree].update(id, bounds);
         self.note_move(id);
     }

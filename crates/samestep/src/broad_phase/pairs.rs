@@ -128,6 +128,11 @@ impl Pairs {
         found.unwrap_or_else(|| self.create(proxies, bodies))
     }
 
+    /// The pair that now has an id, if one does and is active.
+    pub fn get_active(&self, id: u32) -> Option<&Pair> {
+        self.pairs.get(id as usize).filter(|pair| pair.active_at != NONE)
+    }
+
     /// Destroys those of a proxy's pairs that `keep` refuses. It is also told the other proxy.
     pub(super) fn retain(&mut self, proxy: u32, mut keep: impl FnMut(&Pair, u32) -> bool) {
         let mut end = self.lists[proxy as usize].first;

@@ -1,7 +1,7 @@
 //! Sorts the bodies that a tick stepped into groups that had no effect on each other, and records them.
 
 use super::record::{Member, Record};
-use super::rows::Rows;
+use super::rows;
 use crate::broad_phase::NONE;
 use crate::events::Event;
 use crate::scene::Scene;
@@ -25,6 +25,12 @@ pub(super) struct Groups {
 #[inline]
 fn place(scene: &Scene, slot: u32) -> Option<usize> {
     scene.broad_phase.footprints.bodies.place(slot).filter(|_| scene.bodies[slot].is_dynamic())
+}
+
+/// Whether a body is a member of the last attempt.
+#[inline]
+pub(super) fn is_stepped(scene: &Scene, slot: u32) -> bool {
+    place(scene, slot).is_some()
 }
 
 /// Visits the bodies that a body names in its own rows or in its joints'.
@@ -59,7 +65,6 @@ impl Groups {
         &mut self,
         scene: &Scene,
         (events, held): (impl Iterator<Item = Event>, &[u32]),
-        rows: &mut Rows,
         record: &mut Record,
     ) {
         let footprints = &scene.broad_phase.footprints;
@@ -74,13 +79,12 @@ impl Groups {
                     footprint,
                     slot,
                     group: group(index),
-                    contacts_end: 0,
                     others_end: 0,
                     moved: body.previous.is_some_and(|it| it.0 == scene.state.tick),
                     held: held.binary_search(&slot).is_ok(),
                     is_far_reaching: is_far_reaching(scene, slot),
                 };
-                rows.save(scene, member, |other| place(scene, other).is_some(), record);
+                rows::save(scene, member, record);
             }
         }
         let neighbours = self.neighbours.iter();

@@ -3,9 +3,10 @@
 use std::collections::VecDeque;
 
 use super::choice::{Choice, WORTHWHILE};
+use super::contacts::Contacts;
 use super::groups::Groups;
 use super::record::{Member, Record, Room};
-use super::rows::Rows;
+use super::rows;
 use crate::events::{Counters, Events};
 use crate::scene::Scene;
 use crate::slot_set::SlotSet;
@@ -38,7 +39,7 @@ pub(crate) struct Log {
     attempts: usize,
     choice: Choice,
     groups: Groups,
-    rows: Rows,
+    contacts: Contacts,
 }
 
 impl Log {
@@ -170,7 +171,8 @@ impl Log {
         counters: &mut Counters,
     ) {
         scene.broad_phase.footprints.is_on = false;
-        self.groups.record(scene, (events.since(first), held), &mut self.rows, &mut self.next);
+        self.groups.record(scene, (events.since(first), held), &mut self.next);
+        self.contacts.save(scene, &self.next.members, &mut self.next.contacts);
         self.next.note_room(&mut self.room);
         match self.place_of(self.next.tick) {
             Some(place) => {
@@ -196,18 +198,19 @@ impl Log {
         let equal = &mut self.edited;
         equal.clear();
         for (index, member) in old.members.iter().enumerate() {
-            let slot = member.slot;
-            if !scene.broad_phase.reused.contains(slot) && !self.differs.contains(slot) {
-                let now = self.groups.place_in_record(scene, slot);
-                if now.is_some_and(|now| new.outcome(now).equals(old.outcome(index))) {
-                    equal.insert(slot);
-                } else {
-                    self.differs.insert(slot);
-                }
+            if let Some(now) = self.groups.place_in_record(scene, member.slot)
+                && !self.differs.contains(member.slot)
+                && new.outcome(now).equals(old.outcome(index))
+            {
+                equal.insert(member.slot);
             }
         }
-        let changed = new.members.iter().filter(|member| !equal.contains(member.slot));
-        changed.for_each(|member| _ = self.differs.insert(member.slot));
+        for &Member { slot, .. } in old.members.iter().chain(&new.members) {
+            if !scene.broad_phase.reused.contains(slot) && !equal.contains(slot) {
+                self.differs.insert(slot);
+            }
+        }
+        self.contacts.compare(scene, [&old.contacts, &new.contacts], &mut self.differs);
     }
 
     fn copy(
@@ -224,7 +227,9 @@ impl Log {
             counters.awake_bodies += usize::from(moved && !scene.bodies[slot].is_awake());
             counters.stopped_bodies += usize::from(held);
         }
-        self.rows.load(scene, record);
+        rows::load(scene, record);
+        record.contacts.retain(|bodies| scene.broad_phase.is_reused(bodies));
+        self.contacts.load(scene, &record.contacts);
         record.events.iter().for_each(|&(_, event)| events.push(event));
         record.append(&self.next);
         record.note_room(&mut self.room);

@@ -18,6 +18,7 @@
 //! All of it is cache. Records are only made while a world keeps rolling back.
 
 mod choice;
+mod contacts;
 mod groups;
 mod log;
 mod packed;

@@ -2,6 +2,7 @@
 
 use bytemuck::{bytes_of, cast_slice};
 
+use super::packed::Packed;
 use crate::events::Event;
 use crate::math::Aabb;
 use crate::reserve::Reserve;
@@ -14,8 +15,7 @@ pub(super) struct Member {
     pub slot: u32,
     /// A group goes by the slot of one of its members.
     pub group: u32,
-    /// Where its rows end in the record's lists.
-    pub contacts_end: u32,
+    /// Where its rows end among the record's `others`.
     pub others_end: u32,
     /// It has a pose to interpolate from.
     pub moved: bool,
@@ -32,18 +32,16 @@ pub(super) enum Other {
     Vehicle(VehicleRow),
 }
 
-/// A member with its rows. Of two members, the one in the lower slot has the rows that they share.
+/// A member with its rows, contacts aside. Of two members, the one in the lower slot has the joints between them.
 #[derive(Clone, Copy)]
 pub(super) struct Outcome<'a> {
     pub member: &'a Member,
     pub motion: &'a Motion,
-    /// [Packed](super::packed), in the order of their keys.
-    pub contacts: &'a [u32],
     pub others: &'a [Other],
 }
 
 /// A length for each of a record's lists.
-pub(super) type Room = [usize; 6];
+pub(super) type Room = [usize; 7];
 
 #[derive(Default)]
 pub(super) struct Record {
@@ -54,8 +52,9 @@ pub(super) struct Record {
     pub members: Vec<Member>,
     /// By member. They are apart, since most passes over the members need none.
     pub motions: Vec<Motion>,
-    pub contacts: Vec<u32>,
     pub others: Vec<Other>,
+    /// Those of all members, mostly in the order of their slots.
+    pub contacts: Packed,
     /// A group, and a body that it depended on without stepping it: the level, a sleeper, a platform.
     pub neighbours: Vec<[u32; 2]>,
     /// Each after its group.
@@ -73,10 +72,11 @@ impl Record {
         clear(&mut self.edited, room[0]);
         clear(&mut self.members, room[1]);
         clear(&mut self.motions, room[1]);
-        clear(&mut self.contacts, room[2]);
+        clear(&mut self.contacts.heads, room[2]);
         clear(&mut self.others, room[3]);
         clear(&mut self.neighbours, room[4]);
         clear(&mut self.events, room[5]);
+        clear(&mut self.contacts.blocks, room[6]);
     }
 
     pub fn note_room(&self, room: &mut Room) {
@@ -84,62 +84,57 @@ impl Record {
         let used = [
             edited.len(),
             members.len(),
-            contacts.len(),
+            contacts.heads.len(),
             others.len(),
             neighbours.len(),
             events.len(),
+            contacts.blocks.len(),
         ];
         room.iter_mut().zip(used).for_each(|(room, used)| *room = used.max(*room));
     }
 
-    /// Where the rows of the member in a place begin, or would.
+    /// Where the other rows of the member in a place begin, or would.
     #[inline]
-    fn starts(&self, place: usize) -> [usize; 2] {
-        let last = place.checked_sub(1).map(|last| &self.members[last]);
-        last.map_or([0; 2], |it| [it.contacts_end as usize, it.others_end as usize])
+    fn start(&self, place: usize) -> usize {
+        place.checked_sub(1).map_or(0, |last| self.members[last].others_end as usize)
     }
 
     #[inline]
     pub fn outcome(&self, place: usize) -> Outcome<'_> {
-        let (from, to) = (self.starts(place), self.starts(place + 1));
         Outcome {
             member: &self.members[place],
             motion: &self.motions[place],
-            contacts: &self.contacts[from[0]..to[0]],
-            others: &self.others[from[1]..to[1]],
+            others: &self.others[self.start(place)..self.start(place + 1)],
         }
     }
 
-    /// Adds a member, whose rows are those that were added since the last.
+    /// Adds a member, whose other rows are those that were added since the last.
     #[inline]
     pub fn close(&mut self, member: Member, motion: &Motion) {
-        let (contacts_end, others_end) = (self.contacts.len() as u32, self.others.len() as u32);
-        self.members.push(Member { contacts_end, others_end, ..member });
+        self.members.push(Member { others_end: self.others.len() as u32, ..member });
         self.motions.push(*motion);
     }
 
-    /// Keeps only the members in these places, which rise, and the groups that are not `void`.
+    /// Keeps only the members in these places, which rise, and the groups that are not `void`. It leaves
+    /// the contacts as they are.
     pub fn retain(&mut self, places: &[u32], is_void: impl Fn(u32) -> bool) {
-        let (mut count, mut ends) = (0, [0; 2]);
+        let (mut count, mut end) = (0, 0);
         for run in places.chunk_by(|&a, &b| a + 1 == b) {
             let run = run[0] as usize..run[0] as usize + run.len();
             // The member just before the run is dropped, and nothing has been moved onto it yet.
-            let (from, to) = (self.starts(run.start), self.starts(run.end));
+            let (from, to) = (self.start(run.start), self.start(run.end));
             self.members.copy_within(run.clone(), count);
             self.motions.copy_within(run.clone(), count);
-            self.contacts.copy_within(from[0]..to[0], ends[0]);
-            (from[1]..to[1]).zip(ends[1]..).for_each(|(old, new)| self.others.swap(old, new));
+            (from..to).zip(end..).for_each(|(old, new)| self.others.swap(old, new));
             for member in &mut self.members[count..count + run.len()] {
-                member.contacts_end -= (from[0] - ends[0]) as u32;
-                member.others_end -= (from[1] - ends[1]) as u32;
+                member.others_end -= (from - end) as u32;
             }
             count += run.len();
-            ends = self.starts(count);
+            end = self.start(count);
         }
         self.members.truncate(count);
         self.motions.truncate(count);
-        self.contacts.truncate(ends[0]);
-        self.others.truncate(ends[1]);
+        self.others.truncate(end);
         self.neighbours.retain(|it| !is_void(it[0]));
         self.events.retain(|it| !is_void(it.0));
     }
@@ -147,11 +142,11 @@ impl Record {
     /// Takes in the groups of a newer run of its tick, and what that run says of the tick as a whole.
     pub fn append(&mut self, newer: &Self) {
         for place in 0..newer.members.len() {
-            let Outcome { member, motion, contacts, others } = newer.outcome(place);
-            self.contacts.extend_from_slice(contacts);
+            let Outcome { member, motion, others } = newer.outcome(place);
             self.others.extend_from_slice(others);
             self.close(*member, motion);
         }
+        self.contacts.append(&newer.contacts);
         self.neighbours.extend_from_slice(&newer.neighbours);
         self.events.extend_from_slice(&newer.events);
         self.edited.clone_from(&newer.edited);
@@ -163,7 +158,8 @@ impl Record {
             + size_of_val(&self.edited[..])
             + size_of_val(&self.members[..])
             + size_of_val(&self.motions[..])
-            + size_of_val(&self.contacts[..])
+            + size_of_val(&self.contacts.heads[..])
+            + size_of_val(&self.contacts.blocks[..])
             + size_of_val(&self.others[..])
             + size_of_val(&self.neighbours[..])
             + size_of_val(&self.events[..])
@@ -174,7 +170,6 @@ impl Outcome<'_> {
     /// Bit for bit.
     pub fn equals(self, other: Self) -> bool {
         bytes_of(self.motion) == bytes_of(other.motion)
-            && self.contacts == other.contacts
             && self.others.iter().map(Other::bytes).eq(other.others.iter().map(Other::bytes))
     }
 }

@@ -86,12 +86,16 @@ impl Scene {
     }
 
     pub fn attach_contact(&mut self, slot: u32) {
-        let contacts = &self.state.contacts;
-        let ContactRow { key, ordinal, .. } = contacts[slot];
+        let key = self.state.contacts[slot].key;
         let proxies = self.proxies_of(key);
-        let pairs = &mut self.broad_phase.pairs;
-        let pair = pairs.find_or_create(proxies, key.bodies);
-        pairs.link(pair, slot, |other| contacts[other].ordinal < ordinal);
+        let pair = self.broad_phase.pairs.find_or_create(proxies, key.bodies);
+        self.link_contact(pair, slot);
+    }
+
+    /// The same where its pair is known.
+    pub fn link_contact(&mut self, pair: u32, slot: u32) {
+        let (contacts, pairs) = (&self.state.contacts, &mut self.broad_phase.pairs);
+        pairs.link(pair, slot, |other| contacts[other].ordinal < contacts[slot].ordinal);
     }
 
     /// Adds a row after those that a pair has.
@@ -135,6 +139,12 @@ impl Scene {
 
     #[inline(always)]
     pub fn fit_boxes(&mut self, slot: u32) {
+        self.fit_boxes_on_way(slot, false);
+    }
+
+    /// A body that `retraces` its way has been taken back in time.
+    #[inline(always)]
+    fn fit_boxes_on_way(&mut self, slot: u32, retraces: bool) {
         let cache = &self.bodies[slot];
         let ahead = self.state.motions[slot].linear * self.state.settings().dt();
         for &id in &cache.proxies {
@@ -142,6 +152,9 @@ impl Scene {
             let tight = proxy.shape.bounds(proxy.pose(cache.center.turn_only()));
             proxy.tight = tight;
             let at_rest = tight.padded(proxy.margin).in_world(cache.center.position);
+            if retraces {
+                self.broad_phase.stretch(id, at_rest);
+            }
             self.broad_phase.predict(id, at_rest, ahead);
         }
     }

@@ -88,7 +88,8 @@ impl Scene {
         for &slot in &changes.motions {
             if let Some(motion) = self.state.motions.get(slot) {
                 self.mirror_awake(slot, motion.is(Motion::AWAKE));
-                self.place(slot);
+                self.place_center(slot);
+                self.fit_boxes_on_way(slot, true);
                 self.motion_bounds.invalidate(slot);
             }
         }

@@ -113,7 +113,8 @@ pub fn play(world: &mut World, random: &mut Random, indices: usize) -> Result<()
         8 | 9 => world.body_mut(id)?.set_position(near),
         10 | 11 => {
             let shot = body(ball(0.1), near + Vec3::Y).linear_velocity(way * speed * 3.0);
-            world.add_body(shot).map(drop)
+            let first = random.pick(&[0, indices as u32 - 2]);
+            world.add_body_in(first..first + 1000, shot).map(drop)
         }
         12 if index > 0 => world.remove_body(id),
         13 => world.body_mut(id).map(|mut body| body.set_enabled(!body.get().is_enabled())),

@@ -59,11 +59,15 @@ fn difference([a, b]: &mut [World; 2], ray: [Vec3; 2]) -> Option<String> {
     };
     let counters = |it: &World| vec![it.counters().awake_bodies, it.counters().stopped_bodies];
     let hits = |it: &World| it.cast_ray_all(ray[0], ray[1], 100.0, QueryFilter::ALL).unwrap();
+    let overlaps = |it: &World| {
+        it.bodies().map(|body| it.overlap_point(body.position(), QueryFilter::ALL).ok()).collect()
+    };
     first(a, b, |it| it.bodies().map(motion).collect())
         .or_else(|| first(a, b, |it| it.events().to_vec()))
         .or_else(|| first(a, b, World::contacts))
         .or_else(|| first(a, b, counters))
         .or_else(|| first(a, b, hits))
+        .or_else(|| first(a, b, overlaps))
         .or_else(|| (a.checksum() != b.checksum()).then(|| "checksums".into()))
         .or_else(|| (a.save() != b.save()).then(|| "saves".into()))
 }
