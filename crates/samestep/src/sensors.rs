@@ -77,9 +77,11 @@ impl Sensors {
         }
         scene.broad_phase.find_pairs();
         report_endings(scene, events);
-        let has_sensor =
-            |&id: &u32| scene.proxies(&scene.broad_phase.pairs[id]).iter().any(|it| it.sensor);
-        self.pairs.extend(scene.pairs_of(slot).filter(has_sensor));
+        self.pairs.extend(scene.pairs_of(slot).filter(|&id| {
+            let pair = &scene.broad_phase.pairs[id];
+            scene.proxies(pair).iter().any(|it| it.sensor)
+                && !scene.broad_phase.is_reused(pair.bodies)
+        }));
         for id in self.pairs.drain(..) {
             let pair = scene.broad_phase.pairs[id];
             let meets = |own: Segment| {

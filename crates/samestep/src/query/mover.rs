@@ -172,7 +172,12 @@ impl<'a> Mover<'a> {
         pieces.clear();
         for tree in &scene.broad_phase.trees {
             tree.query(&in_world, |proxy| {
-                sight.bodies.extend(is_watched.then(|| scene.broad_phase.proxy(proxy).body));
+                let body = scene.broad_phase.proxy(proxy).body;
+                // A reused body is still where it began the tick, which it may have left by now.
+                if scene.broad_phase.reused.contains(body) {
+                    return;
+                }
+                sight.bodies.extend(is_watched.then_some(body));
                 let Some(found) = scene.candidate(proxy, filter) else { return };
                 let pose = found.facing(origin).pose.measured_from(origin);
                 let bounds = found.shape.bounds(pose);

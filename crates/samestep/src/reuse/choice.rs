@@ -9,7 +9,8 @@
 //! | Else, if the disturbed one differs as the tick begins | If the narrow phase, tried on the two, finds a contact |
 //! | Else | Never: they had no contact in the abandoned run, and begin the tick as they did there |
 //!
-//! Such *bystanders* need none of their own: unless they get tied, they do just what they did before.
+//! Such *bystanders* need none of their own: unless they get tied, they do just what they did before. That
+//! holds since no stage sees a reused body, which stays where it began the tick until that has ended.
 
 use super::groups::{Groups, for_each_named, is_far_reaching, is_plain};
 use super::record::{Member, Record};
@@ -31,7 +32,7 @@ pub(super) struct Choice {
     /// The places in the record of the members of void groups, and of all others.
     dropped: Vec<u32>,
     pub kept: Vec<u32>,
-    /// Bodies whose groups are void wherever they are.
+    /// Bodies whose groups are disturbed wherever they are.
     wanted: SlotSet,
     /// The disturbed groups of an attempt.
     disturbed_now: SlotSet,
@@ -91,7 +92,7 @@ impl Choice {
         self.kept.extend(0..record.members.len() as u32);
         for &slot in differs.slots() {
             self.wanted.insert(slot);
-            // The review would find these too, at the price of another attempt.
+            // What it touches or names may have had nothing to do with it in the abandoned run.
             if scene.state.bodies.contains(slot) {
                 let contacts =
                     scene.contacts_of(slot).map(|it| scene.state.contacts[it].key.bodies);
@@ -110,6 +111,7 @@ impl Choice {
             return;
         }
         self.want_touched(scene, record, differs);
+        // The review would find what these find, at the price of another attempt.
         for place in 0..self.dropped.len() {
             let Member { slot, footprint, is_far_reaching, .. } =
                 record.members[self.dropped[place] as usize];
@@ -129,6 +131,7 @@ impl Choice {
             if let Some(bounds) = is_plain.then(|| predicted_box(scene, slot)).flatten() {
                 self.predicted.insert(place, bounds);
             }
+            // No review follows for one that is not stepped, such as a wall that the other run had moved.
             let (bounds, is_fast) = outlook(scene, slot);
             self.expect(slot, bounds, is_fast || !is_plain);
         }
@@ -163,7 +166,6 @@ impl Choice {
         for (&slot, &footprint) in footprints.bodies.slots().iter().zip(&footprints.boxes) {
             let group = groups.group_of(scene, slot);
             if group.map_or(differs.contains(slot), |it| self.disturbed_now.contains(it)) {
-                self.wanted.insert(slot);
                 self.expect(slot, footprint, is_far_reaching(scene, slot));
             }
         }
@@ -212,8 +214,7 @@ impl Choice {
 
     fn void_bystanders(&mut self, record: &Record) {
         for member in self.kept.iter().map(|&place| &record.members[place as usize]) {
-            if self.wanted.contains(member.slot)
-                || self.expected_far.tree.meets(&member.footprint)
+            if self.expected_far.tree.meets(&member.footprint)
                 || member.is_far_reaching && self.expected.tree.meets(&member.footprint)
             {
                 self.void.insert(member.group);

@@ -140,9 +140,7 @@ impl Groups {
             (None, Some(place)) => (place as u32, a),
             (None, None) => return,
         };
-        if self.neighbours.last() != Some(&[place, other])
-            && !scene.broad_phase.reused.contains(other)
-        {
+        if self.neighbours.last() != Some(&[place, other]) {
             self.neighbours.push([place, other]);
         }
     }

@@ -1,60 +1,8 @@
-//! Ways in which a correction reaches a body that generated scenes seldom bring.
+//! Ways in which a correction reaches another body.
 
-use samestep::Wheel;
+use samestep::{Axis, Drive, JointDef, Pose, Wheel};
 
-use super::difference;
-use crate::kit::*;
-use crate::rig::new_world;
-
-const TICKS: usize = 6;
-
-/// Plays some ticks twice, and then with a correction, beside a twin that reuses nothing.
-/// Gives how many bodies were reused in a tick, on average, beside twelve that are far away.
-fn assert_exact<T: Copy>(build: impl Fn(&mut World) -> T, correct: impl Fn(&mut World, T)) -> f32 {
-    let mut worlds = [(); 2].map(|()| new_world(0.0, true));
-    let ids = worlds.each_mut().map(|world| {
-        (0..12).for_each(|place| _ = bead(world, [place as f32, 0.0, 90.0], [0.0, 0.0, 1.0]));
-        build(world)
-    });
-    worlds[1].set_reuse(false);
-    let (starts, mut reused) = (worlds.each_mut().map(World::checkpoint), 0);
-    for is_corrected in [false, true] {
-        for ((world, start), ids) in worlds.iter_mut().zip(starts).zip(ids) {
-            world.restore(start).unwrap();
-            if is_corrected {
-                correct(world, ids);
-            }
-        }
-        for tick in 0..TICKS {
-            for world in &mut worlds {
-                world.step();
-                world.checkpoint();
-            }
-            assert_eq!(difference(&mut worlds, [Vec3::ZERO, Vec3::X]), None, "tick {tick}");
-            reused += worlds[0].counters().reused_bodies;
-        }
-    }
-    assert!(reused >= 12 * (TICKS - 1), "only {reused} were reused");
-    reused as f32 / TICKS as f32 - 12.0
-}
-
-fn bead(world: &mut World, at: [f32; 3], velocity: [f32; 3]) -> BodyId {
-    world.add(body(ball(0.1).restitution(1.0).friction(0.0), at).linear_velocity(velocity))
-}
-
-/// Turns what comes along x towards y.
-fn mirror(world: &mut World, at: [f32; 3]) -> BodyId {
-    let def = BodyDef::fixed().position(at).rotation(degrees(Vec3::Z, 45.0));
-    world.add(def.collider(block([0.6, 0.02, 0.6]).restitution(1.0).friction(0.0)))
-}
-
-fn throw(world: &mut World, id: BodyId, velocity: [f32; 3]) {
-    world.body_mut(id).unwrap().set_linear_velocity(velocity).unwrap();
-}
-
-fn put(world: &mut World, id: BodyId, at: [f32; 3]) {
-    world.body_mut(id).unwrap().set_position(at).unwrap();
-}
+use super::*;
 
 #[test]
 fn a_sleeper_that_only_this_run_wakes_hands_the_blow_on() {
@@ -83,7 +31,7 @@ fn a_wall_that_is_put_in_the_way_turns_a_body_onto_another() {
     let build = |world: &mut World| {
         bead(world, [0.0; 3], [180.0, 0.0, 0.0]);
         bead(world, [1.0, 1.5, 0.0], [0.0, 0.0, 0.1]);
-        mirror(world, [0.0, 0.0, -20.0])
+        mirror(world, AWAY)
     };
     assert_exact(build, |world, mirror| put(world, mirror, [1.15, 0.0, 0.0]));
 }
@@ -93,7 +41,7 @@ fn a_wheel_feels_what_is_put_under_it_far_from_its_body() {
     let build = |world: &mut World| {
         let cart = body(block([0.2; 3]), Vec3::ZERO).linear_velocity([0.0, -0.1, 0.0]);
         world.add(cart.wheel(Wheel::new([2.0, -0.5, 0.0], 0.3)));
-        world.add(BodyDef::fixed().position([0.0, 0.0, -20.0]).collider(block([0.4; 3])))
+        world.add(BodyDef::fixed().position(AWAY).collider(block([0.4; 3])))
     };
     assert_exact(build, |world, stone| put(world, stone, [2.0, -0.9, 0.0]));
 }
@@ -108,7 +56,7 @@ fn a_sensor_that_is_taken_away_is_not_crossed() {
                 bead(world, [0.0; 3], [180.0, 0.0, 0.0]),
             ]
         };
-        assert_exact(build, |world, ids| put(world, ids[moved], [0.0, 0.0, -20.0]));
+        assert_exact(build, |world, ids| put(world, ids[moved], AWAY));
     }
 }
 
@@ -121,7 +69,7 @@ fn a_body_that_is_no_longer_stopped_takes_a_path_that_nobody_expects() {
         let stopper = body(ball(0.1).restitution(1.0), [0.5, 0.0, 0.0]).mass(1e4);
         world.add(stopper.linear_velocity([0.0, 0.0, 0.1]))
     };
-    assert_exact(build, |world, stopper| put(world, stopper, [0.0, 0.0, -20.0]));
+    assert_exact(build, |world, stopper| put(world, stopper, AWAY));
 }
 
 #[test]
@@ -130,7 +78,7 @@ fn a_sensor_that_is_only_passed_by_is_still_crossed_by_another() {
         let gate = body(block([0.01, 4.0, 1.0]).sensor(true), [4.0, 0.0, 0.0]).mass(1.0);
         world.add(gate.linear_velocity([0.0, 0.1, 0.0]));
         bead(world, [0.0; 3], [180.0, 0.0, 0.0]);
-        bead(world, [0.0, 0.0, -20.0], [0.0, 0.1, 0.0])
+        bead(world, AWAY, [0.0, 0.1, 0.0])
     };
     assert_exact(build, |world, passer| put(world, passer, [4.0, 2.08, 0.58]));
 }
@@ -178,7 +126,7 @@ fn a_hit_that_is_taken_back_still_ties() {
         world.fix(block([1.0, 0.1, 1.0]).pose([1.0, 2.0, 0.0]));
         let beam = body(block([0.4, 0.4, 12.0]), [1.0, 5.0, 5.0]).linear_velocity([0.1, 0.0, 0.0]);
         world.add(beam.angular_velocity([0.01, 0.02, 0.3]).damping(0.7, 0.0));
-        bead(world, [0.0, 0.0, -20.0], [0.0, 0.1, 0.0])
+        bead(world, AWAY, [0.0, 0.1, 0.0])
     };
     assert_exact(build, |world, passer| put(world, passer, [1.28, 5.28, 11.08]));
 }
@@ -209,7 +157,141 @@ fn a_slow_body_that_is_put_in_the_way_of_a_ricochet_is_hit() {
     let build = |world: &mut World| {
         bead(world, [0.0; 3], [180.0, 0.0, 0.0]);
         mirror(world, [1.15, 0.0, 0.0]);
-        bead(world, [0.0, 0.0, -20.0], [0.0, 0.0, 0.1])
+        bead(world, AWAY, [0.0, 0.0, 0.1])
     };
     assert_exact(build, |world, stray| put(world, stray, [1.0, 1.5, 0.0]));
+}
+
+#[test]
+fn a_body_that_a_bystander_no_longer_stops_flies_on_into_another() {
+    let build = |world: &mut World| {
+        bead(world, [0.0; 3], [480.0, 0.0, 0.0]);
+        mirror(world, [1.15, 0.0, 0.0]);
+        world.add(body(ball(0.1), [1.0, 3.0, 0.0]).mass(1e4));
+        mirror(world, [1.0, 5.0, 0.0]);
+        bead(world, [2.5, 4.83, 0.0], [0.0, 0.0, 0.1]);
+        world.add(body(ball(0.1).restitution(1.0), [1.0, 3.0, -0.5]).mass(1e5))
+    };
+    assert_exact(build, |world, cue| throw(world, cue, [0.0, 0.0, 240.0]));
+}
+
+#[test]
+fn a_platform_that_is_driven_slowly_pushes_what_is_in_its_way() {
+    let build = |world: &mut World| {
+        boulder(world, [2.1, 0.0, 0.0]);
+        world.add(BodyDef::kinematic().collider(ball(1.0)))
+    };
+    assert_exact(build, |world, platform| {
+        world.body_mut(platform).unwrap().drive_to([0.3, 0.0, 0.0]).unwrap();
+    });
+}
+
+#[test]
+fn a_slow_body_is_pushed_into_a_sensor_or_a_sensor_into_it() {
+    for is_carried in [false, true] {
+        let build = |world: &mut World| {
+            let (pushed, feeler) = (body(ball(1.0), [2.01, 0.0, 0.0]), ball(1.05).sensor(true));
+            world.add(if is_carried { pushed.collider(feeler) } else { pushed });
+            world.add(body(block([0.1; 3]).sensor(!is_carried), [3.2, 0.0, 0.0]).mass(1.0));
+            boulder(world, [0.0; 3])
+        };
+        assert_exact(build, |world, cue| throw(world, cue, [20.0, 0.0, 0.0]));
+    }
+}
+
+#[test]
+fn a_slow_body_that_has_just_been_thrown_hits_what_is_put_in_its_way() {
+    let build = |world: &mut World| [boulder(world, [0.0; 3]), boulder(world, AWAY)];
+    assert_both_ways(build, |world, [thrown, stray], is_corrected, tick| {
+        throw(world, thrown, [if tick == 2 { 20.0 } else { 0.0 }, 0.0, 0.0]);
+        if is_corrected && tick == 2 {
+            put(world, stray, [2.2, 0.0, 0.0]);
+        }
+    });
+}
+
+#[test]
+fn a_slow_body_is_touched_at_its_second_collider() {
+    let build = |world: &mut World| {
+        world.add(body(ball(0.1), Vec3::ZERO).collider(ball(0.1).pose([1.0, 0.0, 0.0])));
+        bead(world, AWAY, [-1.0, 0.0, 0.0])
+    };
+    assert_exact(build, |world, stray| put(world, stray, [1.21, 0.0, 0.0]));
+}
+
+/// Awake, it would fall away as fast as the other comes down.
+#[test]
+fn a_sleeper_that_both_runs_wake_is_landed_on_where_it_hangs() {
+    let build = |world: &mut World| {
+        let sleeper = boulder(world, [0.0; 3]);
+        let (waker, stray) = (boulder(world, [2.1, 0.0, 0.0]), boulder(world, AWAY));
+        let mut settings = *world.settings();
+        settings.gravity = Vec3::Y * -600.0;
+        world.set_settings(settings).unwrap();
+        world.body_mut(sleeper).unwrap().sleep();
+        throw(world, waker, [-10.0, 0.0, 0.0]);
+        stray
+    };
+    assert_exact(build, |world, stray| put(world, stray, [0.0, 2.05, 0.0]));
+}
+
+/// It is not swept, and ends the tick short of the shot's path.
+#[test]
+fn a_body_that_swings_out_and_back_within_a_tick_is_shot() {
+    for stiffness in [3e4, 1e5, 3e5] {
+        for place in 0..12 {
+            let build = |world: &mut World| {
+                let bob = world.add(body(ball(10.0), Vec3::ZERO).mass(1.0));
+                let spring = Drive::linear(Axis::X).position(2.0, stiffness);
+                let joint = JointDef::slider(None, Pose::IDENTITY, bob, Pose::IDENTITY);
+                world.add_joint(joint.drive(spring)).unwrap();
+                bead(world, [12.15 + 0.05 * place as f32, -2.0, 0.0], [0.0; 3])
+            };
+            assert_exact(build, |world, shot| throw(world, shot, [0.0, 240.0, 0.0]));
+        }
+    }
+}
+
+#[test]
+fn a_body_without_colliders_is_reused_with_the_one_that_it_is_joined_to() {
+    let build = |world: &mut World| {
+        let (lead, weight) = (bead(world, [0.0; 3], [0.0; 3]), BodyDef::dynamic().mass(1.0));
+        let weight = world.add(weight);
+        world.add_joint(JointDef::ball(lead, [0.0; 3], weight, [0.0; 3])).unwrap();
+    };
+    assert_eq!(assert_exact(build, |_, ()| {}), 2.0);
+}
+
+/// The visitor never touches, but takes a colour that the later contact would have had.
+#[test]
+fn a_body_differs_if_only_its_contact_does() {
+    let build = |world: &mut World| {
+        world.add(body(ball(0.1), Vec3::ZERO).locks(LOCKED));
+        stone(world, [0.0, -0.3, 0.0]);
+        world.add(body(ball(0.1), [0.232, 0.0, 0.0]).linear_velocity([-0.4, 0.0, 0.0]));
+        bead(world, AWAY, [0.0; 3])
+    };
+    assert_both_ways(build, |world, visitor, is_corrected, tick| match tick {
+        0 if is_corrected => put(world, visitor, [-0.21, 0.0, 0.0]),
+        3 => put(world, visitor, AWAY),
+        _ => {}
+    });
+}
+
+/// The blow renews its contact, and hardly moves it.
+#[test]
+fn a_contact_that_was_renewed_while_reused_is_not_skipped() {
+    let build = |world: &mut World| {
+        stone(world, [0.0, -0.3, 0.0]);
+        let resting = world.add(body(ball(0.1), Vec3::ZERO));
+        world.run(2);
+        resting
+    };
+    for speed in [0.5, 2.0, 10.0] {
+        assert_both_ways(build, |world, resting, is_corrected, tick| match tick {
+            1 => throw(world, resting, [0.0, -speed, 0.0]),
+            0 | 2 if is_corrected => world.body_mut(resting).unwrap().set_user_data(0).unwrap(),
+            _ => {}
+        });
+    }
 }
