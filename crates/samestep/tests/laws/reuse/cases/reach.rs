@@ -167,12 +167,15 @@ fn a_body_that_a_bystander_no_longer_stops_flies_on_into_another() {
     let build = |world: &mut World| {
         bead(world, [0.0; 3], [480.0, 0.0, 0.0]);
         mirror(world, [1.15, 0.0, 0.0]);
-        world.add(body(ball(0.1), [1.0, 3.0, 0.0]).mass(1e4));
-        mirror(world, [1.0, 5.0, 0.0]);
-        bead(world, [2.5, 4.83, 0.0], [0.0, 0.0, 0.1]);
-        world.add(body(ball(0.1).restitution(1.0), [1.0, 3.0, -0.5]).mass(1e5))
+        world.add(body(ball(0.1), [1.0, 2.3, 0.0]).mass(1e4));
+        mirror(world, [1.0, 3.0, 0.0]);
+        bead(world, [5.3, 2.83, 0.0], [0.0, 0.0, 0.1]);
+        world.add(body(ball(0.1).restitution(1.0), AWAY).mass(1e5))
     };
-    assert_exact(build, |world, cue| throw(world, cue, [0.0, 0.0, 240.0]));
+    assert_exact(build, |world, cue| {
+        put(world, cue, [1.0, 2.3, -0.5]);
+        throw(world, cue, [0.0, 0.0, 420.0]);
+    });
 }
 
 #[test]
