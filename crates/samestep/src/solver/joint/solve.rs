@@ -10,7 +10,6 @@ use super::bundle::{BlockBundle, BlockData};
 use super::linearize::Moment;
 use super::passivity::Loan;
 use super::system::EachLane;
-use crate::math::min;
 use crate::scene::{Measure, Mode, Pattern};
 use crate::simd::{Float, Isa, Lanes, Mask, V3, Wide, each_part};
 use crate::solver::context::{Context, Pass};
@@ -27,6 +26,9 @@ const WORTH_A_ROUND: f32 = 0.02;
 /// The fastest that an open joint is closed, in m/s and in rad/s. Faster would whirl the bodies round,
 /// and what of that speed comes to lie along the joint's freedom could not be taken back.
 const MAX_CLOSING_SPEEDS: [f32; 2] = [10.0, 20.0];
+/// Up to this factor on its substeps, a loop closes at the full rate. Holding it back lags by a substep,
+/// which at that length would keep a loaded bridge shivering.
+const BRISK_LOOPS: f32 = 4.0;
 
 impl BlockBundle {
     pub(super) fn run(&mut self, pass: Pass, context: &Context, rows: &BodyRows) {
@@ -154,7 +156,7 @@ impl BlockData {
     #[inline(always)]
     fn aim<L: Lanes>(&mut self, l: L, pattern: &Pattern, timing: &Timing, bias: bool) {
         let (zero, per_h, rate) = (l.splat(0.0), 1.0 / timing.h, l.load(&self.rate));
-        let [old_rate, stray_rate] = refined_rates(pattern, timing);
+        let gentle = gentle_rates(pattern, timing);
         for (row, layout) in self.rows.iter_mut().zip(&pattern.rows) {
             let value = l.load(&row.value);
             // Each is positive where that end of the range is passed.
@@ -175,7 +177,7 @@ impl BlockData {
                 mode => {
                     let mut most =
                         l.splat(MAX_CLOSING_SPEEDS[usize::from(layout.kind.measure.is_angular())]);
-                    if !pattern.partial && self.is_refined {
+                    if let Some([old_rate, stray_rate]) = gentle {
                         let old = under.max(over) * old_rate;
                         most = most.min(old + l.load(&row.stray) * stray_rate);
                     }
@@ -326,17 +328,22 @@ impl BlockData {
     }
 }
 
-/// With shorter substeps than usual, the fastest that a whole block closes each metre of its error, and of
-/// what it strayed in the last substep.
+/// The fastest that a whole block with short substeps closes each metre of its error, and of what it
+/// strayed in the last one.
 ///
 /// An error left by longer substeps dwarfs any that these make, so it is closed no faster than the usual
 /// ones would. A loop that is nearly straight rises far for a little closing, and would throw what lies on
-/// it. So the finer its substeps, the nearer it comes to closing only what it has just strayed.
+/// it. So that closes more slowly still, and hardly more than it has just strayed.
 #[inline(always)]
-fn refined_rates(pattern: &Pattern, timing: &Timing) -> [f32; 2] {
-    let slower = if pattern.has_loops { timing.factor } else { 1.0 };
-    let spare = min(4.0 / (slower * slower), 1.0);
-    [timing.joint_rate / (timing.factor * slower), (1.0 + spare) / timing.h]
+fn gentle_rates(pattern: &Pattern, timing: &Timing) -> Option<[f32; 2]> {
+    let (usual, per_h) = (timing.joint_rate / timing.factor, 1.0 / timing.h);
+    if pattern.partial {
+        None
+    } else if pattern.has_loops {
+        (timing.factor > BRISK_LOOPS).then_some([usual / timing.factor, per_h])
+    } else {
+        (timing.factor > 1.0).then_some([usual, 2.0 * per_h])
+    }
 }
 
 /// The side on which a row should be active, or 0 if its impulse should stay at zero or at its most.
