@@ -1,5 +1,7 @@
 //! Which extensions are read, which can be passed over, and which are refused by name.
 
+use std::collections::BinaryHeap;
+
 use super::compression::COMPRESSION;
 use super::json::Json;
 use crate::error::{Result, Within, bail, quoted};
@@ -106,9 +108,9 @@ pub(super) fn check(root: Json<'_>) -> Result<()> {
     Ok(())
 }
 
-fn refuse_other_physics(mut names: Vec<&str>) -> Result<()> {
+fn refuse_other_physics(names: Vec<&str>) -> Result<()> {
     const MAX_NAMED: usize = 8;
-    names.sort();
+    let mut names = BinaryHeap::from(names).into_sorted_vec();
     names.dedup();
     names.retain(|&name| {
         let lower = name.to_ascii_lowercase();

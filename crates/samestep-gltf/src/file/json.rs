@@ -1,5 +1,7 @@
 //! Typed reading of JSON, with errors that name the property and its value.
 
+use std::collections::BinaryHeap;
+
 use samestep::{ExactPoint, Quat, Vec3};
 use serde_json::Value;
 
@@ -37,9 +39,8 @@ impl<'a> Json<'a> {
     /// The keys of an object, sorted whatever features `serde_json` was built with.
     pub fn keys(self) -> Vec<&'a str> {
         let keys = self.value.as_object().into_iter().flat_map(|object| object.keys());
-        let mut keys: Vec<_> = keys.map(String::as_str).collect();
-        keys.sort();
-        keys
+        // A heap sorts in a tenth of the code, which counts in WebAssembly.
+        BinaryHeap::from_iter(keys.map(String::as_str)).into_sorted_vec()
     }
 
     /// The length of an array, or 0 for anything else.

@@ -1,9 +1,10 @@
 //! What some bodies touch, in one array, whose layout `web/src/babylon/collisions.ts` repeats.
 
-use samestep::{BodyId, Contact};
+use samestep::Contact;
 use wasm_bindgen::prelude::*;
 
 use super::World;
+use super::query::sorted;
 use crate::Result;
 use crate::convert::{ToJs, read};
 
@@ -11,8 +12,7 @@ use crate::convert::{ToJs, read};
 impl World {
     /// A row for each pair of colliders: their ids, their deepest point, and their whole impulse.
     pub fn touches(&self, bodies: &JsValue) -> Result<Vec<f64>> {
-        let mut bodies: Vec<BodyId> = read(bodies, "bodies")?;
-        bodies.sort();
+        let bodies = sorted(read(bodies, "bodies")?);
         let mut contacts = self.view()?.contacts();
         contacts.retain(|&Contact { a, b, .. }| {
             [a, b].iter().any(|id| bodies.binary_search(&id.body).is_ok())
