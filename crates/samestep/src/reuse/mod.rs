@@ -33,9 +33,10 @@ use log::Log;
 
 /// A world that has not rolled back for this many ticks stops making records.
 const PATIENCE: u32 = 600;
-/// So does one in which a correction has reached nearly everything, for this many rollbacks. That doubles
-/// while it keeps happening.
-const RESTS: RangeInclusive<u32> = 2..=32;
+/// So does one in which a correction has reached nearly everything, for this many rollbacks...
+const SHORT_REST: u32 = 2;
+/// ...or for this many if its records were never of use. That doubles while it keeps happening.
+const RESTS: RangeInclusive<u32> = 8..=32;
 
 #[derive(Default)]
 pub(crate) struct Reuse {
@@ -89,8 +90,8 @@ impl Reuse {
     pub fn log(&mut self, scene: &mut Scene) -> Option<&mut Log> {
         let log = self.log.as_ref()?;
         if log.is_hopeless {
-            let doubled = if log.has_paid { 0 } else { 2 * self.last_rest };
-            self.last_rest = doubled.clamp(*RESTS.start(), *RESTS.end());
+            let doubled = (2 * self.last_rest).clamp(*RESTS.start(), *RESTS.end());
+            self.last_rest = if log.has_paid { SHORT_REST } else { doubled };
             self.rest_left = self.last_rest;
         }
         if log.is_hopeless || log.idle_ticks == PATIENCE {
