@@ -72,8 +72,8 @@ pub(crate) struct Table<T> {
     dirty: Vec<u32>,
     sum: u128,
 
-    /// While it is watched, writes are listed.
-    is_watched: bool,
+    /// What a write must see to: `SAVED` while there is a checkpoint, and `EDITED` while it is watched.
+    notes: u8,
     edited: Vec<u32>,
 }
 
@@ -175,15 +175,22 @@ impl<T: Row> Table<T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn before_write(&mut self, slot: u32) {
+        if !self.flags[slot as usize] & (self.notes | DIRTY) != 0 {
+            self.note_write(slot);
+        }
+    }
+
+    #[inline(never)]
+    fn note_write(&mut self, slot: u32) {
         let flags = self.flags[slot as usize];
-        if flags & SAVED == 0 && self.newest.is_some() {
+        if !flags & self.notes & SAVED != 0 {
             self.journal.push_back(Undo { slot, live: flags & LIVE != 0 });
             self.old_rows.push_back(self.rows[slot as usize].clone());
             self.flags[slot as usize] |= SAVED;
         }
-        if self.is_watched && flags & EDITED == 0 {
+        if !flags & self.notes & EDITED != 0 {
             self.flags[slot as usize] |= EDITED;
             self.edited.push(slot);
         }
@@ -199,7 +206,7 @@ impl<T: Row> Table<T> {
     }
 
     pub fn watch(&mut self, is_watched: bool) {
-        self.is_watched = is_watched;
+        self.notes = if is_watched { self.notes | EDITED } else { self.notes & !EDITED };
     }
 
     /// A row's hash as of the last sum.
@@ -277,12 +284,13 @@ pub(super) trait Journal {
 impl<T: Row> Journal for Table<T> {
     fn mark(&mut self) -> u64 {
         self.close_period();
+        self.notes |= SAVED;
         *self.newest.insert(self.forgotten + self.journal.len() as u64)
     }
 
     fn rewind(&mut self, mark: u64) {
         self.close_period();
-        self.newest = Some(mark);
+        (self.newest, self.notes) = (Some(mark), self.notes | SAVED);
         let keep = (mark - self.forgotten) as usize;
         for place in keep..self.journal.len() {
             let Undo { slot, live } = self.journal[place];
@@ -308,7 +316,7 @@ impl<T: Row> Journal for Table<T> {
         self.close_period();
         self.journal.clear();
         self.old_rows.clear();
-        self.newest = None;
+        (self.newest, self.notes) = (None, self.notes & !SAVED);
     }
 
     fn forget_all(&mut self) {
