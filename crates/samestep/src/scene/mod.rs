@@ -16,8 +16,8 @@ pub(crate) use bodies::{Bodies, BodyCache, RUN};
 pub(crate) use body_set::{BodySet, Node};
 pub(crate) use interval::Interval;
 pub(crate) use joints::{
-    Block, Incidence, JointPlan, Link, LinkPattern, Measure, Mechanism, Mode, Pattern, RowKind,
-    RowPlan,
+    Block, Incidence, JointPlan, Link, LinkPattern, Measure, Mechanism, Mode, Panel, Pattern,
+    RowKind, RowPlan,
 };
 pub(crate) use motion_bounds::ROUNDING;
 pub(crate) use predict::unlocked;

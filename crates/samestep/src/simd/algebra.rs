@@ -3,7 +3,8 @@
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, SQRT_2};
 use std::ops::{Add, Mul, Neg, Sub};
 
-use super::Float;
+use super::{Float, Float4};
+use crate::math::Vec3;
 
 #[derive(Clone, Copy)]
 pub(crate) struct V3<F> {
@@ -48,10 +49,46 @@ impl<F: Float> V3<F> {
         Self::new(self.x * other.x, self.y * other.y, self.z * other.z)
     }
 
+    #[inline(always)]
+    pub fn abs(self) -> Self {
+        Self::new(self.x.abs(), self.y.abs(), self.z.abs())
+    }
+
+    #[inline(always)]
+    pub fn min(self, other: Self) -> Self {
+        Self::new(self.x.min(other.x), self.y.min(other.y), self.z.min(other.z))
+    }
+
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        Self::new(self.x.max(other.x), self.y.max(other.y), self.z.max(other.z))
+    }
+
+    #[inline(always)]
+    pub fn max_element(self) -> F {
+        self.x.max(self.y.max(self.z))
+    }
+
+    /// Its dot product with each of three others.
+    #[inline(always)]
+    pub fn along(self, [a, b, c]: [Self; 3]) -> Self {
+        Self::new(a.dot(self), b.dot(self), c.dot(self))
+    }
+
+    #[inline(always)]
+    pub fn yzx(self) -> Self {
+        Self::new(self.y, self.z, self.x)
+    }
+
+    #[inline(always)]
+    pub fn zxy(self) -> Self {
+        Self::new(self.z, self.x, self.y)
+    }
+
     /// (yz, zx, xy).
     #[inline(always)]
     pub fn mixed_products(self) -> Self {
-        Self::new(self.y * self.z, self.z * self.x, self.x * self.y)
+        self.yzx().scale(self.zxy())
     }
 
     /// This where `mask` holds, else `other`.
@@ -72,6 +109,13 @@ impl<F: Float> V3<F> {
         let across =
             Self::new(self.y, -self.x, zero).or_else(along_x, Self::new(zero, self.z, -self.y));
         across * across.length().reciprocal()
+    }
+}
+
+impl<F: Float4> V3<F> {
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Vec3 {
+        Vec3::new(self.x.lane(lane), self.y.lane(lane), self.z.lane(lane))
     }
 }
 
@@ -186,6 +230,12 @@ pub(crate) struct S3<F> {
 }
 
 impl<F: Float> S3<F> {
+    #[inline(always)]
+    pub fn columns(self) -> [V3<F>; 3] {
+        let (d, m) = (self.diagonal, self.mixed);
+        [V3::new(d.x, m.z, m.y), V3::new(m.z, d.y, m.x), V3::new(m.y, m.x, d.z)]
+    }
+
     /// The tensor with the given values along three axes.
     #[inline(always)]
     pub fn from_principal(values: V3<F>, [x, y, z]: [V3<F>; 3]) -> Self {
@@ -202,12 +252,8 @@ impl<F: Float> Mul<V3<F>> for S3<F> {
     type Output = V3<F>;
     #[inline(always)]
     fn mul(self, v: V3<F>) -> V3<F> {
-        let (d, m) = (self.diagonal, self.mixed);
-        V3::new(
-            d.x * v.x + m.z * v.y + m.y * v.z,
-            m.z * v.x + d.y * v.y + m.x * v.z,
-            m.y * v.x + m.x * v.y + d.z * v.z,
-        )
+        let [x, y, z] = self.columns();
+        x * v.x + y * v.y + z * v.z
     }
 }
 

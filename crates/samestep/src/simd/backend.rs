@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8, mask32x4, mask32x8};
 
-use super::{Float, Lanes, Mask, Quad, Wide};
+use super::{Float, Float4, Lanes, Mask, Quad, Wide, baseline};
 use crate::math;
 
 impl Mask for bool {
@@ -70,12 +70,44 @@ macro_rules! vector_float {
             fn or_else(self, mask: $mask<S>, other: Self) -> Self {
                 mask.select(self, other)
             }
+            // The instructions of x86 pick just as these two must, among zeros and NaNs too.
+            #[cfg(target_feature = "sse2")]
+            #[inline(always)]
+            fn min(self, other: Self) -> Self {
+                SimdBase::min(self, other)
+            }
+            #[cfg(target_feature = "sse2")]
+            #[inline(always)]
+            fn max(self, other: Self) -> Self {
+                SimdBase::max(self, other)
+            }
         }
     };
 }
 
 vector_float!(f32x4, mask32x4);
 vector_float!(f32x8, mask32x8);
+
+impl<S: Simd> Float4 for f32x4<S> {
+    #[inline(always)]
+    fn each(self, values: Quad) -> Self {
+        Self::load_array(self.simd, values)
+    }
+    #[inline(always)]
+    fn transposed(self, [a, b, c, d]: [Quad; 4]) -> [Self; 4] {
+        transpose([self.each(a), self.each(b), self.each(c), self.each(d)])
+    }
+    #[inline(always)]
+    fn lane(&self, lane: usize) -> f32 {
+        self.as_slice()[lane % 4]
+    }
+}
+
+/// Four zeros, on the instructions that every CPU of the target has.
+#[inline(always)]
+pub(crate) fn zeros() -> impl Float4 {
+    f32x4::splat(baseline(), 0.0)
+}
 
 /// [`math::min`] in each lane, in one instruction. The compiler finds that one only in a selection for
 /// WebAssembly, and only in scalar code elsewhere.
@@ -197,4 +229,21 @@ impl<S: Simd> Lanes for Four<S> {
 fn transpose<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> [f32x4<S>; 4] {
     let (ac, bd) = ((a.zip_low(c), a.zip_high(c)), (b.zip_low(d), b.zip_high(d)));
     [ac.0.zip_low(bd.0), ac.0.zip_high(bd.0), ac.1.zip_low(bd.1), ac.1.zip_high(bd.1)]
+}
+
+#[test]
+fn every_width_picks_alike_among_zeros_and_nans() {
+    use super::{BUNDLE, Isa, each_part};
+    let values = [0.0, -0.0, f32::NAN, 1.0];
+    for isa in [1, 4, 8].map(|lanes| Isa::with_lanes(lanes).unwrap()) {
+        for (a, b) in values.into_iter().flat_map(|a| values.map(|b| (a, b))) {
+            let [mut low, mut high] = [Wide::default(); 2];
+            each_part!(isa, BUNDLE, |l| {
+                l.store(&mut low, Float::min(l.splat(a), l.splat(b)));
+                l.store(&mut high, Float::max(l.splat(a), l.splat(b)));
+            });
+            assert_eq!(low.0.map(f32::to_bits), [math::min(a, b).to_bits(); _]);
+            assert_eq!(high.0.map(f32::to_bits), [math::max(a, b).to_bits(); _]);
+        }
+    }
 }

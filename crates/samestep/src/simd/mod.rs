@@ -18,7 +18,7 @@ use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 pub(crate) use algebra::{Q, S3, V3, atan2};
 #[cfg(target_arch = "x86_64")]
 pub(crate) use avx2::Eight;
-pub(crate) use backend::{Four, One, greatest, least};
+pub(crate) use backend::{Four, One, greatest, least, zeros};
 pub(crate) use isa::{HAS_SCALAR_KERNELS, Isa, apart, baseline, each_part, wide};
 
 use crate::math::Vec3;
@@ -96,6 +96,12 @@ pub(crate) trait Float:
         self.constant(0.0).lt(self)
     }
 
+    /// The same vector in each lane.
+    #[inline(always)]
+    fn constant3(self, v: Vec3) -> V3<Self> {
+        V3::new(self.constant(v.x), self.constant(v.y), self.constant(v.z))
+    }
+
     /// This where `mask` holds, else zero.
     #[inline(always)]
     fn only(self, mask: Self::Mask) -> Self {
@@ -125,6 +131,25 @@ pub(crate) trait Float:
     fn reciprocal(self) -> Self {
         (self.constant(1.0) / self).only(self.constant(1e-30).lt(self))
     }
+}
+
+/// Always four lanes, for geometry that comes in fours. See [`zeros`].
+pub(crate) trait Float4: Float {
+    /// A number for each lane.
+    fn each(self, values: Quad) -> Self;
+    /// Turns a quad for each lane into four registers.
+    fn transposed(self, rows: [Quad; 4]) -> [Self; 4];
+    fn lane(&self, lane: usize) -> f32;
+}
+
+/// The lanes that have a bit, from the lowest.
+#[inline(always)]
+pub(crate) fn lanes_in(mut bits: u8) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then_some(bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lane
+    })
 }
 
 /// A window onto some lanes of a bundle, and the proof that the CPU can work on them.

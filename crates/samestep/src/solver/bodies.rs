@@ -14,6 +14,10 @@ use crate::state::Mass;
 /// The most that a substep can turn a body, in radians: just under a revolution.
 const MAX_TURN: f32 = 6.27;
 
+/// The body's move has turned its inertia. The relax pass catches up with that, so only a greater
+/// [`Velocity::changed`] concerns the passes before the next move.
+pub(super) const TURNED: f32 = 0.5;
+
 /// The one row that every constraint reads and writes.
 ///
 /// It never holds a negative zero: none goes in, and sums cannot make one. So adding a zero impulse
@@ -22,7 +26,7 @@ const MAX_TURN: f32 = 6.27;
 #[repr(C, align(32))]
 pub(crate) struct Velocity {
     pub linear: Vec3,
-    /// 1 if the inertia or an impact has changed what constraints keep about this body, else 0.
+    /// Why what constraints keep about this body is out of date: 1 after an impact, [`TURNED`], or else 0.
     pub changed: f32,
     pub angular: Vec3,
     pub unused: f32,

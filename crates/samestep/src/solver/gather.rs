@@ -6,8 +6,10 @@
 
 use std::ops::Range;
 
-use super::bodies::{BodyBundle, BodySpan, DeltaPose, Inertial, SolverBodies, Velocity, Waypoint};
-use crate::simd::{BUNDLE, Float, Lanes, Quad, S3, V3, Wide3, quad};
+use super::bodies::{
+    BodyBundle, BodySpan, DeltaPose, Inertial, SolverBodies, TURNED, Velocity, Waypoint,
+};
+use crate::simd::{BUNDLE, Float, Lanes, Mask, Quad, S3, V3, Wide3, quad};
 use crate::threads::{Shared, TaskContext};
 
 /// Bundles of bodies in one piece of a stage.
@@ -83,6 +85,12 @@ impl<F: Float> Velocities<F> {
         let Self { linear: v, angular: w, changed } = self;
         let values = [[v.x, v.y, v.z, changed], [w.x, w.y, w.z, changed]];
         l.scatter_pairs(values, |lane, quads| row(lane, bytemuck::must_cast(quads)));
+    }
+
+    /// Whether an impact has moved any of them since the last relax pass.
+    #[inline(always)]
+    pub fn are_struck(&self) -> bool {
+        self.changed.constant(TURNED).lt(self.changed).any()
     }
 
     /// Applies an impulse and an angular impulse about the centre of mass.

@@ -1,6 +1,6 @@
 //! The kernels that advance bodies, a bundle at a time.
 
-use super::bodies::{BodyBundle, Velocity};
+use super::bodies::{BodyBundle, TURNED, Velocity};
 use super::gather::Velocities;
 use super::softness::Timing;
 use crate::simd::{BUNDLE, Float, Lanes, Mask, Q, S3, V3, quad, unquad};
@@ -107,7 +107,7 @@ pub(super) fn positions<L: Lanes>(l: L, bundle: &mut BodyBundle, timing: &Timing
         rotation = (Q::from_rotation_vector(turn) * before).normalized();
     }
     let rotation = rotation.or_else(turning, before);
-    store(l, velocities, flush(linear), flush(angular), l.splat(1.0).only(refresh));
+    store(l, velocities, flush(linear), flush(angular), l.splat(TURNED).only(refresh));
 
     let (shift, distance) = l.gather3(|i| quad(deltas[i].shift, deltas[i].distance));
     let (turned, total_angle) = l.gather3(|i| quad(deltas[i].turn, deltas[i].angle));

@@ -8,7 +8,7 @@ mod pattern;
 mod plan;
 
 pub(crate) use mechanism::{Block, Mechanism};
-pub(crate) use pattern::{Incidence, LinkPattern, Pattern};
+pub(crate) use pattern::{Incidence, LinkPattern, Panel, Pattern};
 pub(crate) use plan::{JointPlan, Measure, Mode, RowKind, RowPlan};
 
 use std::collections::BTreeSet;

@@ -10,6 +10,9 @@
 //! *copies*, which share its mass and its links, and are welded to each other in a chain. That changes
 //! no answer.
 //!
+//! The commonest rows by far are the three of a pivot, which act on the same bodies and so meet the same
+//! rows. They make one [`Panel`] (a supernode), which the kernels take as vectors and 3 × 3 matrices.
+//!
 //! Every index that the arithmetic will need is worked out here, once, so the kernels only run down
 //! lists. Blocks with the same [`Layout`] run down the same lists, one in each SIMD lane.
 
@@ -103,19 +106,47 @@ pub(crate) struct LinkPattern {
 
 pub(crate) struct RowPattern {
     pub kind: RowKind,
-    /// Its part of the Jacobian: one term for each body that it acts on.
+    /// Its panel's part of the Jacobian: one term for each body that it acts on.
     pub terms: Range<usize>,
-    /// Its column of the lower triangle. The diagonal comes first, then the link's later rows.
-    pub column: Range<usize>,
+    panel: usize,
 }
 
-/// A row that acts on a body.
+/// Rows that are eliminated together: the three of a pivot, or any other one.
+pub(crate) struct Panel {
+    /// The first.
+    pub row: usize,
+    pub is_pivot: bool,
+    /// The later rows that it meets are these of [`Pattern::below`].
+    pub below: Range<usize>,
+    /// Its columns of the lower triangle. The part on the diagonal comes first, which for a pivot is laid out
+    /// as a [`Symmetric`](crate::math::Symmetric). Then each row below has one entry for each column.
+    pub entries: Range<usize>,
+}
+
+impl Panel {
+    fn width(&self) -> usize {
+        if self.is_pivot { 3 } else { 1 }
+    }
+
+    /// The entry in one of its columns, for a `place` among its own rows and then those below.
+    #[inline]
+    fn entry(&self, place: usize, column: usize) -> usize {
+        self.entries.start
+            + match place {
+                _ if !self.is_pivot || place == column => place,
+                ..3 => 6 - place - column,
+                _ => 3 * (place - 1) + column,
+            }
+    }
+}
+
+/// A panel that acts on a body.
 #[derive(Clone, Copy)]
 pub(crate) struct Incidence {
+    /// Its first.
     pub row: u32,
     pub term: u32,
-    /// Its axis, if it is one of a pivot's three rows. Those follow each other.
-    pub pivot: Option<u8>,
+    pub is_pivot: bool,
 }
 
 #[derive(Default)]
@@ -133,8 +164,9 @@ pub(crate) struct Pattern {
     /// The first of each weld's six rows.
     pub welds: Vec<usize>,
     pub ends: Vec<u32>,
-    /// These two are in the order of elimination. Welds are not among the links.
+    /// These three are in the order of elimination. Welds are not among the links.
     pub links: Vec<LinkPattern>,
+    pub panels: Vec<Panel>,
     pub rows: Vec<RowPattern>,
     /// The rows that are not locks.
     pub bounded: Vec<usize>,
@@ -142,13 +174,13 @@ pub(crate) struct Pattern {
     pub cords: Vec<usize>,
     /// The body of each term.
     pub term_bodies: Vec<u32>,
-    /// For each dynamic body, the rows that act on it, in order.
+    /// For each dynamic body, the panels that act on it, in order.
     pub incidence: Vec<Vec<Incidence>>,
-    /// The row of each entry of the lower triangle.
-    pub entry_rows: Vec<u32>,
-    /// The entry that each product of two of a body's terms adds to.
+    /// See [`Panel::below`].
+    pub below: Vec<u32>,
+    /// The first entry that each product of two of a body's terms adds to.
     pub sums: Vec<u32>,
-    /// The entry that each product of two of a column's entries is taken from.
+    /// The entry that each product of two rows below a panel is taken from, counted from the panel's end.
     pub updates: Vec<u32>,
 }
 
@@ -191,6 +223,18 @@ impl Pattern {
         Some(pattern)
     }
 
+    /// How many entries the lower triangle has.
+    pub fn entries(&self) -> usize {
+        self.panels.last().map_or(0, |panel| panel.entries.end)
+    }
+
+    /// The entry where a row meets itself, or an earlier row of its own link.
+    #[inline]
+    pub fn entry_in_link(&self, row: usize, column: usize) -> usize {
+        let panel = &self.panels[self.rows[column].panel];
+        panel.entry(row - panel.row, column - panel.row)
+    }
+
     fn list_rows(&mut self, layout: &Layout, order: &[(usize, Vec<usize>)]) {
         let closers = self.loop_closers(layout);
         self.has_loops = closers.contains(&true);
@@ -198,35 +242,35 @@ impl Pattern {
         for &(index, _) in order {
             let (first, ends) = (self.rows.len(), layout.ends_of(index));
             for &kind in layout.rows_of(index) {
-                let (row, first_term) = (self.rows.len(), self.term_bodies.len());
-                // Two coupled joints may share a body.
-                for &body in &self.ends[ends.clone()] {
-                    if !self.term_bodies[first_term..].contains(&body) {
-                        let pivot =
-                            if let Measure::Pivot(axis) = kind.measure { Some(axis) } else { None };
-                        let term = Incidence {
-                            row: row as u32,
-                            term: self.term_bodies.len() as u32,
-                            pivot,
-                        };
-                        self.incidence
-                            .get_mut(body as usize)
-                            .into_iter()
-                            .for_each(|it| it.push(term));
-                        self.term_bodies.push(body);
-                    }
-                }
+                let row = self.rows.len();
+                let terms = match kind.measure {
+                    Measure::Pivot(1..) => self.rows[row - 1].terms.clone(),
+                    measure => self.add_panel(matches!(measure, Measure::Pivot(_)), ends.clone()),
+                };
                 self.bounded.extend((kind.mode != Mode::Lock).then_some(row));
                 self.cords.extend(kind.measure.is_length().then_some(row));
-                self.rows.push(RowPattern {
-                    kind,
-                    terms: first_term..self.term_bodies.len(),
-                    column: 0..0,
-                });
+                self.rows.push(RowPattern { kind, terms, panel: self.panels.len() - 1 });
             }
             let rows = first..self.rows.len();
             self.links.push(LinkPattern { index, ends, rows, closes_loop: closers[index] });
         }
+    }
+
+    /// Begins a panel at the next row, and returns its terms.
+    fn add_panel(&mut self, is_pivot: bool, ends: Range<usize>) -> Range<usize> {
+        let (row, first) = (self.rows.len(), self.term_bodies.len());
+        // Two coupled joints may share a body.
+        for &body in &self.ends[ends] {
+            if !self.term_bodies[first..].contains(&body) {
+                if let Some(terms) = self.incidence.get_mut(body as usize) {
+                    let (row, term) = (row as u32, self.term_bodies.len() as u32);
+                    terms.push(Incidence { row, term, is_pivot });
+                }
+                self.term_bodies.push(body);
+            }
+        }
+        self.panels.push(Panel { row, is_pivot, below: 0..0, entries: 0..0 });
+        first..self.term_bodies.len()
     }
 
     /// By link, whether it closes a loop. All passive ends count as one body.
@@ -252,33 +296,39 @@ impl Pattern {
     fn list_entries(&mut self, order: &[(usize, Vec<usize>)]) {
         let mut rows_of = vec![0..0; order.len()];
         self.links.iter().for_each(|link| rows_of[link.index] = link.rows.clone());
+        let (mut panels, mut entries) = (self.panels.iter_mut().peekable(), 0);
         for (link, (_, neighbours)) in self.links.iter().zip(order) {
             let later = neighbours.iter().flat_map(|&other| rows_of[other].clone());
             let mut later: Vec<u32> = later.map(|row| row as u32).collect();
             later.sort_unstable();
-            for row in link.rows.clone() {
-                let first = self.entry_rows.len();
-                self.entry_rows.extend(row as u32..link.rows.end as u32);
-                self.entry_rows.extend(&later);
-                self.rows[row].column = first..self.entry_rows.len();
+            while let Some(panel) = panels.next_if(|panel| panel.row < link.rows.end) {
+                let (first, width) = (self.below.len(), panel.width());
+                self.below.extend((panel.row + width) as u32..link.rows.end as u32);
+                self.below.extend(&later);
+                panel.below = first..self.below.len();
+                let count = width * (width + 1) / 2 + width * panel.below.len();
+                panel.entries = entries..entries + count;
+                entries += count;
             }
         }
     }
 
     fn list_products(&mut self) {
         let entry = |row: u32, column: u32| {
-            let entries = self.rows[column as usize].column.clone();
-            (entries.start + self.entry_rows[entries].partition_point(|&other| other < row)) as u32
+            let panel = &self.panels[self.rows[column as usize].panel];
+            let passed = self.below[panel.below.clone()].partition_point(|&other| other < row);
+            let place = (row as usize - panel.row).min(panel.width() + passed);
+            panel.entry(place, column as usize - panel.row) as u32
         };
         for terms in &self.incidence {
             for (index, column) in terms.iter().enumerate() {
                 self.sums.extend(terms[index..].iter().map(|it| entry(it.row, column.row)));
             }
         }
-        for row in &self.rows {
-            let below = &self.entry_rows[row.column.clone()][1..];
+        for panel in &self.panels {
+            let (below, end) = (&self.below[panel.below.clone()], panel.entries.end as u32);
             for (index, &column) in below.iter().enumerate() {
-                self.updates.extend(below[index..].iter().map(|&row| entry(row, column)));
+                self.updates.extend(below[index..].iter().map(|&row| entry(row, column) - end));
             }
         }
     }

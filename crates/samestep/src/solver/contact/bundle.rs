@@ -123,7 +123,7 @@ impl ContactBundle {
             // One mass for all axes: the largest that cannot overshoot about any (Gershgorin's bound).
             let (d, m) =
                 (a.angular.diagonal + b.angular.diagonal, a.angular.mixed + b.angular.mixed);
-            let m = V3::new(m.x.abs(), m.y.abs(), m.z.abs());
+            let m = m.abs();
             let most = (d.x + m.y + m.z).max(d.y + m.z + m.x).max(d.z + m.x + m.y);
             l.store(&mut self.rolling.mass, most.reciprocal());
         }

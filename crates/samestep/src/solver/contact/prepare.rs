@@ -201,8 +201,7 @@ pub(super) fn prepare<L: Lanes>(
     }
 
     if bundle.eventful {
-        let Vec3 { x, y, z } = source.gravity;
-        let weight = normal.dot(V3::new(l.splat(x), l.splat(y), l.splat(z))).abs();
+        let weight = normal.dot(zero.constant3(source.gravity)).abs();
         let speed = (weight * BOUNCE_TIME + BOUNCE_SPEED)
             .or_else(restitution.positive(), l.splat(THUD_SPEED));
         l.store(

@@ -28,7 +28,7 @@ pub(super) fn warm_start<L: Lanes>(
     struck: bool,
 ) {
     let [mut a, mut b] = gather(l, bundle, rows);
-    if struck && (a.changed + b.changed).positive().any() {
+    if struck && (a.are_struck() | b.are_struck()) {
         bundle.update_gaps(l, rows);
         bundle.update_effective_masses(l, rows);
     }
@@ -149,7 +149,7 @@ pub(in crate::solver) fn find_impacts<L: Lanes>(
     mut found: impl FnMut(usize, f32),
 ) {
     let [a, b] = gather(l, bundle, rows);
-    if struck && (a.changed + b.changed).positive().any() {
+    if struck && (a.are_struck() | b.are_struck()) {
         bundle.update_gaps(l, rows);
     }
     let closing = l.load3(&bundle.normal).dot(a.linear - b.linear);

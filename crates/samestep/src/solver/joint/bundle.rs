@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 use std::sync::Arc;
 
 use super::passivity::Loan;
-use super::system::{Spatial, System};
+use super::system::{Spatial, System, run_mut};
 use super::tolerance::{joint_size, spring_strictness, strictness};
 use crate::broad_phase::NONE;
 use crate::math::{ExactPoint, Vec3, max, min};
@@ -193,31 +193,47 @@ impl BlockBundle {
         }
     }
 
-    /// The results of one lane.
-    pub(super) fn links(&self, context: &Context, lane: usize) -> impl Iterator<Item = SolvedLink> {
+    /// Adds the results of one lane to a list, each with the shard's row for one of the block's dynamic
+    /// bodies. It must follow [`BlockData::finish`].
+    pub(super) fn collect(
+        &self,
+        context: &Context,
+        lane: usize,
+        list: &mut Vec<(u32, SolvedLink)>,
+    ) {
         let (block, data) = (self.blocks[lane].get(context.scene), &self.data);
-        let (factor, rate) =
-            (context.timing.factor, context.scene.state.settings().tick_rate as f32);
-        block.pattern.links.iter().map(move |link| {
-            let mut impulses = [0.0; JOINT_ROWS];
-            for (impulse, solved) in impulses.iter_mut().zip(&data.impulses[link.rows.clone()]) {
-                *impulse = (solved.0[lane] * factor).sanitized();
-            }
+        let (first, body) = (list.len(), data.ends[0].index[lane]);
+        list.extend(block.pattern.links.iter().map(|link| {
             let [force, torque] = &data.frames[link.ends.start / 2].totals;
-            let average = |total: &Wide3| (take(total, lane) * rate).map(Float::sanitized);
-            let slip = data.rows[link.rows.start].value.0[lane].sanitized();
-            SolvedLink {
-                link: block.links[link.index],
-                impulses,
-                force: average(force),
-                torque: average(torque),
-                slip,
+            let (force, torque) = (take(force, lane), take(torque, lane));
+            let link = block.links[link.index];
+            (body, SolvedLink { link, impulses: [0.0; _], force, torque, slip: 0.0 })
+        }));
+        for ((_, solved), link) in list[first..].iter_mut().zip(&block.pattern.links) {
+            for (impulse, all) in solved.impulses.iter_mut().zip(&data.impulses[link.rows.clone()])
+            {
+                *impulse = all.0[lane];
             }
-        })
+            if solved.link.leader.is_some() {
+                solved.slip = data.rows[link.rows.start].value.0[lane].sanitized();
+            }
+        }
     }
 }
 
 impl BlockData {
+    /// Brings the impulses to the usual length of a substep, and turns the totals into mean forces.
+    pub fn finish(&mut self, context: &Context) {
+        let scale = |all: &mut [Wide], factor: f32| {
+            for wide in all {
+                wide.0.iter_mut().for_each(|it| *it = (*it * factor).sanitized());
+            }
+        };
+        let rate = context.scene.state.settings().tick_rate as f32;
+        scale(&mut self.impulses, context.timing.factor);
+        self.frames.iter_mut().for_each(|frames| scale(frames.totals.as_flattened_mut(), rate));
+    }
+
     #[inline(always)]
     fn load_link(&mut self, context: &Context, block: &Block, pattern: &LinkPattern, lane: usize) {
         let (scene, link) = (context.scene, block.links[pattern.index]);
@@ -242,16 +258,19 @@ impl BlockData {
             self.impulses[first].0[lane] = state.coupling_impulse * per_substep;
             return;
         }
-        let plans = &scene.joint_plan(link.joint).rows;
-        for ((index, &impulse), place) in pattern.rows.clone().zip(&state.impulses).zip(0..) {
-            let row = &mut self.rows[index];
-            if let Measure::Pivot(_) = block.pattern.rows[index].kind.measure {
-                // These are the commonest by far, and all alike, so their plans are not even read.
+        let mut rows = pattern.rows.clone();
+        if let Measure::Pivot(_) = block.pattern.rows[first].kind.measure {
+            // These are the commonest by far, and all alike, so their plans are not even read.
+            let [x, y, z, ..] = state.impulses;
+            put(run_mut(&mut self.impulses, first), lane, Vec3::new(x, y, z) * per_substep);
+            for row in run_mut::<_, 3>(&mut self.rows, first) {
                 row.strictness.0[lane] = strictness[0];
-                self.impulses[index].0[lane] = impulse * per_substep;
-                continue;
             }
-            let plan = &plans[place];
+            rows.start += 3;
+        }
+        for index in rows {
+            let (row, impulse) = (&mut self.rows[index], state.impulses[index - first]);
+            let plan = &scene.joint_plan(link.joint).rows[index - first];
             let mut strictness = strictness[usize::from(plan.kind.measure.is_angular())];
             if plan.stiffness > 0.0 && !plan.per_mass {
                 strictness = spring_strictness(context, link.joint, plan, size, strictness);

@@ -284,7 +284,7 @@ impl BlockData {
                 let [a, b] = &self.frames[link.ends.start / 2].anchors;
                 let arms = l.load3(a).length() + l.load3(b).length();
                 let short = arms * l.load(&self.rows[index].range[1]).reciprocal();
-                let own = l.load(&self.system.matrix[pattern.rows[index].column.start]);
+                let own = l.load(&self.system.matrix[pattern.entry_in_link(index, index)]);
                 let give = own * (l.splat(1.0) - short).max(l.splat(0.0)) * ROPE;
                 l.store(&mut self.system.compliance[index], least + give);
             } else if mode == Mode::Spring {
@@ -292,7 +292,7 @@ impl BlockData {
                     self.eliminate_locks(l, pattern, link.rows.start..index, link.rows.end);
                 }
                 let inverse_mass =
-                    l.load(&self.system.factors[pattern.rows[index].column.start]).max(least);
+                    l.load(&self.system.factors[pattern.entry_in_link(index, index)]).max(least);
                 let stiffest =
                     pattern.partial.then_some(l.load(&self.firmness) * partial_stiffness(timing.h));
                 let compliance = self.rows[index].wind(l, inverse_mass, timing.h, stiffest);
@@ -311,12 +311,10 @@ impl BlockData {
         locks: std::ops::Range<usize>,
         end: usize,
     ) {
-        let entry = |row: usize, column: usize| pattern.rows[column].column.start + row - column;
+        let entry = |row: usize, column: usize| pattern.entry_in_link(row, column);
         let (factors, matrix) = (&mut self.system.factors, &self.system.matrix);
-        for column in locks.start..end {
-            for at in entry(column, column)..entry(end, column) {
-                l.store(&mut factors[at], l.load(&matrix[at]));
-            }
+        for at in entry(locks.start, locks.start)..=entry(end - 1, end - 1) {
+            l.store(&mut factors[at], l.load(&matrix[at]));
         }
         for lock in locks {
             let pivot = l.load(&factors[entry(lock, lock)]).max(l.splat(0.0));

@@ -10,7 +10,8 @@
 //! | `scene/joints/` | Finds the mechanisms, and works out the pattern of each block once |
 //! | `bundle.rs` | Holds eight blocks of one pattern, one in each lane |
 //! | `measure.rs`, `linearize.rs` | Work out the rows anew in each substep |
-//! | `system.rs`, `solve.rs` | Factor them, and find the limits and drives that act |
+//! | `system.rs`, `assemble.rs`, `factors.rs` | Make them a matrix, and factor it |
+//! | `solve.rs` | Finds the limits and drives that act |
 //! | `tolerance.rs` | Says how far a row may stray |
 //! | `passivity.rs` | Keeps the closing of their errors from adding energy |
 //! | `response.rs` | Gives an impact the whole block's mass |
@@ -22,7 +23,9 @@
 //! after each substep against where it should have got to, and an island whose joints stray gets
 //! more substeps (see `refinement.rs`).
 
+mod assemble;
 mod bundle;
+mod factors;
 mod linearize;
 mod measure;
 mod passivity;
@@ -161,14 +164,14 @@ impl Joints {
         StruckBlock { bundle: &mut self.bundles[seat.bundle as usize], lane: seat.lane as usize }
     }
 
-    pub fn collect(&self, context: &Context, solved: &mut SolvedJoints) {
+    pub fn collect(&mut self, context: &Context, solved: &mut SolvedJoints) {
         solved.links.clear();
         solved.errors.clear();
-        for bundle in &self.bundles[..self.count()] {
+        let count = self.count();
+        for bundle in &mut self.bundles[..count] {
+            bundle.data.finish(context);
             for lane in 0..bundle.lanes {
-                solved.links.extend(
-                    bundle.links(context, lane).map(|link| (bundle.data.ends[0].index[lane], link)),
-                );
+                bundle.collect(context, lane, &mut solved.links);
                 // A row settles where what it strays in a substep is what it closes in one.
                 let closed = context.timing.h * bundle.data.rate.0[lane];
                 let error = max(bundle.data.tautness.0[lane], bundle.data.error.0[lane] / closed);

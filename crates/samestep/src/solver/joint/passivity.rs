@@ -97,12 +97,15 @@ impl BlockData {
         }
 
         // Rows that contradict each other take large impulses that move nothing, so this is not ½ zᵀ A⁻¹ z.
+        let Loan { velocities, impulses, scratch, .. } = &mut self.loan;
+        for (velocities, speeds) in [(&self.velocities, &mut self.x), (velocities, scratch)] {
+            self.system.speeds(l, EachLane, pattern, velocities, speeds);
+        }
         let mut energy = l.splat(0.0);
         for (index, layout) in pattern.rows.iter().enumerate() {
             if layout.kind.mode != Mode::Spring {
-                let whole = self.system.speed(l, EachLane, pattern, index, &self.velocities);
-                let lent = self.system.speed(l, EachLane, pattern, index, &self.loan.velocities);
-                energy = energy + l.load(&self.loan.impulses[index]) * (whole + whole - lent);
+                let (whole, lent) = (l.load(&self.x[index]), l.load(&scratch[index]));
+                energy = energy + l.load(&impulses[index]) * (whole + whole - lent);
             }
         }
         l.store(&mut self.loan.energy, energy);
@@ -129,14 +132,14 @@ impl BlockData {
     pub(super) fn recall_loan<L: Lanes>(&mut self, l: L, pattern: &Pattern) {
         let mut losses = [l.splat(0.0); 2];
         for (loss, without_loan) in losses.iter_mut().zip([false, true]) {
-            for (index, (x, layout)) in self.x.iter_mut().zip(&pattern.rows).enumerate() {
-                let speed = if layout.kind.mode == Mode::Spring {
-                    l.splat(0.0)
-                } else if without_loan {
-                    l.load(x)
-                        - self.system.speed(l, EachLane, pattern, index, &self.loan.velocities)
-                } else {
-                    self.system.speed(l, EachLane, pattern, index, &self.velocities)
+            let Loan { velocities: lent, scratch: speeds, .. } = &mut self.loan;
+            let velocities = if without_loan { lent } else { &self.velocities };
+            self.system.speeds(l, EachLane, pattern, velocities, speeds);
+            for ((x, speed), layout) in self.x.iter_mut().zip(&*speeds).zip(&pattern.rows) {
+                let speed = match layout.kind.mode {
+                    Mode::Spring => l.splat(0.0),
+                    _ if without_loan => l.load(x) - l.load(speed),
+                    _ => l.load(speed),
                 };
                 l.store(x, speed);
             }

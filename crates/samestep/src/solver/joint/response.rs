@@ -6,9 +6,9 @@
 //! to spare. A joint that the impact breaks takes no part.
 
 use super::bundle::BlockBundle;
-use super::system::{OneLane, Spatial};
+use super::system::{OneLane, Spatial, run};
 use crate::math::Vec3;
-use crate::scene::{LinkPattern, Mode};
+use crate::scene::{LinkPattern, Measure, Mode};
 use crate::simd::{BUNDLE, Lanes, Wide, each_part, put, take};
 use crate::solver::context::Context;
 
@@ -67,8 +67,9 @@ impl StruckBlock<'_> {
             for (body, [linear, angular]) in struck {
                 data.system.push(l, from, *body, [l.load3(linear), l.load3(angular)], velocities);
             }
-            for (row, x) in x.iter_mut().enumerate() {
-                l.store(x, -data.system.speed(l, from, pattern, row, velocities));
+            data.system.speeds(l, from, pattern, velocities, x);
+            for x in x.iter_mut() {
+                l.store(x, -l.load(x));
             }
             data.system.substitute(l, from, pattern, x);
             data.system.apply(l, from, pattern, x, velocities);
@@ -80,10 +81,10 @@ impl StruckBlock<'_> {
     pub fn refine(&mut self, context: &Context, velocities: &mut [Spatial], x: &mut [Wide]) {
         let (from, (pattern, data)) = (OneLane(self.lane), self.bundle.parts());
         each_part!(context.isa, BUNDLE, |l| {
-            for (row, more) in data.x[..x.len()].iter_mut().enumerate() {
-                let is_spring = pattern.rows[row].kind.mode == Mode::Spring;
-                let speed = data.system.speed(l, from, pattern, row, velocities);
-                l.store(more, if is_spring { l.splat(0.0) } else { -speed });
+            data.system.speeds(l, from, pattern, velocities, &mut data.x);
+            for (more, row) in data.x.iter_mut().zip(&pattern.rows) {
+                let is_spring = row.kind.mode == Mode::Spring;
+                l.store(more, if is_spring { l.splat(0.0) } else { -l.load(more) });
             }
             data.system.substitute(l, from, pattern, &mut data.x);
             data.system.apply(l, from, pattern, &data.x, velocities);
@@ -143,10 +144,19 @@ impl StruckBlock<'_> {
     /// The impulse on a link's second body, and the angular one about its frame.
     fn resultant(&mut self, link: &LinkPattern, impulses: &[f32]) -> [Vec3; 2] {
         let (lane, (pattern, data)) = (self.lane, self.bundle.parts());
-        let [linear, angular] = link.rows.clone().fold([Vec3::ZERO; 2], |sum, row| {
-            let on_b = &data.system.jacobian[pattern.rows[row].terms.start + 1];
-            [0, 1].map(|part| sum[part] + take(&on_b[part], lane) * impulses[row])
-        });
+        let on_b = |row: usize, part: usize| {
+            take(&data.system.jacobian[pattern.rows[row].terms.start + 1][part], lane)
+        };
+        let (mut rows, [mut linear, mut angular]) = (link.rows.clone(), [Vec3::ZERO; 2]);
+        if let Measure::Pivot(_) = pattern.rows[rows.start].kind.measure {
+            linear = Vec3::from(*run(impulses, rows.start));
+            angular = on_b(rows.start, 1).cross(linear);
+            rows.start += 3;
+        }
+        for row in rows {
+            linear += on_b(row, 0) * impulses[row];
+            angular += on_b(row, 1) * impulses[row];
+        }
         [linear, angular - take(&data.frames[link.ends.start / 2].arm, lane).cross(linear)]
     }
 

@@ -33,10 +33,10 @@ const BRISK_LOOPS: f32 = 4.0;
 impl BlockBundle {
     pub(super) fn run(&mut self, pass: Pass, context: &Context, rows: &BodyRows) {
         let (isa, lanes, timing) = (context.isa, self.lanes, &context.timing);
-        let mut changed = false;
-        each_part!(isa, lanes, |l| changed |= self.data.gather(l, rows));
+        let mut is_struck = false;
+        each_part!(isa, lanes, |l| is_struck |= self.data.gather(l, rows));
         match pass {
-            Pass::WarmStart { struck: true } if changed => {
+            Pass::WarmStart { struck: true } if is_struck => {
                 self.linearize(context, rows, Moment::Struck)
             }
             Pass::Relax => self.linearize(context, rows, Moment::Moved),
@@ -76,10 +76,10 @@ impl BlockBundle {
 }
 
 impl BlockData {
-    /// Tells whether any body has changed.
+    /// Tells whether any body has been struck.
     #[inline(always)]
     fn gather<L: Lanes>(&mut self, l: L, rows: &BodyRows) -> bool {
-        let mut any = l.splat(0.0);
+        let mut any = false;
         for ((ends, [v, w]), changed) in
             self.ends.iter().zip(&mut self.velocities).zip(&mut self.changed)
         {
@@ -87,9 +87,9 @@ impl BlockData {
             l.store3(v, body.linear);
             l.store3(w, body.angular);
             l.store(changed, body.changed);
-            any = any + body.changed;
+            any |= body.are_struck();
         }
-        any.positive().any()
+        any
     }
 
     #[inline(always)]
@@ -206,11 +206,17 @@ impl BlockData {
     /// rows are active: those that bear a load, and those that are about to.
     #[inline(always)]
     fn set_residuals<L: Lanes>(&mut self, l: L, pattern: &Pattern, bias: bool, first: bool) {
+        self.system.speeds(l, EachLane, pattern, &self.velocities, &mut self.x);
+        let count = pattern.rows.len();
+        let (x, rows, impulses) =
+            (&mut self.x[..count], &mut self.rows[..count], &self.impulses[..count]);
+        let (compliance, active) =
+            (&self.system.compliance[..count], &mut self.system.active[..count]);
         for (index, layout) in pattern.rows.iter().enumerate() {
-            let mut speed = self.system.speed(l, EachLane, pattern, index, &self.velocities);
-            let (row, impulse) = (&mut self.rows[index], l.load(&self.impulses[index]));
+            let (row, impulse) = (&mut rows[index], l.load(&impulses[index]));
+            let mut speed = l.load(&x[index]);
             if bias || layout.kind.mode == Mode::Spring {
-                speed = speed + l.load(&self.system.compliance[index]) * impulse;
+                speed = speed + l.load(&compliance[index]) * impulse;
             }
             let mut aim = l.load(&row.speeds[0]);
             if layout.kind.mode != Mode::Lock {
@@ -218,11 +224,11 @@ impl BlockData {
                 if first {
                     let side = wanted_side(speed, speeds, impulse, l.load(&row.most), l.splat(0.0));
                     l.store(&mut row.side, side);
-                    l.store(&mut self.system.active[index], side.abs());
+                    l.store(&mut active[index], side.abs());
                 }
                 aim = speeds[0].or_else(l.load(&row.side).positive(), speeds[1]);
             }
-            l.store(&mut self.x[index], aim - speed);
+            l.store(&mut x[index], aim - speed);
         }
     }
 
