@@ -1,6 +1,6 @@
 //! What the broad phase's tree and a mesh's have in common: four children, whose boxes are tested at once.
 
-use fearless_simd::{f32x4, prelude::*};
+use fearless_simd::{f32x4, i32x4, prelude::*};
 
 use super::{Aabb, Vec3, max, min};
 use crate::simd::{baseline, greatest, least};
@@ -132,6 +132,13 @@ pub(crate) fn overlapping([low, high]: &Boxes, region: &Aabb) -> u32 {
     (meet(0) & meet(1) & meet(2)).to_bitmask() as u32
 }
 
+/// The highest bit of each lane.
+#[inline(always)]
+pub(crate) fn top_bits(words: &[u32; LANES]) -> u32 {
+    let words: [i32; LANES] = bytemuck::must_cast(*words);
+    i32x4::simd_from(baseline(), words).simd_lt(0).to_bitmask() as u32
+}
+
 /// A box that moves along a line, prepared for the slab test.
 pub(crate) struct SweptBox {
     leading_corner: Points,
@@ -194,7 +201,7 @@ pub(crate) fn for_each_overlap(
     while done < queued && queued.max(found) + LANES <= BATCH {
         let Branch { corners, children, .. } = &nodes[queue[done % BATCH] as usize];
         let met = overlapping(corners, region);
-        let not_nodes = (0..LANES).fold(0, |bits, lane| bits | (children[lane] >> 31) << lane);
+        let not_nodes = top_bits(children);
         done += 1;
         queued += pick(children, met & !not_nodes, &mut queue[queued..queued + LANES]);
         found += pick(children, met & not_nodes, &mut leaves[found..found + LANES]);

@@ -7,6 +7,7 @@ use crate::geometry::Segment;
 use crate::geometry::manifold::Manifold;
 use crate::math::{Pose, Vec3, both, max, min};
 use crate::scene::{BodyCache, Scene};
+use crate::simd::lanes_in;
 use crate::state::{ContactPoint, ContactRow, PairKey};
 
 /// The cosine of the widest angle at which a new manifold takes over an old one's impulses.
@@ -120,6 +121,9 @@ impl<'a> Builder<'a> {
     }
 
     pub fn finish(self) {
+        if self.rows.len() == self.first {
+            return;
+        }
         let old_rows = || {
             self.scene
                 .broad_phase
@@ -182,7 +186,7 @@ fn inherit(row: &mut ContactRow, old: &ContactRow, shift: Vec3, near: f32) {
         row.rolling_impulse = old.rolling_impulse;
     }
     let (mut unmatched, mut unused) = ((1_u8 << row.count) - 1, (1_u8 << old.count) - 1);
-    let members = |set: u8| (0..4).filter(move |index| set & 1 << index != 0);
+    let members = |set: u8| lanes_in(set).map(|index| index % 4);
     for new in members(unmatched) {
         if let Some(same) = members(unused).find(|&index| old.features[index] == row.features[new])
         {

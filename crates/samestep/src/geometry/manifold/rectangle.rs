@@ -2,7 +2,7 @@
 
 use super::feature::largest_axis;
 use super::id::FeatureId;
-use crate::math::Vec3;
+use crate::math::{Vec3, max};
 
 /// Whether each corner in turn is at the positive end of x, and of y.
 pub(super) const CORNERS: [(bool, bool); 4] =
@@ -81,6 +81,13 @@ impl Rectangle {
     #[inline]
     pub fn covers(&self, point: Vec3, slop: f32) -> bool {
         (point.x.abs() - self.half.x <= slop) & (point.y.abs() - self.half.y <= slop)
+    }
+
+    /// Whether a segment lies so far beyond one side that it has no crossing, and no end is covered.
+    #[inline]
+    pub fn misses(&self, from: Vec3, to: Vec3, slop: f32) -> bool {
+        let beyond = from.min(to).max(-from.max(to)) - self.half;
+        max(beyond.x, beyond.y) > 2.0 * slop
     }
 
     /// Where a segment enters and leaves. An end within `slop` of a side is on it.

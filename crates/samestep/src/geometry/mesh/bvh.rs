@@ -17,14 +17,12 @@
 //!
 //! Source: Wald, "On fast construction of SAH-based bounding volume hierarchies", 2007.
 
-use fearless_simd::{f32x4, prelude::*};
-
 use super::bounds_of;
+use super::packet::{NO_TRIANGLE, Packet};
 use crate::math::branch::{
-    Boxes, Branch, Child, LANES, Points, SweptBox, for_each_along, for_each_overlap, overlapping,
+    Branch, Child, LANES, SweptBox, for_each_along, for_each_overlap, overlapping,
 };
 use crate::math::{Aabb, Vec3, min};
-use crate::simd::{baseline, greatest, least};
 
 /// Bins along the axis of a split. More cost build time, and barely improve the tree.
 const BINS: usize = 16;
@@ -38,52 +36,12 @@ pub(super) type Visit<'a, T> = &'a mut dyn FnMut(u32, [Vec3; 3]) -> T;
 pub(super) struct Bvh {
     /// The root comes first.
     nodes: Vec<Branch>,
-    leaves: Vec<Leaf>,
+    leaves: Vec<Packet>,
 }
-
-#[repr(C, align(16))]
-struct Leaf {
-    corners: [Points; 3],
-    /// Lanes that are left over have `NO_TRIANGLE`.
-    indices: [u32; LANES],
-}
-
-const NO_TRIANGLE: u32 = u32::MAX;
 
 struct Item {
     bounds: Aabb,
     index: u32,
-}
-
-impl Leaf {
-    fn new(items: &[Item], triangle: &dyn Fn(u32) -> [Vec3; 3]) -> Self {
-        let mut leaf = Self { corners: Default::default(), indices: [NO_TRIANGLE; LANES] };
-        for (lane, item) in items.iter().enumerate() {
-            leaf.indices[lane] = item.index;
-            for ([x, y, z], corner) in leaf.corners.iter_mut().zip(triangle(item.index)) {
-                [x[lane], y[lane], z[lane]] = corner.to_array();
-            }
-        }
-        leaf
-    }
-
-    #[inline(always)]
-    fn boxes(&self) -> Boxes {
-        let (simd, [mut low, mut high]) = (baseline(), Boxes::default());
-        for axis in 0..3 {
-            let corner = |index: usize| f32x4::simd_from(simd, self.corners[index][axis]);
-            low[axis] = least(least(corner(0), corner(1)), corner(2)).into();
-            high[axis] = greatest(greatest(corner(0), corner(1)), corner(2)).into();
-        }
-        [low, high]
-    }
-
-    #[inline(always)]
-    fn visit<T>(&self, lane: usize, visit: Visit<T>) -> Option<T> {
-        let ([a, b, c], index) = (&self.corners, self.indices[lane]);
-        let corner = |[x, y, z]: &Points| Vec3::new(x[lane], y[lane], z[lane]);
-        (index != NO_TRIANGLE).then(|| visit(index, [corner(a), corner(b), corner(c)]))
-    }
 }
 
 impl Bvh {
@@ -109,7 +67,9 @@ impl Bvh {
         let [[a, b], [c, d]] = split(items, depth).map(|half| split(half, depth));
         for (lane, part) in [a, b, c, d].into_iter().enumerate().filter(|it| !it.1.is_empty()) {
             let (child, bounds) = if part.len() <= LANES {
-                self.leaves.push(Leaf::new(part, triangle));
+                let mut leaf = Packet::EMPTY;
+                (0..).zip(&*part).for_each(|(at, it)| leaf.set(at, it.index, triangle(it.index)));
+                self.leaves.push(leaf);
                 let bounds = part.iter().fold(Aabb::EMPTY, |all, item| all.union(item.bounds));
                 (Child::Leaf(self.leaves.len() as u32 - 1), bounds)
             } else {
@@ -121,14 +81,13 @@ impl Bvh {
         self.nodes[index].total_bounds()
     }
 
-    /// Visits exactly the triangles whose boxes meet `region`.
-    pub fn overlapping(&self, region: &Aabb, visit: Visit<()>) {
+    /// Visits the leaves in which a triangle's box meets `region`, with a bit for each that does.
+    pub fn overlapping(&self, region: &Aabb, visit: &mut dyn FnMut(&Packet, u8)) {
         for_each_overlap(&self.nodes, 0, region, &mut |leaf| {
             let leaf = &self.leaves[leaf as usize];
-            let mut met = overlapping(&leaf.boxes(), region);
-            while met != 0 {
-                leaf.visit(met.trailing_zeros() as usize % LANES, visit);
-                met &= met - 1;
+            let met = overlapping(&leaf.boxes(), region) as u8 & leaf.used();
+            if met != 0 {
+                visit(leaf, met);
             }
         });
     }
@@ -139,8 +98,8 @@ impl Bvh {
             let leaf = &self.leaves[leaf as usize];
             let distances = path.enters(&leaf.boxes(), limit);
             for (lane, distance) in distances.into_iter().enumerate() {
-                if distance <= limit {
-                    limit = leaf.visit(lane, visit).map_or(limit, |new| min(new, limit));
+                if distance <= limit && leaf.indices[lane] != NO_TRIANGLE {
+                    limit = min(visit(leaf.indices[lane], leaf.triangle(lane)), limit);
                 }
             }
             limit

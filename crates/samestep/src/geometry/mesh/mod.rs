@@ -9,6 +9,7 @@ mod bvh;
 mod facing;
 mod field;
 mod list;
+mod packet;
 mod pyramid;
 mod weld;
 
@@ -19,8 +20,11 @@ use self::bvh::Visit;
 pub(crate) use self::facing::Facing;
 pub(super) use self::field::HeightField;
 pub(super) use self::list::{TriangleList, check_triangles};
-use crate::math::branch::SweptBox;
+use self::packet::NO_TRIANGLE;
+pub(crate) use self::packet::Packet;
+use crate::math::branch::{LANES, SweptBox};
 use crate::math::{Aabb, Vec3, min};
+use crate::simd::lanes_in;
 
 /// A path is widened by this fraction of its coordinates, to cover rounding in the slab test.
 const PATH_ROUNDING: f32 = 1e-6;
@@ -85,6 +89,18 @@ impl Mesh {
         }
     }
 
+    /// Those of a packet's triangles. An empty lane gets any.
+    #[inline(always)]
+    pub fn facings(&self, packet: &Packet) -> [Facing; LANES] {
+        let [a, b, c, d] = packet.indices;
+        let facing = |index: u32| match &self.storage {
+            Storage::List(list) => *list.facings.get(index as usize).unwrap_or(&Facing::ANY),
+            Storage::Field(_) if index == NO_TRIANGLE => Facing::ANY,
+            Storage::Field(field) => field.facing(index),
+        };
+        [facing(a), facing(b), facing(c), facing(d)]
+    }
+
     /// How the surface bends at an edge, seen from the triangle's counter-clockwise side.
     #[inline]
     pub fn edge_kind(&self, triangle: u32, edge: usize) -> EdgeKind {
@@ -119,9 +135,34 @@ impl Mesh {
     /// Visits every triangle whose box meets `region`, in an order that the mesh alone fixes.
     #[inline]
     pub fn for_each_triangle(&self, region: &Aabb, mut visit: impl FnMut(u32, [Vec3; 3])) {
+        self.visit_triangles(region, &mut visit);
+    }
+
+    fn visit_triangles(&self, region: &Aabb, visit: Visit<()>) {
         match &self.storage {
-            Storage::List(list) => list.bvh.overlapping(region, &mut visit),
-            Storage::Field(field) => field.overlapping(region, &mut visit),
+            Storage::List(list) => list.bvh.overlapping(region, &mut |packet, met| {
+                lanes_in(met).for_each(|lane| visit(packet.indices[lane], packet.triangle(lane)));
+            }),
+            Storage::Field(field) => field.overlapping(region, visit),
+        }
+    }
+
+    /// The same in packets, each with a bit for the lanes that count.
+    pub fn for_each_packet(&self, region: &Aabb, visit: &mut dyn FnMut(&Packet, u8)) {
+        if let Storage::List(list) = &self.storage {
+            return list.bvh.overlapping(region, visit);
+        }
+        let (mut packet, mut count) = (Packet::EMPTY, 0);
+        self.visit_triangles(region, &mut |index, corners| {
+            packet.set(count, index, corners);
+            count += 1;
+            if count == LANES {
+                visit(&packet, packet.used());
+                (packet.indices, count) = (Packet::EMPTY.indices, 0);
+            }
+        });
+        if count > 0 {
+            visit(&packet, packet.used());
         }
     }
 

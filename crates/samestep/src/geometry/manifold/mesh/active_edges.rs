@@ -27,9 +27,11 @@
 
 use super::MeshPair;
 use super::facet::Facet;
+use super::facets::Facets;
 use crate::geometry::EdgeKind;
 use crate::geometry::manifold::feature::furthest;
 use crate::math::Vec3;
+use crate::simd::{Float4, Mask, V3, lanes_in};
 
 /// A slope that counts as level: 0.06°, or 1 mm over a metre. It is the bend up to which a mesh
 /// classifies an edge as flat, and the usual allowance of the tests here.
@@ -43,6 +45,29 @@ const PLANAR_SINE: f32 = 1e-5;
 /// the tip of a fan of thousands.
 const MAX_FAN: usize = 32;
 
+/// The edges of one lane, given the lanes for each edge.
+#[inline(always)]
+pub(super) fn edges_in([a, b, c]: [u8; 3], lane: usize) -> impl Iterator<Item = usize> {
+    lanes_in(a >> lane & 1 | (b >> lane & 1) << 1 | (c >> lane & 1) << 2)
+}
+
+impl<F: Float4> Facets<'_, F> {
+    /// For each edge, the lanes in which a gentle triangle is the one of its two to test it for a ridge: the one
+    /// that the shape's centre is over.
+    #[inline(always)]
+    pub fn own_edges(&self) -> [u8; 3] {
+        let (center, [a, b, c]) = (self.spread.constant3(self.pair.center), self.corners);
+        let wedge = self.spread * (self.normal.dot(center) - self.offset) + self.pair.slop.0;
+        let allowed = self.lengths_squared() * (wedge * wedge);
+        let bent = wedge.constant(PLANAR_SINE).lt(self.spread).bits();
+        let owns = |edge: usize, corner: V3<F>, allowed: F| {
+            let excess = self.outward[edge].dot(center - corner);
+            bent & !(excess.positive() & allowed.lt(excess * excess)).bits()
+        };
+        [owns(0, a, allowed.x), owns(1, b, allowed.y), owns(2, c, allowed.z)]
+    }
+}
+
 impl Facet<'_> {
     /// False if a unit normal leans too far for any edge or corner to be active for it.
     #[inline]
@@ -51,18 +76,11 @@ impl Facet<'_> {
         !self.is_gentle() || 1.0 - cosine * cosine <= sine * sine
     }
 
-    /// Whether an edge of a gentle triangle is a ridge, and this triangle the one of its two to
-    /// test it: the one that the shape's centre is over.
+    /// Whether an edge is not a valley, as seen from the shape.
     #[inline]
-    pub fn owns_ridge(&self, edge: usize) -> bool {
+    pub fn may_be_ridge(&self, edge: usize) -> bool {
         let valley = if self.is_front { EdgeKind::Concave } else { EdgeKind::Convex };
-        if self.spread <= PLANAR_SINE || self.pair.mesh.edge_kind(self.index, edge) == valley {
-            return false;
-        }
-        let (center, outward) = (self.pair.center, self.outward(edge));
-        let excess = outward.dot(center - self.corners[edge]);
-        let wedge = self.spread * (self.normal.dot(center) - self.offset) + self.pair.slop.0;
-        excess <= 0.0 || excess * excess <= wedge * wedge * outward.length_squared()
+        self.pair.mesh.edge_kind(self.index, edge) != valley
     }
 
     /// Whether no neighbour rises along a unit `normal`, by more than `slope`, from the edge or

@@ -3,32 +3,50 @@
 //! There only three things can touch: a corner of the box on a face, a side of its lowest face on
 //! a ridge, and that face on a peak. Flat and concave edges need no test at all.
 
-use super::active_edges::{LEVEL_SINE, rises};
+use super::active_edges::{LEVEL_SINE, edges_in, rises};
 use super::cluster::{Role, TriangleContacts};
 use super::facet::{Facet, GENTLE_SINE};
+use super::facets::Facets;
 use super::solid::{self, LOW_HEIGHT, SHALLOW_SLOPS};
 use crate::geometry::manifold::ManifoldPoint;
 use crate::geometry::manifold::convex::Scratch;
 use crate::geometry::manifold::id::{FeatureId, salted};
 use crate::geometry::manifold::rectangle::{CORNERS, Rectangle};
 use crate::math::{Vec3, max, min};
+use crate::simd::{Float4, Mask, lanes_in};
 
 /// A box higher over the ground than `LOW_HEIGHT` plus this share of its least half extent takes
 /// the general test: from there, more than its lowest face may be what meets the ground.
 const LOW_SHARE: f32 = 0.5;
 
-/// Returns whether the box came near without this triangle being able to tell the normal.
-pub(super) fn collide(
+/// Returns whether the box came near without some triangle being able to tell the normal.
+#[inline(always)]
+pub(super) fn collide<F: Float4>(
+    facets: &Facets<F>,
+    half: Vec3,
+    scratch: &mut Scratch,
+    contacts: &mut TriangleContacts,
+) -> bool {
+    let ([a, b, c], corner) = (facets.corners, facets.margin.constant3(half));
+    let gap = (a.min(b).min(c) - corner).max(-corner - a.max(b).max(c)).max_element();
+    let (own_edges, mut needs_exact) = (facets.own_edges(), false);
+    for lane in lanes_in(facets.lanes & !facets.margin.lt(gap).bits()) {
+        let edges = edges_in(own_edges, lane);
+        needs_exact |= collide_one(&facets.get(lane), edges, half, scratch, contacts);
+    }
+    needs_exact
+}
+
+/// The same for one triangle, which has some `own_edges` to test.
+#[inline(always)]
+fn collide_one(
     facet: &Facet,
+    own_edges: impl Iterator<Item = usize>,
     half: Vec3,
     scratch: &mut Scratch,
     contacts: &mut TriangleContacts,
 ) -> bool {
     let (margin, slop) = (facet.margin, facet.pair.slop);
-    let [a, b, c] = facet.corners;
-    if (a.min(b).min(c) - half).max(-half - a.max(b).max(c)).max_element() > margin {
-        return false;
-    }
     if !facet.is_gentle() || facet.gap > LOW_HEIGHT + LOW_SHARE * half.min_element() {
         return solid::collide_face_first(facet, scratch, contacts);
     }
@@ -38,9 +56,7 @@ pub(super) fn collide(
     ground.add_corners(contacts);
     // A ridge can only come nearer than the corners do under a side that is nearly level.
     if min(ground.up.x.abs(), ground.up.y.abs()) <= facet.spread + GENTLE_SINE {
-        for edge in (0..3).filter(|&edge| facet.owns_ridge(edge)) {
-            ground.add_ridge(edge, contacts);
-        }
+        own_edges.for_each(|edge| ground.add_ridge(edge, contacts));
     }
     if ground.least < -SHALLOW_SLOPS * slop.0 {
         contacts.truncate(start);
@@ -75,7 +91,7 @@ impl Ground<'_> {
             excess[at] = separations[at] - margin;
         }
         for edge in 0..3 {
-            let outward = facet.outward(edge);
+            let outward = facet.outward[edge];
             let (seen, length_squared) = (face.vector_in(outward), outward.length_squared());
             let offset = seen.z * face.half.z - outward.dot(facet.corners[edge]);
             for at in 0..4 {
@@ -109,6 +125,9 @@ impl Ground<'_> {
         let ends = [edge, (edge + 1) % 3];
         let from = self.face.point_in(facet.corners[ends[0]]);
         let to = self.face.point_in(facet.corners[ends[1]]);
+        if self.face.misses(from, to, slop.0) || !facet.may_be_ridge(edge) {
+            return;
+        }
         for crossing in self.face.crossings(from, to, slop.0).into_iter().flatten() {
             let point = from.lerp(to, crossing.t);
             if self.is_far(point) {
@@ -121,7 +140,7 @@ impl Ground<'_> {
                 let turned = self.face.vector_out(normal);
                 (normal.dot(out) <= LEVEL_SINE
                     && facet.may_be_active(turned)
-                    && !rises(-facet.outward(edge), turned, LEVEL_SINE)
+                    && !rises(-facet.outward[edge], turned, LEVEL_SINE)
                     && facet.is_edge_active(edge, turned, LEVEL_SINE))
                 .then_some(normal)
             });

@@ -1,8 +1,7 @@
 //! One triangle near the convex shape, in that shape's frame.
 
 use super::MeshPair;
-use crate::geometry::Facing;
-use crate::math::{Mat3, Vec3, clamp};
+use crate::math::{Mat3, Vec3};
 
 /// A surface that bends by less than this slope, about 6°, can be met along its faces' normals.
 pub(super) const GENTLE_SINE: f32 = 0.1;
@@ -12,12 +11,13 @@ pub(super) struct Facet<'a> {
     pub pair: &'a MeshPair<'a>,
     pub index: u32,
     pub corners: [Vec3; 3],
+    /// Each points away from the triangle across an edge, and is as long as that.
+    pub outward: [Vec3; 3],
     /// The unit normal on the convex shape's side.
     pub normal: Vec3,
     /// The plane is where `normal.dot(point)` equals this.
     pub offset: f32,
-    /// The unit normal from which the corners run counter-clockwise.
-    pub front: Vec3,
+    /// The corners run counter-clockwise as seen from that side.
     pub is_front: bool,
     /// The sine of the most that the triangles around it tilt from it.
     pub spread: f32,
@@ -27,31 +27,7 @@ pub(super) struct Facet<'a> {
     pub margin: f32,
 }
 
-impl<'a> Facet<'a> {
-    /// Returns `None` if the triangle's plane is further from the shape than the margin.
-    #[inline(always)]
-    pub fn near(pair: &'a MeshPair<'a>, index: u32, [a, b, c]: [Vec3; 3]) -> Option<Self> {
-        // The plane is found before turning, which would round a large triangle's corners.
-        let Facing { normal: front, spread } = pair.mesh.facing(index);
-        let offset = front.dot(a - pair.origin);
-        let rise = front.dot(pair.margin.travel);
-        let front = pair.vector_in(front);
-        let is_front = front.dot(pair.center) >= offset;
-        let (normal, offset) = if is_front { (front, offset) } else { (-front, -offset) };
-        let gap = -pair.extent(-normal) - offset;
-        // Travel closes on a plane in the normal cone by at most spread |travel| - normal · travel.
-        let approach = spread * pair.travel_length - if is_front { rise } else { -rise };
-        let margin = pair.margin.gap + clamp(approach, 0.0, pair.travel_length);
-        let margin =
-            if spread <= GENTLE_SINE { margin } else { pair.margin.gap + pair.travel_length };
-        if gap > margin {
-            return None;
-        }
-        let corner = |corner: Vec3| pair.vector_in(corner - pair.origin);
-        let corners = [corner(a), corner(b), corner(c)];
-        Some(Self { pair, index, corners, normal, offset, front, is_front, spread, gap, margin })
-    }
-
+impl Facet<'_> {
     /// Whether every triangle around it is nearly in its plane.
     #[inline]
     pub fn is_gentle(&self) -> bool {
@@ -68,12 +44,6 @@ impl<'a> Facet<'a> {
     #[inline]
     pub fn edge(&self, edge: usize) -> (Vec3, Vec3) {
         (self.corners[edge], self.corners[(edge + 1) % 3] - self.corners[edge])
-    }
-
-    /// Points away from the triangle across an edge, and is as long as the edge.
-    #[inline]
-    pub fn outward(&self, edge: usize) -> Vec3 {
-        self.edge(edge).1.cross(self.front)
     }
 
     /// The largest dot product of any corner with a direction.

@@ -1,7 +1,7 @@
 //! A convex shape against a triangle mesh.
 //!
-//! 1. The mesh's BVH gives the triangles near the shape. `facet` brings each into the shape's
-//!    frame, and drops it if its plane is too far away.
+//! 1. The mesh's BVH gives the triangles near the shape, four at a time. `facets` brings them into
+//!    the shape's frame, and drops those whose planes are too far away.
 //! 2. `round`, `cuboid` or `solid` makes the triangle's contacts. An edge or a corner gives its own
 //!    normal only where it is active (`active_edges`), so that nothing trips on an internal edge.
 //! 3. `cluster` merges the contacts of all triangles into a few manifolds.
@@ -14,14 +14,18 @@ mod active_edges;
 mod cluster;
 mod cuboid;
 mod facet;
+mod facets;
 mod round;
 mod solid;
 
 pub(super) use self::cluster::TriangleContacts;
 use self::facet::Facet;
+use self::facets::Facets;
+use super::convex::Scratch;
 use super::{Collector, Margin, Slop};
-use crate::geometry::{Convex, Core, Mesh, Shape};
+use crate::geometry::{Convex, Core, Mesh, Packet, Shape};
 use crate::math::{Mat3, Pose, Quat, Vec3};
+use crate::simd::{lanes_in, zeros};
 
 /// The mesh, seen from the frame of the convex shape.
 struct MeshPair<'a> {
@@ -45,6 +49,37 @@ impl MeshPair<'_> {
     #[inline(always)]
     fn vector_in(&self, vector: Vec3) -> Vec3 {
         if self.is_turned { self.axes.transposed_mul(vector) } else { vector }
+    }
+
+    /// Visits those of some `lanes` of a packet whose planes are within the margin.
+    #[inline(never)]
+    fn for_each_facet(&self, packet: &Packet, lanes: u8, visit: &mut dyn FnMut(&Facet)) {
+        if let Some(facets) = Facets::near(zeros(), self, packet, lanes) {
+            lanes_in(facets.lanes).for_each(|lane| visit(&facets.get(lane)));
+        }
+    }
+
+    /// Runs the fast tests on some `lanes` of a packet. Returns whether the shape came near without
+    /// a triangle being able to tell the normal.
+    #[inline(always)]
+    fn collide(
+        &self,
+        packet: &Packet,
+        lanes: u8,
+        scratch: &mut Scratch,
+        contacts: &mut TriangleContacts,
+    ) -> bool {
+        let Some(facets) = &Facets::near(zeros(), self, packet, lanes) else { return false };
+        let mut needs_exact = false;
+        match self.convex.core {
+            Core::Point(_) => round::sphere(facets, contacts),
+            Core::Segment(ends) => round::capsule(facets, ends, scratch, contacts),
+            Core::Cuboid(half) => needs_exact = cuboid::collide(facets, half, scratch, contacts),
+            _ => lanes_in(facets.lanes).for_each(|lane| {
+                needs_exact |= solid::collide_face_first(&facets.get(lane), scratch, contacts);
+            }),
+        }
+        needs_exact
     }
 
     /// The convex shape's extent, with the commonest kinds inlined.
@@ -104,21 +139,14 @@ pub(super) fn collide(
 
     contacts.clear();
     let mut needs_exact = false;
-    mesh.for_each_triangle(&region, |index, corners| {
-        let Some(facet) = Facet::near(&pair, index, corners) else { return };
-        match convex.core {
-            Core::Point(_) => round::sphere(&facet, contacts),
-            Core::Segment(ends) => round::capsule(&facet, ends, scratch, contacts),
-            Core::Cuboid(half) => needs_exact |= cuboid::collide(&facet, half, scratch, contacts),
-            _ => needs_exact |= solid::collide_face_first(&facet, scratch, contacts),
-        }
+    mesh.for_each_packet(&region, &mut |packet, lanes| {
+        needs_exact |= pair.collide(packet, lanes, scratch, contacts);
     });
     if needs_exact && !contacts.has_primary() {
         contacts.clear();
-        mesh.for_each_triangle(&region, |index, corners| {
-            if let Some(facet) = Facet::near(&pair, index, corners) {
-                solid::collide_exact(&facet, scratch, contacts);
-            }
+        let exact = &mut |facet: &Facet| solid::collide_exact(facet, scratch, contacts);
+        mesh.for_each_packet(&region, &mut |packet, lanes| {
+            pair.for_each_facet(packet, lanes, exact)
         });
     }
 

@@ -1,15 +1,17 @@
 //! Spheres and capsules against a triangle.
 
-use super::active_edges::{LEVEL_SINE, rises};
+use super::active_edges::{LEVEL_SINE, edges_in, rises};
 use super::cluster::{Role, SAME_NORMAL_COSINE, TriangleContacts};
 use super::facet::Facet;
+use super::facets::Facets;
 use super::solid;
-use crate::geometry::EdgeKind;
 use crate::geometry::manifold::clip::PARALLEL_SINE;
 use crate::geometry::manifold::convex::Scratch;
 use crate::geometry::manifold::id::salted;
 use crate::geometry::manifold::round::ball_point;
-use crate::math::{Mat3, Vec3, clamp, max};
+use crate::geometry::{EdgeKind, Packet};
+use crate::math::{Vec3, clamp};
+use crate::simd::{Float4, Mask, V3, lanes_in};
 
 /// The cosines, from 45° to 3°, of a valley whose far side a rolling ball should see coming. A
 /// gentler one shares its manifold, and a steeper one is met face on.
@@ -21,66 +23,82 @@ const ALONG_SINE_SQUARED: f32 = 1e-8;
 
 /// A sphere at the origin.
 #[inline(always)]
-pub(super) fn sphere(facet: &Facet, contacts: &mut TriangleContacts) {
-    ball(facet, &EdgePlanes::new(facet), Vec3::ZERO, 0, contacts);
+pub(super) fn sphere<F: Float4>(facets: &Facets<F>, contacts: &mut TriangleContacts) {
+    let ball = EdgePlanes::new(facets).ball(Vec3::ZERO);
+    lanes_in(facets.lanes & ball.near)
+        .for_each(|lane| ball.add(&facets.get(lane), lane, 0, contacts));
 }
 
-/// The upright planes through a triangle's edges, one in each component.
-struct EdgePlanes {
-    /// Each column is as long as its edge.
-    outward: Mat3,
-    offsets: Vec3,
-    lengths_squared: Vec3,
+/// The upright planes through each triangle's edges, one in each component.
+struct EdgePlanes<'a, F> {
+    facets: &'a Facets<'a, F>,
+    offsets: V3<F>,
+    lengths_squared: V3<F>,
 }
 
-impl EdgePlanes {
+/// A sphere, or one end of a capsule, over four triangles.
+struct Ball<F> {
+    center: Vec3,
+    height: F,
+    /// See [`EdgePlanes::excess`].
+    excess: V3<F>,
+    /// A bit for each triangle that it may touch.
+    near: u8,
+}
+
+impl<'a, F: Float4> EdgePlanes<'a, F> {
     #[inline(always)]
-    fn new(facet: &Facet) -> Self {
-        let [a, b, c] = facet.corners;
-        let [u, v, w] = [facet.outward(0), facet.outward(1), facet.outward(2)];
-        Self {
-            outward: Mat3([u, v, w]),
-            offsets: Vec3::new(u.dot(a), v.dot(b), w.dot(c)),
-            lengths_squared: Vec3::new(u.dot(u), v.dot(v), w.dot(w)),
-        }
+    fn new(facets: &'a Facets<'a, F>) -> Self {
+        let ([a, b, c], [u, v, w]) = (facets.corners, facets.outward);
+        let offsets = V3::new(u.dot(a), v.dot(b), w.dot(c));
+        Self { facets, offsets, lengths_squared: facets.lengths_squared() }
     }
 
     /// How far a point is beyond each edge, times that edge's length.
     #[inline(always)]
-    fn excess(&self, point: Vec3) -> Vec3 {
-        self.outward.transposed_mul(point) - self.offsets
+    fn excess(&self, point: V3<F>) -> V3<F> {
+        point.along(self.facets.outward) - self.offsets
     }
 
-    /// Whether a point at some height is so far beyond an edge that a neighbour must be nearer.
+    /// The lanes in which a point at some height is so far beyond an edge that a neighbour must be nearer.
     #[inline(always)]
-    fn is_too_far(&self, facet: &Facet, excess: Vec3, height: f32) -> bool {
-        let aside = WEDGE_FACTOR * (facet.spread + LEVEL_SINE) * height;
-        facet.is_gentle()
-            && (excess.scale(excess.abs()) - self.lengths_squared * (aside * aside)).max_element()
-                > 0.0
+    fn too_far(&self, excess: V3<F>, height: F) -> u8 {
+        let aside = (self.facets.spread + LEVEL_SINE) * WEDGE_FACTOR * height;
+        let beyond = excess.scale(excess.abs()) - self.lengths_squared * (aside * aside);
+        self.facets.are_gentle() & beyond.max_element().positive().bits()
+    }
+
+    #[inline(always)]
+    fn ball(&self, center: Vec3) -> Ball<F> {
+        let &Facets { normal, offset, margin, pair, .. } = self.facets;
+        let point = offset.constant3(center);
+        let (height, excess) = (normal.dot(point) - offset, self.excess(point));
+        let is_high = margin.lt(height - height.constant(pair.convex.radius));
+        Ball { center, height, excess, near: !(is_high.bits() | self.too_far(excess, height)) }
+    }
+
+    /// The lanes in which an axis goes through the triangle, given how far it rises from its `start`.
+    #[inline(always)]
+    fn pierced(&self, start: &Ball<F>, axis: V3<F>, rise: F) -> u8 {
+        let (low, from) = (start.height, rise.constant3(start.center));
+        let crossed = self.facets.lanes & !(low * (low + rise)).positive().bits();
+        if crossed == 0 {
+            return 0;
+        }
+        let through = (from - axis * (low / rise)).or_else(rise.abs().positive(), from);
+        crossed & !self.excess(through).max_element().positive().bits()
     }
 }
 
-/// A sphere, or one end of a capsule.
-#[inline(always)]
-fn ball(
-    facet: &Facet,
-    planes: &EdgePlanes,
-    center: Vec3,
-    id: u32,
-    contacts: &mut TriangleContacts,
-) {
-    let distance = facet.normal.dot(center) - facet.offset;
-    let excess = planes.excess(center);
-    if distance - facet.pair.convex.radius <= facet.margin
-        && !planes.is_too_far(facet, excess, distance)
-    {
-        ball_near(
-            facet,
-            CorePoint { center, normal: facet.normal, distance, id },
-            excess,
-            contacts,
-        );
+impl<F: Float4> Ball<F> {
+    /// Adds its contact with the triangle in a lane, if it has one.
+    #[inline(always)]
+    fn add(&self, facet: &Facet, lane: usize, id: u32, contacts: &mut TriangleContacts) {
+        if self.near >> lane & 1 != 0 {
+            let (center, distance) = (self.center, self.height.lane(lane));
+            let on_face = CorePoint { center, normal: facet.normal, distance, id };
+            ball_near(facet, on_face, self.excess.lane(lane), contacts);
+        }
     }
 }
 
@@ -128,58 +146,78 @@ fn ball_near(facet: &Facet, on_face: CorePoint, excess: Vec3, contacts: &mut Tri
 
 /// Whether a ball is over the neighbour across an edge, and the two make a valley.
 fn rolls_towards(facet: &Facet, edge: usize, center: Vec3, height: f32) -> bool {
-    let mesh = facet.pair.mesh;
-    mesh.edge_kind(facet.index, edge) != EdgeKind::Flat
-        && mesh
-            .neighbour(facet.index, edge)
-            .and_then(|index| Facet::near(facet.pair, index, mesh.triangle(index)))
-            .is_some_and(|other| {
-                VALLEY_COSINES.contains(&other.normal.dot(facet.normal))
-                    && other.normal.dot(facet.outward(edge)) < 0.0
-                    && other.normal.dot(center) - other.offset <= height
-                    && (0..3)
-                        .all(|edge| other.outward(edge).dot(center - other.corners[edge]) <= 0.0)
-            })
+    let (mesh, mut packet, mut rolls) = (facet.pair.mesh, Packet::EMPTY, false);
+    if mesh.edge_kind(facet.index, edge) != EdgeKind::Flat
+        && let Some(index) = mesh.neighbour(facet.index, edge)
+        // Most neighbours bend too little, which their normals alone can tell.
+        && mesh.facing(index).normal.dot(facet.normal).abs() < VALLEY_COSINES.end
+    {
+        packet.set(0, index, mesh.triangle(index));
+        facet.pair.for_each_facet(&packet, 1, &mut |other| {
+            rolls = VALLEY_COSINES.contains(&other.normal.dot(facet.normal))
+                && other.normal.dot(facet.outward[edge]) < 0.0
+                && other.normal.dot(center) - other.offset <= height
+                && (0..3).all(|edge| other.outward[edge].dot(center - other.corners[edge]) <= 0.0);
+        });
+    }
+    rolls
 }
 
 /// A capsule touches with an end, or with its side on an edge or a corner.
-pub(super) fn capsule(
-    facet: &Facet,
+#[inline(always)]
+pub(super) fn capsule<F: Float4>(
+    facets: &Facets<F>,
     [start, end]: [Vec3; 2],
     scratch: &mut Scratch,
     contacts: &mut TriangleContacts,
 ) {
-    let axis = end - start;
-    let planes = EdgePlanes::new(facet);
-    let (low, rise) = (facet.normal.dot(start) - facet.offset, facet.normal.dot(axis));
-    if low * (low + rise) <= 0.0 {
-        let through = if rise == 0.0 { start } else { start - axis * (low / rise) };
-        if planes.excess(through).max_element() <= 0.0 {
-            return solid::collide_exact(facet, scratch, contacts);
+    let (planes, axis) = (EdgePlanes::new(facets), end - start);
+    let (from, to, along) = (planes.ball(start), planes.ball(end), facets.offset.constant3(axis));
+    let (low, rise) = (from.height, facets.normal.dot(along));
+    let pierced = planes.pierced(&from, along, rise);
+    let too_far = planes.too_far(from.excess.min(to.excess), low.abs().max((low + rise).abs()));
+    let crossed = crossed_edges(facets, from.excess.max(to.excess), rise, axis);
+    let near = from.near | to.near | crossed[0] | crossed[1] | crossed[2];
+    for lane in lanes_in(pierced | facets.lanes & near & !too_far) {
+        let facet = &facets.get(lane);
+        if pierced >> lane & 1 != 0 {
+            solid::collide_exact(facet, scratch, contacts);
+            continue;
         }
+        from.add(facet, lane, 1, contacts);
+        to.add(facet, lane, 2, contacts);
+        side(facet, edges_in(crossed, lane), start, axis, contacts);
     }
-    let (from, to) = (planes.excess(start), planes.excess(end));
-    if planes.is_too_far(facet, from.min(to), max(low.abs(), (low + rise).abs())) {
-        return;
-    }
-    ball(facet, &planes, start, 1, contacts);
-    ball(facet, &planes, end, 2, contacts);
+}
 
-    let level = facet.spread + LEVEL_SINE;
-    if facet.is_gentle() && rise * rise > level * level * axis.length_squared() {
-        return;
+/// For each edge, the lanes in which a capsule's side may lie on it, given the most that an end is beyond.
+#[inline(always)]
+fn crossed_edges<F: Float4>(facets: &Facets<F>, excess: V3<F>, rise: F, axis: Vec3) -> [u8; 3] {
+    let (level, rough) = (facets.spread + LEVEL_SINE, !facets.are_gentle());
+    let lying = rough | !(level * level * axis.length_squared()).lt(rise * rise).bits();
+    if facets.lanes & lying == 0 {
+        return [0; 3];
     }
-    let mut is_crossed = [false; 3];
-    for (edge, is_crossed) in is_crossed.iter_mut().enumerate() {
-        *is_crossed =
-            max(from[edge], to[edge]) > 0.0 && (!facet.is_gentle() || facet.owns_ridge(edge));
-    }
-    for edge in 0..3 {
-        if is_crossed[edge] || is_crossed[(edge + 2) % 3] {
-            side_on_corner(facet, edge, start, axis, contacts);
-        }
-        if is_crossed[edge] {
-            side_on_edge(facet, edge, start, axis, contacts);
+    let crossed = |excess: F, own: u8| lying & excess.positive().bits() & (rough | own);
+    let [a, b, c] = facets.own_edges();
+    [crossed(excess.x, a), crossed(excess.y, b), crossed(excess.z, c)]
+}
+
+#[inline(always)]
+fn side(
+    facet: &Facet,
+    crossed: impl Iterator<Item = usize>,
+    start: Vec3,
+    axis: Vec3,
+    contacts: &mut TriangleContacts,
+) {
+    let ridges = crossed.filter(|&edge| !facet.is_gentle() || facet.may_be_ridge(edge));
+    let edges = ridges.fold(0, |bits, edge| bits | 1 << edge);
+    // Each edge has its own corner, and that of the next.
+    for corner in lanes_in((edges | edges << 1 | edges >> 2) & 0b111) {
+        side_on_corner(facet, corner, start, axis, contacts);
+        if edges >> corner & 1 != 0 {
+            side_on_edge(facet, corner, start, axis, contacts);
         }
     }
 }
@@ -233,7 +271,7 @@ fn side_on_edge(
         let normal = across * (1.0 / squared.sqrt()).copysign(across.dot(start - from));
         let distance = normal.dot(start - from);
         if distance - facet.pair.convex.radius <= facet.margin
-            && !rises(-facet.outward(edge), normal, LEVEL_SINE)
+            && !rises(-facet.outward[edge], normal, LEVEL_SINE)
             && facet.is_edge_active(edge, normal, LEVEL_SINE)
         {
             let id = salted(3 + edge as u32, facet.index);

@@ -50,7 +50,7 @@ pub(super) fn collide_face_first(
     let mut is_certain = true;
     let mut reached = [false; 3];
     for (edge, reached) in reached.iter_mut().enumerate() {
-        let Some(outward) = facet.outward(edge).normalized() else { return false };
+        let Some(outward) = facet.outward[edge].normalized() else { return false };
         let border = outward.dot(facet.corners[edge]);
         let [least, most] = facet.pair.range(outward);
         if least - border > margin {
@@ -126,7 +126,7 @@ fn is_sharp(facet: &Facet, edge: usize) -> bool {
     let rise = wing.dot(facet.normal);
     rise.abs() > GENTLE_SINE
         || -rise * height > facet.pair.slop.0
-        || wing.dot(facet.outward(edge)) < 0.0
+        || wing.dot(facet.outward[edge]) < 0.0
 }
 
 /// Finds the true normal, and falls back on the triangle's own if that edge is not active.
