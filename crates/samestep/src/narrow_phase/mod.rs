@@ -3,6 +3,7 @@
 //! Pairs are looked at in parallel against a state that nobody writes. The findings are then
 //! stored, which may wake sleepers, whose own pairs are looked at in turn.
 
+mod agenda;
 mod borders;
 mod build;
 mod drift;
@@ -30,7 +31,7 @@ use seams::Seams;
 const PIECE: usize = 64;
 /// One thread stores its findings after this many pairs, while they are still in its cache. Several
 /// take longer rounds, so as to wait for each other less often.
-const ROUND: usize = 2 * PIECE;
+const ROUND: usize = agenda::PLACES;
 /// The margin over the slop.
 pub(crate) const SLOPS_PER_MARGIN: f32 = 20.0;
 
@@ -52,6 +53,16 @@ struct Findings {
     /// Pairs that can be skipped for a while, and until when.
     skips: Vec<(u32, f64)>,
     recycled: usize,
+}
+
+impl Findings {
+    /// Has a pair skipped until it may have moved by its `slack`, if it has any.
+    #[inline(always)]
+    fn skip(&mut self, scene: &Scene, pair: &Active, slack: Option<f32>) {
+        if let Some(end) = slack.and_then(|slack| scene.motion_bounds.skip_until(pair, slack)) {
+            self.skips.push((pair.id, end));
+        }
+    }
 }
 
 #[derive(Default)]
@@ -128,7 +139,9 @@ impl NarrowPhase {
             // One findings list takes all that a thread does in a row, so that few grow large.
             let pairs = &pending[first * PIECE..pending.len().min((first + pieces.len()) * PIECE)];
             let (findings, collector) = &mut pieces[0];
-            pairs.iter().for_each(|pair| recycling::update(scene, pair, dt, findings, collector));
+            for pairs in pairs.chunks(agenda::PLACES) {
+                recycling::update(scene, pairs, dt, findings, collector);
+            }
         });
         count
     }

@@ -14,6 +14,7 @@
 
 use std::sync::Arc;
 
+use super::agenda::Agenda;
 use super::build::Builder;
 use super::gap::{gap_between, gap_of_balls};
 use super::rocking::may_rock;
@@ -40,59 +41,67 @@ const MARGINS_KEPT: f32 = 1.25;
 /// What clipping may take off the gap of the thinnest shapes, in metres: twice their least slop.
 const CLIPPING_ERROR: f32 = 1e-4;
 
+/// What a look at a pair's bodies and its old contact has shown.
+enum Verdict {
+    /// It stays as it is, perhaps until it has moved this far.
+    Stays(Option<f32>),
+    /// Only its shapes can tell.
+    Near,
+}
+
+/// Looks at some pairs for a step of `dt` seconds.
 #[inline(always)]
 pub(super) fn update(
     scene: &Scene,
-    pair: &Active,
+    pairs: &[Active],
     dt: f32,
     findings: &mut Findings,
     collector: &mut Collector,
 ) {
-    if scene.broad_phase.is_reused(pair.bodies) {
-        return;
+    let mut near = Agenda::default();
+    for (place, pair) in pairs.iter().enumerate() {
+        if scene.broad_phase.is_reused(pair.bodies) {
+            continue;
+        } else if scene.motion_bounds.can_skip(pair) {
+            findings.recycled += usize::from(pair.first_row != NONE);
+            continue;
+        }
+        match examine(scene, pair.id, findings) {
+            Verdict::Stays(slack) => findings.skip(scene, pair, slack),
+            Verdict::Near => near.add(place, scene.proxies(&scene.broad_phase.pairs[pair.id])),
+        }
     }
-    if scene.motion_bounds.can_skip(pair) {
-        findings.recycled += usize::from(pair.first_row != NONE);
-    } else if let Some(slack) = examine(scene, pair.id, dt, findings, collector) {
-        findings
-            .skips
-            .extend(scene.motion_bounds.skip_until(pair, slack).map(|end| (pair.id, end)));
-    }
+    near.for_each(|place| {
+        let slack = rebuild(scene, pairs[place].id, dt, findings, collector);
+        findings.skip(scene, &pairs[place], slack);
+    });
 }
 
-/// If the pair stays as it is, may also return how far it can move before that changes.
 #[inline(never)]
-fn examine(
-    scene: &Scene,
-    id: u32,
-    dt: f32,
-    findings: &mut Findings,
-    collector: &mut Collector,
-) -> Option<f32> {
+fn examine(scene: &Scene, id: u32, findings: &mut Findings) -> Verdict {
     let pair = &scene.broad_phase.pairs[id];
     let [a, b] = [&scene.bodies[pair.bodies[0]], &scene.bodies[pair.bodies[1]]];
-    let (had_rows, pace) = (pair.first_row != NONE, pace(a, b));
-    if !had_rows && passes_by(scene.proxies(pair), a, b) {
-        return clearance(scene, pair, a, b);
+    let (had_rows, proxies) = (pair.first_row != NONE, || scene.proxies(pair));
+    if !had_rows && passes_by(proxies(), a, b) {
+        return Verdict::Stays(clearance(scene, pair, a, b));
     }
     let joined = may_be_exempt(a, b) && scene.are_exempt(pair.bodies);
     if had_rows {
         let row = &scene.state.contacts[pair.first_row];
         if row.is(ContactRow::SENSOR) {
-            return None;
-        } else if !joined && let Some(slack) = recycling_slack(scene, row, a, b, pace) {
+            return Verdict::Stays(None);
+        } else if !joined && let Some(slack) = recycling_slack(scene, row, a, b) {
             findings.recycled += 1;
-            return Some(slack);
+            return Verdict::Stays(Some(slack));
         }
     }
-    let (proxies, first) = (scene.proxies(pair), findings.rows.len());
-    let barred = joined || proxies[0].sensor || proxies[1].sensor;
-    if !barred && proxies[0].predicted.overlaps(&proxies[1].predicted) {
-        build(scene, pair, (dt, pace), &mut findings.rows, collector);
+    let [first, second] = proxies();
+    let barred = joined || first.sensor || second.sensor;
+    if !barred && first.predicted.overlaps(&second.predicted) {
+        return Verdict::Near;
     }
-    let count = findings.rows.len() - first;
-    if had_rows || count > 0 {
-        findings.changes.push((id, count));
+    Verdict::Stays(if had_rows {
+        findings.changes.push((id, 0));
         None
     } else if joined {
         findings.skips.push((id, Active::JOINED));
@@ -101,7 +110,27 @@ fn examine(
         Some(f32::MAX)
     } else {
         clearance(scene, pair, a, b)
+    })
+}
+
+/// If the pair neither had a contact nor gets one, may return how far it can move before that changes.
+#[inline(always)]
+fn rebuild(
+    scene: &Scene,
+    id: u32,
+    dt: f32,
+    findings: &mut Findings,
+    collector: &mut Collector,
+) -> Option<f32> {
+    let (pair, first) = (&scene.broad_phase.pairs[id], findings.rows.len());
+    let [a, b] = both(|side| &scene.bodies[pair.bodies[side]]);
+    build(scene, pair, (dt, pace(a, b)), &mut findings.rows, collector);
+    let count = findings.rows.len() - first;
+    if pair.first_row == NONE && count == 0 {
+        return clearance(scene, pair, a, b);
     }
+    findings.changes.push((id, count));
+    None
 }
 
 /// Adds the rows that a pair needs for a step of `dt` seconds.
@@ -150,15 +179,9 @@ pub(super) fn pace(a: &BodyCache, b: &BodyCache) -> f32 {
 
 /// If a contact can be reused, a lower bound on how much further its bodies may move.
 #[inline]
-fn recycling_slack(
-    scene: &Scene,
-    row: &ContactRow,
-    a: &BodyCache,
-    b: &BodyCache,
-    pace: f32,
-) -> Option<f32> {
+fn recycling_slack(scene: &Scene, row: &ContactRow, a: &BodyCache, b: &BodyCache) -> Option<f32> {
     let margin = row.slop * SLOPS_PER_MARGIN;
-    if row.is(ContactRow::STALE) || pace > QUICK * margin {
+    if row.is(ContactRow::STALE) || pace(a, b) > QUICK * margin {
         return None;
     }
     let Drift { shift, turns } = Drift::since(row, scene.centers(row.key));

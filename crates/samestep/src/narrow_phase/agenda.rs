@@ -1,0 +1,47 @@
+//! Puts pairs of like shapes next to each other.
+//!
+//! The tests for all kinds of pair together are more code than a core's instruction cache holds, and each kind
+//! branches in ways of its own. No result depends on the order in which pairs are looked at.
+
+use crate::broad_phase::Proxy;
+use crate::geometry::Kind;
+
+/// How many pairs are put in order at once.
+pub(super) const PLACES: usize = 128;
+/// The classes of shape that have tests of their own.
+const CLASSES: usize = 5;
+
+#[derive(Default)]
+pub(super) struct Agenda {
+    /// For each two classes, a bit for each place.
+    places: [[u64; PLACES / 64]; CLASSES * (CLASSES + 1) / 2],
+}
+
+impl Agenda {
+    #[inline(always)]
+    pub fn add(&mut self, place: usize, [a, b]: [&Proxy; 2]) {
+        let (low, high) = (class(a).min(class(b)), class(a).max(class(b)));
+        self.places[high * (high + 1) / 2 + low][place / 64] |= 1 << (place % 64);
+    }
+
+    #[inline(always)]
+    pub fn for_each(&self, mut visit: impl FnMut(usize)) {
+        for (word, &(mut bits)) in self.places.as_flattened().iter().enumerate() {
+            while bits != 0 {
+                visit(word * 64 % PLACES + bits.trailing_zeros() as usize);
+                bits &= bits - 1;
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn class(proxy: &Proxy) -> usize {
+    match proxy.shape.kind() {
+        Kind::Sphere { .. } => 0,
+        Kind::Capsule { .. } => 1,
+        Kind::Cuboid { .. } => 2,
+        Kind::Mesh(_) => 3,
+        _ => 4,
+    }
+}
