@@ -45,7 +45,7 @@ pub(crate) use distance::{Bounds, Separation, distance, distance_until};
 pub(crate) use gjk::Simplex;
 pub(crate) use hull::Hull;
 pub(crate) use mass::MassProperties;
-pub(crate) use mesh::{EdgeKind, Mesh, Packet};
+pub(crate) use mesh::{EdgeKind, Mesh, Packet, Vicinity};
 pub(crate) use plane::slide_under;
 pub(crate) use ray::LocalHit;
 pub(crate) use shape::Kind;

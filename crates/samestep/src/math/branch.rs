@@ -9,7 +9,7 @@ pub(crate) const LANES: usize = 4;
 const LEAF_BIT: u32 = 1 << 31;
 const NO_CHILD: u32 = u32::MAX;
 /// How many nodes, and how many leaves, a search holds at once.
-const BATCH: usize = 64;
+pub(crate) const BATCH: usize = 64;
 /// How many lanes a cast leaves for later at once.
 const STACK: usize = 32;
 /// The relative error allowed for in a cast. It is far above the rounding of the slab test, so that

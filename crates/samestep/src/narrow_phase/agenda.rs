@@ -10,29 +10,37 @@ use crate::geometry::Kind;
 pub(super) const PLACES: usize = 128;
 /// The classes of shape that have tests of their own.
 const CLASSES: usize = 5;
+const MESH: usize = CLASSES - 1;
 
 #[derive(Default)]
 pub(super) struct Agenda {
     /// For each two classes, a bit for each place.
-    places: [[u64; PLACES / 64]; CLASSES * (CLASSES + 1) / 2],
+    places: [[u64; PLACES / 64]; first_with(CLASSES)],
 }
 
 impl Agenda {
     #[inline(always)]
     pub fn add(&mut self, place: usize, [a, b]: [&Proxy; 2]) {
         let (low, high) = (class(a).min(class(b)), class(a).max(class(b)));
-        self.places[high * (high + 1) / 2 + low][place / 64] |= 1 << (place % 64);
+        self.places[first_with(high) + low][place / 64] |= 1 << (place % 64);
     }
 
+    /// Visits each place, and tells whether its pair has a mesh.
     #[inline(always)]
-    pub fn for_each(&self, mut visit: impl FnMut(usize)) {
+    pub fn for_each(&self, mut visit: impl FnMut(usize, bool)) {
         for (word, &(mut bits)) in self.places.as_flattened().iter().enumerate() {
             while bits != 0 {
-                visit(word * 64 % PLACES + bits.trailing_zeros() as usize);
+                let place = word * 64 % PLACES + bits.trailing_zeros() as usize;
+                visit(place, word * 64 / PLACES >= first_with(MESH));
                 bits &= bits - 1;
             }
         }
     }
+}
+
+/// Where the pairs begin whose higher class is this one.
+const fn first_with(class: usize) -> usize {
+    class * (class + 1) / 2
 }
 
 #[inline(always)]
@@ -41,7 +49,7 @@ fn class(proxy: &Proxy) -> usize {
         Kind::Sphere { .. } => 0,
         Kind::Capsule { .. } => 1,
         Kind::Cuboid { .. } => 2,
-        Kind::Mesh(_) => 3,
-        _ => 4,
+        Kind::Mesh(_) => MESH,
+        _ => 3,
     }
 }

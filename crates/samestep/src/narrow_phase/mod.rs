@@ -21,7 +21,9 @@ pub(crate) use rehearsal::Rehearsal;
 pub(crate) use speculative::still_meets;
 
 use crate::broad_phase::Active;
+use crate::geometry::Vicinity;
 use crate::geometry::manifold::Collector;
+use crate::reserve::Reserve;
 use crate::scene::{BodySet, Scene};
 use crate::state::{ContactRow, UNCOLORED};
 use crate::threads::TaskContext;
@@ -52,6 +54,8 @@ struct Findings {
     rows: Vec<ContactRow>,
     /// Pairs that can be skipped for a while, and until when.
     skips: Vec<(u32, f64)>,
+    /// Pairs that have moved on to another part of their mesh.
+    vicinities: Vec<(u32, Vicinity)>,
     recycled: usize,
 }
 
@@ -69,6 +73,8 @@ impl Findings {
 pub(crate) struct NarrowPhase {
     /// One set of findings for each piece, with its scratch memory. It only grows.
     pieces: Vec<(Findings, Collector)>,
+    /// By pair, as far as the last that has had a mesh.
+    vicinities: Vec<Vicinity>,
     /// Those of a slice.
     pairs: Vec<Active>,
     slots: Vec<u32>,
@@ -140,7 +146,7 @@ impl NarrowPhase {
             let pairs = &pending[first * PIECE..pending.len().min((first + pieces.len()) * PIECE)];
             let (findings, collector) = &mut pieces[0];
             for pairs in pairs.chunks(agenda::PLACES) {
-                recycling::update(scene, pairs, dt, findings, collector);
+                recycling::update(scene, (pairs, &self.vicinities), dt, findings, collector);
             }
         });
         count
@@ -152,6 +158,12 @@ impl NarrowPhase {
             .skips
             .drain(..)
             .for_each(|(id, end)| scene.broad_phase.pairs.set_skip_until(id, end));
+        for (id, mut vicinity) in findings.vicinities.drain(..) {
+            self.vicinities.reserve_for(id as usize + 1);
+            self.vicinities.resize(self.vicinities.len().max(id as usize + 1), Vicinity::default());
+            vicinity.is_new = false;
+            self.vicinities[id as usize] = vicinity;
+        }
         let mut rest = &findings.rows[..];
         for (id, count) in findings.changes.drain(..) {
             scene.broad_phase.pairs.set_skip_until(id, 0.0);

@@ -21,6 +21,7 @@ use super::rocking::may_rock;
 use super::speculative::{QUICK, collide};
 use super::{Drift, Findings, SLOPS_PER_MARGIN};
 use crate::broad_phase::{Active, NONE, Pair, Proxy};
+use crate::geometry::Vicinity;
 use crate::geometry::manifold::Collector;
 use crate::math::{both, min};
 use crate::scene::{BodyCache, ROUNDING, Scene};
@@ -53,7 +54,7 @@ enum Verdict {
 #[inline(always)]
 pub(super) fn update(
     scene: &Scene,
-    pairs: &[Active],
+    (pairs, vicinities): (&[Active], &[Vicinity]),
     dt: f32,
     findings: &mut Findings,
     collector: &mut Collector,
@@ -71,9 +72,17 @@ pub(super) fn update(
             Verdict::Near => near.add(place, scene.proxies(&scene.broad_phase.pairs[pair.id])),
         }
     }
-    near.for_each(|place| {
-        let slack = rebuild(scene, pairs[place].id, dt, findings, collector);
-        findings.skip(scene, &pairs[place], slack);
+    near.for_each(|place, on_mesh| {
+        let pair = &pairs[place];
+        if on_mesh {
+            collector.vicinity =
+                Some(vicinities.get(pair.id as usize).copied().unwrap_or_default());
+        }
+        let slack = rebuild(scene, pair.id, dt, findings, collector);
+        findings.skip(scene, pair, slack);
+        if let Some(vicinity) = collector.vicinity.as_ref().filter(|it| on_mesh && it.is_new) {
+            findings.vicinities.push((pair.id, *vicinity));
+        }
     });
 }
 
@@ -82,7 +91,8 @@ fn examine(scene: &Scene, id: u32, findings: &mut Findings) -> Verdict {
     let pair = &scene.broad_phase.pairs[id];
     let [a, b] = [&scene.bodies[pair.bodies[0]], &scene.bodies[pair.bodies[1]]];
     let (had_rows, proxies) = (pair.first_row != NONE, || scene.proxies(pair));
-    if !had_rows && passes_by(proxies(), a, b) {
+    let boxes_meet = |[a, b]: [&Proxy; 2]| a.predicted.overlaps(&b.predicted);
+    if !had_rows && (!boxes_meet(proxies()) || passes_by(proxies(), a, b)) {
         return Verdict::Stays(clearance(scene, pair, a, b));
     }
     let joined = may_be_exempt(a, b) && scene.are_exempt(pair.bodies);
@@ -97,7 +107,7 @@ fn examine(scene: &Scene, id: u32, findings: &mut Findings) -> Verdict {
     }
     let [first, second] = proxies();
     let barred = joined || first.sensor || second.sensor;
-    if !barred && first.predicted.overlaps(&second.predicted) {
+    if !barred && (!had_rows || boxes_meet([first, second])) {
         return Verdict::Near;
     }
     Verdict::Stays(if had_rows {
@@ -106,10 +116,8 @@ fn examine(scene: &Scene, id: u32, findings: &mut Findings) -> Verdict {
     } else if joined {
         findings.skips.push((id, Active::JOINED));
         None
-    } else if barred {
-        Some(f32::MAX)
     } else {
-        clearance(scene, pair, a, b)
+        Some(f32::MAX)
     })
 }
 

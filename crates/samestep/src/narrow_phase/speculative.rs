@@ -53,6 +53,10 @@ pub(super) fn collide(
     let (mut pace, mut spin_travel) = (pace, a.spin_travel + b.spin_travel);
     let mut travel = segments[1].travel - segments[0].travel;
     if pace > QUICK * margin
+        && Relative::may_help(
+            [(a.turn, a.spin_reach), (b.turn, b.spin_reach)],
+            min(proxies[0].extent, proxies[1].extent),
+        )
         && let Some(relative) = Relative::of(&shapes(), &segments)
         && let own_pace = (relative.travel - (b.fall - a.fall)).length() + relative.stray()
         && own_pace < pace
@@ -221,7 +225,7 @@ fn meet(
     true
 }
 
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn manifolds<'a>(
     [a, b]: [&Proxy; 2],
     centers: [Pose; 2],
@@ -244,7 +248,7 @@ struct Outlook {
 }
 
 impl Outlook {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn of(manifold: &Manifold, [a, b]: &[Segment; 2], centers: [Pose; 2]) -> Self {
         let normal = manifold.normal;
         let (by_a, by_b) = (normal.cross(a.turn), normal.cross(b.turn));

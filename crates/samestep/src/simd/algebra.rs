@@ -258,7 +258,7 @@ impl<F: Float> Mul<V3<F>> for S3<F> {
 }
 
 /// The angle of the point (x, y), for x of zero or more, to within 10⁻⁶ rad.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(crate) fn atan2<F: Float>(y: F, x: F) -> F {
     let (small, large) = (y.abs().min(x), y.abs().max(x));
     // Past an eighth of a half turn, measure from the diagonal, so that the series stays short.

@@ -94,10 +94,6 @@ impl<S: Simd> Float4 for f32x4<S> {
         Self::load_array(self.simd, values)
     }
     #[inline(always)]
-    fn transposed(self, [a, b, c, d]: [Quad; 4]) -> [Self; 4] {
-        transpose([self.each(a), self.each(b), self.each(c), self.each(d)])
-    }
-    #[inline(always)]
     fn lane(&self, lane: usize) -> f32 {
         self.as_slice()[lane % 4]
     }

@@ -5,7 +5,8 @@
 //! exactly rounded on every instruction set, so neither does the result.
 //!
 //! Kernels must be `#[inline(always)]` all the way down, and keep lane arithmetic out of closures.
-//! Otherwise they are compiled without AVX2, and silently run several times slower.
+//! Otherwise they are compiled without AVX2, and silently run several times slower. WebAssembly has no
+//! such trap, and its code is a download, so large parts that are used more than once are not inlined there.
 
 mod algebra;
 #[cfg(target_arch = "x86_64")]
@@ -137,8 +138,6 @@ pub(crate) trait Float:
 pub(crate) trait Float4: Float {
     /// A number for each lane.
     fn each(self, values: Quad) -> Self;
-    /// Turns a quad for each lane into four registers.
-    fn transposed(self, rows: [Quad; 4]) -> [Self; 4];
     fn lane(&self, lane: usize) -> f32;
 }
 

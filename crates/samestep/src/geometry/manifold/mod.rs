@@ -38,7 +38,7 @@ mod shortcut;
 mod tests;
 
 use self::convex::{ConvexPair, Scratch};
-use super::{Kind, Shape};
+use super::{Kind, Shape, Vicinity};
 use crate::math::{Mat3, Pose, Vec3, clamp, min};
 pub(crate) use epa::Polytope;
 
@@ -104,6 +104,8 @@ pub(crate) struct Collector {
     manifolds: Vec<Manifold>,
     scratch: Scratch,
     contacts: mesh::TriangleContacts,
+    /// For a caller that keeps one for a pair from call to call. It changes no result.
+    pub vicinity: Option<Vicinity>,
 }
 
 impl Collector {

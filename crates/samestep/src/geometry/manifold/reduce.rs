@@ -17,6 +17,8 @@
 //!
 //! where `f` is the falloff. All points that overlap count in full.
 
+use std::hint::select_unpredictable;
+
 use super::{Manifold, ManifoldPoint, Slop};
 use crate::math::{Vec3, clamp, max, min};
 
@@ -96,16 +98,18 @@ impl Candidates<'_> {
     /// Adds the point that gains most, if any gains more than `least`, and returns its position.
     #[inline]
     fn add(&self, manifold: &mut Manifold, least: f32, gain: impl Fn(Vec3) -> f32) -> Option<Vec3> {
-        let (mut best, mut to_beat) = (None, 0.0);
-        for point in self.points {
+        // Which point wins cannot be predicted. Scores are positive, and so compare as their bits do.
+        let (mut best, mut to_beat) = (usize::MAX, 0);
+        for (index, point) in self.points.iter().enumerate() {
             let gain = gain(point.position);
             let nearness = self.base / max(self.level + point.separation, self.base);
             let score = gain * nearness * nearness;
-            if gain > least && score > to_beat {
-                (best, to_beat) = (Some(point), score * TIE_RATIO);
-            }
+            let wins = (gain > least) & (score.to_bits() > to_beat);
+            best = select_unpredictable(wins, index, best);
+            to_beat = select_unpredictable(wins, (score * TIE_RATIO).to_bits(), to_beat);
         }
-        manifold.push(*best?);
-        best.map(|point| point.position)
+        let best = self.points.get(best)?;
+        manifold.push(*best);
+        Some(best.position)
     }
 }

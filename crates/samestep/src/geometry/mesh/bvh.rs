@@ -11,14 +11,16 @@
 //! since a box is met about in proportion to its area. Two rounds of splitting make one node. A
 //! cast visits children from near to far, and skips those beyond its best hit.
 //!
-//! In a large mesh a search mostly waits for memory. So a leaf holds the corners of four triangles
-//! itself, which saves looking up first their indices and then their vertices, and a split is moved by
-//! up to three triangles so that leaves come out full.
+//! In a large mesh a search mostly waits for memory. So a leaf holds the corners and normals of four
+//! triangles itself, which saves looking up first their indices and then their vertices, and a split is moved
+//! by up to three triangles so that leaves come out full.
 //!
 //! Source: Wald, "On fast construction of SAH-based bounding volume hierarchies", 2007.
 
 use super::bounds_of;
+use super::facing::Facing;
 use super::packet::{NO_TRIANGLE, Packet};
+use super::vicinity::Twigs;
 use crate::math::branch::{
     Branch, Child, LANES, SweptBox, for_each_along, for_each_overlap, overlapping,
 };
@@ -37,6 +39,8 @@ pub(super) struct Bvh {
     /// The root comes first.
     nodes: Vec<Branch>,
     leaves: Vec<Packet>,
+    /// By triangle: four times its leaf, plus its lane there.
+    places: Vec<u32>,
 }
 
 struct Item {
@@ -45,22 +49,25 @@ struct Item {
 }
 
 impl Bvh {
-    /// For `count` triangles, given the corners of each.
-    pub fn new(count: u32, triangle: &dyn Fn(u32) -> [Vec3; 3]) -> Self {
+    /// For the triangles with these facings, given the corners of each.
+    pub fn new(facings: &[Facing], triangle: &dyn Fn(u32) -> [Vec3; 3]) -> Self {
         let item = |index| Item { bounds: bounds_of(&triangle(index)), index };
-        let (mut items, mut bvh) = ((0..count).map(item).collect::<Vec<_>>(), Self::default());
-        bvh.build(&mut items, 0, triangle);
+        let mut items: Vec<_> = (0..facings.len() as u32).map(item).collect();
+        let mut bvh = Self { places: vec![0; facings.len()], ..Self::default() };
+        bvh.build(&mut items, 0, &|leaf, lane, index| {
+            leaf.set(lane, index, triangle(index), facings[index as usize]);
+        });
         bvh.nodes.shrink_to_fit();
         bvh.leaves.shrink_to_fit();
         bvh
     }
 
-    /// Appends a node over `items` and returns their bounds.
+    /// Appends a node over `items` and returns their bounds. `fill` puts a triangle into a lane of a leaf.
     fn build(
         &mut self,
         items: &mut [Item],
         depth: u32,
-        triangle: &dyn Fn(u32) -> [Vec3; 3],
+        fill: &dyn Fn(&mut Packet, usize, u32),
     ) -> Aabb {
         let index = self.nodes.len();
         self.nodes.push(Branch::EMPTY);
@@ -68,12 +75,15 @@ impl Bvh {
         for (lane, part) in [a, b, c, d].into_iter().enumerate().filter(|it| !it.1.is_empty()) {
             let (child, bounds) = if part.len() <= LANES {
                 let mut leaf = Packet::EMPTY;
-                (0..).zip(&*part).for_each(|(at, it)| leaf.set(at, it.index, triangle(it.index)));
+                for (lane, item) in part.iter().enumerate() {
+                    fill(&mut leaf, lane, item.index);
+                    self.places[item.index as usize] = (LANES * self.leaves.len() + lane) as u32;
+                }
                 self.leaves.push(leaf);
                 let bounds = part.iter().fold(Aabb::EMPTY, |all, item| all.union(item.bounds));
                 (Child::Leaf(self.leaves.len() as u32 - 1), bounds)
             } else {
-                (Child::Node(self.nodes.len() as u32), self.build(part, depth + 1, triangle))
+                (Child::Node(self.nodes.len() as u32), self.build(part, depth + 1, fill))
             };
             self.nodes[index].set_child(lane, child);
             self.nodes[index].set_bounds(lane, bounds);
@@ -81,15 +91,36 @@ impl Bvh {
         self.nodes[index].total_bounds()
     }
 
-    /// Visits the leaves in which a triangle's box meets `region`, with a bit for each that does.
-    pub fn overlapping(&self, region: &Aabb, visit: &mut dyn FnMut(&Packet, u8)) {
-        for_each_overlap(&self.nodes, 0, region, &mut |leaf| {
+    #[inline]
+    pub fn facing(&self, triangle: u32) -> Facing {
+        let place = self.places[triangle as usize] as usize;
+        self.leaves[place / LANES].facing(place % LANES)
+    }
+
+    /// See [`Twigs::around`].
+    pub fn twigs(&self, region: &Aabb) -> Option<Twigs> {
+        Twigs::around(&self.nodes, region)
+    }
+
+    /// Visits the leaves in which a triangle's box meets `region`, with a bit for each that does. Any `twigs`
+    /// must be those around a region that contains this one.
+    pub fn overlapping(
+        &self,
+        region: &Aabb,
+        twigs: Option<&Twigs>,
+        visit: &mut dyn FnMut(&Packet, u8),
+    ) {
+        let mut test = |leaf| {
             let leaf = &self.leaves[leaf as usize];
             let met = overlapping(&leaf.boxes(), region) as u8 & leaf.used();
             if met != 0 {
                 visit(leaf, met);
             }
-        });
+        };
+        match twigs {
+            Some(twigs) => twigs.for_each_overlap(&self.nodes, region, test),
+            None => for_each_overlap(&self.nodes, 0, region, &mut test),
+        }
     }
 
     /// Visits the triangles whose boxes a path meets within a finite `limit`. Each visit gives the new limit.

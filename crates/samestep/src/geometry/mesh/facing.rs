@@ -6,25 +6,18 @@
 //! vectors at an angle `θ` are `2 sin(θ/2) ≥ sin θ` apart, so that bounds the sine of every tilt. A
 //! vertex on a border or a fold gets a box that holds all directions.
 
-use bytemuck::{Pod, Zeroable};
-
 use super::adjacency::Adjacency;
 use super::corners;
 use crate::geometry::vec64::Vec64;
 use crate::math::{Aabb, Vec3, max};
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Clone, Copy)]
 pub(crate) struct Facing {
     /// The unit normal from which the corners run counter-clockwise.
     pub normal: Vec3,
     /// No triangle that shares a corner is tilted from this one by an angle with a larger sine.
     /// It is at least 1 beside a border or a fold.
     pub spread: f32,
-}
-
-impl Facing {
-    pub(super) const ANY: Self = Self { normal: Vec3::Y, spread: 0.0 };
 }
 
 #[inline]

@@ -2,7 +2,7 @@
 //!
 //! 1. `weld` joins coincident vertices, so that neighbouring triangles share indices.
 //! 2. `adjacency` finds the neighbour across each edge, and classifies the edge.
-//! 3. `facing` stores each triangle's normal, and a bound on how the surface bends around it.
+//! 3. `facing` finds each triangle's normal, and a bound on how the surface bends around it.
 //! 4. `bvh` builds the tree that finds triangles by their boxes.
 //!
 //! Only the welded vertices and triangles are saved and hashed; the rest follows from them.
@@ -11,7 +11,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::adjacency::{self, Adjacency};
 use super::bvh::Bvh;
-use super::facing::{self, Facing};
+use super::facing;
 use super::{Mesh, Storage, bounds_of, corners, weld};
 use crate::error::{Error, Result};
 use crate::geometry::shape::check_points;
@@ -27,7 +27,6 @@ pub(crate) struct TriangleList {
     /// of a fresh mesh may ask.
     pub(in crate::geometry) two_sided: Vec<bool>,
     pub(super) adjacency: Vec<Adjacency>,
-    pub(super) facings: Vec<Facing>,
     pub(super) bvh: Bvh,
 }
 
@@ -65,9 +64,8 @@ impl Mesh {
             bounds: bounds_of(&vertices),
             hash: hasher.digest128(),
             storage: Storage::List(TriangleList {
-                facings: facing::build(&vertices, &triangles, &adjacency),
+                bvh: Bvh::new(&facing::build(&vertices, &triangles, &adjacency), &triangle),
                 adjacency,
-                bvh: Bvh::new(triangles.len() as u32, &triangle),
                 vertices,
                 triangles,
                 two_sided,

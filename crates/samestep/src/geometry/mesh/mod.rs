@@ -11,6 +11,7 @@ mod field;
 mod list;
 mod packet;
 mod pyramid;
+mod vicinity;
 mod weld;
 
 use std::fmt;
@@ -20,8 +21,8 @@ use self::bvh::Visit;
 pub(crate) use self::facing::Facing;
 pub(super) use self::field::HeightField;
 pub(super) use self::list::{TriangleList, check_triangles};
-use self::packet::NO_TRIANGLE;
 pub(crate) use self::packet::Packet;
+pub(crate) use self::vicinity::Vicinity;
 use crate::math::branch::{LANES, SweptBox};
 use crate::math::{Aabb, Vec3, min};
 use crate::simd::lanes_in;
@@ -84,21 +85,9 @@ impl Mesh {
     #[inline]
     pub fn facing(&self, triangle: u32) -> Facing {
         match &self.storage {
-            Storage::List(list) => list.facings[triangle as usize],
+            Storage::List(list) => list.bvh.facing(triangle),
             Storage::Field(field) => field.facing(triangle),
         }
-    }
-
-    /// Those of a packet's triangles. An empty lane gets any.
-    #[inline(always)]
-    pub fn facings(&self, packet: &Packet) -> [Facing; LANES] {
-        let [a, b, c, d] = packet.indices;
-        let facing = |index: u32| match &self.storage {
-            Storage::List(list) => *list.facings.get(index as usize).unwrap_or(&Facing::ANY),
-            Storage::Field(_) if index == NO_TRIANGLE => Facing::ANY,
-            Storage::Field(field) => field.facing(index),
-        };
-        [facing(a), facing(b), facing(c), facing(d)]
     }
 
     /// How the surface bends at an edge, seen from the triangle's counter-clockwise side.
@@ -140,21 +129,28 @@ impl Mesh {
 
     fn visit_triangles(&self, region: &Aabb, visit: Visit<()>) {
         match &self.storage {
-            Storage::List(list) => list.bvh.overlapping(region, &mut |packet, met| {
+            Storage::List(list) => list.bvh.overlapping(region, None, &mut |packet, met| {
                 lanes_in(met).for_each(|lane| visit(packet.indices[lane], packet.triangle(lane)));
             }),
             Storage::Field(field) => field.overlapping(region, visit),
         }
     }
 
-    /// The same in packets, each with a bit for the lanes that count.
-    pub fn for_each_packet(&self, region: &Aabb, visit: &mut dyn FnMut(&Packet, u8)) {
-        if let Storage::List(list) = &self.storage {
-            return list.bvh.overlapping(region, visit);
+    /// The same in packets, each with a bit for the lanes that count. A `vicinity` makes it quicker to
+    /// search near the same place again.
+    pub fn for_each_packet(
+        &self,
+        region: &Aabb,
+        vicinity: Option<&mut Vicinity>,
+        visit: &mut dyn FnMut(&Packet, u8),
+    ) {
+        if let Storage::List(TriangleList { bvh, .. }) = &self.storage {
+            let twigs = vicinity.and_then(|it| it.twigs(self.hash, bvh, region));
+            return bvh.overlapping(region, twigs, visit);
         }
         let (mut packet, mut count) = (Packet::EMPTY, 0);
         self.visit_triangles(region, &mut |index, corners| {
-            packet.set(count, index, corners);
+            packet.set(count, index, corners, self.facing(index));
             count += 1;
             if count == LANES {
                 visit(&packet, packet.used());

@@ -2,6 +2,7 @@
 
 use fearless_simd::{f32x4, prelude::*};
 
+use super::facing::Facing;
 use crate::math::Vec3;
 use crate::math::branch::{Boxes, LANES, Points, top_bits};
 use crate::simd::{baseline, greatest, least};
@@ -9,28 +10,39 @@ use crate::simd::{baseline, greatest, least};
 pub(super) const NO_TRIANGLE: u32 = u32::MAX;
 
 /// Up to four triangles, one in each lane.
-#[repr(C, align(16))]
+#[repr(C, align(32))]
 pub(crate) struct Packet {
     pub corners: [Points; 3],
     /// Lanes that are left over have [`NO_TRIANGLE`].
     pub indices: [u32; LANES],
+    /// See [`Facing`].
+    pub normals: Points,
+    pub spreads: [f32; LANES],
 }
 
 impl Packet {
-    pub const EMPTY: Self = Self { corners: [[[0.0; LANES]; 3]; 3], indices: [NO_TRIANGLE; LANES] };
+    pub const EMPTY: Self = Self {
+        corners: [[[0.0; LANES]; 3]; 3],
+        indices: [NO_TRIANGLE; LANES],
+        normals: [[0.0; LANES]; 3],
+        spreads: [0.0; LANES],
+    };
 
-    pub fn set(&mut self, lane: usize, index: u32, corners: [Vec3; 3]) {
-        self.indices[lane] = index;
-        for ([x, y, z], corner) in self.corners.iter_mut().zip(corners) {
-            [x[lane], y[lane], z[lane]] = corner.to_array();
-        }
+    pub fn set(&mut self, lane: usize, index: u32, corners: [Vec3; 3], facing: Facing) {
+        (self.indices[lane], self.spreads[lane]) = (index, facing.spread);
+        let all = self.corners.iter_mut().zip(corners).chain([(&mut self.normals, facing.normal)]);
+        all.for_each(|([x, y, z], vector)| [x[lane], y[lane], z[lane]] = vector.to_array());
+    }
+
+    #[inline(always)]
+    pub(super) fn facing(&self, lane: usize) -> Facing {
+        Facing { normal: point(&self.normals, lane), spread: self.spreads[lane % LANES] }
     }
 
     #[inline(always)]
     pub fn triangle(&self, lane: usize) -> [Vec3; 3] {
-        let ([a, b, c], lane) = (&self.corners, lane % LANES);
-        let corner = |[x, y, z]: &Points| Vec3::new(x[lane], y[lane], z[lane]);
-        [corner(a), corner(b), corner(c)]
+        let [a, b, c] = &self.corners;
+        [point(a, lane), point(b, lane), point(c, lane)]
     }
 
     /// A bit for each lane that has a triangle.
@@ -49,4 +61,9 @@ impl Packet {
         }
         [low, high]
     }
+}
+
+#[inline(always)]
+fn point([x, y, z]: &Points, lane: usize) -> Vec3 {
+    Vec3::new(x[lane % LANES], y[lane % LANES], z[lane % LANES])
 }

@@ -13,7 +13,7 @@
 //! and it turns about that centre by ω − ω'.
 
 use super::{Segment, SweptShape};
-use crate::math::Vec3;
+use crate::math::{Vec3, both};
 
 /// It is worked out where a body that turns reaches this many times as far as the smaller collider.
 const MUCH_MORE: f32 = 1.5;
@@ -33,16 +33,22 @@ pub(crate) struct Relative {
 }
 
 impl Relative {
+    /// Whether it may say more than the bodies' own motions, given each one's turn and spin reach, and the
+    /// extent of the smaller collider.
+    #[inline(always)]
+    pub fn may_help(bodies: [(Vec3, f32); 2], extent: f32) -> bool {
+        let is_much_more =
+            |(turn, reach): (Vec3, f32)| reach > MUCH_MORE * extent && turn != Vec3::ZERO;
+        is_much_more(bodies[0]) || is_much_more(bodies[1])
+    }
+
     /// `None` if it would say no more than the bodies' own motions.
     #[inline]
     pub fn of(shapes: &[SweptShape; 2], segments: &[Segment; 2]) -> Option<Self> {
         let side = usize::from(shapes[1].own_extent < shapes[0].own_extent);
         let (small, large) = (&segments[side], &segments[1 - side]);
-        let is_much_more = |body: usize| {
-            segments[body].turn != Vec3::ZERO
-                && shapes[body].spin_reach > MUCH_MORE * shapes[side].own_extent
-        };
-        if !is_much_more(0) && !is_much_more(1) {
+        let bodies = both(|body| (segments[body].turn, shapes[body].spin_reach));
+        if !Self::may_help(bodies, shapes[side].own_extent) {
             return None;
         }
         let arm = small.start.rotation * shapes[side].arm;

@@ -54,7 +54,7 @@ pub(super) fn edges_in([a, b, c]: [u8; 3], lane: usize) -> impl Iterator<Item = 
 impl<F: Float4> Facets<'_, F> {
     /// For each edge, the lanes in which a gentle triangle is the one of its two to test it for a ridge: the one
     /// that the shape's centre is over.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn own_edges(&self) -> [u8; 3] {
         let (center, [a, b, c]) = (self.spread.constant3(self.pair.center), self.corners);
         let wedge = self.spread * (self.normal.dot(center) - self.offset) + self.pair.slop.0;

@@ -28,16 +28,14 @@ pub(super) struct Facets<'a, F> {
 
 impl<'a, F: Float4> Facets<'a, F> {
     /// Those of some `lanes` of a packet whose planes are within the margin of the shape, if any are.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn near(zero: F, pair: &'a MeshPair<'a>, packet: &Packet, lanes: u8) -> Option<Self> {
         let origin = zero.constant3(pair.origin);
-        let corner =
-            |[x, y, z]: &Points| V3::new(zero.each(*x), zero.each(*y), zero.each(*z)) - origin;
+        let load = |[x, y, z]: &Points| V3::new(zero.each(*x), zero.each(*y), zero.each(*z));
         let [a, b, c] = &packet.corners;
-        let [mut a, mut b, mut c] = [corner(a), corner(b), corner(c)];
-        let [x, y, z, spread] = zero.transposed(bytemuck::must_cast(pair.mesh.facings(packet)));
+        let [mut a, mut b, mut c] = [load(a) - origin, load(b) - origin, load(c) - origin];
+        let (mut front, spread) = (load(&packet.normals), zero.each(packet.spreads));
         // The plane is found before turning, which would round a large triangle's corners.
-        let mut front = V3::new(x, y, z);
         let (offset, rise) = (front.dot(a), front.dot(zero.constant3(pair.margin.travel)));
         if pair.is_turned {
             let [x, y, z] = pair.axes.0;

@@ -135,17 +135,17 @@ pub(super) fn collide(
         travel_length: margin.travel.length(),
         slop: Slop::new(shape.inner_radius()),
     };
-    let Collector { manifolds, scratch, contacts } = out;
+    let Collector { manifolds, scratch, contacts, vicinity } = out;
 
     contacts.clear();
     let mut needs_exact = false;
-    mesh.for_each_packet(&region, &mut |packet, lanes| {
+    mesh.for_each_packet(&region, vicinity.as_mut(), &mut |packet, lanes| {
         needs_exact |= pair.collide(packet, lanes, scratch, contacts);
     });
     if needs_exact && !contacts.has_primary() {
         contacts.clear();
         let exact = &mut |facet: &Facet| solid::collide_exact(facet, scratch, contacts);
-        mesh.for_each_packet(&region, &mut |packet, lanes| {
+        mesh.for_each_packet(&region, vicinity.as_mut(), &mut |packet, lanes| {
             pair.for_each_facet(packet, lanes, exact)
         });
     }

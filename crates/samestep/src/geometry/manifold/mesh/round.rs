@@ -152,7 +152,7 @@ fn rolls_towards(facet: &Facet, edge: usize, center: Vec3, height: f32) -> bool 
         // Most neighbours bend too little, which their normals alone can tell.
         && mesh.facing(index).normal.dot(facet.normal).abs() < VALLEY_COSINES.end
     {
-        packet.set(0, index, mesh.triangle(index));
+        packet.set(0, index, mesh.triangle(index), mesh.facing(index));
         facet.pair.for_each_facet(&packet, 1, &mut |other| {
             rolls = VALLEY_COSINES.contains(&other.normal.dot(facet.normal))
                 && other.normal.dot(facet.outward[edge]) < 0.0
