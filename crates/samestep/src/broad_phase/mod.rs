@@ -97,13 +97,16 @@ impl BroadPhase {
     }
 
     /// Has the next search pair a proxy with all that comes into `bounds`.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn cover(&mut self, id: u32, bounds: Aabb, travel: Vec3) {
         let Proxy { body, padded, .. } = *self.proxy(id);
         self.footprints.extend(body, bounds);
-        let slack = (padded.half_extents() - bounds.half_extents()).max_element();
+        let (below, above) = (bounds.min - padded.min, padded.max - bounds.max);
+        let slack = 0.5 * (below + above).max_element();
         // A box that the next step's travel and spin may fill again is not worth shrinking.
-        if !padded.contains(&bounds) || slack > MAX_LOOKAHEAD + 2.0 * travel.abs().max_element() {
+        let is_loose =
+            slack > MAX_LOOKAHEAD && slack > MAX_LOOKAHEAD + 2.0 * travel.abs().max_element();
+        if below.min(above).min_element() < 0.0 || is_loose {
             self.refit(id, bounds, travel);
         }
     }

@@ -15,15 +15,15 @@ const DOMINANT_COSINE: f32 = 0.5;
 
 impl Shape {
     /// The box around the shape at `pose`. It is tight, except for a turned mesh.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(crate) fn bounds(&self, pose: Pose) -> Aabb {
-        let axes = Mat3::from(pose.rotation);
+        let axes = || Mat3::from(pose.rotation);
         let half_extents = match *self.kind() {
             Kind::Sphere { radius } => Vec3::splat(radius),
             Kind::Capsule { radius, half_height } => {
-                axes.0[1].abs() * half_height + Vec3::splat(radius)
+                axes().0[1].abs() * half_height + Vec3::splat(radius)
             }
-            Kind::Cuboid { half_extents } => axes.abs() * half_extents,
+            Kind::Cuboid { half_extents } => axes().abs() * half_extents,
             _ => return self.asymmetric_bounds(pose),
         };
         Aabb::around(pose.position, half_extents)

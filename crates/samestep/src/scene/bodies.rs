@@ -94,7 +94,7 @@ impl BodyCache {
     }
 
     /// The same for any steady motion, whose turn moves the surface by at most `spin_travel`.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn swept_box(
         &self,
         proxy: &Proxy,

@@ -129,7 +129,7 @@ impl Scene {
         self.fit_boxes(slot);
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn place_center(&mut self, slot: u32) {
         let (cache, pose) = (&mut self.bodies[slot], self.state.motions[slot].pose);
         let center = cache.center_at(pose);
@@ -143,7 +143,7 @@ impl Scene {
     }
 
     /// A body that `retraces` its way has been taken back in time.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn fit_boxes_on_way(&mut self, slot: u32, retraces: bool) {
         let cache = &self.bodies[slot];
         let ahead = self.state.motions[slot].linear * self.state.settings().dt();

@@ -8,7 +8,7 @@ use crate::def::{Locks, Settings};
 use crate::math::{Pose, Quat, Symmetric, Vec3, clamp, max, min};
 use crate::reserve::Reserve;
 use crate::scene::Scene;
-use crate::simd::{BUNDLE, Quad, quad};
+use crate::simd::{BUNDLE, Isa, Lanes, Quad, S3, Wide, each_part, quad};
 use crate::state::Mass;
 
 /// The most that a substep can turn a body, in radians: just under a revolution.
@@ -161,8 +161,9 @@ impl SolverBodies {
 
 impl BodyBundle<'_> {
     /// Takes in a body for each slot. A lane whose slot is `NONE` gets one that does not move.
-    pub fn load(&mut self, scene: &Scene, slots: &[u32], h: f32) {
+    pub fn load(&mut self, scene: &Scene, isa: Isa, slots: &[u32], h: f32) {
         *self.deltas = Default::default();
+        let (mut unturned, mut any) = (Wide::default(), false);
         for (lane, &slot) in (0..BUNDLE).zip(slots) {
             let (velocity, inertial) = (&mut self.velocities[lane], &mut self.inertials[lane]);
             if slot == NONE {
@@ -172,9 +173,34 @@ impl BodyBundle<'_> {
                 let motion = &scene.state.motions[slot];
                 let (linear, angular) = (motion.linear + Vec3::ZERO, motion.angular + Vec3::ZERO);
                 *velocity = Velocity { linear, angular, ..Velocity::default() };
-                load_inertial(inertial, scene, slot, scene.state.settings(), h);
+                let is_left = load_inertial(inertial, scene, slot, scene.state.settings(), h);
+                unturned.0[lane] = u8::from(is_left).into();
+                any |= is_left;
             }
         }
+        if any {
+            each_part!(isa, BUNDLE, |l| self.turn_inertias(l, &unturned));
+        }
+    }
+
+    /// Works out the inverse inertia in world axes, in the lanes that have a 1.
+    #[inline(always)]
+    fn turn_inertias<L: Lanes>(&mut self, l: L, wanted: &Wide) {
+        let bodies = &mut *self.inertials;
+        let principal = l.gather_quat(|i| bodies[i].rotation.to_array())
+            * l.gather_quat(|i| bodies[i].axes.to_array());
+        let (moments, _) = l.gather3(|i| quad(bodies[i].inverse_moments, bodies[i].tumbles));
+        let S3 { diagonal, mixed } = S3::from_principal(moments, principal.axes());
+        let halves = [
+            [diagonal.x, diagonal.y, diagonal.z, l.load(wanted)],
+            [mixed.x, mixed.y, mixed.z, mixed.z],
+        ];
+        l.scatter_pairs(halves, |i, [[xx, yy, zz, wanted], [yz, zx, xy, _]]| {
+            if wanted > 0.0 {
+                (bodies[i].diagonal, bodies[i].mixed) =
+                    (Vec3::new(xx, yy, zz), Vec3::new(yz, zx, xy));
+            }
+        });
     }
 }
 
@@ -195,8 +221,15 @@ impl Waypoint {
     }
 }
 
+/// Tells whether it has left the inertia to [`BodyBundle::turn_inertias`], as it does unless it needs that itself.
 #[inline]
-fn load_inertial(body: &mut Inertial, scene: &Scene, slot: u32, settings: &Settings, h: f32) {
+fn load_inertial(
+    body: &mut Inertial,
+    scene: &Scene,
+    slot: u32,
+    settings: &Settings,
+    h: f32,
+) -> bool {
     let (cache, row) = (&scene.bodies[slot], &scene.state.bodies[slot]);
     let rotation = cache.center.rotation;
     *body = Inertial {
@@ -209,27 +242,31 @@ fn load_inertial(body: &mut Inertial, scene: &Scene, slot: u32, settings: &Setti
         ..Inertial::default()
     };
     if !cache.is_dynamic() {
-        return;
+        return false;
     }
-    let (inverse_mass, inverse_inertia) = cache.mass.inverse(rotation, row.locks);
-    body.inverse_mass = inverse_mass;
-    (body.diagonal, body.mixed) = (inverse_inertia.diagonal, inverse_inertia.mixed);
+    body.inverse_mass = cache.mass.inverse_mass(row.locks);
     body.max_speed = min(row.max_speed, settings.max_speed);
     body.max_spin = min(row.max_spin, settings.max_spin);
     body.linear_gain = scene.acceleration(slot) * h;
-    if let Some(load) = scene.state.loads.get(slot) {
-        body.angular_gain =
-            (inverse_inertia * load.torque * h).map(|spin| clamp(spin, -MAX_RATE, MAX_RATE));
-    }
     // Unlike the implicit form, this gives both the true weight at rest and the true final speed.
     body.linear_keep = max(1.0 - h * row.linear_damping, 0.0);
     body.angular_keep = max(1.0 - h * row.angular_damping, 0.0);
-    if !cache.mass.is_isotropic() && row.locks.rotation == Locks::default().rotation {
+    let turns = !cache.mass.is_isotropic() && row.locks.rotation == Locks::default().rotation;
+    if turns {
         let Mass { axes, inverse_moments, anisotropy, euler, .. } = cache.mass;
         (body.axes, body.inverse_moments, body.anisotropy) = (axes, inverse_moments, anisotropy);
         (body.euler, body.tumbles) = euler.map_or((Vec3::ZERO, 0.0), |euler| (euler, 1.0));
     }
-    let ballast = scene.state.motions[slot].ballast();
+    let (load, ballast) = (scene.state.loads.get(slot), scene.state.motions[slot].ballast());
+    if turns && load.is_none() && ballast == 0 {
+        return true;
+    }
+    let inverse_inertia = cache.mass.inverse_inertia(rotation, row.locks);
+    (body.diagonal, body.mixed) = (inverse_inertia.diagonal, inverse_inertia.mixed);
+    if let Some(load) = load {
+        body.angular_gain =
+            (inverse_inertia * load.torque * h).map(|spin| clamp(spin, -MAX_RATE, MAX_RATE));
+    }
     if ballast > 0 && cache.mechanism.as_ref().is_some_and(|it| it.has_loops) {
         let share = 1.0 / (1 << ballast) as f32;
         for part in [&mut body.diagonal, &mut body.mixed, &mut body.inverse_moments] {
@@ -237,4 +274,5 @@ fn load_inertial(body: &mut Inertial, scene: &Scene, slot: u32, settings: &Setti
         }
         body.angular_gain *= share;
     }
+    false
 }

@@ -187,7 +187,7 @@ impl BodyRows<'_> {
         l.gather3(|i| field(unsafe { self.inertials.get_unchecked(ends.index[i] as usize) }))
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn inverse_mass<L: Lanes>(&self, l: L, ends: &Ends) -> InverseMass<L::F> {
         let (linear, _) = self.inertial(l, ends, |body| quad(body.inverse_mass, body.max_speed));
         let (diagonal, _) = self.inertial(l, ends, |body| quad(body.diagonal, body.max_spin));

@@ -73,7 +73,9 @@ impl Shard {
             first_guest: self.first_guest,
         };
         let (h, slots) = (timing.h, self.slots.as_chunks::<BUNDLE>().0);
-        bodies.for_each_bundle(tasks, 0, |index, mut bundle| bundle.load(scene, &slots[index], h));
+        bodies.for_each_bundle(tasks, 0, |index, mut bundle| {
+            bundle.load(scene, isa, &slots[index], h)
+        });
         constraints.prepare(graph, &self.edges, context, &bodies.rows(), tasks);
         self.impacts.watch(constraints.contacts.bundles());
 

@@ -57,9 +57,19 @@ impl Mass {
     }
 
     /// The inverse mass along each world axis, and the inverse inertia in world axes.
-    #[inline(always)]
+    #[inline]
     pub fn inverse(&self, rotation: Quat, locks: Locks) -> (Vec3, Symmetric) {
+        (self.inverse_mass(locks), self.inverse_inertia(rotation, locks))
+    }
+
+    #[inline(always)]
+    pub fn inverse_mass(&self, locks: Locks) -> Vec3 {
         let along = |axis: usize| if locks.translation[axis] { 0.0 } else { self.inverse_mass };
+        Vec3::new(along(0), along(1), along(2))
+    }
+
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    pub fn inverse_inertia(&self, rotation: Quat, locks: Locks) -> Symmetric {
         let inverse = self.inverse_moments;
         let mut angular = if self.is_isotropic() {
             isotropic(inverse.x)
@@ -69,7 +79,7 @@ impl Mass {
         if locks.rotation != [false; 3] {
             angular = (0..3).filter(|&axis| locks.rotation[axis]).fold(angular, lock);
         }
-        (Vec3::new(along(0), along(1), along(2)), angular)
+        angular
     }
 
     /// Whether it is as easy to turn about one axis as about any other.

@@ -3,7 +3,6 @@
 //! It is cache, rebuilt after any edit of its structure. Its joints are taken in slot order, so what
 //! is built never depends on the order of the edits.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Link;
@@ -47,8 +46,9 @@ pub(crate) struct Block {
 pub(super) struct Mechanisms {
     /// Bodies whose mechanism must be built anew.
     pub outdated: Vec<u32>,
-    /// Equal layouts share a pattern, and so can share a bundle. `None` is one that costs too much.
-    patterns: BTreeMap<Layout, Option<Arc<Pattern>>>,
+    /// Equal layouts share a pattern, and so can share a bundle. `None` is one that costs too much. They
+    /// are in order.
+    patterns: Vec<(Layout, Option<Arc<Pattern>>)>,
     /// How many patterns there were when the unused ones were last dropped.
     kept: usize,
     /// By body slot: its number in whatever is being built, or else `NONE`.
@@ -170,10 +170,14 @@ impl Mechanisms {
         }
         bodies.iter().for_each(|&body| self.numbers[body as usize] = NONE);
         bodies.append(&mut passive);
-        let pattern =
-            self.patterns.entry(layout).or_insert_with_key(|it| Pattern::new(it).map(Arc::new));
+        let place =
+            self.patterns.binary_search_by(|it| it.0.cmp(&layout)).unwrap_or_else(|place| {
+                let pattern = Pattern::new(&layout).map(Arc::new);
+                self.patterns.insert(place, (layout, pattern));
+                place
+            });
         Some(Block {
-            pattern: pattern.clone()?,
+            pattern: self.patterns[place].1.clone()?,
             links: links.to_vec(),
             bodies,
             color: 0,
@@ -195,16 +199,11 @@ impl Mechanisms {
     fn cut(&mut self, scene: &Scene, links: &[Link]) -> Vec<Block> {
         let mut blocks = Vec::new();
         lines(scene, links).iter().for_each(|line| self.add_line(scene, line, &mut blocks));
-        let (mut alike, mut lanes) = (BTreeMap::<usize, u32>::new(), 0);
-        for block in &blocks {
-            let count = alike.entry(Arc::as_ptr(&block.pattern).addr()).or_default();
-            lanes += if (*count as usize).is_multiple_of(BUNDLE) {
-                BUNDLE * block.links.len()
-            } else {
-                0
-            };
-            *count += 1;
-        }
+        let mut patterns: Vec<_> = blocks.iter().map(|block| &block.pattern).collect();
+        sort_by_key(&mut patterns, |pattern| Arc::as_ptr(pattern));
+        let lanes =
+            |alike: &[&Arc<Pattern>]| alike.len().next_multiple_of(BUNDLE) * alike[0].links.len();
+        let lanes: usize = patterns.chunk_by(|a, b| Arc::ptr_eq(a, b)).map(lanes).sum();
         if lanes > LANES_PER_LINK * links.len() {
             blocks.clear();
             links.chunks(1).for_each(|link| self.add_line(scene, link, &mut blocks));
@@ -216,14 +215,14 @@ impl Mechanisms {
     fn split(&mut self, scene: &Scene, links: &[Link]) -> Vec<Block> {
         let mut blocks = self.cut(scene, links);
         // For each body: a bit for each of the first colours, and how many more it has.
-        let mut taken = BTreeMap::<u32, (u64, u32)>::new();
+        let mut taken = vec![(0_u64, 0_u32); scene.bodies.slots()];
         for block in &mut blocks {
             let bodies = &block.bodies[..block.pattern.originals];
-            let all = bodies.iter().filter_map(|body| taken.get(body));
+            let all = bodies.iter().map(|&body| taken[body as usize]);
             let (bits, more) = all.fold((0, 0), |(bits, more), it| (bits | it.0, it.1.max(more)));
             block.color = bits.trailing_ones() + if bits == u64::MAX { more } else { 0 };
             for &body in bodies {
-                let entry = taken.entry(body).or_default();
+                let entry = &mut taken[body as usize];
                 match block.color.checked_sub(u64::BITS) {
                     Some(more) => entry.1 = more + 1,
                     None => entry.0 |= 1 << block.color,
@@ -232,7 +231,7 @@ impl Mechanisms {
         }
         // A pass over many links on one body converges more slowly, by their number squared.
         for block in &mut blocks {
-            let links = |body: &u32| taken[body].0.count_ones() + taken[body].1;
+            let links = |&body: &u32| taken[body as usize].0.count_ones() + taken[body as usize].1;
             let most =
                 block.bodies[..block.pattern.originals].iter().map(links).fold(FEW_LINKS, u32::max);
             let share = FEW_LINKS as f32 / most as f32;
@@ -243,7 +242,7 @@ impl Mechanisms {
 
     fn drop_unused_patterns(&mut self) {
         if self.patterns.len() > 2 * self.kept + SPARE_PATTERNS {
-            self.patterns.retain(|_, it| it.as_ref().is_some_and(|it| Arc::strong_count(it) > 1));
+            self.patterns.retain(|it| it.1.as_ref().is_some_and(|it| Arc::strong_count(it) > 1));
             self.kept = self.patterns.len();
         }
     }

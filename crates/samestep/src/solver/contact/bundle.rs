@@ -88,7 +88,7 @@ pub(in crate::solver) const FAR: f32 = 1e6;
 impl ContactBundle {
     /// Reads the bodies' inertia, and works out every effective mass. Doing it again while the
     /// inertia is the same changes no bit.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn update_effective_masses<L: Lanes>(&mut self, l: L, rows: &BodyRows) {
         let (a, b) = (rows.inverse_mass(l, &self.ends[0]), rows.inverse_mass(l, &self.ends[1]));
         self.bodies[0].store(l, a);
@@ -144,7 +144,7 @@ impl ContactBundle {
     }
 
     /// Brings the gaps up to the bodies' travel.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn update_gaps<L: Lanes>(&mut self, l: L, rows: &BodyRows) {
         let [a, b] = &self.ends;
         let along = l.load3(&self.normal).dot(rows.shift(l, b) - rows.shift(l, a));

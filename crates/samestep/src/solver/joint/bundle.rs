@@ -88,6 +88,13 @@ impl BlockId {
         &mechanism.expect("the graph lists only bodies with a mechanism").blocks
             [self.index as usize]
     }
+
+    /// Those in the first `lanes`, of which there must be one.
+    fn get_all<'a>(ids: &[Self; BUNDLE], lanes: usize, scene: &'a Scene) -> [&'a Block; BUNDLE] {
+        let mut blocks = [ids[0].get(scene); BUNDLE];
+        blocks[1..lanes].iter_mut().zip(&ids[1..]).for_each(|(block, id)| *block = id.get(scene));
+        blocks
+    }
 }
 
 #[derive(Default)]
@@ -173,8 +180,8 @@ impl BlockBundle {
         data.system.active.fill(Wide([1.0; _]));
         (data.error, data.tautness) = Default::default();
         data.is_refined = context.timing.factor > 1.0;
-        for (lane, id) in (0..BUNDLE).zip(&self.blocks[..self.lanes]) {
-            let block = id.get(context.scene);
+        let blocks = &BlockId::get_all(&self.blocks, self.lanes, context.scene)[..self.lanes];
+        for (lane, block) in (0..BUNDLE).zip(blocks) {
             data.firmness.0[lane] = block.firmness;
             for ((ends, &(source, _)), body) in data.ends.iter_mut().zip(&pattern.sources).zip(0..)
             {
@@ -185,7 +192,10 @@ impl BlockBundle {
                 trace.0[lane] =
                     context.scene.bodies[slot].mass.inverse_moments.dot(Vec3::splat(1.0));
             }
-            pattern.links.iter().for_each(|link| data.load_link(context, block, link, lane));
+        }
+        // All lanes of a link are filled while its numbers are in the cache.
+        for link in &pattern.links {
+            (0..BUNDLE).zip(blocks).for_each(|(lane, it)| data.load_link(context, it, link, lane));
         }
         data.rate = Wide([context.timing.joint_rate; _]);
         if pattern.partial {
@@ -193,29 +203,28 @@ impl BlockBundle {
         }
     }
 
-    /// Adds the results of one lane to a list, each with the shard's row for one of the block's dynamic
-    /// bodies. It must follow [`BlockData::finish`].
-    pub(super) fn collect(
-        &self,
-        context: &Context,
-        lane: usize,
-        list: &mut Vec<(u32, SolvedLink)>,
-    ) {
-        let (block, data) = (self.blocks[lane].get(context.scene), &self.data);
-        let (first, body) = (list.len(), data.ends[0].index[lane]);
-        list.extend(block.pattern.links.iter().map(|link| {
-            let [force, torque] = &data.frames[link.ends.start / 2].totals;
-            let (force, torque) = (take(force, lane), take(torque, lane));
-            let link = block.links[link.index];
-            (body, SolvedLink { link, impulses: [0.0; _], force, torque, slip: 0.0 })
-        }));
-        for ((_, solved), link) in list[first..].iter_mut().zip(&block.pattern.links) {
-            for (impulse, all) in solved.impulses.iter_mut().zip(&data.impulses[link.rows.clone()])
-            {
-                *impulse = all.0[lane];
-            }
-            if solved.link.leader.is_some() {
-                solved.slip = data.rows[link.rows.start].value.0[lane].sanitized();
+    /// Adds the results to a list, each with the shard's row for one of its block's dynamic bodies.
+    pub(super) fn collect(&mut self, context: &Context, list: &mut Vec<(u32, SolvedLink)>) {
+        let blocks = &BlockId::get_all(&self.blocks, self.lanes, context.scene)[..self.lanes];
+        let (pattern, data) = self.parts();
+        data.finish(context);
+        for link in &pattern.links {
+            let (first, [force, torque]) = (list.len(), &data.frames[link.ends.start / 2].totals);
+            list.extend((0..BUNDLE).zip(blocks).map(|(lane, block)| {
+                let (force, torque) = (take(force, lane), take(torque, lane));
+                let (rows, link) = (&link.rows, block.links[link.index]);
+                let slip =
+                    link.leader.map_or(0.0, |_| data.rows[rows.start].value.0[lane].sanitized());
+                (
+                    data.ends[0].index[lane],
+                    SolvedLink { link, impulses: [0.0; _], force, torque, slip },
+                )
+            }));
+            for (row, impulses) in (0..JOINT_ROWS).zip(&data.impulses[link.rows.clone()]) {
+                list[first..]
+                    .iter_mut()
+                    .zip(impulses.0)
+                    .for_each(|(to, it)| to.1.impulses[row] = it);
             }
         }
     }
@@ -223,7 +232,7 @@ impl BlockBundle {
 
 impl BlockData {
     /// Brings the impulses to the usual length of a substep, and turns the totals into mean forces.
-    pub fn finish(&mut self, context: &Context) {
+    fn finish(&mut self, context: &Context) {
         let scale = |all: &mut [Wide], factor: f32| {
             for wide in all {
                 wide.0.iter_mut().for_each(|it| *it = (*it * factor).sanitized());
@@ -307,7 +316,7 @@ impl BlockData {
     }
 
     /// Returns the joint's size.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn load_frames(
         &mut self,
         scene: &Scene,

@@ -39,7 +39,7 @@ impl System {
     }
 
     /// Turns b into x, by forward and back substitution.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn substitute<L: Lanes>(&self, l: L, from: impl Source, pattern: &Pattern, x: &mut [Wide]) {
         let (factors, below) = (&self.factors[..], &pattern.below[..]);
         for panel in &pattern.panels {
@@ -71,7 +71,7 @@ impl System {
     }
 
     /// Twice the energy of giving the rows these `speeds` from rest, and the `impulses` that do it.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn worth<L: Lanes>(
         &self,
         l: L,

@@ -169,9 +169,8 @@ impl Joints {
         solved.errors.clear();
         let count = self.count();
         for bundle in &mut self.bundles[..count] {
-            bundle.data.finish(context);
+            bundle.collect(context, &mut solved.links);
             for lane in 0..bundle.lanes {
-                bundle.collect(context, lane, &mut solved.links);
                 // A row settles where what it strays in a substep is what it closes in one.
                 let closed = context.timing.h * bundle.data.rate.0[lane];
                 let error = max(bundle.data.tautness.0[lane], bundle.data.error.0[lane] / closed);

@@ -153,7 +153,7 @@ impl BlockData {
     }
 
     /// A lane whose `share` is zero stays as it is.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn take_back<L: Lanes>(&mut self, l: L, pattern: &Pattern, share: L::F) {
         let any = share.positive();
         for (index, layout) in pattern.rows.iter().enumerate() {

@@ -133,7 +133,9 @@ impl BlockData {
     /// out again.
     fn solve(&mut self, isa: Isa, lanes: usize, pattern: &Pattern, timing: &Timing, bias: bool) {
         self.searching = Wide(std::array::from_fn(|lane| f32::from(u8::from(lane < lanes))));
-        each_part!(isa, lanes, |l| self.aim(l, pattern, timing, bias));
+        if bias || !pattern.bounded.is_empty() {
+            each_part!(isa, lanes, |l| self.aim(l, pattern, timing, bias));
+        }
         for round in 1..=ROUNDS {
             each_part!(isa, lanes, |l| self.set_residuals(l, pattern, bias, round == 1));
             self.system.factor(isa, lanes, pattern);
@@ -152,7 +154,8 @@ impl BlockData {
         }
     }
 
-    /// Sets the speeds that the rows aim at. A spring keeps its own through the substep.
+    /// Sets the speeds that the rows aim at. A spring keeps its own through the substep, and without `bias`
+    /// a lock aims at rest.
     #[inline(always)]
     fn aim<L: Lanes>(&mut self, l: L, pattern: &Pattern, timing: &Timing, bias: bool) {
         let (zero, per_h, rate) = (l.splat(0.0), 1.0 / timing.h, l.load(&self.rate));
@@ -162,7 +165,7 @@ impl BlockData {
             // Each is positive where that end of the range is passed.
             let (under, over) = (l.load(&row.range[0]) - value, value - l.load(&row.range[1]));
             let speeds = match layout.kind.mode {
-                Mode::Spring if !bias => continue,
+                Mode::Spring | Mode::Lock if !bias => continue,
                 Mode::Spring => {
                     let (rate, drive) = (l.load(&row.spring.rate), l.load(&row.spring.drive));
                     let servo = !l.load(&row.range[0]).lt(l.load(&row.range[1]));
@@ -172,7 +175,6 @@ impl BlockData {
                     l.store(&mut row.speeds[1], drive - fall);
                     continue;
                 }
-                Mode::Lock if !bias => [zero; 2],
                 Mode::Range if !bias => [under.min(zero) * per_h, -(over.min(zero) * per_h)],
                 mode => {
                     let mut most =
@@ -218,7 +220,8 @@ impl BlockData {
             if bias || layout.kind.mode == Mode::Spring {
                 speed = speed + l.load(&compliance[index]) * impulse;
             }
-            let mut aim = l.load(&row.speeds[0]);
+            let at_rest = !bias && layout.kind.mode == Mode::Lock;
+            let mut aim = if at_rest { l.splat(0.0) } else { l.load(&row.speeds[0]) };
             if layout.kind.mode != Mode::Lock {
                 let speeds = [aim, l.load(&row.speeds[1])];
                 if first {

@@ -111,7 +111,7 @@ impl System {
     }
 
     /// A row of J v, unless it is a pivot's.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn speed<L: Lanes>(
         &self,
         l: L,
@@ -132,7 +132,7 @@ impl System {
     }
 
     /// All of J v.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn speeds<L: Lanes>(
         &self,
         l: L,
@@ -160,7 +160,7 @@ impl System {
     }
 
     /// Adds M⁻¹ Jᵀ x to the velocities.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn apply<L: Lanes>(
         &self,
         l: L,
@@ -208,10 +208,10 @@ impl System {
 /// A few items in a row.
 #[inline(always)]
 pub(super) fn run<T, const N: usize>(items: &[T], first: usize) -> &[T; N] {
-    items.get(first..).and_then(<[T]>::first_chunk).expect("the pattern has them")
+    &items[first..first + N].as_chunks().0[0]
 }
 
 #[inline(always)]
 pub(super) fn run_mut<T, const N: usize>(items: &mut [T], first: usize) -> &mut [T; N] {
-    items.get_mut(first..).and_then(<[T]>::first_chunk_mut).expect("the pattern has them")
+    &mut items[first..first + N].as_chunks_mut().0[0]
 }
