@@ -28,7 +28,7 @@ pub(super) fn lines(scene: &Scene, links: &[Link]) -> Vec<Vec<Link>> {
             knots.entry(knot).or_default().push((place, far));
         }
     }
-    knots.retain(|_, joints| joints.len() <= MOST_KNOT_JOINTS);
+    knots.values_mut().filter(|joints| joints.len() > MOST_KNOT_JOINTS).for_each(Vec::clear);
     let around = |body: u32| knots.get(&body).into_iter().flatten().map(|it| it.1).chain([body]);
 
     let mut parents: Vec<u32> = (0..links.len() as u32).collect();
