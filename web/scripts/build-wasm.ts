@@ -30,8 +30,8 @@ rmSync(join(web, "wasm"), { recursive: true, force: true });
 await run(bindgen, [full, engine, "wasm"]);
 
 // These delete what has no effect or is there twice, tidy branches, and renumber variables. None may
-// rewrite arithmetic: the proof of determinism covers what the compiler emits. Nor would `-Oz` help,
-// since what it writes compresses worse.
+// rewrite arithmetic on numbers: the proof of determinism covers what the compiler emits. Nor would
+// `-Oz` help, since what it writes compresses worse.
 const passes = [
   "--dce",
   "--vacuum",
@@ -42,6 +42,10 @@ const passes = [
   "--merge-blocks",
   "--vacuum",
   "--rse",
+  // A small constant that is added to an address becomes the offset of its load or store. That differs
+  // only if the sum wraps round into the first kilobyte, which takes an overflow of the stack.
+  "--low-memory-unused",
+  "--optimize-added-constants-propagate",
   "--coalesce-locals",
   "--vacuum",
   "--reorder-locals",

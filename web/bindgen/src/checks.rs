@@ -61,7 +61,7 @@ pub fn merge(module: &mut Module) -> Result<(), Box<dyn Error>> {
         let data = module.data.get_mut(id);
         if let DataKind::Active { offset: ConstExpr::Value(Value::I32(start)), .. } = data.kind {
             for &address in &redirect.locations {
-                forget_line(&mut data.value, start.cast_unsigned(), address);
+                forget_location(&mut data.value, start.cast_unsigned(), address);
             }
         }
     }
@@ -70,7 +70,7 @@ pub fn merge(module: &mut Module) -> Result<(), Box<dyn Error>> {
 
 /// A location is four words: its file's address and length, a line and a column. The layout is not
 /// promised, so anything that does not begin with the name of a Rust file is left alone.
-fn forget_line(segment: &mut [u8], start: u32, address: u32) -> Option<()> {
+fn forget_location(segment: &mut [u8], start: u32, address: u32) -> Option<()> {
     let span = |address: u32, length: u32| {
         let first = address.checked_sub(start)?;
         Some(first as usize..first.checked_add(length)? as usize)
@@ -78,7 +78,8 @@ fn forget_line(segment: &mut [u8], start: u32, address: u32) -> Option<()> {
     let words = segment.get(span(address, 16)?)?.as_chunks().0;
     let [file, length] = [words[0], words[1]].map(u32::from_le_bytes);
     if segment.get(span(file, length)?)?.ends_with(b".rs") {
-        segment[span(address + 8, 8)?].fill(0);
+        // An empty name must still have an address.
+        segment[span(address, 16)?].copy_from_slice(&1_u128.to_le_bytes());
     }
     Some(())
 }
