@@ -21,6 +21,7 @@ use std::collections::VecDeque;
 use std::ops::{Index, Range};
 
 use crate::reserve::Reserve;
+use crate::simd::prefetch_item;
 
 /// Something that a table can hold.
 pub(crate) trait Row: Clone + Default {
@@ -86,6 +87,12 @@ impl<T: Row> Table<T> {
     #[inline]
     pub fn get(&self, slot: u32) -> Option<&T> {
         self.contains(slot).then(|| &self.rows[slot as usize])
+    }
+
+    /// Asks for the first `bytes` of a row. Any slot will do.
+    #[inline(always)]
+    pub fn prefetch(&self, slot: u32, bytes: usize) {
+        prefetch_item(&self.rows, slot, bytes);
     }
 
     /// One more than the highest slot that has been used.

@@ -48,8 +48,7 @@ pub(super) fn move_bodies(
             scene.count_turns(joint, |body| solution.delta(body).turn);
         }
         if mechanism.has_loops && set.interval.is_last() {
-            let knots = mechanism.bodies.iter().filter(|&&slot| set.node(slot).dynamic != 0);
-            knots.for_each(|&slot| scene.trim_ballast(slot));
+            scene.trim_ballasts(&mechanism.bodies, set);
         }
     }
 }

@@ -12,7 +12,8 @@
 use super::lines::MOST_KNOT_JOINTS;
 use crate::broad_phase::NONE;
 use crate::math::{Vec3, max, min};
-use crate::scene::Scene;
+use crate::scene::{BodySet, Scene};
+use crate::simd::{HAS_PREFETCH, prefetch};
 use crate::sort::order_by_key;
 use crate::state::{FACTORS, Motion};
 
@@ -35,9 +36,21 @@ struct Pull {
 }
 
 impl Scene {
-    /// Gives a body in a loop the ballast for its next step.
+    /// Gives the dynamic members of a set among some bodies in loops the ballast for their next step.
     #[inline(never)]
-    pub fn trim_ballast(&mut self, slot: u32) {
+    pub fn trim_ballasts(&mut self, slots: &[u32], set: &BodySet) {
+        for (place, &slot) in slots.iter().enumerate() {
+            if HAS_PREFETCH && let Some(&[near, .., far]) = slots.get(place + 4..place + 12) {
+                self.bodies[near].joints.iter().for_each(|&joint| self.prefetch_joint(joint));
+                prefetch(&self.bodies[far].joints[..]);
+            }
+            if set.node(slot).dynamic != 0 {
+                self.trim_ballast(slot);
+            }
+        }
+    }
+
+    fn trim_ballast(&mut self, slot: u32) {
         let motion = &self.state.motions[slot];
         let factor = FACTORS[usize::from(motion.refinement())] as f32;
         let need = need(self, slot, 1.0 / (self.state.settings().substep_rate() * factor));

@@ -16,6 +16,8 @@ use std::collections::BTreeSet;
 use super::Scene;
 use crate::broad_phase::NONE;
 use crate::math::Vec3;
+use crate::simd::prefetch_item;
+use crate::state::JointRow;
 
 /// What ties bodies together: a joint, or a joint's coupling to its leader.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,6 +46,13 @@ impl Scene {
     #[inline]
     pub fn joint_plan(&self, slot: u32) -> &JointPlan {
         &self.joints.plans[slot as usize]
+    }
+
+    /// Asks for a joint's plan and its row.
+    #[inline(always)]
+    pub fn prefetch_joint(&self, slot: u32) {
+        prefetch_item(&self.joints.plans, slot, size_of::<JointPlan>());
+        self.state.joint_rows.prefetch(slot, size_of::<JointRow>());
     }
 
     pub(super) fn attach_joint(&mut self, slot: u32) {

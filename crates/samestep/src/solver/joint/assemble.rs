@@ -23,7 +23,7 @@ type Body<F> = (InverseMass<F>, [F; 2]);
 impl System {
     /// Must precede [`Self::assemble`].
     pub fn clear(&mut self) {
-        self.matrix.fill(Wide::default());
+        if self.keeps_matrix { &mut self.matrix } else { &mut self.factors }.fill(Wide::default());
         self.compliance.fill(Wide::default());
         self.factored.clear();
     }
@@ -32,7 +32,8 @@ impl System {
     /// if its bodies were as light every way as they are any way.
     #[inline(always)]
     pub fn assemble<L: Lanes>(&mut self, l: L, pattern: &Pattern) {
-        let Self { jacobian, matrix, compliance: sizes, .. } = self;
+        let Self { jacobian, matrix, factors, compliance: sizes, .. } = self;
+        let matrix = if self.keeps_matrix { matrix } else { factors };
         let mut assembly = Assembly { jacobian, matrix, sizes, entries: pattern.sums.iter() };
         let mut own_traces = self.own_traces.iter();
         for (terms, body) in pattern.incidence.iter().zip(&self.inverse_masses) {

@@ -8,34 +8,35 @@ use super::system::{Spatial, System, run_mut};
 use super::tolerance::{joint_size, spring_strictness, strictness};
 use crate::broad_phase::NONE;
 use crate::math::{ExactPoint, Vec3, max, min};
-use crate::scene::{Block, Link, LinkPattern, Measure, Mode, Pattern, RowPlan, Scene};
-use crate::simd::{BUNDLE, Float, Lanes, Wide, Wide3, put, take};
+use crate::scene::{Block, Link, LinkPattern, Measure, Mechanism, Mode, Pattern, RowPlan, Scene};
+use crate::simd::{BUNDLE, Float, HAS_PREFETCH, Lanes, Wide, Wide3, put, take};
 use crate::solver::context::Context;
 use crate::solver::gather::Ends;
 use crate::solver::softness::Softness;
 use crate::state::JOINT_ROWS;
 
-/// One row of each block. See [`RowPlan`].
+/// One row of each block. See [`RowPlan`]. The fields that a pivot has come first, to share cache lines.
 #[derive(Clone, Copy, Default)]
 #[repr(C, align(64))]
 pub(super) struct Row {
     /// The measure.
     pub value: Wide,
-    pub range: [Wide; 2],
-    /// In this pass the row pushes if its speed is under the first, and pulls if it is over the second.
-    pub speeds: [Wide; 2],
-    /// Where a rigid row's measure will be after the substep, if all is as linear as it is taken to be.
-    pub expected: [Wide; 2],
     /// One over the error that does not matter.
     pub strictness: Wide,
+    /// Where a rigid row's measure will be after the substep, if all is as linear as it is taken to be.
+    pub expected: [Wide; 2],
     /// How far from where it was expected the last substep left it. Only shorter substeps keep it.
     pub stray: Wide,
+    /// In this pass the row pushes if its speed is under the first, and pulls if it is over the second. A lock
+    /// has only the first.
+    pub speeds: [Wide; 2],
+    /// 1 while it pushes up to its first speed, −1 while it pulls down to its second, else 0.
+    pub side: Wide,
+    pub range: [Wide; 2],
     /// The angle that the measure is taken to be nearest to.
     pub centre: Wide,
     /// The most impulse in a substep.
     pub most: Wide,
-    /// 1 while it pushes up to its first speed, −1 while it pulls down to its second, else 0.
-    pub side: Wide,
     pub spring: Spring,
 }
 
@@ -83,10 +84,13 @@ pub(super) struct BlockId {
 }
 
 impl BlockId {
-    pub fn get(self, scene: &Scene) -> &Block {
+    fn mechanism(self, scene: &Scene) -> &Mechanism {
         let mechanism = scene.bodies[self.root].mechanism.as_ref();
-        &mechanism.expect("the graph lists only bodies with a mechanism").blocks
-            [self.index as usize]
+        mechanism.expect("the graph lists only bodies with a mechanism")
+    }
+
+    pub fn get(self, scene: &Scene) -> &Block {
+        &self.mechanism(scene).blocks[self.index as usize]
     }
 
     /// Those in the first `lanes`, of which there must be one.
@@ -178,6 +182,9 @@ impl BlockBundle {
         data.impulses.resize(pattern.rows.len(), Wide::default());
         data.x.resize(pattern.rows.len(), Wide::default());
         data.system.active.fill(Wide([1.0; _]));
+        let breaks = |id: &BlockId| id.mechanism(context.scene).breakable;
+        data.system.keeps_matrix =
+            !pattern.bounded.is_empty() || self.blocks[..self.lanes].iter().any(breaks);
         (data.error, data.tautness) = Default::default();
         data.is_refined = context.timing.factor > 1.0;
         let blocks = &BlockId::get_all(&self.blocks, self.lanes, context.scene)[..self.lanes];
@@ -194,7 +201,12 @@ impl BlockBundle {
             }
         }
         // All lanes of a link are filled while its numbers are in the cache.
-        for link in &pattern.links {
+        for (index, link) in pattern.links.iter().enumerate() {
+            if let Some(coming) = pattern.links.get(index + 2).filter(|_| HAS_PREFETCH) {
+                blocks
+                    .iter()
+                    .for_each(|it| context.scene.prefetch_joint(it.links[coming.index].joint));
+            }
             (0..BUNDLE).zip(blocks).for_each(|(lane, it)| data.load_link(context, it, link, lane));
         }
         data.rate = Wide([context.timing.joint_rate; _]);
@@ -356,6 +368,15 @@ impl BlockData {
 }
 
 impl Row {
+    /// That of a pivot is zero, and need not be read.
+    #[inline(always)]
+    pub fn range<L: Lanes>(&self, l: L, measure: Measure) -> [L::F; 2] {
+        match measure {
+            Measure::Pivot(_) => [l.splat(0.0); 2],
+            _ => [l.load(&self.range[0]), l.load(&self.range[1])],
+        }
+    }
+
     /// The nearest impulse that a limit or drive can give, and whether this one acts the wrong way.
     #[inline(always)]
     pub fn allowed<L: Lanes>(&self, l: L, impulse: L::F) -> (L::F, <L::F as Float>::Mask) {

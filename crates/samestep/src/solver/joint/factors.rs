@@ -14,9 +14,12 @@ impl System {
     /// the sake of one lane changes no bit in another.
     pub fn factor(&mut self, isa: Isa, lanes: usize, pattern: &Pattern) {
         let same = |(a, b): (&Wide, &Wide)| a.0.map(f32::to_bits) == b.0.map(f32::to_bits);
-        if self.factored.is_empty() || !self.active.iter().zip(&self.factored).all(same) {
+        let has_changed = || !self.active.iter().zip(&self.factored).all(same);
+        if self.factored.is_empty() || self.keeps_matrix && has_changed() {
             self.factored.clone_from(&self.active);
-            self.factors.copy_from_slice(&self.matrix);
+            if self.keeps_matrix {
+                self.factors.copy_from_slice(&self.matrix);
+            }
             each_part!(isa, lanes, |l| self.eliminate(l, pattern));
         }
     }

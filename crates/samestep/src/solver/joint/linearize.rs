@@ -217,12 +217,12 @@ impl BlockData {
             l.store(&mut row.stray, stray.max(earlier));
         }
         let [low, high] = if mode == Mode::Spring {
-            [-f32::MAX, f32::MAX].map(|end| Wide([end; _]))
+            [l.splat(-f32::MAX), l.splat(f32::MAX)]
         } else {
-            row.range
+            row.range(l, measure)
         };
-        l.store(&mut row.expected[0], l.load(&low).min(value));
-        l.store(&mut row.expected[1], l.load(&high).max(value));
+        l.store(&mut row.expected[0], low.min(value));
+        l.store(&mut row.expected[1], high.max(value));
     }
 
     /// A coupling's measure is that of its joint (side 0) less `ratio` times that of the leader.

@@ -161,14 +161,14 @@ impl BlockData {
         let (zero, per_h, rate) = (l.splat(0.0), 1.0 / timing.h, l.load(&self.rate));
         let gentle = gentle_rates(pattern, timing);
         for (row, layout) in self.rows.iter_mut().zip(&pattern.rows) {
-            let value = l.load(&row.value);
+            let (value, [low, high]) = (l.load(&row.value), row.range(l, layout.kind.measure));
             // Each is positive where that end of the range is passed.
-            let (under, over) = (l.load(&row.range[0]) - value, value - l.load(&row.range[1]));
+            let (under, over) = (low - value, value - high);
             let speeds = match layout.kind.mode {
                 Mode::Spring | Mode::Lock if !bias => continue,
                 Mode::Spring => {
                     let (rate, drive) = (l.load(&row.spring.rate), l.load(&row.spring.drive));
-                    let servo = !l.load(&row.range[0]).lt(l.load(&row.range[1]));
+                    let servo = !low.lt(high);
                     let rise = (under * rate).or_else(servo | under.positive(), under * per_h);
                     let fall = (over * rate).or_else(servo | over.positive(), over * per_h);
                     l.store(&mut row.speeds[0], drive + rise);
@@ -185,14 +185,17 @@ impl BlockData {
                     }
                     let (rise, fall) = ((under * rate).min(most), (over * rate).min(most));
                     if mode == Mode::Lock {
-                        [rise.max(-most); 2]
-                    } else {
-                        // An open gap may close within the substep, but no further.
-                        [
-                            rise.or_else(under.positive(), under * per_h),
-                            -fall.or_else(over.positive(), over * per_h),
-                        ]
+                        let speed = rise.max(-most);
+                        l.store(&mut row.speeds[0], speed);
+                        l.store(&mut row.expected[0], value + speed * timing.h);
+                        l.store(&mut row.expected[1], value + speed * timing.h);
+                        continue;
                     }
+                    // An open gap may close within the substep, but no further.
+                    [
+                        rise.or_else(under.positive(), under * per_h),
+                        -fall.or_else(over.positive(), over * per_h),
+                    ]
                 }
             };
             for (end, speed) in speeds.into_iter().enumerate() {

@@ -72,6 +72,8 @@ pub(super) struct System {
     pub active: Vec<Wide>,
     /// By entry: the lower triangle of J M⁻¹ Jᵀ.
     pub matrix: Vec<Wide>,
+    /// Whether rows may come and go. If not, the matrix is factored once, and is assembled right in `factors`.
+    pub keeps_matrix: bool,
     /// By entry: L D, with D⁻¹ on the diagonal.
     pub factors: Vec<Wide>,
     /// What `active` was when `factors` were made. It is empty if they are out of date.
