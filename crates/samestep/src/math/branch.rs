@@ -1,9 +1,11 @@
 //! What the broad phase's tree and a mesh's have in common: four children, whose boxes are tested at once.
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::{f32x4, i32x4, prelude::*};
 
 use super::{Aabb, Vec3, max, min};
-use crate::simd::{baseline, greatest, least};
+use crate::simd::{baseline, greatest, least, prefetch_bytes, prefetch_item};
 
 pub(crate) const LANES: usize = 4;
 const LEAF_BIT: u32 = 1 << 31;
@@ -202,6 +204,7 @@ pub(crate) fn for_each_overlap(
         let Branch { corners, children, .. } = &nodes[queue[done % BATCH] as usize];
         let met = overlapping(corners, region);
         let not_nodes = top_bits(children);
+        children.iter().for_each(|&child| prefetch_item(nodes, child, size_of::<Branch>()));
         done += 1;
         queued += pick(children, met & !not_nodes, &mut queue[queued..queued + LANES]);
         found += pick(children, met & not_nodes, &mut leaves[found..found + LANES]);
@@ -221,13 +224,41 @@ fn pick(children: &[u32; LANES], wanted: u32, list: &mut [u32]) -> usize {
     })
 }
 
+/// Where a tree's leaves lie. It is only for prefetching.
+#[derive(Clone, Copy)]
+pub(crate) struct Leaves {
+    start: *const u8,
+    size: usize,
+    count: usize,
+}
+
+impl Leaves {
+    pub fn of<T>(leaves: &[T]) -> Self {
+        Self { start: leaves.as_ptr().cast(), size: size_of::<T>(), count: leaves.len() }
+    }
+
+    /// Asks for a child of any kind, without a branch: all of a node, or as much of a leaf as a cast reads.
+    #[inline(always)]
+    fn prefetch(self, nodes: &[Branch], child: u32) {
+        let index = (child & !LEAF_BIT) as usize;
+        let (node, leaf) = (
+            nodes.as_ptr().wrapping_add(index),
+            self.start.wrapping_add(index.min(self.count) * self.size),
+        );
+        prefetch_bytes(
+            select_unpredictable(child < LEAF_BIT, node.cast(), leaf),
+            3 * size_of::<Points>(),
+        );
+    }
+}
+
 /// Visits the leaves under a `root` that a `path` meets within a `limit`, roughly from near to far. Each visit
 /// is told the limit, and gives the new one. It must be finite, so that infinity can stand for a miss.
 ///
 /// Here too no branch depends on which lanes are met. A distance that is not negative sorts as its bits do,
 /// so the lowest two of those can carry its lane through a sorting network.
 pub(crate) fn for_each_along(
-    nodes: &[Branch],
+    tree @ (nodes, leaves): (&[Branch], Leaves),
     root: u32,
     path: &SweptBox,
     mut limit: f32,
@@ -244,10 +275,11 @@ pub(crate) fn for_each_along(
             limit = visit(child - LEAF_BIT, limit);
             continue;
         } else if count + LANES > STACK {
-            limit = for_each_along(nodes, child, path, limit, visit);
+            limit = for_each_along(tree, child, path, limit, visit);
             continue;
         }
         let branch = &nodes[child as usize];
+        branch.children.iter().for_each(|&child| leaves.prefetch(nodes, child));
         let distances = path.enters(&branch.corners, limit);
         let mut keys: [u32; LANES] =
             std::array::from_fn(|it| distances[it].to_bits() & !3 | it as u32);

@@ -25,6 +25,7 @@ use crate::geometry::Vicinity;
 use crate::geometry::manifold::Collector;
 use crate::math::{both, min};
 use crate::scene::{BodyCache, ROUNDING, Scene};
+use crate::simd::HAS_PREFETCH;
 use crate::state::ContactRow;
 
 /// A contact is reused until the pair has moved this share of its margin.
@@ -69,7 +70,11 @@ pub(super) fn update(
         }
         match examine(scene, pair.id, findings) {
             Verdict::Stays(slack) => findings.skip(scene, pair, slack),
-            Verdict::Near => near.add(place, scene.proxies(&scene.broad_phase.pairs[pair.id])),
+            Verdict::Near => {
+                let proxies = scene.proxies(&scene.broad_phase.pairs[pair.id]);
+                near.add(place, proxies);
+                prefetch(scene, pair, proxies, vicinities);
+            }
         }
     }
     near.for_each(|place, on_mesh| {
@@ -84,6 +89,18 @@ pub(super) fn update(
             findings.vicinities.push((pair.id, *vicinity));
         }
     });
+}
+
+/// Asks for what [`rebuild`] will read.
+#[inline(always)]
+fn prefetch(scene: &Scene, pair: &Active, [a, b]: [&Proxy; 2], vicinities: &[Vicinity]) {
+    scene.state.contacts.prefetch(pair.first_row, size_of::<ContactRow>());
+    if HAS_PREFETCH
+        && let Some(vicinity) = vicinities.get(pair.id as usize)
+        && let Some(mesh) = a.shape.as_mesh().or(b.shape.as_mesh())
+    {
+        vicinity.prefetch(mesh);
+    }
 }
 
 #[inline(never)]

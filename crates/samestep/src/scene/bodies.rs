@@ -9,6 +9,7 @@ use crate::def::{BodyKind, BodyRow};
 use crate::geometry::SweptShape;
 use crate::math::{Aabb, ExactPose, Vec3, max, min};
 use crate::reserve::Reserve;
+use crate::simd::prefetch_item;
 use crate::state::{Mass, Motion};
 
 /// Stages take the awake bodies in runs of this many, with one short loop for each thing to do. The
@@ -152,6 +153,12 @@ impl Bodies {
     /// One more than the highest slot that has been used.
     pub fn slots(&self) -> usize {
         self.caches.len()
+    }
+
+    /// Asks for the fields that a pair reads.
+    #[inline(always)]
+    pub fn prefetch(&self, slot: u32) {
+        prefetch_item(&self.caches, slot, std::mem::offset_of!(BodyCache, joints));
     }
 
     pub(super) fn derive(&mut self, slot: u32, row: &BodyRow, motion: &Motion) -> &mut BodyCache {

@@ -9,6 +9,7 @@ use super::shard::Shard;
 use crate::islands::{Graph, Kind};
 use crate::math::{Quat, Vec3, max};
 use crate::scene::BodySet;
+use crate::simd::HAS_PREFETCH;
 use crate::state::State;
 
 /// The motion of a set of bodies through a step, and the impulses that caused it.
@@ -141,8 +142,8 @@ impl Solution {
     pub fn store(&self, state: &mut State, set: &BodySet, graph: &Graph, outcomes: &mut Outcomes) {
         outcomes.clear(state);
         for shard in self.partition.shards() {
-            if !self.is_mixed {
-                state.prefetch_contacts(
+            if !HAS_PREFETCH && !self.is_mixed {
+                state.touch_contacts(
                     shard.edges[Kind::Contact]
                         .iter()
                         .map(|&it| graph.edges[Kind::Contact][it as usize].slot),

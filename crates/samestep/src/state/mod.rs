@@ -111,9 +111,10 @@ impl State {
         &self.settings[0]
     }
 
-    /// Brings rows into the cache. In a loop with no branch, the processor waits for many at once.
+    /// Brings rows into the cache, where they cannot be prefetched. In a loop with no branch, the processor
+    /// waits for many at once.
     #[inline]
-    pub fn prefetch_contacts(&self, slots: impl Iterator<Item = u32>) {
+    pub fn touch_contacts(&self, slots: impl Iterator<Item = u32>) {
         let words = slots.map(|slot| must_cast_ref::<ContactRow, [u32; 64]>(&self.contacts[slot]));
         std::hint::black_box(words.fold(0, |all, row| all ^ row[0] ^ row[16] ^ row[32] ^ row[48]));
     }

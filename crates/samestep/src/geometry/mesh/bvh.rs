@@ -22,14 +22,17 @@ use super::facing::Facing;
 use super::packet::{NO_TRIANGLE, Packet};
 use super::vicinity::Twigs;
 use crate::math::branch::{
-    Branch, Child, LANES, SweptBox, for_each_along, for_each_overlap, overlapping,
+    Branch, Child, LANES, Leaves, SweptBox, for_each_along, for_each_overlap, overlapping,
 };
 use crate::math::{Aabb, Vec3, min};
+use crate::simd::prefetch_item;
 
 /// Bins along the axis of a split. More cost build time, and barely improve the tree.
 const BINS: usize = 16;
 /// Below this level ranges are simply halved, which bounds the depth of every recursion.
 const MAX_HEURISTIC_DEPTH: u32 = 24;
+/// How many leaves a search asks for before it reads the first.
+const WAITING: usize = 8;
 
 /// Is told a triangle's index and its corners.
 pub(super) type Visit<'a, T> = &'a mut dyn FnMut(u32, [Vec3; 3]) -> T;
@@ -110,22 +113,42 @@ impl Bvh {
         twigs: Option<&Twigs>,
         visit: &mut dyn FnMut(&Packet, u8),
     ) {
-        let mut test = |leaf| {
-            let leaf = &self.leaves[leaf as usize];
-            let met = overlapping(&leaf.boxes(), region) as u8 & leaf.used();
-            if met != 0 {
-                visit(leaf, met);
+        let mut test = |leaves: &[u32]| {
+            for leaf in leaves.iter().map(|&leaf| &self.leaves[leaf as usize]) {
+                let met = overlapping(&leaf.boxes(), region) as u8 & leaf.used();
+                if met != 0 {
+                    visit(leaf, met);
+                }
             }
         };
+        // Leaves wait for a while, so that they can all be fetched at once.
+        let (mut waiting, mut count) = ([0; WAITING], 0);
+        let mut add = |leaf| {
+            if count == WAITING {
+                test(&waiting[..std::mem::take(&mut count)]);
+            }
+            prefetch_item(&self.leaves, leaf, size_of::<Packet>());
+            (waiting[count], count) = (leaf, count + 1);
+        };
         match twigs {
-            Some(twigs) => twigs.for_each_overlap(&self.nodes, region, test),
-            None => for_each_overlap(&self.nodes, 0, region, &mut test),
+            Some(twigs) => twigs.for_each_overlap(&self.nodes, region, add),
+            None => for_each_overlap(&self.nodes, 0, region, &mut add),
         }
+        test(&waiting[..count]);
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, twigs: &Twigs) {
+        twigs
+            .nodes()
+            .iter()
+            .for_each(|&node| prefetch_item(&self.nodes, node, size_of::<Branch>()));
     }
 
     /// Visits the triangles whose boxes a path meets within a finite `limit`. Each visit gives the new limit.
     pub fn cast(&self, path: &SweptBox, limit: f32, visit: Visit<f32>) {
-        for_each_along(&self.nodes, 0, path, limit, &mut |leaf, mut limit| {
+        let leaves = Leaves::of(&self.leaves);
+        for_each_along((&self.nodes, leaves), 0, path, limit, &mut |leaf, mut limit| {
             let leaf = &self.leaves[leaf as usize];
             let distances = path.enters(&leaf.boxes(), limit);
             for (lane, distance) in distances.into_iter().enumerate() {

@@ -6,6 +6,7 @@
 //! visits the same leaves in the same order either way. All of it is cache.
 
 use super::bvh::Bvh;
+use super::{Mesh, Storage};
 use crate::math::Aabb;
 use crate::math::branch::{BATCH, Branch, Child, LANES, overlapping};
 use crate::simd::lanes_in;
@@ -28,6 +29,14 @@ pub(crate) struct Vicinity {
 }
 
 impl Vicinity {
+    /// Asks for the nodes that the next search of a mesh is likely to read.
+    #[inline(always)]
+    pub fn prefetch(&self, mesh: &Mesh) {
+        if let (Storage::List(list), Some(twigs)) = (&mesh.storage, &self.twigs) {
+            list.bvh.prefetch(twigs);
+        }
+    }
+
     /// The twigs for a search, after moving there if need be.
     #[inline]
     pub(super) fn twigs(&mut self, mesh: u128, bvh: &Bvh, region: &Aabb) -> Option<&Twigs> {
@@ -71,11 +80,16 @@ impl Twigs {
         Some(twigs)
     }
 
+    #[inline(always)]
+    pub fn nodes(&self) -> &[u32] {
+        &self.nodes[..usize::from(self.count)]
+    }
+
     /// Visits their leaves whose boxes overlap or touch `region`.
     #[inline(always)]
     pub fn for_each_overlap(&self, nodes: &[Branch], region: &Aabb, mut visit: impl FnMut(u32)) {
         let mut met = 0_u32;
-        for (place, &node) in self.nodes[..usize::from(self.count)].iter().enumerate() {
+        for (place, &node) in self.nodes().iter().enumerate() {
             met |= overlapping(&nodes[node as usize].corners, region) << (LANES * place);
         }
         while met != 0 {

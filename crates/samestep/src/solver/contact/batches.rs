@@ -8,7 +8,7 @@ use super::solve;
 use crate::islands::{CLASSES, Edge, sort_by_key};
 use crate::reserve::Reserve;
 use crate::scene::Node;
-use crate::simd::{BUNDLE, Lanes, wide};
+use crate::simd::{BUNDLE, HAS_PREFETCH, Lanes, wide};
 use crate::solver::context::{Context, Pass};
 use crate::solver::gather::BodyRows;
 use crate::state::{COLORS, ContactRow, OVERFLOW};
@@ -21,6 +21,8 @@ const BATCHES: usize = 2 * (COLORS + 1);
 /// How often cold contacts are solved before their first substep. A box that has just been put down
 /// on a slope would slip before its friction had built up.
 const SETTLING_PASSES: usize = 8;
+/// Bundles of more bytes than this do not stay in a core's own cache from one pass to the next.
+const CACHE: usize = 3 << 19;
 
 /// Bundles that can be solved at the same time, unless they are `serial`.
 struct Batch {
@@ -43,14 +45,22 @@ pub(in crate::solver) struct Contacts {
     ends: Vec<u32>,
 }
 
-/// Runs a kernel on each part of each bundle that has a lane in use.
+/// Runs a kernel on each part of each bundle that has a lane in use. If they `stream`, the next but one is
+/// fetched meanwhile, with or without its friction.
 macro_rules! each_bundle {
-    ($isa:expr, $bundles:expr, |$l:ident, $bundle:ident| $kernel:expr) => {
-        wide!($isa, lanes => for $bundle in $bundles {
-            for $l in lanes.parts() {
-                if $l.first() < $bundle.lanes {
-                    $kernel
+    ($isa:expr, $bundles:expr, $stream:expr, $friction:expr, |$l:ident, $bundle:ident| $kernel:expr) => {
+        wide!($isa, lanes => {
+            let mut rest = $bundles;
+            while let [$bundle, later @ ..] = rest {
+                if HAS_PREFETCH && $stream && let [_, coming, ..] = later {
+                    coming.prefetch($bundle, $friction);
                 }
+                for $l in lanes.parts() {
+                    if $l.first() < $bundle.lanes {
+                        $kernel
+                    }
+                }
+                rest = later;
             }
         })
     };
@@ -70,13 +80,19 @@ impl Contacts {
     ) {
         self.edges.clear();
         self.edges.extend(edges);
-        // The graph's order is nearly that of memory, and the colours' is not.
-        context.scene.state.prefetch_contacts(self.edges.iter().map(|edge| edge.slot));
+        if !HAS_PREFETCH {
+            // The graph's order is nearly that of memory, and the colours' is not.
+            context.scene.state.touch_contacts(self.edges.iter().map(|edge| edge.slot));
+        }
         self.sort();
         self.deal(context);
         let empty = ContactRow::default();
         tasks.split(self.bundles(), GRAIN, |_, bundles| {
-            wide!(context.isa, lanes => for bundle in bundles {
+            wide!(context.isa, lanes => for index in 0..bundles.len() {
+                if HAS_PREFETCH {
+                    prepare::look_ahead(context.scene, &bundles[index..]);
+                }
+                let bundle = &mut bundles[index];
                 let source = Source::new(context, bundle, &empty);
                 for l in lanes.parts() {
                     prepare::prepare(l, bundle, &source, rows);
@@ -135,6 +151,7 @@ impl Contacts {
 
     pub fn run(&mut self, pass: Pass, context: &Context, rows: &BodyRows, tasks: &mut TaskContext) {
         let (isa, timing, settles) = (context.isa, &context.timing, pass == Pass::Settle);
+        let stream = size_of_val(self.bundles()) > CACHE;
         for _ in 0..if settles { SETTLING_PASSES } else { 1 } {
             for batch in self.batches.iter().filter(|batch| batch.cold || !settles) {
                 let grain = if batch.serial { usize::MAX / 2 } else { GRAIN };
@@ -143,15 +160,17 @@ impl Contacts {
                     grain,
                     |_, bundles| match pass {
                         Pass::WarmStart { struck } => {
-                            each_bundle!(isa, bundles, |l, it| solve::warm_start(
+                            each_bundle!(isa, bundles, stream, true, |l, it| solve::warm_start(
                                 l, it, rows, struck
                             ))
                         }
                         Pass::Solve => {
-                            each_bundle!(isa, bundles, |l, it| solve::solve(l, it, rows, timing))
+                            each_bundle!(isa, bundles, stream, false, |l, it| solve::solve(
+                                l, it, rows, timing
+                            ))
                         }
                         Pass::Settle | Pass::Relax => {
-                            each_bundle!(isa, bundles, |l, it| solve::relax(
+                            each_bundle!(isa, bundles, stream, true, |l, it| solve::relax(
                                 l, it, rows, timing, !settles
                             ))
                         }

@@ -1,6 +1,6 @@
 //! Eight contacts, as the kernels hold them.
 
-use crate::simd::{BUNDLE, Float, Lanes, V3, Wide, Wide3};
+use crate::simd::{BUNDLE, Float, Lanes, V3, Wide, Wide3, prefetch, prefetch_bytes};
 use crate::solver::gather::{BodyRows, Ends, WideInverseMass};
 
 /// Locked axes can make friction's matrix singular. This share of its trace on its diagonal cures that.
@@ -86,6 +86,21 @@ pub(in crate::solver) struct ContactBundle {
 pub(in crate::solver) const FAR: f32 = 1e6;
 
 impl ContactBundle {
+    /// Asks for what a pass reads. Its head has yet to arrive, so it is taken to be `like` one near it.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, like: &Self, with_friction: bool) {
+        prefetch_bytes(std::ptr::from_ref(self).cast(), std::mem::offset_of!(Self, friction));
+        if with_friction {
+            prefetch(&self.friction);
+        }
+        prefetch(&self.total);
+        self.points[..like.count].iter().for_each(prefetch);
+        if like.rocks {
+            prefetch(&self.rising);
+            prefetch(&self.turning[1..]);
+        }
+    }
+
     /// Reads the bodies' inertia, and works out every effective mass. Doing it again while the
     /// inertia is the same changes no bit.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]

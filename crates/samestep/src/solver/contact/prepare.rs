@@ -2,8 +2,8 @@
 
 use super::bundle::{ContactBundle, FAR};
 use crate::math::{Quat, Vec3, both};
-use crate::scene::BodyCache;
-use crate::simd::{BUNDLE, Float, Lanes, Mask, Q, Quad, V3, quad};
+use crate::scene::{BodyCache, Scene};
+use crate::simd::{BUNDLE, Float, Lanes, Mask, Q, Quad, V3, prefetch, quad};
 use crate::solver::context::Context;
 use crate::solver::gather::BodyRows;
 use crate::solver::softness::{Softness, Timing};
@@ -93,6 +93,25 @@ impl<'a> Source<'a> {
         let Q { v, .. } = (now * then.inverse()).shortest();
         v + v
     }
+}
+
+/// While the first of some bundles is prepared, asks for what the next ones need. Each thing names the next
+/// to ask for: a bundle's head its rows, and those their bodies.
+#[inline(always)]
+pub(super) fn look_ahead(scene: &Scene, bundles: &[ContactBundle]) {
+    let [first, second, third, rest @ ..] = bundles else { return };
+    if let Some(fourth) = rest.first() {
+        prefetch(&fourth.rows);
+        prefetch(&fourth.lanes);
+    }
+    third
+        .rows
+        .iter()
+        .for_each(|&slot| scene.state.contacts.prefetch(slot, size_of::<ContactRow>()));
+    for &slot in &second.rows[..second.lanes] {
+        scene.state.contacts[slot].key.bodies.into_iter().for_each(|it| scene.bodies.prefetch(it));
+    }
+    second.prefetch(first, true);
 }
 
 #[inline(always)]

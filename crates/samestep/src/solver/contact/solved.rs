@@ -145,7 +145,14 @@ impl SolvedContacts {
     }
 
     pub fn store(&self, state: &mut State, counts: impl Fn(u32) -> bool, outcomes: &mut Outcomes) {
+        let mut ahead = self.bundles.get(2..).unwrap_or_default().iter();
         for (solved, lanes) in self.lanes(&counts) {
+            if let Some(coming) = ahead.next() {
+                coming
+                    .rows
+                    .iter()
+                    .for_each(|&it| state.contacts.prefetch(it, size_of::<ContactRow>()));
+            }
             for (lane, slot) in lanes {
                 let row = state.contacts.edit(slot);
                 row.impulses = solved.impulses[lane][0];
