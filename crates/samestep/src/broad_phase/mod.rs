@@ -19,6 +19,7 @@ pub(crate) use tree::Tree;
 use crate::def::BodyKind;
 use crate::math::{Aabb, Vec3, min};
 use crate::reserve::Reserve;
+use crate::simd::prefetch_item;
 use crate::slot_set::SlotSet;
 
 /// How far a padded box reaches past its collider at most, in metres. More means fewer tree
@@ -60,6 +61,11 @@ impl BroadPhase {
     #[inline]
     pub fn proxy_mut(&mut self, id: u32) -> &mut Proxy {
         self.proxies[id as usize].as_mut().expect("pairs and bodies name only live proxies")
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, id: u32) {
+        prefetch_item(&self.proxies, id, size_of::<Proxy>());
     }
 
     pub fn insert(&mut self, mut proxy: Proxy) -> u32 {

@@ -1,11 +1,9 @@
 //! What the broad phase's tree and a mesh's have in common: four children, whose boxes are tested at once.
 
-use std::hint::select_unpredictable;
-
 use fearless_simd::{f32x4, i32x4, prelude::*};
 
 use super::{Aabb, Vec3, max, min};
-use crate::simd::{baseline, greatest, least, prefetch_bytes, prefetch_item};
+use crate::simd::{HAS_PREFETCH, baseline, greatest, least, prefetch_item};
 
 pub(crate) const LANES: usize = 4;
 const LEAF_BIT: u32 = 1 << 31;
@@ -204,7 +202,7 @@ pub(crate) fn for_each_overlap(
         let Branch { corners, children, .. } = &nodes[queue[done % BATCH] as usize];
         let met = overlapping(corners, region);
         let not_nodes = top_bits(children);
-        children.iter().for_each(|&child| prefetch_item(nodes, child, size_of::<Branch>()));
+        prefetch_children(nodes, children);
         done += 1;
         queued += pick(children, met & !not_nodes, &mut queue[queued..queued + LANES]);
         found += pick(children, met & not_nodes, &mut leaves[found..found + LANES]);
@@ -213,6 +211,12 @@ pub(crate) fn for_each_overlap(
         visit(leaf - LEAF_BIT);
     }
     queue[done..queued].iter().for_each(|&node| for_each_overlap(nodes, node, region, visit));
+}
+
+/// Asks for those that are nodes, before it is known which are wanted.
+#[inline(always)]
+fn prefetch_children(nodes: &[Branch], children: &[u32; LANES]) {
+    children.iter().for_each(|&child| prefetch_item(nodes, child, size_of::<Branch>()));
 }
 
 /// Writes the children that have a bit in `wanted` to the front of a `list`, and counts them.
@@ -224,33 +228,8 @@ fn pick(children: &[u32; LANES], wanted: u32, list: &mut [u32]) -> usize {
     })
 }
 
-/// Where a tree's leaves lie. It is only for prefetching.
-#[derive(Clone, Copy)]
-pub(crate) struct Leaves {
-    start: *const u8,
-    size: usize,
-    count: usize,
-}
-
-impl Leaves {
-    pub fn of<T>(leaves: &[T]) -> Self {
-        Self { start: leaves.as_ptr().cast(), size: size_of::<T>(), count: leaves.len() }
-    }
-
-    /// Asks for a child of any kind, without a branch: all of a node, or as much of a leaf as a cast reads.
-    #[inline(always)]
-    fn prefetch(self, nodes: &[Branch], child: u32) {
-        let index = (child & !LEAF_BIT) as usize;
-        let (node, leaf) = (
-            nodes.as_ptr().wrapping_add(index),
-            self.start.wrapping_add(index.min(self.count) * self.size),
-        );
-        prefetch_bytes(
-            select_unpredictable(child < LEAF_BIT, node.cast(), leaf),
-            3 * size_of::<Points>(),
-        );
-    }
-}
+/// Asks for four leaves ahead of their visits. Some may be out of range.
+pub(crate) type FetchLeaves<'a> = Option<&'a dyn Fn([u32; LANES])>;
 
 /// Visits the leaves under a `root` that a `path` meets within a `limit`, roughly from near to far. Each visit
 /// is told the limit, and gives the new one. It must be finite, so that infinity can stand for a miss.
@@ -258,7 +237,7 @@ impl Leaves {
 /// Here too no branch depends on which lanes are met. A distance that is not negative sorts as its bits do,
 /// so the lowest two of those can carry its lane through a sorting network.
 pub(crate) fn for_each_along(
-    tree @ (nodes, leaves): (&[Branch], Leaves),
+    tree @ (nodes, fetch): (&[Branch], FetchLeaves),
     root: u32,
     path: &SweptBox,
     mut limit: f32,
@@ -279,7 +258,10 @@ pub(crate) fn for_each_along(
             continue;
         }
         let branch = &nodes[child as usize];
-        branch.children.iter().for_each(|&child| leaves.prefetch(nodes, child));
+        prefetch_children(nodes, &branch.children);
+        if let Some(fetch) = fetch.filter(|_| HAS_PREFETCH && top_bits(&branch.children) != 0) {
+            fetch(branch.children.map(|child| child ^ LEAF_BIT));
+        }
         let distances = path.enters(&branch.corners, limit);
         let mut keys: [u32; LANES] =
             std::array::from_fn(|it| distances[it].to_bits() & !3 | it as u32);

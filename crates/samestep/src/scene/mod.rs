@@ -26,6 +26,7 @@ use std::collections::BTreeSet;
 
 use crate::broad_phase::{BroadPhase, Pair, Proxy};
 use crate::math::{Pose, both};
+use crate::simd::HAS_PREFETCH;
 use crate::state::{ContactRow, Ending, Motion, PairKey, State};
 
 #[derive(Default)]
@@ -135,6 +136,14 @@ impl Scene {
         let center = cache.center_at(pose);
         self.motion_bounds.count(slot, cache.center, center, cache.extent);
         cache.center = center;
+    }
+
+    /// Asks for the first proxy of each of some bodies.
+    #[inline(always)]
+    pub fn prefetch_proxies(&self, slots: &[u32]) {
+        for &slot in slots.iter().filter(|_| HAS_PREFETCH) {
+            self.bodies[slot].proxies.first().inspect(|&&id| self.broad_phase.prefetch(id));
+        }
     }
 
     #[inline(always)]

@@ -10,6 +10,7 @@ impl Scene {
     pub fn predict(&mut self, set: &mut BodySet) {
         self.update_mechanisms();
         for run in set.slots().chunks(RUN) {
+            self.prefetch_proxies(run);
             self.predict_motion(run, set.interval);
             run.iter().for_each(|&slot| self.predict_boxes(slot));
         }

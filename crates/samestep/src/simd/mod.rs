@@ -22,7 +22,7 @@ pub(crate) use algebra::{Q, S3, V3, atan2};
 pub(crate) use avx2::Eight;
 pub(crate) use backend::{Four, One, greatest, least, zeros};
 pub(crate) use isa::{HAS_SCALAR_KERNELS, Isa, apart, baseline, each_part, wide};
-pub(crate) use prefetch::{HAS_PREFETCH, prefetch, prefetch_bytes, prefetch_item};
+pub(crate) use prefetch::{HAS_PREFETCH, prefetch, prefetch_item};
 
 use crate::math::Vec3;
 

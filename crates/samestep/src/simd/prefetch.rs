@@ -17,11 +17,10 @@ pub(crate) fn prefetch_item<T>(items: &[T], index: u32, bytes: usize) {
     prefetch_bytes(items.as_ptr().wrapping_add(items.len().min(index as usize)).cast(), bytes);
 }
 
-/// Nor does any address.
 #[inline(always)]
-pub(crate) fn prefetch_bytes(start: *const u8, bytes: usize) {
+fn prefetch_bytes(start: *const i8, bytes: usize) {
     for index in 0..bytes.div_ceil(LINE) {
-        line(start.wrapping_add(index * LINE).cast());
+        line(start.wrapping_add(index * LINE));
     }
 }
 

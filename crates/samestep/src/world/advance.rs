@@ -23,6 +23,7 @@ pub(super) fn move_bodies(
     };
     for run in set.slots().chunks(RUN) {
         let kept = || run.iter().copied().filter(is_kept);
+        scene.prefetch_proxies(run);
         write_motions(scene, trial, kept(), events, lost);
         kept().for_each(|slot| scene.place_center(slot));
         kept().for_each(|slot| scene.fit_boxes(slot));

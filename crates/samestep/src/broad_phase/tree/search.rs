@@ -2,7 +2,7 @@
 
 use super::{ROOT, Tree};
 use crate::math::branch::{
-    CAST_SLACK, Child, LANES, Leaves, SweptBox, for_each_along, for_each_overlap, overlapping,
+    CAST_SLACK, Child, LANES, SweptBox, for_each_along, for_each_overlap, overlapping,
 };
 use crate::math::{Aabb, Vec3, min};
 
@@ -52,9 +52,7 @@ impl Tree {
             let padded = half_extents + half_extents * CAST_SLACK + origin.abs().map(slack);
             let path = SweptBox::new(Aabb::around(origin, padded), direction);
             let visit = &mut |id, limit| min(visit(id), limit);
-            // A leaf is only an id here.
-            let tree = (&self.nodes[..], Leaves::of(&self.nodes[..0]));
-            for_each_along(tree, ROOT, &path, min(max_distance, f32::MAX), visit);
+            for_each_along((&self.nodes, None), ROOT, &path, min(max_distance, f32::MAX), visit);
         }
     }
 }

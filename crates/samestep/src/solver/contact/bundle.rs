@@ -1,6 +1,6 @@
 //! Eight contacts, as the kernels hold them.
 
-use crate::simd::{BUNDLE, Float, Lanes, V3, Wide, Wide3, prefetch, prefetch_bytes};
+use crate::simd::{BUNDLE, Float, Lanes, V3, Wide, Wide3, prefetch, prefetch_item};
 use crate::solver::gather::{BodyRows, Ends, WideInverseMass};
 
 /// Locked axes can make friction's matrix singular. This share of its trace on its diagonal cures that.
@@ -89,7 +89,7 @@ impl ContactBundle {
     /// Asks for what a pass reads. Its head has yet to arrive, so it is taken to be `like` one near it.
     #[inline(always)]
     pub(super) fn prefetch(&self, like: &Self, with_friction: bool) {
-        prefetch_bytes(std::ptr::from_ref(self).cast(), std::mem::offset_of!(Self, friction));
+        prefetch_item(std::slice::from_ref(self), 0, std::mem::offset_of!(Self, friction));
         if with_friction {
             prefetch(&self.friction);
         }
