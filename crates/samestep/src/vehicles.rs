@@ -33,7 +33,7 @@ impl Vehicles {
     /// What a wheel comes down on wakes, and so do the vehicles on that.
     pub fn begin(&mut self, scene: &mut Scene) {
         self.wake_lifted(scene);
-        let mut place = 0;
+        let (mut place, mut wheels) = (0, 0);
         while let Some(&slot) =
             scene.bodies.awake.get(place).filter(|_| scene.state.vehicles.slots() > 0)
         {
@@ -42,6 +42,8 @@ impl Vehicles {
                 continue;
             }
             for wheel in 0..scene.state.vehicles.get(slot).map_or(0, Vec::len) {
+                self.near.serve(wheels);
+                wheels += 1;
                 steer(scene, slot, wheel);
                 let road = self.find_road(scene, slot, wheel).unwrap_or_default();
                 scene.note_sight(slot, &mut self.near.sight);

@@ -14,7 +14,9 @@
 use super::QueryFilter;
 use crate::def::ColliderId;
 use crate::geometry::manifold::Polytope;
-use crate::geometry::{Bounds, Convex, Core, Separation, Shape, Simplex, distance, distance_until};
+use crate::geometry::{
+    Bounds, Convex, Core, Separation, Shape, Simplex, Vicinity, distance, distance_until,
+};
 use crate::math::{Aabb, ExactPoint, ExactPose, Mat3, Pose, Quat, Vec3, max, min};
 use crate::scene::Scene;
 
@@ -103,6 +105,17 @@ pub(crate) struct Surroundings {
     pieces: Vec<Piece>,
     polytope: Polytope,
     pub sight: Sight,
+    /// For the first mesh that each of some movers meets, and whose turn it is.
+    vicinities: Vec<Vicinity>,
+    turn: usize,
+}
+
+impl Surroundings {
+    /// Numbers the coming movers. It only saves time, if each number stays near one place from tick to tick.
+    pub fn serve(&mut self, number: usize) {
+        self.vicinities.resize(self.vicinities.len().max(number + 1), Vicinity::default());
+        self.turn = number;
+    }
 }
 
 /// Where movers have looked and whom they found there, while the broad phase keeps footprints.
@@ -165,7 +178,8 @@ impl<'a> Mover<'a> {
     }
 
     fn gather(&mut self, origin: ExactPoint, [region, seen]: [Aabb; 2], filter: &QueryFilter) {
-        let (scene, Surroundings { obstacles, pieces, sight, .. }) = (self.scene, &mut *self.near);
+        let (scene, Surroundings { obstacles, pieces, sight, vicinities, turn, .. }) =
+            (self.scene, &mut *self.near);
         let (is_watched, in_world) = (scene.broad_phase.footprints.is_on, seen.in_world(origin));
         sight.regions.extend(is_watched.then_some(in_world));
         obstacles.clear();
@@ -187,6 +201,7 @@ impl<'a> Mover<'a> {
                 }
             });
         }
+        let mut vicinity = vicinities.get_mut(*turn);
         for (&Obstacle { proxy, pose, bounds, .. }, obstacle) in obstacles.iter().zip(0..) {
             let (shape, normal) = (&scene.broad_phase.proxy(proxy).shape, Vec3::ZERO);
             let whole = Piece { obstacle, triangle: None, bounds, normal, offset: f32::MIN };
@@ -195,7 +210,8 @@ impl<'a> Mover<'a> {
                 continue;
             };
             let mesh_axes = Mat3::from(pose.rotation);
-            mesh.for_each_triangle(&region.placed(pose.inverse()), |index, [a, b, c]| {
+            let region = region.placed(pose.inverse());
+            mesh.for_each_triangle_in(&region, vicinity.take(), &mut |index, [a, b, c]| {
                 let placed = |corner: Vec3| mesh_axes * corner + pose.position;
                 let corners @ [a, b, c] = [placed(a), placed(b), placed(c)];
                 let bounds = Aabb { min: a.min(b).min(c), max: a.max(b).max(c) };

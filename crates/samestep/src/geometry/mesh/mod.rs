@@ -124,20 +124,25 @@ impl Mesh {
     /// Visits every triangle whose box meets `region`, in an order that the mesh alone fixes.
     #[inline]
     pub fn for_each_triangle(&self, region: &Aabb, mut visit: impl FnMut(u32, [Vec3; 3])) {
-        self.visit_triangles(region, &mut visit);
+        self.for_each_triangle_in(region, None, &mut visit);
     }
 
-    fn visit_triangles(&self, region: &Aabb, visit: Visit<()>) {
+    /// The same with a `vicinity`, which makes it quicker to search near one place again.
+    pub fn for_each_triangle_in(
+        &self,
+        region: &Aabb,
+        vicinity: Option<&mut Vicinity>,
+        visit: &mut dyn FnMut(u32, [Vec3; 3]),
+    ) {
         match &self.storage {
-            Storage::List(list) => list.bvh.overlapping(region, None, &mut |packet, met| {
+            Storage::List(_) => self.for_each_packet(region, vicinity, &mut |packet, met| {
                 lanes_in(met).for_each(|lane| visit(packet.indices[lane], packet.triangle(lane)));
             }),
             Storage::Field(field) => field.overlapping(region, visit),
         }
     }
 
-    /// The same in packets, each with a bit for the lanes that count. A `vicinity` makes it quicker to
-    /// search near the same place again.
+    /// The same in packets, each with a bit for the lanes that count.
     pub fn for_each_packet(
         &self,
         region: &Aabb,
@@ -149,7 +154,7 @@ impl Mesh {
             return bvh.overlapping(region, twigs, visit);
         }
         let (mut packet, mut count) = (Packet::EMPTY, 0);
-        self.visit_triangles(region, &mut |index, corners| {
+        self.for_each_triangle(region, |index, corners| {
             packet.set(count, index, corners, self.facing(index));
             count += 1;
             if count == LANES {

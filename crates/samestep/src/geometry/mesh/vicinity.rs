@@ -7,14 +7,16 @@
 
 use super::bvh::Bvh;
 use super::{Mesh, Storage};
-use crate::math::Aabb;
 use crate::math::branch::{BATCH, Branch, Child, LANES, overlapping};
+use crate::math::{Aabb, Vec3};
 use crate::simd::lanes_in;
 
 /// The most twigs that are kept. Among more, the way down is not where the time goes.
 const TWIGS: usize = 8;
 /// The room to spare, as a share of a region's greatest half extent.
 const SPARE: f32 = 0.75;
+/// Likewise, the further room on the side where the last region was left.
+const AHEAD: f32 = 2.0;
 
 /// What is known of one region of one mesh. It tells by itself whether it applies to a search.
 #[derive(Clone, Copy, Default)]
@@ -41,7 +43,11 @@ impl Vicinity {
     #[inline]
     pub(super) fn twigs(&mut self, mesh: u128, bvh: &Bvh, region: &Aabb) -> Option<&Twigs> {
         if self.mesh != mesh || !self.region.contains(region) {
-            let region = region.padded(SPARE * region.half_extents().max_element());
+            let (size, way) =
+                (region.half_extents().max_element(), region.center() - self.region.center());
+            let has_moved_on = self.mesh == mesh && self.region.overlaps(region);
+            let ahead = way.normalized().filter(|_| has_moved_on).unwrap_or(Vec3::ZERO);
+            let region = region.padded(SPARE * size).swept(ahead * (AHEAD * size));
             *self = Self { mesh, region, twigs: bvh.twigs(&region), is_new: true };
         }
         self.twigs.as_ref()
