@@ -3,7 +3,7 @@
 use fearless_simd::{f32x4, i32x4, prelude::*};
 
 use super::{Aabb, Vec3, max, min};
-use crate::simd::{HAS_PREFETCH, baseline, greatest, least, prefetch_item};
+use crate::simd::{baseline, greatest, least, prefetch_item};
 
 pub(crate) const LANES: usize = 4;
 const LEAF_BIT: u32 = 1 << 31;
@@ -12,6 +12,8 @@ const NO_CHILD: u32 = u32::MAX;
 pub(crate) const BATCH: usize = 64;
 /// How many lanes a cast leaves for later at once.
 const STACK: usize = 32;
+/// How much of a leaf a cast asks for: the corners of four triangles.
+const LEAF_BYTES: usize = 3 * size_of::<Points>();
 /// The relative error allowed for in a cast. It is far above the rounding of the slab test, so that
 /// the caller's own rounding cannot put a hit outside its box either.
 pub(crate) const CAST_SLACK: f32 = 1e-5;
@@ -228,16 +230,14 @@ fn pick(children: &[u32; LANES], wanted: u32, list: &mut [u32]) -> usize {
     })
 }
 
-/// Asks for four leaves ahead of their visits. Some may be out of range.
-pub(crate) type FetchLeaves<'a> = Option<&'a dyn Fn([u32; LANES])>;
-
 /// Visits the leaves under a `root` that a `path` meets within a `limit`, roughly from near to far. Each visit
-/// is told the limit, and gives the new one. It must be finite, so that infinity can stand for a miss.
+/// is told the limit, and gives the new one. It must be finite, so that infinity can stand for a miss. The
+/// `leaves` are only for prefetching.
 ///
 /// Here too no branch depends on which lanes are met. A distance that is not negative sorts as its bits do,
 /// so the lowest two of those can carry its lane through a sorting network.
-pub(crate) fn for_each_along(
-    tree @ (nodes, fetch): (&[Branch], FetchLeaves),
+pub(crate) fn for_each_along<Leaf>(
+    tree @ (nodes, leaves): (&[Branch], &[Leaf]),
     root: u32,
     path: &SweptBox,
     mut limit: f32,
@@ -259,8 +259,8 @@ pub(crate) fn for_each_along(
         }
         let branch = &nodes[child as usize];
         prefetch_children(nodes, &branch.children);
-        if let Some(fetch) = fetch.filter(|_| HAS_PREFETCH && top_bits(&branch.children) != 0) {
-            fetch(branch.children.map(|child| child ^ LEAF_BIT));
+        for child in branch.children {
+            prefetch_item(leaves, child ^ LEAF_BIT, size_of::<Leaf>().min(LEAF_BYTES));
         }
         let distances = path.enters(&branch.corners, limit);
         let mut keys: [u32; LANES] =

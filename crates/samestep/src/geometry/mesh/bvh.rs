@@ -17,8 +17,6 @@
 //!
 //! Source: Wald, "On fast construction of SAH-based bounding volume hierarchies", 2007.
 
-use std::mem::offset_of;
-
 use super::bounds_of;
 use super::facing::Facing;
 use super::packet::{NO_TRIANGLE, Packet};
@@ -149,12 +147,7 @@ impl Bvh {
 
     /// Visits the triangles whose boxes a path meets within a finite `limit`. Each visit gives the new limit.
     pub fn cast(&self, path: &SweptBox, limit: f32, visit: Visit<f32>) {
-        let fetch = |leaves: [u32; LANES]| {
-            leaves
-                .iter()
-                .for_each(|&it| prefetch_item(&self.leaves, it, offset_of!(Packet, normals)));
-        };
-        for_each_along((&self.nodes, Some(&fetch)), 0, path, limit, &mut |leaf, mut limit| {
+        for_each_along((&self.nodes, &self.leaves), 0, path, limit, &mut |leaf, mut limit| {
             let leaf = &self.leaves[leaf as usize];
             let distances = path.enters(&leaf.boxes(), limit);
             for (lane, distance) in distances.into_iter().enumerate() {
