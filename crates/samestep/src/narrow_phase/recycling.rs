@@ -168,8 +168,10 @@ pub(super) fn build(
     collector: &mut Collector,
 ) {
     let proxies = scene.proxies(pair);
-    let boxes = both(|side| scene.bodies[pair.bodies[side]].predicted_box(proxies[side]));
-    if scene.boxes_overlap(pair.bodies, boxes) {
+    let boxes = || both(|side| scene.bodies[pair.bodies[side]].predicted_box(proxies[side]));
+    // Most overlap where they are, which is quicker to tell.
+    let overlap = |boxes| scene.boxes_overlap(pair.bodies, boxes);
+    if overlap([proxies[0].tight, proxies[1].tight]) || overlap(boxes()) {
         let mut builder = Builder::new(scene, pair, dt, rows);
         collide(&mut builder, collector, scene.state.contacts.get(pair.first_row), pace);
         builder.finish();

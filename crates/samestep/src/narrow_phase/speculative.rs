@@ -166,12 +166,18 @@ fn rock(
     let found = manifolds(builder.proxies, then, look, collector);
     let traced = || found.iter().map(|manifold| rocking::trace_back(manifold, &paths, then, time));
     let reach = touch.unwrap_or(f32::MAX);
-    let touching = traced().any(|(manifold, travel)| manifold.lowest() + travel <= reach);
-    for (manifold, travel) in traced().filter(|_| touching) {
+    let touches = |(manifold, travel): &(Manifold, f32)| manifold.lowest() + travel <= reach;
+    let mut touching = false;
+    for next in traced() {
+        let is_touch = touches(&next);
+        // The deepest comes first, so the others seldom need a look.
+        touching = touching || is_touch || traced().skip(1).any(|it| touches(&it));
+        if !touching {
+            break;
+        }
+        let (manifold, travel) = next;
         let outlook = Outlook::of(&manifold, segments, then);
-        if manifold.lowest() + travel <= reach
-            || (manifold.on_face && outlook.gap + travel <= reach)
-        {
+        if is_touch || (manifold.on_face && outlook.gap + travel <= reach) {
             let row = builder.add(&manifold, then, touch.map_or(0, |_| outlook.flags(dt)));
             if row.ordinal == 0 {
                 row.turning = rocking::turning(row, last, bodies, dt);

@@ -94,15 +94,17 @@ pub(super) fn positions<L: Lanes>(l: L, bundle: &mut BodyBundle, timing: &Timing
         let principal = rotation * axes;
         angular = principal.rotate(end).or_else(tumbles, angular);
 
-        let fresh = S3::from_principal(inverse, principal.axes());
-        let (diagonal, mixed) =
-            (fresh.diagonal.or_else(refresh, diagonal), fresh.mixed.or_else(refresh, mixed));
-        l.scatter3(diagonal, max_spin, |i, q| {
-            unquad(&mut bodies[i].diagonal, &mut bodies[i].max_spin, q)
-        });
-        l.scatter3(mixed, anisotropy, |i, q| {
-            unquad(&mut bodies[i].mixed, &mut bodies[i].anisotropy, q)
-        });
+        if refresh.any() {
+            let fresh = S3::from_principal(inverse, principal.axes());
+            let (diagonal, mixed) =
+                (fresh.diagonal.or_else(refresh, diagonal), fresh.mixed.or_else(refresh, mixed));
+            l.scatter3(diagonal, max_spin, |i, q| {
+                unquad(&mut bodies[i].diagonal, &mut bodies[i].max_spin, q)
+            });
+            l.scatter3(mixed, anisotropy, |i, q| {
+                unquad(&mut bodies[i].mixed, &mut bodies[i].anisotropy, q)
+            });
+        }
     } else {
         rotation = (Q::from_rotation_vector(turn) * before).normalized();
     }

@@ -47,6 +47,8 @@ const SIMILAR_NORMAL_COSINE: f32 = 0.906;
 const BLEND_SLOPS: f32 = 40.0;
 /// When there are too many clusters, a gap of this many slops halves the claim of one.
 const FALLOFF_SLOPS: f32 = 4.0;
+/// How many bits of a contact's rank hold its index.
+const INDEX_BITS: u32 = 31;
 
 /// What a contact may decide. `Face` and `Edge` are primary: their normals are the surface's own.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -87,7 +89,8 @@ struct Cluster {
 pub(in crate::geometry::manifold) struct TriangleContacts {
     contacts: Vec<TriangleContact>,
     points: Vec<ManifoldPoint>,
-    order: Vec<(bool, f32, usize)>,
+    /// See [`TriangleContact::rank`].
+    order: Vec<u64>,
     clusters: Vec<Cluster>,
 }
 
@@ -99,6 +102,16 @@ impl Role {
 }
 
 impl TriangleContact {
+    /// A number that sorts the primary ones first, then by depth, and then by `index`.
+    #[inline]
+    fn rank(&self, pair: &MeshPair, index: u64) -> u64 {
+        let bias = if self.role == Role::Face { 0.0 } else { pair.slop.bias() };
+        let bits = (self.separation + bias).to_bits();
+        // The bits of a negative number grow as it falls.
+        let height = bits ^ ((bits as i32 >> 31) as u32 | 1 << 31);
+        (u64::from(!self.role.is_primary()) << 32 | u64::from(height)) << INDEX_BITS | index
+    }
+
     #[inline]
     fn manifold(&self, normal: Vec3) -> Manifold {
         let on_face = matches!(self.role, Role::Face | Role::Fallback);
@@ -177,17 +190,11 @@ impl TriangleContacts {
             return out.push(manifold);
         }
         self.order.clear();
-        self.order.extend(self.contacts.iter().enumerate().map(|(index, contact)| {
-            let bias = if contact.role == Role::Face { 0.0 } else { pair.slop.bias() };
-            (!contact.role.is_primary(), contact.separation + bias, index)
-        }));
-        // The indices leave no ties.
-        order_by(&mut self.order, |a, b| {
-            a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)).then(a.2.cmp(&b.2))
-        });
+        self.order.extend(self.contacts.iter().zip(0..).map(|(it, index)| it.rank(pair, index)));
+        order_by(&mut self.order, u64::cmp);
         self.clusters.clear();
         for rank in 0..self.order.len() {
-            let contact = self.order[rank].2;
+            let contact = (self.order[rank] % (1 << INDEX_BITS)) as usize;
             self.contacts[contact].cluster = self.assign(contact, pair);
         }
         if self.clusters.len() > MAX_MANIFOLDS {
