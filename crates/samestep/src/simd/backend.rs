@@ -4,7 +4,6 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x8, mask32x4, mask32x8};
 
 use super::{Float, Float4, Lanes, Mask, Quad, Wide, baseline};
-use crate::math;
 
 impl Mask for bool {
     #[inline(always)]
@@ -70,16 +69,22 @@ macro_rules! vector_float {
             fn or_else(self, mask: $mask<S>, other: Self) -> Self {
                 mask.select(self, other)
             }
-            // The instructions of x86 pick just as these two must, among zeros and NaNs too.
+            // On x86 each is one instruction, which the compiler only finds in scalar code.
             #[cfg(target_feature = "sse2")]
             #[inline(always)]
             fn min(self, other: Self) -> Self {
-                SimdBase::min(self, other)
+                Self::load_array(
+                    self.simd,
+                    each_lane(self.to_array(), other.to_array(), crate::math::min),
+                )
             }
             #[cfg(target_feature = "sse2")]
             #[inline(always)]
             fn max(self, other: Self) -> Self {
-                SimdBase::max(self, other)
+                Self::load_array(
+                    self.simd,
+                    each_lane(self.to_array(), other.to_array(), crate::math::max),
+                )
             }
         }
     };
@@ -105,23 +110,25 @@ pub(crate) fn zeros() -> impl Float4 {
     f32x4::splat(baseline(), 0.0)
 }
 
-/// [`math::min`] in each lane, in one instruction. The compiler finds that one only in a selection for
-/// WebAssembly, and only in scalar code elsewhere.
+#[cfg(target_feature = "sse2")]
+#[inline(always)]
+fn each_lane<const N: usize>(mut a: [f32; N], b: [f32; N], pick: fn(f32, f32) -> f32) -> [f32; N] {
+    for lane in 0..N {
+        a[lane] = pick(a[lane], b[lane]);
+    }
+    a
+}
+
+/// [`Float::min`], by a name that the vectors' own method does not share.
 #[inline(always)]
 pub(crate) fn least<S: Simd>(a: f32x4<S>, b: f32x4<S>) -> f32x4<S> {
-    if cfg!(target_family = "wasm") { Float::min(a, b) } else { each_lane(a, b, math::min) }
+    Float::min(a, b)
 }
 
-/// Likewise [`math::max`].
+/// Likewise [`Float::max`].
 #[inline(always)]
 pub(crate) fn greatest<S: Simd>(a: f32x4<S>, b: f32x4<S>) -> f32x4<S> {
-    if cfg!(target_family = "wasm") { Float::max(a, b) } else { each_lane(a, b, math::max) }
-}
-
-#[inline(always)]
-fn each_lane<S: Simd>(a: f32x4<S>, b: f32x4<S>, pick: impl Fn(f32, f32) -> f32) -> f32x4<S> {
-    let (simd, a, b) = (a.simd, a.to_array(), b.to_array());
-    f32x4::load_array(simd, std::array::from_fn(|lane| pick(a[lane], b[lane])))
+    Float::max(a, b)
 }
 
 /// One lane, by its index.
@@ -238,8 +245,8 @@ fn every_width_picks_alike_among_zeros_and_nans() {
                 l.store(&mut low, Float::min(l.splat(a), l.splat(b)));
                 l.store(&mut high, Float::max(l.splat(a), l.splat(b)));
             });
-            assert_eq!(low.0.map(f32::to_bits), [math::min(a, b).to_bits(); _]);
-            assert_eq!(high.0.map(f32::to_bits), [math::max(a, b).to_bits(); _]);
+            assert_eq!(low.0.map(f32::to_bits), [crate::math::min(a, b).to_bits(); _]);
+            assert_eq!(high.0.map(f32::to_bits), [crate::math::max(a, b).to_bits(); _]);
         }
     }
 }
