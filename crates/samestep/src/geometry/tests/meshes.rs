@@ -1,5 +1,5 @@
 use super::{Random, assert_near};
-use crate::geometry::{EdgeKind, Shape};
+use crate::geometry::{EdgeKind, Shape, Vicinity};
 use crate::math::{Aabb, Vec3};
 
 /// A square of unwelded cells of 1 m.
@@ -66,6 +66,22 @@ fn the_tree_finds_exactly_the_triangles_that_a_scan_finds() {
         let bounds = |index| mesh.triangle(index).into_iter().fold(Aabb::EMPTY, Aabb::including);
         let all = 0..mesh.triangle_count();
         assert_eq!(found, all.filter(|&index| bounds(index).overlaps(&region)).collect::<Vec<_>>());
+    }
+}
+
+#[test]
+fn a_vicinity_changes_neither_the_triangles_found_nor_their_order() {
+    let shapes = [0.0, 0.4].map(|height| terrain(60, |x, z| height * libm::sinf(x + 2.0 * z)));
+    let (mut random, mut vicinity) = (Random(0), Vicinity::default());
+    let mut center = Vec3::new(30.0, 0.0, 30.0);
+    for step in 0..4_000 {
+        let mesh = shapes[step / 150 % 2].as_mesh().unwrap();
+        center += Vec3 { y: 0.0, ..random.point() } * 0.3;
+        let region = Aabb::around(center, Vec3::splat([0.2, 0.7, 2.0, 9.0][step / 40 % 4]));
+        let [mut expected, mut found] = [Vec::new(), Vec::new()];
+        mesh.for_each_triangle(&region, |index, _| expected.push(index));
+        mesh.for_each_triangle_in(&region, Some(&mut vicinity), &mut |index, _| found.push(index));
+        assert_eq!(found, expected);
     }
 }
 
