@@ -4,7 +4,7 @@
 //! check stays, and panics that were written with a message keep it. A run can be repeated
 //! natively or in the playground, and both name the line.
 
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 use std::error::Error;
 
 use walrus::ir::{Call, Const, Instr, InstrSeq, Value, VisitorMut, dfs_pre_order_mut};
@@ -22,7 +22,7 @@ const FAILURES: [&str; 4] = [
 const HANDLER: &str = "failed_check";
 
 struct Redirect {
-    failures: HashSet<FunctionId>,
+    failures: BTreeSet<FunctionId>,
     handler: FunctionId,
     locations: Vec<u32>,
 }
