@@ -5,6 +5,7 @@
 mod bursts;
 mod car;
 mod contacts;
+mod corners;
 mod drives;
 mod fast_bodies;
 mod impacts;

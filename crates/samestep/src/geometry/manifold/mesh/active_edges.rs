@@ -18,7 +18,7 @@
 //! |---|---|
 //! | Flat | Nothing but the face's normal |
 //! | Convex | The normals between those of its two faces |
-//! | Concave | Nothing: the faces on both sides hold the shape |
+//! | Concave | Nothing: the faces on both sides hold the shape. See `valley.rs` |
 //! | Open | Every normal, since there is no neighbour |
 //!
 //! The test is made for each normal, and not stored as one flag for each edge, so it serves both

@@ -47,6 +47,8 @@ const SIMILAR_NORMAL_COSINE: f32 = 0.906;
 const BLEND_SLOPS: f32 = 40.0;
 /// When there are too many clusters, a gap of this many slops halves the claim of one.
 const FALLOFF_SLOPS: f32 = 4.0;
+/// A corner may be tucked by this many times the depth to which the shape is sunk. That serves a valley of 15°.
+const TUCK_PER_DEPTH: f32 = 4.0;
 /// How many bits of a contact's rank hold its index.
 const INDEX_BITS: u32 = 31;
 
@@ -62,6 +64,8 @@ pub(super) enum Role {
     Fallback,
     /// Points that can only widen another contact's manifold.
     Secondary,
+    /// A corner that lies this far beyond a valley. See [`TriangleContacts::confirm_tucked`].
+    Tucked(f32),
 }
 
 struct TriangleContact {
@@ -175,6 +179,20 @@ impl TriangleContacts {
         }
     }
 
+    /// Only a shape that is sunk in the mesh can have a corner under a valley. Any other just passes by.
+    #[inline(never)]
+    fn confirm_tucked(&mut self) {
+        let sure = self.contacts.iter().filter(|it| !matches!(it.role, Role::Tucked(_)));
+        let depth = -sure.map(|it| it.separation).fold(0.0, min);
+        self.contacts.retain_mut(|contact| match contact.role {
+            Role::Tucked(beyond) => {
+                contact.role = Role::Fallback;
+                beyond <= TUCK_PER_DEPTH * depth
+            }
+            _ => true,
+        });
+    }
+
     /// Makes the manifolds, deepest first. `pool` is scratch.
     pub(super) fn reduce_to_manifolds(
         &mut self,
@@ -182,11 +200,14 @@ impl TriangleContacts {
         pool: &mut Vec<ManifoldPoint>,
         out: &mut Vec<Manifold>,
     ) {
+        if self.contacts.iter().any(|contact| matches!(contact.role, Role::Tucked(_))) {
+            self.confirm_tucked();
+        }
         if let [contact] = &self.contacts[..]
             && contact.points.len() <= 4
         {
             let mut manifold = contact.manifold(contact.normal);
-            self.points.iter().for_each(|&point| manifold.push(point));
+            self.points[contact.points.clone()].iter().for_each(|&point| manifold.push(point));
             return out.push(manifold);
         }
         self.order.clear();

@@ -4,6 +4,7 @@
 //!    the shape's frame, and drops those whose planes are too far away.
 //! 2. `round`, `cuboid` or `solid` makes the triangle's contacts. An edge or a corner gives its own
 //!    normal only where it is active (`active_edges`), so that nothing trips on an internal edge.
+//!    `valley` keeps a sharp corner from slipping between two triangles.
 //! 3. `cluster` merges the contacts of all triangles into a few manifolds.
 //!
 //! The fast tests look along the triangle's normal, and may see the shape come near without being
@@ -17,6 +18,7 @@ mod facet;
 mod facets;
 mod round;
 mod solid;
+mod valley;
 
 pub(super) use self::cluster::TriangleContacts;
 use self::facet::Facet;
@@ -38,6 +40,8 @@ struct MeshPair<'a> {
     is_turned: bool,
     /// The point of the convex shape that decides which side of a triangle it is on.
     center: Vec3,
+    /// The radius of a ball around it that fits in the shape.
+    thickness: f32,
     /// Its travel is in the mesh's frame.
     margin: Margin,
     /// The length of that travel.
@@ -131,6 +135,7 @@ pub(super) fn collide(
         origin: in_mesh.position,
         is_turned,
         center: shape.inner_center(),
+        thickness: shape.inner_radius(),
         margin,
         travel_length: margin.travel.length(),
         slop: Slop::new(shape.inner_radius()),

@@ -8,6 +8,7 @@
 use super::active_edges::LEVEL_SINE;
 use super::cluster::{Role, TriangleContacts};
 use super::facet::{Facet, GENTLE_SINE};
+use super::valley;
 use crate::geometry::manifold::convex::{ConvexPair, Scratch, curve_radius};
 use crate::geometry::manifold::feature::Corner;
 use crate::geometry::manifold::id::{is_second_corner, salted};
@@ -136,7 +137,11 @@ pub(super) fn collide_exact(facet: &Facet, scratch: &mut Scratch, contacts: &mut
         ConvexPair::new(Convex::triangle(facet.corners), pair.convex, Pose::IDENTITY, pair.slop);
     let Some(patch) = convex_pair.collide(facet.margin, scratch) else { return };
     let normal = patch.normal;
-    if normal.cross(facet.normal).length_squared() <= LEVEL_SINE * LEVEL_SINE {
+    if patch.separation <= 0.0 && valley::leads_in(facet, normal) {
+        clip_face(facet, scratch);
+        valley::add_tucked(facet, &scratch.features[1], contacts);
+        return add_clipped(facet, Role::Fallback, facet.normal, &scratch.clipper, contacts);
+    } else if normal.cross(facet.normal).length_squared() <= LEVEL_SINE * LEVEL_SINE {
         if normal.dot(facet.normal) > 0.0 {
             return add_clipped(facet, Role::Face, facet.normal, &scratch.clipper, contacts);
         } else if patch.separation > 0.0 {
@@ -156,6 +161,7 @@ pub(super) fn collide_exact(facet: &Facet, scratch: &mut Scratch, contacts: &mut
         let floor = patch.separation - pair.slop.0;
         scratch.clipper.points.retain(|point| point.separation >= floor);
     }
+    valley::add_tucked(facet, &scratch.features[1], contacts);
     // A deep overlap must be left by some way, if no other triangle knows a better one.
     let is_clear = |point: &ManifoldPoint| point.separation > facet.margin;
     if scratch.clipper.points.iter().all(is_clear)
