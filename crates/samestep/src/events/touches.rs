@@ -48,7 +48,7 @@ fn point_of(scene: &Scene, row: &ContactRow) -> ExactPoint {
     let (sum, count) =
         nearest.fold((Vec3::ZERO, 0.0), |(sum, count), point| (sum + point.anchor, count + 1.0));
     let a = &scene.bodies[row.key.bodies[0]];
-    scene.exact_centers(row.key)[0].position + (a.travel + a.fall) * row.due + sum / count
+    scene.exact_centers(row.key)[0].position + (a.travel + a.fall) * row.due() + sum / count
 }
 
 /// Reports the touches and overlaps whose rows have been removed.

@@ -291,6 +291,12 @@ impl Shape {
         !matches!(self.0, Kind::Mesh(_) | Kind::Plane)
     }
 
+    /// Whether it has a curved side to roll on.
+    #[inline]
+    pub(crate) fn is_round(&self) -> bool {
+        !matches!(self.0, Kind::Cuboid { .. } | Kind::Hull(_) | Kind::Mesh(_) | Kind::Plane)
+    }
+
     #[inline]
     pub(crate) fn is_plane(&self) -> bool {
         matches!(self.0, Kind::Plane)

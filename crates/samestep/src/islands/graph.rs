@@ -216,6 +216,12 @@ impl Edge {
         }
     }
 
+    /// How many points a contact has.
+    #[inline]
+    pub fn points(&self) -> u32 {
+        u32::from(self.class % 4) + 1
+    }
+
     /// Whether both of its bodies are dynamic.
     #[inline]
     pub fn is_free(&self) -> bool {

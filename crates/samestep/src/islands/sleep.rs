@@ -11,13 +11,13 @@
 //!
 //! A body is at rest when it has been still for [`STILL_TIME`], and creep ÷ time is under
 //! [`CREEP_SPEED`]. A motor, a conveyor or a moving kinematic body keeps its island awake regardless.
-//! Waking is in `scene/wake.rs`.
+//! Waking is in `scene/wake.rs`, and `calming.rs` helps heaps to get here.
 
 use super::Graph;
 use crate::def::BodyKind;
 use crate::math::{Vec3, max};
 use crate::scene::{BodyCache, BodySet, Interval, Scene};
-use crate::state::{ContactRow, Motion};
+use crate::state::Motion;
 
 /// A body is still while its centre moves slower than this, in m/s...
 const STILL_SPEED: f32 = 0.05;
@@ -77,6 +77,7 @@ fn rolls_gently(motion: &Motion, body: &BodyCache) -> bool {
     squared < ROCKING_SPEED * ROCKING_SPEED
 }
 
+#[inline]
 pub(crate) fn is_at_rest(scene: &Scene, slot: u32) -> bool {
     let rate = scene.state.settings().tick_rate as f32;
     let time = f32::from(scene.state.motions[slot].still_ticks) / rate;
@@ -172,9 +173,6 @@ impl Sleep {
                 && body.kind != BodyKind::Fixed
                 && (node == 0 || self.restless[graph.island(node)])
         };
-        let rows = scene.contacts_of(slot).map(|row| &scene.state.contacts[row]);
-        let mut others =
-            rows.filter(|row| !row.is(ContactRow::SENSOR)).flat_map(|row| row.key.bodies);
-        (!self.restless[island] && others.any(stays_awake)).then_some(island)
+        (!self.restless[island] && scene.touchers(slot).any(stays_awake)).then_some(island)
     }
 }

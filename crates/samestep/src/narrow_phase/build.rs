@@ -105,7 +105,7 @@ impl<'a> Builder<'a> {
         }
         if traced.count > 0 {
             self.add(&traced, then, ContactRow::SWEPT | ContactRow::CLOSING | ContactRow::STALE)
-                .due = time;
+                .due_or_sag = time;
         }
     }
 
@@ -182,9 +182,7 @@ fn spread(manifold: &Manifold) -> [f32; 2] {
 /// Matches points by feature, and the rest by place. `shift` takes new anchors to old ones.
 fn inherit(row: &mut ContactRow, old: &ContactRow, shift: Vec3, near: f32) {
     (row.friction_impulse, row.twist_impulse) = (old.friction_impulse, old.twist_impulse);
-    if row.rolling_arm > 0.0 {
-        row.rolling_impulse = old.rolling_impulse;
-    }
+    row.rolling_impulse = old.rolling_impulse;
     let (mut unmatched, mut unused) = ((1_u8 << row.count) - 1, (1_u8 << old.count) - 1);
     let members = |set: u8| lanes_in(set).map(|index| index % 4);
     for new in members(unmatched) {
@@ -203,5 +201,9 @@ fn inherit(row: &mut ContactRow, old: &ContactRow, shift: Vec3, near: f32) {
             row.impulses[new] = old.impulses[same];
             unused ^= 1 << same;
         }
+    }
+    // Sag without the force that goes with it would all be withheld.
+    if members(unused).all(|index| old.impulses[index] == 0.0) {
+        row.set_sag(old.sag());
     }
 }

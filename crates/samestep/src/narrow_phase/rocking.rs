@@ -55,12 +55,7 @@ pub(super) fn lead(
         return None;
     }
     // Moving along a flat piece of the level changes nothing but which piece is met.
-    let is_flat = |side: usize| {
-        matches!(
-            proxies[side].shape.kind(),
-            Kind::Cuboid { .. } | Kind::Hull(_) | Kind::Mesh(_) | Kind::Plane
-        )
-    };
+    let is_flat = |side: usize| !proxies[side].shape.is_round();
     let on_level = (0..2).any(|side| is_flat(side) && !bodies[side].is_dynamic());
     // What it rocks on bears its weight, so it does not fall.
     let travel = bodies[1].travel - bodies[0].travel;

@@ -13,11 +13,21 @@ use crate::state::{ContactRow, Ending, JointRow, Motion, State};
 pub(super) fn write(state: &State, out: &mut Writer) {
     for (
         _,
-        &Motion { pose: _, linear: _, angular: _, creep, lean, still_ticks, flags, unused: _ },
+        &Motion {
+            pose: _,
+            linear: _,
+            angular: _,
+            creep,
+            lean,
+            still_ticks,
+            flags,
+            unrest,
+            headway,
+        },
     ) in state.motions.iter()
     {
         out.put([creep, lean]);
-        out.put([still_ticks, flags]);
+        out.put([still_ticks, flags, unrest, headway]);
     }
     state.joint_rows.iter().for_each(|(_, &row)| out.put(row));
 
@@ -65,9 +75,9 @@ pub(super) fn read(reader: &mut Reader, state: &mut State) -> Result<()> {
 fn read_sleep(reader: &mut Reader, motion: &mut Motion) -> Result<()> {
     const VISIBLE: u16 = Motion::OUT | Motion::DRIVEN | Motion::OFF;
     let [creep, lean]: [Vec3; 2] = reader.get()?;
-    let [still_ticks, flags] = reader.get::<[u16; 2]>()?;
+    let [still_ticks, flags, unrest, headway] = reader.get::<[u16; 4]>()?;
     let agrees = flags & VISIBLE == motion.flags & VISIBLE;
-    *motion = Motion { creep, lean, still_ticks, flags, ..*motion };
+    *motion = Motion { creep, lean, still_ticks, flags, unrest, headway, ..*motion };
     let possible = !(motion.is(Motion::OUT) && motion.is(Motion::AWAKE));
     require(agrees && possible && (creep + lean).is_finite(), "a body's sleep state is not valid")
 }

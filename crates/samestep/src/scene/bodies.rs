@@ -43,10 +43,14 @@ pub(crate) struct BodyCache {
     /// For a body that may rock, how far ahead its contacts are built, as a fraction of the step.
     /// See `narrow_phase/rocking.rs`. It is zero unless the body began the step awake.
     pub lead: f32,
+    /// How blunt its corners are in this step. See `islands/calming.rs`.
+    pub bluntness: f32,
     /// What gravity and forces would add to `travel`.
     pub fall: Vec3,
     /// The inner radius of its thinnest solid collider.
     pub thickness: f32,
+    /// One of its solid colliders can roll.
+    pub is_round: bool,
     pub joints: Vec<u32>,
     /// For a dynamic body that a joint holds. It is up to date during a step.
     pub mechanism: Option<Arc<Mechanism>>,
@@ -133,7 +137,7 @@ impl BodyCache {
     fn stand_still(&mut self) {
         (self.travel, self.turn, self.fall, self.spin_travel) =
             (Vec3::ZERO, Vec3::ZERO, Vec3::ZERO, 0.0);
-        self.lead = 0.0;
+        (self.lead, self.bluntness) = (0.0, 0.0);
     }
 }
 
@@ -174,6 +178,7 @@ impl Bodies {
         cache.ignores = !row.ignored.is_empty();
         cache.has_fixed_plane =
             row.kind == BodyKind::Fixed && row.colliders.iter().any(|it| it.shape.is_plane());
+        cache.is_round = row.colliders.iter().any(|it| !it.sensor && it.shape.is_round());
         cache.mass = Mass::of(row);
         cache.center = cache.center_at(motion.pose);
         (cache.extent, cache.spin_reach, cache.thickness) = (0.0, 0.0, f32::INFINITY);

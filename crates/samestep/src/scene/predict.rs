@@ -3,6 +3,7 @@
 use super::{BodySet, Interval, RUN, Scene};
 use crate::broad_phase::Course;
 use crate::def::{BodyKind, Gait};
+use crate::islands::calming::bluntness;
 use crate::math::{Quat, Vec3, min};
 use crate::state::{FACTORS, Motion};
 
@@ -76,7 +77,9 @@ impl Scene {
         if rocks && body.lead == 0.0 {
             self.motion_bounds.invalidate(slot);
         }
-        let factor = FACTORS[usize::from(self.state.motions[slot].refinement())];
+        let motion = &self.state.motions[slot];
+        body.bluntness = bluntness(motion, settings.tick_rate);
+        let factor = FACTORS[usize::from(motion.refinement())];
         let substeps = interval.substeps_at(settings, factor);
         body.lead = if rocks { 0.5 - 0.5 / substeps as f32 } else { 0.0 };
         body.spin_travel = min(turn.length(), 2.0) * body.spin_reach;

@@ -12,7 +12,9 @@ impl Scene {
         if self.bodies[slot].out {
             return;
         }
-        self.state.motions.edit(slot).reset_sleep_timer();
+        let motion = self.state.motions.edit(slot);
+        motion.reset_sleep_timer();
+        (motion.unrest, motion.headway) = (0, 0);
         let mut waking = std::mem::take(&mut self.waking);
         waking.push(slot);
         while let Some(body) = waking.pop() {
@@ -81,12 +83,16 @@ impl Scene {
         self.bodies.set_awake(slot, awake);
     }
 
-    /// Both ends of each of a body's contacts and joints, and the far end of each wheel.
-    fn neighbours(&self, slot: u32) -> impl Iterator<Item = u32> {
+    /// Both ends of each of a body's contacts, but for those with sensors.
+    pub fn touchers(&self, slot: u32) -> impl Iterator<Item = u32> {
         let contacts = self.contacts_of(slot).map(|row| &self.state.contacts[row]);
-        let solid = contacts.filter(|row| !row.is(ContactRow::SENSOR));
+        contacts.filter(|row| !row.is(ContactRow::SENSOR)).flat_map(|row| row.key.bodies)
+    }
+
+    /// Those, both ends of each of its joints, and the far end of each wheel.
+    fn neighbours(&self, slot: u32) -> impl Iterator<Item = u32> {
         let joined = self.links_of(slot).flat_map(|link| self.bodies_of(link));
         let wheels = self.roads_of(slot).chain(self.riders_of(slot));
-        solid.flat_map(|row| row.key.bodies).chain(joined).chain(wheels)
+        self.touchers(slot).chain(joined).chain(wheels)
     }
 }

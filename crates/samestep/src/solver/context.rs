@@ -1,6 +1,7 @@
 //! What the constraints of a shard are told.
 
 use super::softness::Timing;
+use crate::islands::Split;
 use crate::scene::{BodySet, Node, Scene};
 use crate::simd::Isa;
 
@@ -25,7 +26,7 @@ pub(super) struct Context<'a> {
     /// By node, its shard and its row there.
     pub places: &'a [(u32, u32)],
     /// By node, into how many parts contacts take its mass to be split.
-    pub splits: &'a [f32],
+    pub splits: &'a [Split],
     /// The nodes, in order, of the kinematic bodies that the shard has copies of...
     pub guests: &'a [u32],
     /// ...from this row on.

@@ -11,9 +11,11 @@
 //!   solved again from its start, as an adaptive integrator rejects a step.
 //!
 //! The level that an island ends with is state, and its next step starts from that. It falls one level
-//! at a time, and only with room to spare, since each change of stiffness lets a stack settle anew.
+//! at a time, and only with room to spare, since each change of stiffness lets a stack settle anew. In a heap that
+//! is being calmed (`islands/calming.rs`) it does not fall at all.
 
 use super::softness::contact_stiffness;
+use crate::islands::calming::{is_calmed, progress};
 use crate::islands::{Demand, Graph};
 use crate::math::{max, min};
 use crate::scene::{BodySet, Mechanism, Scene};
@@ -32,6 +34,10 @@ const MASONRY_BUDGET: f32 = 8000.0;
 const STANDING_BUDGET: f32 = 64_000.0;
 /// A net needs that too while its joints stand open by this many tolerances.
 const GAPING: f32 = 2.0;
+/// A heap that is being calmed goes from the first of these factors to the second as that goes on...
+const CALMING_FACTORS: [usize; 2] = [4, 16];
+/// ...as far as this budget goes.
+const CALMING_BUDGET: usize = 3000;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Island {
@@ -50,6 +56,10 @@ pub(super) struct Island {
 }
 
 impl Island {
+    fn raise(&mut self, need: f32) {
+        (self.load, self.level) = (max(need, self.load), self.level.max(level_for(need)));
+    }
+
     fn need(&self) -> f32 {
         let factor = max(FACTORS[usize::from(self.level)] as f32, self.fineness);
         let firm = min(factor * self.error.sqrt(), COMMON_FACTOR as f32);
@@ -123,11 +133,16 @@ impl Refinement {
             let island = &mut self.islands[graph.island(node)];
             let motion = &scene.state.motions[slot];
             island.level = island.level.max(motion.refinement().min(island.top));
+            if is_calmed(motion, settings.tick_rate) {
+                let [first, last] = CALMING_FACTORS;
+                let rise = ((last - first) as f32 * progress(motion, settings.tick_rate)) as usize;
+                let wanted = FACTORS[usize::from(motion.refinement())].max(first + rise);
+                let size = graph.sizes[graph.island(node)] as usize;
+                island.raise(wanted.min(CALMING_BUDGET / size) as f32);
+            }
             if motion.angular.length_squared() > most_spin * most_spin && is_gyroscope(scene, slot)
             {
-                let need = min(motion.angular.length() / most_spin, COMMON_FACTOR as f32);
-                island.load = max(need, island.load);
-                island.level = island.level.max(level_for(need));
+                island.raise(min(motion.angular.length() / most_spin, COMMON_FACTOR as f32));
             }
         }
     }

@@ -9,7 +9,7 @@ use super::gather::Spans;
 use super::impact::{Impacts, Substep};
 use super::integrate;
 use super::softness::Timing;
-use crate::islands::{ByKind, Graph};
+use crate::islands::{ByKind, Graph, Split};
 use crate::scene::{BodySet, Scene};
 use crate::simd::{BUNDLE, Isa, each_part};
 use crate::threads::TaskContext;
@@ -21,7 +21,7 @@ pub(super) struct Task<'a> {
     pub graph: &'a Graph,
     /// By node, its shard and its row there.
     pub places: &'a [(u32, u32)],
-    pub splits: &'a [f32],
+    pub splits: &'a [Split],
     pub isa: Isa,
 }
 

@@ -32,7 +32,10 @@ pub(crate) struct Motion {
     pub lean: Vec3,
     pub still_ticks: u16,
     pub flags: u16,
-    pub unused: u32,
+    /// In ticks. See `islands/calming.rs`.
+    pub unrest: u16,
+    /// How far it has gone without turning back, as a share of the longest way that counts.
+    pub headway: u16,
 }
 
 impl Motion {
@@ -48,6 +51,10 @@ impl Motion {
     pub const LOOSE: u16 = 16;
     /// It is out of play because it was switched off. It has [`Self::OUT`] too.
     pub const OFF: u16 = 32;
+    /// Its spin did not grow in its last step.
+    pub const SLOWING: u16 = 64;
+    /// It is calmed, and lodged in a heap. See `islands/calming.rs`.
+    pub const LODGED: u16 = 128;
 
     #[inline]
     pub fn is(&self, flag: u16) -> bool {
@@ -138,8 +145,8 @@ pub(crate) struct ContactRow {
     pub spread: [f32; 2],
     /// The gap under which the two count as touching.
     pub slop: f32,
-    /// For a swept contact, the fraction of the step at which the impact is due.
-    pub due: f32,
+    /// [`Self::due`] for a swept contact, and [`Self::sag`] for any other. The row has no room for both.
+    pub due_or_sag: f32,
 
     /// The bodies' rotations when the contact was built.
     pub rotations: [Quat; 2],
@@ -193,6 +200,22 @@ impl ContactRow {
 
     pub fn sensor_is_b(&self) -> bool {
         self.is(Self::SENSOR) && self.is(Self::SENSOR_IS_B)
+    }
+
+    /// The fraction of the step at which its impact is due.
+    pub fn due(&self) -> f32 {
+        if self.is(Self::SWEPT) { self.due_or_sag } else { 0.0 }
+    }
+
+    /// The depth that it owes to its load, in metres. See `solver/contact/handover.rs`.
+    #[inline]
+    pub fn sag(&self) -> f32 {
+        if self.is(Self::SWEPT) { 0.0 } else { self.due_or_sag }
+    }
+
+    #[inline]
+    pub fn set_sag(&mut self, sag: f32) {
+        self.due_or_sag = if self.is(Self::SWEPT) { self.due_or_sag } else { sag };
     }
 
     /// The least gap, as it was built.

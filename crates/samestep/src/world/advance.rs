@@ -4,7 +4,7 @@ use crate::broad_phase::NONE;
 use crate::ccd::Trial;
 use crate::def::{BodyKind, Settings};
 use crate::events::{Event, Events};
-use crate::islands::sleep;
+use crate::islands::{calming, sleep};
 use crate::math::{ExactPose, Vec3};
 use crate::scene::{RUN, Scene};
 use crate::solver::BodyMotion;
@@ -62,7 +62,8 @@ fn write_motions(
     events: &mut Events,
     lost: &mut Vec<u32>,
 ) {
-    let (tick, &Settings { bounds, tick_rate, .. }) = (scene.state.tick, scene.state.settings());
+    let (tick, &Settings { bounds, tick_rate, sleep: may_sleep, .. }) =
+        (scene.state.tick, scene.state.settings());
     for slot in slots {
         if scene.state.motions[slot].is(Motion::WOKE) {
             events.push(Event::Woke { body: scene.state.body_id(slot) });
@@ -85,6 +86,9 @@ fn write_motions(
             + linear.length_squared()
             + angular.length_squared();
         if body.is_dynamic() {
+            if may_sleep {
+                calming::watch(motion, body, [shift, linear, angular]);
+            }
             motion.linear = linear.capped(max_speed);
             motion.angular = angular.capped(max_spin);
             let node = set.node(slot).index;

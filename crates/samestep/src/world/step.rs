@@ -4,6 +4,7 @@ use super::advance;
 use crate::ccd::{self, Group, Hits, LastResort, Paths, Reach, Trial};
 use crate::characters::Characters;
 use crate::events::{self, Counters, Events};
+use crate::islands::calming::Calming;
 use crate::islands::sleep::Sleep;
 use crate::islands::{Graph, Kind};
 use crate::narrow_phase::NarrowPhase;
@@ -23,6 +24,7 @@ pub(super) struct Pipeline {
     pub stages: Stages,
     characters: Characters,
     vehicles: Vehicles,
+    calming: Calming,
     sleep: Sleep,
     /// The awake bodies that are not reused.
     slots: Vec<u32>,
@@ -94,7 +96,7 @@ impl Pipeline {
 
     /// Takes all bodies that are not reused through a tick.
     fn simulate(&mut self, scene: &mut Scene, tasks: &mut TaskContext) {
-        let Self { levels, stages, characters, vehicles, sleep, slots } = self;
+        let Self { levels, stages, characters, vehicles, calming, sleep, slots } = self;
         let settings = *scene.state.settings();
         scene.state.tick = scene.state.tick.wrapping_add(1);
         stages.reports.counters = Counters::default();
@@ -119,6 +121,7 @@ impl Pipeline {
         scene.broad_phase.footprints.enter(slots);
         scene.broad_phase.footprints.enter_far(scene.bodies.awake[awake..].iter().copied());
         characters.walk(scene, &mut stages.sensors, events, lost);
+        calming.count(scene, set, graph);
         advance::end_tick(scene, events);
         advance::put_to_sleep(scene, sleep.choose(scene, set, graph, &group.members), events);
         advance::take_out(scene, lost, events);

@@ -3,6 +3,8 @@
 //!
 //! - Velocities are known only between ticks, so a tick is judged only if a body's changes by under
 //!   a quarter. The body should then move by their mean, give or take their difference.
+//! - A blow can cancel what gravity adds in a tick, so that the two velocities agree although the body fell
+//!   freely in between. A blow J at any instant moves it by up to J × half a tick from the mean, along J.
 //! - What it is off by beyond that adds up over the trial. The sum stays within 3% of its whole
 //!   path, plus a tenth of its reach for being pushed out of overlap, which takes no velocity.
 //! - A centre of mass is allowed its 2 cm on a shorter flight too.
@@ -48,7 +50,8 @@ impl TravelLaw {
             let due = last.velocity.lerp(velocity, 0.5) * DT;
             let doubt = (velocity - last.velocity).length() * DT;
             if doubt < STEADY * due.length() || !doubt.is_finite() {
-                last.lost += most([(at - last.at - due).length() - doubt, 0.0]);
+                let blow = velocity - last.velocity - world.settings().gravity * DT;
+                last.lost += most([beyond(at - last.at - due, blow * (0.5 * DT)) - doubt, 0.0]);
             }
             last.allowed += SHARE * due.length();
             (last.at, last.velocity) = (at, velocity);
@@ -61,6 +64,12 @@ impl TravelLaw {
             trial.note("No time is lost", tick, body.lost, body.allowed);
         }
     }
+}
+
+/// How far a point lies from the segment that runs from `-end` to `end`.
+fn beyond(point: Vec3, end: Vec3) -> f32 {
+    let along = if end == Vec3::ZERO { 0.0 } else { point.dot(end) / end.length_squared() };
+    (point - end * most([least([along, 1.0]), -1.0])).length()
 }
 
 /// For dynamic bodies that are alone in space.

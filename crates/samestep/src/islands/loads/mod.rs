@@ -21,7 +21,7 @@
 
 mod others;
 
-use super::{Graph, Kind};
+use super::{Graph, Kind, Split};
 use crate::broad_phase::NONE;
 use crate::math::{Vec3, max, min};
 use crate::reserve::Reserve;
@@ -77,7 +77,9 @@ struct Node {
     down: Vec3,
     /// Its own, in N.
     weight: f32,
+    /// As its contacts with other dynamic bodies see it, and as those with the level do.
     inverse_mass: f32,
+    on_level: f32,
     thickness: f32,
     extent: f32,
     may_hang: bool,
@@ -144,12 +146,13 @@ impl Loads {
         scene: &Scene,
         set: &BodySet,
         graph: &Graph,
-        splits: &[f32],
+        splits: &[Split],
     ) -> &[Demand] {
         self.list_nodes(scene, set);
         for (node, &split) in self.nodes.iter_mut().zip(splits) {
-            node.inverse_mass *= split;
-            if split > TRAY {
+            node.on_level = node.inverse_mass * split.on_level;
+            node.inverse_mass *= split.on_bodies;
+            if split.on_bodies > TRAY {
                 node.thickness = min(node.thickness, TRAY_THICKNESS);
             }
         }
@@ -273,7 +276,7 @@ impl Loads {
             let below = &mut self.nodes[support.below as usize];
             let contact = || scene.state.contacts.get(support.contact);
             if faces == 0 || is_face(support) {
-                let sinking = share * (node.inverse_mass + below.inverse_mass);
+                let sinking = share * inverse_mass([&node, below]);
                 let Demand { least, full } = match faces {
                     0 if has_feet => node.stacked(sinking, column(&node, stance(support), None)),
                     0 => Demand::default(),
@@ -314,10 +317,17 @@ fn masonry(node: &Node, spread: f32) -> [f32; 2] {
     [spread, min(spread, WIDEST_BED)].map(|spread| node.lever() / spread)
 }
 
+/// That of the contact between two bodies.
+#[inline]
+fn inverse_mass([a, b]: [&Node; 2]) -> f32 {
+    let is_free = (a.inverse_mass > 0.0) & (b.inverse_mass > 0.0);
+    if is_free { a.inverse_mass + b.inverse_mass } else { a.on_level + b.on_level }
+}
+
 /// The ω² at which a contact that bears a `force` sinks by [`MAX_STRAIN`].
 #[inline]
-fn strain(force: f32, [a, b]: [&Node; 2]) -> f32 {
-    force * (a.inverse_mass + b.inverse_mass) / (2.0 * MAX_STRAIN * min(a.thickness, b.thickness))
+fn strain(force: f32, nodes @ [a, b]: [&Node; 2]) -> f32 {
+    force * inverse_mass(nodes) / (2.0 * MAX_STRAIN * min(a.thickness, b.thickness))
 }
 
 /// For a level contact, the square of how far it lies aside from the upper body's centre, and else zero.

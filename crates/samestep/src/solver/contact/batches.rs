@@ -196,7 +196,9 @@ fn fill<'a>(
             let (index, dynamic) = (edge.ends[side], edge.dynamic[side]);
             ends.index[lane] = context.row(Node { index, dynamic });
             ends.dynamic[lane] = if dynamic == 0 { 0 } else { ends.index[lane] };
-            bundle.splits[side].0[lane] = context.splits[dynamic as usize];
+            let split = context.splits[dynamic as usize];
+            bundle.splits[side].0[lane] =
+                if edge.is_free() { split.on_bodies } else { split.on_level };
         }
     }
 }

@@ -73,6 +73,8 @@ pub(in crate::solver) struct ContactBundle {
     /// The least gap as the step began, and the gap that counts as touching.
     pub nearest: Wide,
     pub slop: Wide,
+    /// How much deeper it is than the points' gaps say. See `handover.rs`.
+    pub withheld: Wide,
     /// See `islands/splitting.rs`.
     pub splits: [Wide; 2],
     pub rolling: Rolling,

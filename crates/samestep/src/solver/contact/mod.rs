@@ -20,12 +20,14 @@
 //! |---|---|
 //! | `batches.rs` | Sorts a shard's contacts by colour into bundles of eight, and runs the passes over them |
 //! | `prepare.rs`, `bundle.rs` | Turn rows of the state into Jacobians and masses |
+//! | `handover.rs` | Keeps a change of stiffness from throwing bodies |
 //! | `solve.rs`, `friction.rs` | The passes |
 //! | `solved.rs` | Keeps the impulses for the next step |
 
 mod batches;
 mod bundle;
 mod friction;
+mod handover;
 mod prepare;
 mod solve;
 mod solved;

@@ -1,12 +1,14 @@
 //! Turns contact rows into a bundle.
 
 use super::bundle::{ContactBundle, FAR};
-use crate::math::{Quat, Vec3, both};
+use super::handover;
+use crate::islands::calming::blunt_arm;
+use crate::math::{Quat, Vec3, both, max};
 use crate::scene::{BodyCache, Scene};
-use crate::simd::{BUNDLE, Float, Lanes, Mask, Q, Quad, V3, prefetch, quad};
+use crate::simd::{BUNDLE, Float, Lanes, Q, Quad, V3, prefetch, quad};
 use crate::solver::context::Context;
 use crate::solver::gather::BodyRows;
-use crate::solver::softness::{Softness, Timing};
+use crate::solver::softness::Timing;
 use crate::state::ContactRow;
 
 /// Surfaces that slip faster than this, in m/s, feel dynamic friction instead of static.
@@ -19,11 +21,6 @@ const BOUNCE_TIME: f32 = 0.04;
 const THUD_SPEED: f32 = 1.0;
 /// A point this many slops further off than the nearest has no say in where friction acts.
 const STANDOFF: f32 = 4.0;
-
-/// A contact that has sunk in by this many slops starts from no more than...
-const DEEP: f32 = 10.0;
-/// ...this many times the force that its spring and damper would come to.
-const MOST_CARRIED: f32 = 2.0;
 
 /// A body carries one that is under this share of its size...
 const CARGO: f32 = 0.5;
@@ -40,6 +37,7 @@ pub(super) struct Source<'a> {
     offsets: [Quad; BUNDLE],
     /// See [`carrying`].
     carried: [Quad; BUNDLE],
+    rolling_arms: [f32; BUNDLE],
     gravity: Vec3,
     /// Scales the stored impulses to the length of a substep.
     per_substep: f32,
@@ -55,6 +53,7 @@ impl<'a> Source<'a> {
     ) -> Self {
         let (mut rows, mut rotations) = ([empty; BUNDLE], [[&Quat::IDENTITY; BUNDLE]; 2]);
         let (scene, [mut offsets, mut carried]) = (context.scene, [[[0.0; 4]; BUNDLE]; 2]);
+        let mut rolling_arms = [0.0; BUNDLE];
         (bundle.count, bundle.eventful, bundle.rolls, bundle.rocks) = (0, false, false, false);
         for (lane, &slot) in bundle.rows[..bundle.lanes].iter().enumerate() {
             let row = &scene.state.contacts[slot];
@@ -72,13 +71,20 @@ impl<'a> Source<'a> {
             bundle.count = bundle.count.max(row.count.into());
             bundle.eventful |= row.is_eventful();
             bundle.rocks |= row.turning != Vec3::ZERO;
-            bundle.rolls |= row.rolling_arm > 0.0;
+            let mut arm = row.rolling_arm;
+            if bodies[0].bluntness + bodies[1].bluntness > 0.0 {
+                arm = max(blunt_arm(scene, row), arm);
+            }
+            rolling_arms[lane] = arm;
+            // An impulse that bluntness has left behind must be cleared, whatever bundle the row is in.
+            bundle.rolls |= (arm > 0.0) | (row.rolling_impulse != Vec3::ZERO);
         }
         Self {
             rows,
             rotations,
             offsets,
             carried,
+            rolling_arms,
             gravity: scene.state.settings().gravity,
             per_substep: 1.0 / context.timing.factor,
             timing: &context.timing,
@@ -147,8 +153,8 @@ pub(super) fn prepare<L: Lanes>(
     let (friction_impulse, twist_impulse) =
         l.gather3(|i| quad(rows[i].friction_impulse, rows[i].twist_impulse));
     let impulses = l.gather(|i| rows[i].impulses);
-    let [slop, count, eventful, _] = l.gather(|i| {
-        [rows[i].slop, rows[i].count.into(), u8::from(rows[i].is_eventful()).into(), 0.0]
+    let [slop, count, eventful, sag] = l.gather(|i| {
+        [rows[i].slop, rows[i].count.into(), u8::from(rows[i].is_eventful()).into(), rows[i].sag()]
     });
     let (turn_a, turn_b) = (source.turn(l, 0), source.turn(l, 1));
     let (apart, _) = l.gather3(|i| source.offsets[i]);
@@ -209,15 +215,15 @@ pub(super) fn prepare<L: Lanes>(
         prepare_turning(l, bundle, source);
     }
     if bundle.rolls {
-        let (impulse, arm) = l.gather3(|i| quad(rows[i].rolling_impulse, rows[i].rolling_arm));
-        l.store3(&mut bundle.rolling.impulse, impulse * l.splat(source.per_substep));
+        let (impulse, arm) = l.gather3(|i| quad(rows[i].rolling_impulse, source.rolling_arms[i]));
+        l.store3(
+            &mut bundle.rolling.impulse,
+            impulse * l.splat(source.per_substep).only(arm.positive()),
+        );
         l.store(&mut bundle.rolling.arm, arm);
     }
     bundle.update_effective_masses(l, bodies);
-    let is_deep = nearest.lt(slop * -DEEP);
-    if is_deep.any() {
-        limit_warm_start(l, bundle, is_deep, -velocity.dot(normal), source.timing);
-    }
+    handover::take_over(l, bundle, (sag, -velocity.dot(normal)), source.timing);
 
     if bundle.eventful {
         let weight = normal.dot(zero.constant3(source.gravity)).abs();
@@ -259,24 +265,5 @@ fn prepare_turning<L: Lanes>(l: L, bundle: &mut ContactBundle, source: &Source) 
         let gap = l.load(&point.first_gap) + rocking.z * (0.125 * substeps * source.timing.h);
         l.store(&mut point.first_gap, gap);
         l.store(&mut point.gap, gap);
-    }
-}
-
-/// A light body that is crushed in the finest slices is held with a force that only their stiffness can
-/// give. Longer substeps would let that go slowly, and throw its neighbours meanwhile.
-#[inline(always)]
-fn limit_warm_start<L: Lanes>(
-    l: L,
-    bundle: &mut ContactBundle,
-    is_deep: <L::F as Float>::Mask,
-    closing: L::F,
-    timing: &Timing,
-) {
-    let Softness { rate, mass_scale } = timing.contact;
-    let (zero, gain) = (l.splat(0.0), MOST_CARRIED * mass_scale / (1.0 - mass_scale));
-    let pace = closing.max(zero) - l.load(&bundle.nearest) * rate;
-    for point in &mut bundle.points[..bundle.count] {
-        let (impulse, most) = (l.load(&point.impulse), l.load(&point.mass) * pace * gain);
-        l.store(&mut point.impulse, impulse.min(most).or_else(is_deep, impulse));
     }
 }

@@ -2,12 +2,14 @@
 
 use super::batches::GRAIN;
 use super::bundle::{ContactBundle, FAR};
+use super::handover;
 use crate::broad_phase::NONE;
 use crate::math::Vec3;
 use crate::narrow_phase::SLOPS_PER_MARGIN;
 use crate::reserve::Reserve;
 use crate::simd::{BUNDLE, Float, Lanes, Mask, Quad, Wide, take, unquad, wide};
 use crate::solver::context::Context;
+use crate::solver::softness::Timing;
 use crate::state::{ContactRow, State};
 use crate::threads::TaskContext;
 
@@ -47,6 +49,7 @@ struct SolvedBundle {
     /// The least of its points' gaps, at the start and at the end.
     first_gap: Wide,
     gap: Wide,
+    sag: Wide,
     /// The shard's row for one of its dynamic bodies.
     bodies: [u32; BUNDLE],
     /// Some lane has sunk deeper, and past its margin.
@@ -57,7 +60,8 @@ struct SolvedBundle {
 
 impl SolvedBundle {
     #[inline(always)]
-    fn collect<L: Lanes>(&mut self, l: L, bundle: &ContactBundle, factor: f32) {
+    fn collect<L: Lanes>(&mut self, l: L, bundle: &ContactBundle, timing: &Timing) {
+        let factor = timing.factor;
         let (mut impulses, mut gap) = ([l.splat(0.0); 4], l.splat(FAR));
         for (point, impulse) in bundle.points[..bundle.count].iter().zip(&mut impulses) {
             (*impulse, gap) =
@@ -71,7 +75,9 @@ impl SolvedBundle {
         l.scatter(impulses, |lane, quad| self.impulses[lane][0] = quad);
         l.scatter3(grip, twist, |lane, quad| self.impulses[lane][1] = quad);
         l.store(&mut self.total, l.load(&bundle.total).sanitized());
+        let gap = gap - l.load(&bundle.withheld);
         l.store(&mut self.gap, gap);
+        l.store(&mut self.sag, handover::sag(l, bundle, gap, timing).sanitized());
         let (first_gap, margin) =
             (l.load(&bundle.nearest), l.load(&bundle.slop) * SLOPS_PER_MARGIN);
         l.store(&mut self.first_gap, first_gap);
@@ -106,7 +112,7 @@ impl SolvedContacts {
                 (solved.rows, solved.bodies, solved.is_pressed) = (bundle.rows, bodies(bundle), false);
                 solved.rows[bundle.lanes..].fill(NONE);
                 for l in lanes.parts() {
-                    solved.collect(l, bundle, factor);
+                    solved.collect(l, bundle, &context.timing);
                 }
             });
         });
@@ -156,6 +162,7 @@ impl SolvedContacts {
             for (lane, slot) in lanes {
                 let row = state.contacts.edit(slot);
                 row.impulses = solved.impulses[lane][0];
+                row.set_sag(solved.sag.0[lane]);
                 unquad(&mut row.friction_impulse, &mut row.twist_impulse, solved.impulses[lane][1]);
 
                 let (impulse, touched) = (solved.total.0[lane], row.is(ContactRow::TOUCHING));

@@ -3,6 +3,7 @@
 //! Unless a test says otherwise, friction is 0.5, restitution 0, and bodies weigh 1 kg.
 
 mod bursts;
+mod calming;
 mod car;
 mod contacts;
 mod corners;
@@ -18,6 +19,7 @@ mod paths;
 mod ragdoll;
 mod spinning;
 mod squeezes;
+mod trays;
 
 use crate::kit::*;
 use crate::rig::{Rig, new_world};

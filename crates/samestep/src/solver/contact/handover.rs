@@ -1,0 +1,100 @@
+//! Hands a pressed contact over from one stiffness to another.
+//!
+//! A contact is as stiff as its substeps are short, and those change with its island's refinement and with
+//! slices. Its depth d and its force F come from the last step, and at the new stiffness k they may be far
+//! from F = k d. Either way round, the difference would throw a heavy body off a light one, and it would
+//! land, sink in and be thrown again for ever.
+//!
+//! - If it is softer, it would let F go slowly, and push on meanwhile. So F is cut down.
+//! - If it is stiffer, it would set free the energy ½ k d², which nothing ever put in. So each step notes the
+//!   contact's *sag*: the depth that it owes to a load. What the next cannot account for as F / k is
+//!   *withheld* from the solver, and let out slowly. Any other depth, such as a stale plane leaves, is pushed
+//!   out at once, or it would add up until the body went through.
+
+use super::bundle::ContactBundle;
+use crate::simd::{Float, Lanes, Mask};
+use crate::solver::softness::{Softness, Timing};
+
+/// A contact that has sunk in by this many slops starts from no more than...
+const DEEP: f32 = 10.0;
+/// ...this many times the force that its spring and damper would come to.
+const MOST_CARRIED: f32 = 2.0;
+/// Depth that is withheld is let out at this rate, in 1/s.
+const RELEASE: f32 = 10.0;
+
+/// Fits the forces and gaps that a step begins with to its stiffness. The bodies approach at `closing` m/s.
+#[inline(always)]
+pub(super) fn take_over<L: Lanes>(
+    l: L,
+    bundle: &mut ContactBundle,
+    (sag, closing): (L::F, L::F),
+    timing: &Timing,
+) {
+    let is_deep = l.load(&bundle.nearest).lt(l.load(&bundle.slop) * -DEEP);
+    if is_deep.any() {
+        limit_force(l, bundle, is_deep, closing, timing);
+    }
+    l.store(&mut bundle.withheld, l.splat(0.0));
+    // No contact has been softer than it is at the usual substep.
+    if timing.factor > 1.0 && sag.positive().any() {
+        withhold_depth(l, bundle, sag, timing);
+    }
+}
+
+/// The sag of contacts that end a step at this `gap`. Under a slop it is of no account.
+#[inline(always)]
+pub(super) fn sag<L: Lanes>(l: L, bundle: &ContactBundle, gap: L::F, timing: &Timing) -> L::F {
+    let is_pressed = gap.lt(-l.load(&bundle.slop));
+    if !is_pressed.any() {
+        return l.splat(0.0);
+    }
+    (compression(l, bundle, timing) + l.load(&bundle.withheld)).min(-gap).only(is_pressed)
+}
+
+/// The impulse at which a point of unit mass settles, for each m/s that it is pushed apart with.
+#[inline(always)]
+fn gain(Softness { mass_scale, .. }: Softness) -> f32 {
+    mass_scale / (1.0 - mass_scale)
+}
+
+/// F / k, at the point where it is greatest.
+#[inline(always)]
+fn compression<L: Lanes>(l: L, bundle: &ContactBundle, timing: &Timing) -> L::F {
+    let mut most = l.splat(0.0);
+    for point in &bundle.points[..bundle.count] {
+        most = most.max(l.load(&point.impulse) * l.load(&point.mass).reciprocal());
+    }
+    most * (1.0 / (timing.contact.rate * gain(timing.contact)))
+}
+
+#[inline(always)]
+fn limit_force<L: Lanes>(
+    l: L,
+    bundle: &mut ContactBundle,
+    is_deep: <L::F as Float>::Mask,
+    closing: L::F,
+    timing: &Timing,
+) {
+    let pace = closing.max(l.splat(0.0)) - l.load(&bundle.nearest) * timing.contact.rate;
+    for point in &mut bundle.points[..bundle.count] {
+        let impulse = l.load(&point.impulse);
+        let most = l.load(&point.mass) * pace * (MOST_CARRIED * gain(timing.contact));
+        l.store(&mut point.impulse, impulse.min(most).or_else(is_deep, impulse));
+    }
+}
+
+/// All points keep the same share of their depth, so that the patch keeps its tilt.
+#[inline(always)]
+fn withhold_depth<L: Lanes>(l: L, bundle: &mut ContactBundle, sag: L::F, timing: &Timing) {
+    let depth = -l.load(&bundle.nearest);
+    let kept = 1.0 / (1.0 + RELEASE * timing.h * timing.substeps as f32);
+    let withheld = (sag.min(depth) - compression(l, bundle, timing)) * kept;
+    let (applies, share) = (withheld.positive(), withheld * depth.reciprocal());
+    for point in &mut bundle.points[..bundle.count] {
+        let gap = l.load(&point.gap);
+        let gap = (gap - gap.min(l.splat(0.0)) * share).or_else(applies, gap);
+        l.store(&mut point.first_gap, gap);
+        l.store(&mut point.gap, gap);
+    }
+    l.store(&mut bundle.withheld, withheld.only(applies));
+}
