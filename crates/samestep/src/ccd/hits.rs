@@ -58,8 +58,11 @@ impl Hits {
         self.candidates.clear();
         self.crushed.clear();
         solution.for_each_pressed(|slot, gap| {
-            self.crushed
-                .extend(is_crushed(scene, &scene.state.contacts[slot], gap).then_some(slot));
+            // Bodies that were made in overlap press each other in as they part, and are left to it.
+            let row = &scene.state.contacts[slot];
+            if !row.is(ContactRow::EMBEDDED) && is_crushed(scene, row, gap) {
+                self.crushed.push(slot);
+            }
         });
         let is_fast = |scene: &Scene, slot: u32| {
             let (body, delta) = (&scene.bodies[slot], solution.delta(slot));
@@ -98,7 +101,8 @@ impl Hits {
     }
 
     /// Adds the contacts of a body that give way because the last resort has changed its path. The solver
-    /// knows nothing of that, and one hold after another would let even a slow neighbour through.
+    /// knows nothing of that, and one hold after another would let even a slow neighbour through. That goes for
+    /// a pair that began in overlap too, since a hold may be what put it there.
     pub(super) fn gather_held(&mut self, scene: &Scene, solution: &Solution, slot: u32) {
         for contact in scene.contacts_of(slot) {
             let row = &scene.state.contacts[contact];
@@ -141,10 +145,9 @@ impl Hits {
     }
 }
 
-/// Whether a contact that has been pressed further in, to this `gap`, is giving way. Bodies that were
-/// made in overlap press each other in as they part, and are left to it.
+/// Whether a contact that has been pressed further in, to this `gap`, is giving way.
 fn is_crushed(scene: &Scene, row: &ContactRow, gap: f32) -> bool {
-    if gap > -row.slop * SLOPS_PER_MARGIN || row.is(ContactRow::EMBEDDED) {
+    if gap > -row.slop * SLOPS_PER_MARGIN {
         return false;
     }
     let ways = [row.normal, -row.normal].into_iter().zip(row.rotations);

@@ -5,9 +5,13 @@
 //!   a quarter. The body should then move by their mean, give or take their difference.
 //! - A blow can cancel what gravity adds in a tick, so that the two velocities agree although the body fell
 //!   freely in between. A blow J at any instant moves it by up to J × half a tick from the mean, along J.
+//! - Two blows can cancel each other too: a body that bounces up and is knocked down ends as it began, but
+//!   has gone a zigzag. So a tick in which it meets two things is judged only if the last resort was used.
 //! - What it is off by beyond that adds up over the trial. The sum stays within 3% of its whole
 //!   path, plus a tenth of its reach for being pushed out of overlap, which takes no velocity.
 //! - A centre of mass is allowed its 2 cm on a shorter flight too.
+
+use samestep::Event;
 
 use crate::kit::*;
 use crate::measure::reach;
@@ -44,12 +48,17 @@ impl TravelLaw {
 
     /// Call it after every tick.
     pub fn follow(&mut self, world: &World) {
+        let hits = |id: BodyId| {
+            let is_hit = |event: &&Event| matches!(event, Event::ContactBegan { a, b, .. } if a.body == id || b.body == id);
+            world.events().iter().filter(is_hit).count()
+        };
         for last in &mut self.0 {
             let body = world.get(last.id);
             let (at, velocity) = (center(body), body.linear_velocity());
             let due = last.velocity.lerp(velocity, 0.5) * DT;
             let doubt = (velocity - last.velocity).length() * DT;
-            if doubt < STEADY * due.length() || !doubt.is_finite() {
+            let is_zigzag = || hits(last.id) > 1 && world.counters().stopped_bodies == 0;
+            if doubt < STEADY * due.length() && !is_zigzag() || !doubt.is_finite() {
                 let blow = velocity - last.velocity - world.settings().gravity * DT;
                 last.lost += most([beyond(at - last.at - due, blow * (0.5 * DT)) - doubt, 0.0]);
             }

@@ -121,4 +121,5 @@ rare_seeds! {
     a_rod_that_trembles_about_its_axis_lets_its_heap_sleep: 1737,
     a_heavy_block_rests_on_a_light_rod: 4616,
     a_free_box_that_spins_fast_gains_nothing_from_its_cargo: 2377,
+    a_held_coin_is_not_left_behind_by_a_moving_wall: 4158,
 }
