@@ -62,6 +62,13 @@ fn is_lodged(scene: &Scene, slot: u32) -> bool {
     supports.next().is_some_and(|first| supports.any(|other| other != first))
 }
 
+/// Whether a calmed body has one support, and touches all that it does face to face.
+pub(crate) fn is_stacked(scene: &Scene, slot: u32) -> bool {
+    let mut rows = scene.contacts_of(slot).map(|row| &scene.state.contacts[row]);
+    !scene.state.motions[slot].is(Motion::LODGED)
+        && rows.all(|row| row.count == 4 || !row.is(ContactRow::TOUCHING))
+}
+
 /// Counts a tick of unrest, or starts again if the body has got somewhere.
 fn count_tick(scene: &mut Scene, slot: u32) {
     let (motion, tick_rate) = (&scene.state.motions[slot], scene.state.settings().tick_rate);

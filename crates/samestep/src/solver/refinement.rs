@@ -15,7 +15,7 @@
 //! is being calmed (`islands/calming.rs`) it does not fall at all.
 
 use super::softness::contact_stiffness;
-use crate::islands::calming::{is_calmed, progress};
+use crate::islands::calming::{is_calmed, is_stacked, progress};
 use crate::islands::{Demand, Graph};
 use crate::math::{max, min};
 use crate::scene::{BodySet, Mechanism, Scene};
@@ -133,7 +133,11 @@ impl Refinement {
             let island = &mut self.islands[graph.island(node)];
             let motion = &scene.state.motions[slot];
             island.level = island.level.max(motion.refinement().min(island.top));
-            if is_calmed(motion, settings.tick_rate) {
+            // A tower has the stiffness that its loads ask for. Any more would set it swaying anew.
+            let is_in_tower = || {
+                demands[graph.island(node)].least * per_stiffness > 1.0 && is_stacked(scene, slot)
+            };
+            if is_calmed(motion, settings.tick_rate) && !is_in_tower() {
                 let [first, last] = CALMING_FACTORS;
                 let rise = ((last - first) as f32 * progress(motion, settings.tick_rate)) as usize;
                 let wanted = FACTORS[usize::from(motion.refinement())].max(first + rise);

@@ -105,4 +105,5 @@ rare_seeds! {
     a_small_loaded_tower_gets_the_finest_substeps: 1547,
     tiles_count_as_one_support: 401,
     a_wall_of_huge_blocks_stops_swaying: 3058,
+    calming_does_not_set_a_tower_swaying: 1029,
 }
