@@ -135,6 +135,19 @@ impl Hits {
         found: impl Fn(&mut T, [u32; 2]),
     ) {
         self.crushed.iter().for_each(|&slot| found(known, scene.state.contacts[slot].key.bodies));
+        self.find_swept(scene, solution, (paths, target), known, is_news, found);
+    }
+
+    /// The same without the contacts that gave way.
+    pub(super) fn find_swept<T>(
+        &self,
+        scene: &Scene,
+        solution: &Solution,
+        (paths, target): (&mut Paths, Target),
+        known: &mut T,
+        is_news: impl Fn(&mut T, [u32; 2]) -> bool,
+        found: impl Fn(&mut T, [u32; 2]),
+    ) {
         for pair in self.candidates.iter().map(|&id| &scene.broad_phase.pairs[id]) {
             if is_news(known, pair.bodies)
                 && paths.first_hit(scene, solution, pair.proxies, target).is_some()

@@ -8,9 +8,10 @@
 //!
 //! A held cluster takes in whatever it then hits, and whole mechanisms, so no joint opens. It moves as
 //! its centre of mass would have. If it holds on to a kinematic body it goes along with that, and on to
-//! a still one it stays.
+//! a still one it stays. Either way it still slides as its contacts allow, unless it then hits something.
 
 use super::hits::DEEP_HIT;
+use super::sliding::Barred;
 use super::{Hits, Paths};
 use crate::broad_phase::NONE;
 use crate::math::{Quat, Vec3, min};
@@ -26,6 +27,8 @@ const STILL: u32 = NONE - 1;
 const HEAVIEST: f32 = 1e30;
 /// After so many halvings, none of the motion is left.
 const HALVINGS: u32 = 4;
+/// After one more, a cluster does not slide either.
+const JAMMED: u32 = HALVINGS + 1;
 /// A pair is deep in from this share of the thinner body's inner radius. Any more would let it creep through.
 const DEEP: f32 = 0.25;
 /// The share of their speed against each other that bodies lose in a slice in which they cannot move.
@@ -42,6 +45,8 @@ struct Held {
     halvings: u32,
     /// ...and how often this one's has been.
     halved: u32,
+    /// Of the cluster, for its first.
+    barred: Barred,
     /// As the solver had them.
     shift: Vec3,
     turn: Vec3,
@@ -54,6 +59,7 @@ pub(crate) struct LastResort {
     places: Vec<Option<usize>>,
     /// Each held body's cluster, slot and place.
     sorted: Vec<(usize, u32, usize)>,
+    rows: Vec<u32>,
     changed: bool,
 }
 
@@ -73,8 +79,11 @@ impl LastResort {
         self.places.resize(set.nodes(), None);
         // Clusters only grow, so this ends.
         loop {
-            let join = |it: &mut Self, bodies| it.join(scene, set, solution, bodies);
-            hits.find(scene, solution, (paths, DEEP_HIT), self, |_, _| true, join);
+            for &slot in &hits.crushed {
+                self.join(scene, set, solution, scene.state.contacts[slot].key.bodies, HALVINGS);
+            }
+            let join = |it: &mut Self, bodies| it.join(scene, set, solution, bodies, JAMMED);
+            hits.find_swept(scene, solution, (paths, DEEP_HIT), self, |_, _| true, join);
             if !std::mem::take(&mut self.changed) {
                 self.stop_crushing(scene, set, solution, &mut hits.crushed);
                 self.fade(scene, solution);
@@ -94,7 +103,15 @@ impl LastResort {
         place
     }
 
-    fn join(&mut self, scene: &Scene, set: &BodySet, solution: &Solution, bodies: [u32; 2]) {
+    /// Holds two bodies together, and halves their motion once more, up to `most` times.
+    fn join(
+        &mut self,
+        scene: &Scene,
+        set: &BodySet,
+        solution: &Solution,
+        bodies: [u32; 2],
+        most: u32,
+    ) {
         let [a, b] = bodies.map(|slot| self.hold(scene, set, solution, slot));
         match (a, b) {
             (Ok(a), Ok(b)) if a != b => {
@@ -111,13 +128,14 @@ impl LastResort {
         let halved =
             places.iter().flatten().map(|&place| self.held[place].halved).max().unwrap_or(0);
         if let Some(cluster) = a.or(b).ok().map(|place| self.root(place)) {
-            self.halve(cluster, if is_deep(scene, bodies) { HALVINGS } else { halved + 1 });
+            let least = if is_deep(scene, bodies) { HALVINGS } else { 0 };
+            self.halve(cluster, (halved + 1).max(least).min(most));
         }
     }
 
     fn halve(&mut self, cluster: usize, halvings: u32) {
-        if halvings.min(HALVINGS) > self.held[cluster].halvings {
-            (self.held[cluster].halvings, self.changed) = (halvings.min(HALVINGS), true);
+        if halvings > self.held[cluster].halvings {
+            (self.held[cluster].halvings, self.changed) = (halvings, true);
         }
     }
 
@@ -152,6 +170,7 @@ impl LastResort {
                 carrier: NONE,
                 halvings: 0,
                 halved: 0,
+                barred: Barred::ALL,
                 shift: solution.delta(slot).shift,
                 turn: solution.delta(slot).turn,
             });
@@ -197,11 +216,12 @@ impl LastResort {
 
     fn fade(&self, scene: &Scene, solution: &mut Solution) {
         let clusters = self.sorted.chunk_by(|a, b| a.0 == b.0);
-        for cluster in clusters.filter(|cluster| self.held[cluster[0].0].halvings == HALVINGS) {
+        for cluster in clusters.filter(|cluster| self.held[cluster[0].0].halvings >= HALVINGS) {
             let mean = mean(scene, cluster, |slot, _| solution.motion(slot).linear);
             for &(root, slot, _) in cluster {
                 let ([linear, angular], own) =
                     (self.common_velocity(scene, root, mean, slot), solution.motion(slot));
+                let linear = linear + self.held[root].barred.slide(mean - linear);
                 solution
                     .push(slot, [linear - own.linear, angular - own.angular].map(|it| it * FADE));
             }
@@ -232,6 +252,13 @@ impl LastResort {
         order_by(&mut self.sorted, Ord::cmp);
         for cluster in self.sorted.chunk_by(|a, b| a.0 == b.0) {
             let mean = mean(scene, cluster, |_, place| self.held[place].shift);
+            let first = &mut self.held[cluster[0].0];
+            first.barred = if first.carrier == NONE || first.halvings != HALVINGS {
+                Barred::ALL
+            } else {
+                let is_member = |slot: u32| cluster.binary_search_by_key(&slot, |it| it.1).is_ok();
+                Barred::of(scene, cluster.iter().map(|it| it.1), is_member, &mut self.rows)
+            };
             for &(root, slot, place) in cluster {
                 let start = scene.bodies[slot].center;
                 let (shift, turn) = match self.held[root].carrier {
@@ -246,6 +273,7 @@ impl LastResort {
                         )
                     }
                 };
+                let shift = shift + self.held[root].barred.slide(mean - shift);
                 let (halvings, own) = (self.held[root].halvings, &mut self.held[place]);
                 let left = if halvings < HALVINGS { 1.0 / (1 << halvings) as f32 } else { 0.0 };
                 own.halved = halvings;

@@ -1,6 +1,8 @@
-//! Sharp things that slide into the corner between the floor and a wall of one mesh.
+//! Sharp things that slide into the corner between a floor and a wall, or along a gutter.
 
 use std::f32::consts::TAU;
+
+use samestep::Pose;
 
 use super::*;
 
@@ -48,4 +50,35 @@ fn a_wall_does_not_reach_under_its_floor() {
         world.pass(90);
         near("Its speed once past the wall", world.get(wedge).linear_velocity().x, 1.0, 1e-4);
     }
+}
+
+#[test]
+fn what_is_wedged_in_a_smooth_gutter_slides_on_along_it() {
+    let shapes = [
+        Shape::cylinder(0.05, 0.005),
+        Shape::cuboid([0.05, 0.0025, 0.03]),
+        Shape::cone(0.005, 0.1),
+    ];
+    let (mut slowest, mut shortest, mut holds) = (10.0, 5.0, 0);
+    for (shape, start) in shapes.iter().flat_map(|it| (0..60).map(move |start| (it, start))) {
+        let mut world = new_world(GRAVITY, true);
+        for side in [-1.0, 1.0] {
+            let lean = degrees(Vec3::Z, side * [-15.0, -30.0][start % 2]);
+            let pose = Pose::new(lean * Vec3::new(0.5 * side, 1.0, 5.0), lean);
+            world.fix(brick([1.0, 4.0, 12.0]).friction(0.0).pose(pose));
+        }
+        let thing = body(solid(shape.clone().unwrap()).friction(0.0), Vec3::Y * 0.3)
+            .rotation(degrees(Vec3::Z, 6.0 * (start / 4) as f32))
+            .linear_velocity([0.0, [-2.0, -7.0][start / 2 % 2], 10.0]);
+        let thing = world.add(thing);
+        for _ in 0..30 {
+            world.step();
+            holds += world.counters().stopped_bodies;
+        }
+        slowest = least([slowest, world.get(thing).linear_velocity().z]);
+        shortest = least([shortest, world.get(thing).position().z]);
+    }
+    assert!(holds > 0, "the last resort was not tried");
+    near("The least speed along it", slowest, 10.0, 0.01);
+    near("The shortest way", shortest, 5.0, 0.15);
 }
