@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::mesh::Storage;
 use super::{Hull, Mesh, Taper};
 use crate::error::{Error, Result};
-use crate::math::Vec3;
+use crate::math::{Vec3, min};
 
 /// The smallest radius, height or half extent, in metres. Volumes of anything smaller underflow
 /// when they are squared.
@@ -295,6 +295,12 @@ impl Shape {
     #[inline]
     pub(crate) fn is_round(&self) -> bool {
         !matches!(self.0, Kind::Cuboid { .. } | Kind::Hull(_) | Kind::Mesh(_) | Kind::Plane)
+    }
+
+    /// Whether it is a cylinder that is less high than its radius.
+    pub(crate) fn is_disc(&self) -> bool {
+        matches!(self.kind(), Kind::Cylinder(it)
+            if 2.0 * it.half_height < min(it.bottom_radius, it.top_radius))
     }
 
     #[inline]

@@ -2,8 +2,8 @@
 //!
 //! A rigid corner loses nothing as it pivots. So a large slab seesaws on two stones, a block that is pinched
 //! between two corners spins on, and a heavy body sways on a light one. Real corners crumble. Each body without
-//! a round part therefore has an *unrest*: the time for which it has moved without getting anywhere, in an
-//! island that nothing drives. Once that passes [`PATIENCE`]:
+//! a round part, discs aside, therefore has an *unrest*: the time for which it has moved without getting
+//! anywhere, in an island that nothing drives. Once that passes [`PATIENCE`]:
 //!
 //! - Its contacts get rolling resistance, as if its corners were blunted. They have none while its spin
 //!   grows, so whatever topples falls freely, however slowly it starts. That does not go for a body that is
@@ -14,7 +14,7 @@
 
 use super::sleep::is_at_rest;
 use super::{Graph, Kind};
-use crate::math::{Vec3, min};
+use crate::math::{Quat, Vec3, min};
 use crate::scene::{BodyCache, BodySet, Scene};
 use crate::state::{ContactRow, Motion};
 
@@ -31,6 +31,8 @@ const WIDEST: f32 = 2.0;
 const HEADWAY: f32 = 0.25;
 /// ...or this many times its reach while it is lodged, as in a rockslide.
 const LODGED_HEADWAY: f32 = 4.0;
+/// A disc lies, and does not roll, on a contact whose normal is within this cosine, 45°, of its axis.
+const LYING: f32 = 0.7;
 
 #[inline]
 fn may_be_calmed(body: &BodyCache) -> bool {
@@ -106,7 +108,13 @@ pub(crate) fn bluntness(motion: &Motion, tick_rate: u32) -> f32 {
 /// The arm of rolling resistance that a contact gets from the body that stands on it. Rollers must go on rolling.
 #[inline(never)]
 pub(crate) fn blunt_arm(scene: &Scene, row: &ContactRow) -> f32 {
-    if scene.proxies_of(row.key).iter().any(|&id| scene.broad_phase.proxy(id).shape.is_round()) {
+    let may_roll = |(id, rotation): (u32, Quat)| {
+        let proxy = scene.broad_phase.proxy(id);
+        let axis = || rotation * proxy.from_center.rotation * Vec3::Y;
+        let lies = || proxy.shape.is_disc() && axis().dot(row.normal).abs() > LYING;
+        proxy.shape.is_round() && !lies()
+    };
+    if scene.proxies_of(row.key).into_iter().zip(row.rotations).any(may_roll) {
         return 0.0;
     }
     let [a, b] = row.key.bodies.map(|slot| &scene.bodies[slot]);

@@ -49,7 +49,7 @@ pub(crate) struct BodyCache {
     pub fall: Vec3,
     /// The inner radius of its thinnest solid collider.
     pub thickness: f32,
-    /// One of its solid colliders can roll.
+    /// One of its solid colliders is round, and no disc.
     pub is_round: bool,
     pub joints: Vec<u32>,
     /// For a dynamic body that a joint holds. It is up to date during a step.
@@ -178,7 +178,8 @@ impl Bodies {
         cache.ignores = !row.ignored.is_empty();
         cache.has_fixed_plane =
             row.kind == BodyKind::Fixed && row.colliders.iter().any(|it| it.shape.is_plane());
-        cache.is_round = row.colliders.iter().any(|it| !it.sensor && it.shape.is_round());
+        cache.is_round =
+            row.colliders.iter().any(|it| !it.sensor && it.shape.is_round() && !it.shape.is_disc());
         cache.mass = Mass::of(row);
         cache.center = cache.center_at(motion.pose);
         (cache.extent, cache.spin_reach, cache.thickness) = (0.0, 0.0, f32::INFINITY);

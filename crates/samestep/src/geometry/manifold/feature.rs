@@ -17,6 +17,8 @@ const OCTAGON_SAGITTA: f32 = 0.0762;
 const RIM_SAMPLES: usize = 64;
 /// The share of its radius by which a disc can outreach those: 1 − cos(180° / 64), rounded up.
 const RIM_SAGITTA: f32 = 0.001_21;
+/// The cosine and sine of the angle between two of them.
+const RIM_STEP: [f32; 2] = [0.995_184_7, 0.098_017_14];
 /// Unit steps around the Y axis, counter-clockwise from above.
 const OCTAGON: [Vec3; 8] = {
     const D: f32 = FRAC_1_SQRT_2;
@@ -149,7 +151,13 @@ impl SupportFeature {
             if at != nearest || OCTAGON_SAGITTA * lean <= slop.depth() {
                 add(step, at * RIM_SAMPLES / OCTAGON.len());
             } else if RIM_SAGITTA * lean > slop.depth() {
-                add(outward, at * RIM_SAMPLES / OCTAGON.len());
+                // The lowest point of a rim that leans little runs far in a step. Alone it would hold
+                // the disc too late, and set it wobbling, so it gets a sample on each side.
+                let (place, across) = (at * RIM_SAMPLES / OCTAGON.len(), Vec3::Y.cross(outward));
+                let [along, aside] = [outward * RIM_STEP[0], across * RIM_STEP[1]];
+                add(along - aside, place + RIM_SAMPLES - 1);
+                add(outward, place);
+                add(along + aside, place + 1);
             } else {
                 let apart = TAU / RIM_SAMPLES as f32;
                 let middle = ((libm::atan2f(-outward.z, outward.x) + TAU) / apart + 0.5) as usize;

@@ -162,3 +162,14 @@ fn a_slab_rolls_on_over_logs() {
     world.pass(480);
     near("Its speed after 8 s", world.get(slab).linear_velocity().x, 0.4, 0.01);
 }
+
+#[test]
+fn a_disc_rolls_on_along_its_edge() {
+    let mut world = new_world(GRAVITY, true);
+    world.fix(floor());
+    let disc = body(solid(Shape::cylinder(1.0, 0.5).unwrap()), Vec3::Y);
+    let disc = disc.rotation(degrees(Vec3::X, 90.0)).linear_velocity(Vec3::X * 0.1);
+    let disc = world.add(disc.angular_velocity(Vec3::Z * -0.1));
+    world.pass(480);
+    near("Its speed after 8 s", world.get(disc).linear_velocity().x, 0.1, 0.002);
+}

@@ -93,3 +93,22 @@ fn small_heaps_side_by_side_do_not_keep_waking_each_other() {
     };
     none_of("heaps of dominoes that stay awake", 12, &(0..12).filter_map(drop).collect::<Vec<_>>());
 }
+
+#[test]
+fn discs_that_lean_on_each_other_sleep() {
+    const SEEDS: usize = 60;
+    let stays_awake = |seed: usize| {
+        let (mut random, mut world) = (Random(seed as u64), new_world(GRAVITY, true));
+        let radius = random.log_range(0.05, 0.5);
+        world.fix(floor());
+        for level in 0..5 {
+            let [x, z, tilt] = [0.6, 0.6, 15.0].map(|most| random.range(-most, most));
+            let disc = solid(Shape::cylinder(radius, 0.08 * radius).unwrap());
+            let place = Vec3::new(x, 1.2 + 0.9 * level as f32, z) * radius;
+            world.add(body(disc, place).rotation(degrees(Vec3::Z, tilt)));
+        }
+        world.pass(600);
+        (!world.is_all_asleep()).then(|| format!("seed {seed}"))
+    };
+    none_of("heaps awake", SEEDS, &(0..SEEDS).filter_map(stays_awake).collect::<Vec<_>>());
+}
