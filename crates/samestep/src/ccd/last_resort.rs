@@ -8,7 +8,8 @@
 //!
 //! A held cluster takes in whatever it then hits, and whole mechanisms, so no joint opens. It moves as
 //! its centre of mass would have. If it holds on to a kinematic body it goes along with that, and on to
-//! a still one it stays. Either way it still slides as its contacts allow, unless it then hits something.
+//! a still one it stays. Either way each body still slides in the directions that none of its contacts
+//! bars, unless it then hits something.
 
 use super::hits::DEEP_HIT;
 use super::sliding::Barred;
@@ -27,7 +28,7 @@ const STILL: u32 = NONE - 1;
 const HEAVIEST: f32 = 1e30;
 /// After so many halvings, none of the motion is left.
 const HALVINGS: u32 = 4;
-/// After one more, a cluster does not slide either.
+/// After one more, nothing slides either.
 const JAMMED: u32 = HALVINGS + 1;
 /// A pair is deep in from this share of the thinner body's inner radius. Any more would let it creep through.
 const DEEP: f32 = 0.25;
@@ -45,7 +46,6 @@ struct Held {
     halvings: u32,
     /// ...and how often this one's has been.
     halved: u32,
-    /// Of the cluster, for its first.
     barred: Barred,
     /// As the solver had them.
     shift: Vec3,
@@ -218,10 +218,10 @@ impl LastResort {
         let clusters = self.sorted.chunk_by(|a, b| a.0 == b.0);
         for cluster in clusters.filter(|cluster| self.held[cluster[0].0].halvings >= HALVINGS) {
             let mean = mean(scene, cluster, |slot, _| solution.motion(slot).linear);
-            for &(root, slot, _) in cluster {
+            for &(root, slot, place) in cluster {
                 let ([linear, angular], own) =
                     (self.common_velocity(scene, root, mean, slot), solution.motion(slot));
-                let linear = linear + self.held[root].barred.slide(mean - linear);
+                let linear = linear + self.held[place].barred.slide(own.linear - linear);
                 solution
                     .push(slot, [linear - own.linear, angular - own.angular].map(|it| it * FADE));
             }
@@ -252,13 +252,6 @@ impl LastResort {
         order_by(&mut self.sorted, Ord::cmp);
         for cluster in self.sorted.chunk_by(|a, b| a.0 == b.0) {
             let mean = mean(scene, cluster, |_, place| self.held[place].shift);
-            let first = &mut self.held[cluster[0].0];
-            first.barred = if first.carrier == NONE || first.halvings != HALVINGS {
-                Barred::ALL
-            } else {
-                let is_member = |slot: u32| cluster.binary_search_by_key(&slot, |it| it.1).is_ok();
-                Barred::of(scene, cluster.iter().map(|it| it.1), is_member, &mut self.rows)
-            };
             for &(root, slot, place) in cluster {
                 let start = scene.bodies[slot].center;
                 let (shift, turn) = match self.held[root].carrier {
@@ -273,8 +266,12 @@ impl LastResort {
                         )
                     }
                 };
-                let shift = shift + self.held[root].barred.slide(mean - shift);
-                let (halvings, own) = (self.held[root].halvings, &mut self.held[place]);
+                let (Held { halvings, carrier, .. }, own) =
+                    (self.held[root], &mut self.held[place]);
+                let may_slide = carrier != NONE && halvings == HALVINGS;
+                own.barred =
+                    if may_slide { Barred::of(scene, slot, &mut self.rows) } else { Barred::ALL };
+                let shift = shift + own.barred.slide(own.shift - shift);
                 let left = if halvings < HALVINGS { 1.0 / (1 << halvings) as f32 } else { 0.0 };
                 own.halved = halvings;
                 solution.redirect(

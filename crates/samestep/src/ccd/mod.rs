@@ -16,7 +16,7 @@
 //! | `stale.rs` | Finds the contacts that a whole step is too long for |
 //! | `group.rs` | Chooses who is stepped again: those that hit, and all that they come near |
 //! | `last_resort.rs` | Holds together what still sinks in within the finest slice |
-//! | `sliding.rs` | Finds the ways in which what is held can still slide |
+//! | `sliding.rs` | Finds the ways in which a held body can still slide |
 
 mod bounds;
 mod group;

@@ -1,4 +1,4 @@
-//! The ways in which a cluster that is held against a wall, or wedged in a gutter, can still slide.
+//! The ways in which a body that is held against a wall, or wedged in a gutter, can still slide.
 
 use crate::math::Vec3;
 use crate::scene::Scene;
@@ -8,31 +8,21 @@ use crate::state::ContactRow;
 /// A normal that leans out of the span of the others by this sine bars another direction.
 const LEANING: f32 = 1e-4;
 
-/// The directions that a cluster's contacts bar, as unit vectors at right angles, or zero.
+/// The directions that a body's contacts bar, as unit vectors at right angles, or zero.
 #[derive(Clone, Copy)]
 pub(super) struct Barred([Vec3; 3]);
 
 impl Barred {
     pub const ALL: Self = Self([Vec3::X, Vec3::Y, Vec3::Z]);
 
-    /// `is_member` tells the cluster's `bodies` from others. `rows` is scratch.
-    pub fn of(
-        scene: &Scene,
-        bodies: impl Iterator<Item = u32>,
-        is_member: impl Fn(u32) -> bool,
-        rows: &mut Vec<u32>,
-    ) -> Self {
+    /// `rows` is scratch.
+    pub fn of(scene: &Scene, slot: u32, rows: &mut Vec<u32>) -> Self {
+        if !scene.bodies[slot].joints.is_empty() {
+            return Self::ALL;
+        }
         let contacts = &scene.state.contacts;
         rows.clear();
-        for slot in bodies {
-            if !scene.bodies[slot].joints.is_empty() {
-                return Self::ALL;
-            }
-            rows.extend(scene.contacts_of(slot).filter(|&row| {
-                !contacts[row].is(ContactRow::SENSOR)
-                    && !contacts[row].key.bodies.into_iter().all(&is_member)
-            }));
-        }
+        rows.extend(scene.contacts_of(slot).filter(|&row| !contacts[row].is(ContactRow::SENSOR)));
         order_by_key(rows, |&row| contacts[row].order());
         let (mut barred, mut count) = (Self([Vec3::ZERO; 3]), 0);
         for &row in rows.iter() {

@@ -122,4 +122,5 @@ rare_seeds! {
     a_heavy_block_rests_on_a_light_rod: 4616,
     a_free_box_that_spins_fast_gains_nothing_from_its_cargo: 2377,
     a_held_coin_is_not_left_behind_by_a_moving_wall: 4158,
+    a_pinched_roller_is_not_dragged_along: 1129,
 }
