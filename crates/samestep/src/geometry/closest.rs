@@ -10,6 +10,10 @@ use crate::math::{Vec3, clamp, max};
 /// The squared sine under which two lines, or two sides of a triangle, count as parallel. Their
 /// cross product has then lost ten of its sixteen digits.
 const PARALLEL_SINE_SQUARED: f64 = 1e-20;
+/// In radians: less than any slop over the length of a shape.
+const SQUARE: f64 = 1e-6;
+/// A search along a segment takes about five.
+const MAX_PROBES: usize = 16;
 
 /// The point of a core that is closest to `point`, for the cores that have a closed form.
 #[inline]
@@ -91,6 +95,37 @@ pub(super) fn segments(first @ [a, b]: [Vec64; 2], second @ [c, d]: [Vec64; 2]) 
     let s = if skew { clamp((c - a).cross(v).dot(normal) / squared, 0.0, 1.0) } else { 0.5 };
     let on_second = point_on_segment(a + u * s, second);
     (point_on_segment(on_second, first), on_second)
+}
+
+/// The closest points of a segment and of a core that has a closed form, if the first is not at an end. Their
+/// normal is then square to the segment, to within [`SQUARE`].
+///
+/// The squared distance is convex along the segment, so its slope has one root, which regula falsi finds. Where
+/// one end of the bracket stays twice, its slope is scaled down (Anderson and Björck, 1973).
+#[inline]
+pub(super) fn beside_segment([from, to]: [Vec64; 2], core: &Core) -> Option<[Vec64; 2]> {
+    let (way, squared) = (to - from, (to - from).length_squared());
+    let probe = |t: f64| {
+        let point = from + way * t;
+        on_core(point, core).map(|nearest| ([point, nearest], (point - nearest).dot(way)))
+    };
+    let (mut old, mut new) = ((0.0, probe(0.0)?.1), (1.0, probe(1.0)?.1));
+    if old.1 >= 0.0 || new.1 <= 0.0 {
+        return None;
+    }
+    for _ in 0..MAX_PROBES {
+        let t = (old.0 * new.1 - new.0 * old.1) / (new.1 - old.1);
+        let (points, slope) = probe(t)?;
+        if slope * slope <= SQUARE * SQUARE * squared * (points[1] - points[0]).length_squared() {
+            return Some(points);
+        } else if slope * new.1 < 0.0 {
+            old = new;
+        } else {
+            old.1 *= if slope.abs() < new.1.abs() { 1.0 - slope / new.1 } else { 0.5 };
+        }
+        new = (t, slope);
+    }
+    None
 }
 
 fn on_cylinder(point: Vec64, taper: Taper) -> Vec64 {

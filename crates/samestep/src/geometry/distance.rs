@@ -125,7 +125,7 @@ fn closed_form(a: &Core, b: &Core, frame: &Frame) -> Option<ClosestPoints> {
         }
         (Core::Point(point), _) => {
             let on_a = Vec64::from(point);
-            let on_b = closest::on_core(frame.inverse_rotate(on_a - frame.origin), b)?;
+            let on_b = closest::on_core(frame.to_local(on_a), b)?;
             ClosestPoints::between(on_a, frame.transform_point(on_b))
         }
         (Core::Segment(first), Core::Segment(second)) => {

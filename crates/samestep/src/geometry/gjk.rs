@@ -45,6 +45,19 @@ struct Vertex {
     difference: Vec64,
 }
 
+impl Vertex {
+    /// Its two points in the frame of `a`, with the one on a box or a triangle moved to where it is nearest the
+    /// other. A floor's support point is a far corner, from which the simplex would take three more steps.
+    #[inline]
+    fn projected(&self, a: &Core, b: &Core, frame: &Frame) -> Option<[Vec64; 2]> {
+        let (on_a, on_b) = (self.on_a, self.on_a + self.difference);
+        Some(match flat_side(a, b)? {
+            0 => [closest::on_core(on_b, a)?, on_b],
+            _ => [on_a, frame.transform_point(closest::on_core(frame.to_local(on_a), b)?)],
+        })
+    }
+}
+
 /// Where a search has got to. It is empty at first.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Simplex {
@@ -64,6 +77,10 @@ impl Simplex {
         let (mut width, mut best_normal) = (0.0, Vec64::ZERO);
         let mut nearest = self.resume(frame).unwrap_or_else(|| first_guess(a, b, frame));
         let mut squared = nearest.length_squared();
+        let ends = |lower: f64, upper: f64, normal: Vec64| {
+            let (least, most) = ((lower - rounding) as f32, (upper - rounding) as f32);
+            is_enough(Bounds { least, most, normal: normal.to_f32() })
+        };
         for _ in 0..MAX_ITERATIONS {
             let length = squared.sqrt();
             let upper = if self.count == 0 { f64::from(f32::MAX) } else { length };
@@ -78,8 +95,16 @@ impl Simplex {
             if lower > width {
                 (width, best_normal) = (lower, normal);
             }
-            if upper - width <= ABSOLUTE_TOLERANCE + RELATIVE_TOLERANCE * width {
+            if agree(width, upper) {
                 break;
+            }
+            if self.count == 0
+                && width > 0.0
+                && let Some([on_a, on_b]) = vertex.projected(a, b, frame)
+                && let upper = (on_b - on_a).length()
+                && (agree(width, upper) || ends(width, upper, normal))
+            {
+                return ClosestPoints { width, normal, on_a, on_b };
             }
             self.vertices[self.count] = vertex;
             let (nearer, weights) = self.nearest(self.count + 1);
@@ -88,8 +113,7 @@ impl Simplex {
             }
             self.keep(weights);
             (nearest, squared) = (nearer, nearer.length_squared());
-            let (least, most) = ((width - rounding) as f32, (squared.sqrt() - rounding) as f32);
-            if width > 0.0 && is_enough(Bounds { least, most, normal: best_normal.to_f32() }) {
+            if width > 0.0 && ends(width, squared.sqrt(), best_normal) {
                 break;
             }
         }
@@ -156,19 +180,31 @@ impl Simplex {
     }
 }
 
+#[inline]
+fn agree(lower: f64, upper: f64) -> bool {
+    upper - lower <= ABSOLUTE_TOLERANCE + RELATIVE_TOLERANCE * lower
+}
+
+/// Which of two cores is a triangle or a box, or the larger box: the one that the other may lie over.
+#[inline]
+fn flat_side(a: &Core, b: &Core) -> Option<usize> {
+    match (a, b) {
+        (Core::Cuboid(a), Core::Cuboid(b)) => Some(usize::from(a.max_element() < b.max_element())),
+        (Core::Cuboid(_) | Core::Triangle(_), _) => Some(0),
+        (_, Core::Cuboid(_) | Core::Triangle(_)) => Some(1),
+        _ => None,
+    }
+}
+
 /// A direction from `a` to `b`. That from a floor to what lies on it is the floor's normal, wherever on
 /// the floor it lies.
 #[inline]
 fn first_guess(a: &Core, b: &Core, frame: &Frame) -> Vec64 {
     let (from, to) = (Vec64::from(a.middle()), frame.transform_point(b.middle().into()));
-    let guess = match (a, b) {
-        (Core::Cuboid(_) | Core::Triangle(_), _) => closest::on_core(to, a).map(|it| to - it),
-        (_, Core::Cuboid(_) | Core::Triangle(_)) => {
-            let seen_from_b = frame.inverse_rotate(from - frame.origin);
-            closest::on_core(seen_from_b, b).map(|it| frame.transform_point(it) - from)
-        }
-        _ => None,
-    };
+    let guess = flat_side(a, b).and_then(|side| match side {
+        0 => Some(to - closest::on_core(to, a)?),
+        _ => Some(frame.transform_point(closest::on_core(frame.to_local(from), b)?) - from),
+    });
     let is_usable = |guess: &Vec64| guess.length_squared() > OVERLAP_DISTANCE * OVERLAP_DISTANCE;
     guess.filter(is_usable).or(Some(to - from).filter(is_usable)).unwrap_or(Vec64::Y)
 }

@@ -131,4 +131,9 @@ impl Frame {
     pub fn transform_point(&self, point: Vec64) -> Vec64 {
         self.origin + self.rotate(point)
     }
+
+    #[inline]
+    pub fn to_local(self, point: Vec64) -> Vec64 {
+        self.inverse_rotate(point - self.origin)
+    }
 }

@@ -3,9 +3,11 @@
 //! If one shape's lowest point over a face of the other lies inside that face, no axis parts them better
 //! than the face's normal. That holds in overlap too, while the point is nearer to that face than to any
 //! other. Likewise two cylinders whose axes cross well inside their ends meet along the common
-//! perpendicular.
+//! perpendicular, and whatever is nearest to a cylinder's axis between its ends meets its side.
 
 use super::feature::largest_axis;
+use crate::geometry::closest::beside_segment;
+use crate::geometry::vec64::Vec64;
 use crate::geometry::{Convex, Core, Separation, Taper};
 use crate::math::{Mat3, Vec3, max, min};
 
@@ -15,18 +17,21 @@ const CROSSING: f32 = 1e-3;
 /// The signed distance of two sets, if it is plain. `b` has an `origin` and `axes` in the frame of `a`.
 #[inline]
 pub(super) fn separation(a: &Convex, b: &Convex, origin: Vec3, axes: &Mat3) -> Option<Separation> {
-    over_face(a.core, b, origin, axes)
-        .or_else(|| {
-            let back = Mat3(Vec3::AXES.map(|axis| axes.transposed_mul(axis)));
-            let found = over_face(b.core, a, back * -origin, &back)?;
-            Some(Separation {
-                distance: found.distance,
-                normal: *axes * -found.normal,
-                point_a: *axes * found.point_b + origin,
-                point_b: *axes * found.point_a + origin,
-            })
-        })
+    if let found @ Some(_) = over_face(a.core, b, origin, axes) {
+        return found;
+    }
+    let back = Mat3(Vec3::AXES.map(|axis| axes.transposed_mul(axis)));
+    let from_b = |found: Separation| Separation {
+        distance: found.distance,
+        normal: *axes * -found.normal,
+        point_a: *axes * found.point_b + origin,
+        point_b: *axes * found.point_a + origin,
+    };
+    over_face(b.core, a, back * -origin, &back)
+        .map(from_b)
         .or_else(|| crossed_sides(straight(a.core)?, straight(b.core)?, origin, axes.0[1]))
+        .or_else(|| on_side(a, straight(b.core)?, origin, axes.0[1]))
+        .or_else(|| on_side(b, straight(a.core)?, back * -origin, back.0[1]).map(from_b))
 }
 
 /// A cylinder that does not taper.
@@ -64,6 +69,21 @@ fn over_face(core: Core, other: &Convex, origin: Vec3, axes: &Mat3) -> Option<Se
         point_a,
         point_b,
     })
+}
+
+/// Tries the side of a cylinder that lies at `origin`, along `axis`.
+#[inline(never)]
+fn on_side(other: &Convex, cylinder: Taper, origin: Vec3, axis: Vec3) -> Option<Separation> {
+    let (middle, half) = (Vec64::from(origin), Vec64::from(axis) * cylinder.half_height.into());
+    let [on_axis, on_core] = beside_segment([middle - half, middle + half], &other.core)?;
+    let (width, along) = ((on_axis - on_core).length(), (on_axis - middle).length() as f32);
+    let normal = ((on_axis - on_core) * (1.0 / width)).to_f32();
+    let distance = (width - f64::from(cylinder.top_radius) - f64::from(other.radius)) as f32;
+    let point_a = on_core.to_f32() + normal * other.radius;
+    let point_b = point_a + normal * distance;
+    // Near the axis, the normal would be mostly rounding.
+    let inset = min(cylinder.half_height - along, 0.5 * cylinder.top_radius);
+    (inset >= -distance).then_some(Separation { distance, normal, point_a, point_b })
 }
 
 /// The second cylinder lies at `origin`, along `axis`.
