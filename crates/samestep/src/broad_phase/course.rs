@@ -5,7 +5,8 @@
 //! that *flies* also has a course: a ball that moves along a few straight legs, each for an equal part of the
 //! step. Two that fly are near each other only if their balls meet.
 
-use crate::math::{ExactPoint, Vec3, clamp};
+use crate::math::{ExactPoint, Vec3, both, clamp, max};
+use crate::simd::{Float, Float4, Mask, V3, zeros};
 
 /// One for each slice of a step. A bounce then widens only the leg that it falls in.
 pub(crate) const LEGS: usize = 4;
@@ -36,56 +37,84 @@ pub(crate) fn nearest(offset: Vec3, travel: Vec3) -> Vec3 {
     offset + travel * clamp(-offset.dot(travel) / travel.length_squared(), 0.0, 1.0)
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Course {
-    pub origin: ExactPoint,
-    /// Where the legs begin and end, from the origin.
-    pub stops: [Vec3; LEGS + 1],
+    origin: ExactPoint,
+    /// Where the legs begin and end, from the origin. They lie by axis, so that each leg gets a lane.
+    stops: [[f32; LEGS + 1]; 3],
     pub radii: [f32; LEGS],
 }
 
 impl Course {
-    /// That of a point, given where it is at each fraction of the step.
+    /// That of a body that does not fly. It meets all others.
+    pub(super) const ANYWHERE: Self =
+        Self { origin: ExactPoint::ZERO, stops: [[0.0; _]; _], radii: [f32::INFINITY; _] };
+
+    /// That of a point, given where it is at each later fraction of the step.
+    #[inline]
     pub fn through(origin: ExactPoint, at: impl Fn(f32) -> Vec3) -> Self {
-        let stops = std::array::from_fn(|stop| at(stop as f32 / LEGS as f32));
-        Self { origin, stops, radii: [0.0; LEGS] }
+        let [mut x, mut y, mut z] = Self::ANYWHERE.stops;
+        for stop in 1..=LEGS {
+            [x[stop], y[stop], z[stop]] = at(stop as f32 / LEGS as f32).to_array();
+        }
+        Self { origin, stops: [x, y, z], radii: [0.0; LEGS] }
     }
 
+    #[inline]
     pub fn widened(&self, radius: f32) -> Self {
         Self { radii: self.radii.map(|own| own + radius), ..*self }
     }
 
     #[inline(always)]
-    fn leg(&self, index: usize) -> Leg {
-        let start = self.stops[index];
-        Leg { start, travel: self.stops[index + 1] - start, radius: self.radii[index] }
+    fn stop(&self, index: usize) -> Vec3 {
+        let [x, y, z] = &self.stops;
+        Vec3::new(x[index], y[index], z[index])
     }
 
     /// The part that begins at a fraction of the step and lasts for another, within one leg.
+    #[inline]
     pub fn part(&self, time: f32, span: f32) -> Leg {
         let (time, span) = (time * LEGS as f32, span * LEGS as f32);
         let index = (time as usize).min(LEGS - 1);
-        let Leg { start, travel, radius } = self.leg(index);
+        let (start, radius) = (self.stop(index), self.radii[index]);
+        let travel = self.stop(index + 1) - start;
         Leg { start: start + travel * (time - index as f32), travel: travel * span, radius }
     }
 
-    #[inline]
-    pub fn meets(&self, other: &Self) -> bool {
-        let offset = other.origin - self.origin;
-        (0..LEGS).fold(false, |met, index| met | self.leg(index).meets(other.leg(index), offset))
+    /// From this one's centre to the other's, as each leg begins and as it ends.
+    #[inline(always)]
+    fn offsets<F: Float4>(&self, other: &Self, zero: F) -> [V3<F>; 2] {
+        let lanes = |course: &Self, first: usize| {
+            let axis = |it: usize| zero.each(std::array::from_fn(|leg| course.stops[it][first + leg]));
+            V3::new(axis(0), axis(1), axis(2))
+        };
+        let offset = zero.constant3(other.origin - self.origin);
+        both(|end| offset + (lanes(other, end) - lanes(self, end)))
     }
 
+    /// As [`Leg::meets`], for all legs at once.
+    #[inline(always)]
+    pub fn meets(&self, other: &Self) -> bool {
+        let zero = zeros();
+        let [start, end] = self.offsets(other, zero);
+        let (travel, reach) = (end - start, zero.each(self.radii) + zero.each(other.radii));
+        let time = (-start.dot(travel) / travel.dot(travel)).max(zero).min(zero.constant(1.0));
+        let nearest = start + travel * time;
+        (!(reach * reach).lt(nearest.dot(nearest))).any()
+    }
+
+    #[inline]
     pub(super) fn contains(&self, other: &Self) -> bool {
-        let off = |stop: usize| other.origin - self.origin + (other.stops[stop] - self.stops[stop]);
-        (0..LEGS).all(|leg| {
-            let room = self.radii[leg] - other.radii[leg];
-            off(leg).length() <= room && off(leg + 1).length() <= room
-        })
+        let zero = zeros();
+        let ([start, end], room) =
+            (self.offsets(other, zero), zero.each(self.radii) - zero.each(other.radii));
+        !room.lt(start.dot(start).max(end.dot(end)).sqrt()).any()
     }
 
     /// A width that is far above the rounding in a test against it.
+    #[inline]
     pub(super) fn spare(&self) -> f32 {
-        let length: f32 = (0..LEGS).map(|leg| self.leg(leg).travel.taxicab_length()).sum();
-        0.1 * self.radii[0] + 1e-5 * length
+        let furthest = (1..=LEGS).map(|stop| self.stop(stop).taxicab_length()).fold(0.0, max);
+        0.1 * self.radii[0] + 1e-5 * furthest
     }
 }

@@ -29,6 +29,8 @@ const PADDING: f32 = 0.05;
 const LOOKAHEAD: f32 = 3.0;
 /// The most that travel adds to a padded box, in metres, so that bullets do not clog the tree.
 const MAX_LOOKAHEAD: f32 = 0.5;
+/// Marks a proxy whose own search is still to come. Other searches pass it by.
+const MOVED: u64 = u64::MAX;
 
 #[derive(Default)]
 pub(crate) struct BroadPhase {
@@ -41,7 +43,7 @@ pub(crate) struct BroadPhase {
     courses: Vec<Course>,
     /// Proxies whose padded box or course is new since the last search for pairs.
     moved: Vec<u32>,
-    /// For each proxy, the last search that found it already paired.
+    /// For each proxy, the last search that found it already paired, or [`MOVED`].
     seen: Vec<u64>,
     searches: u64,
     pub sensors: usize,
@@ -77,18 +79,19 @@ impl BroadPhase {
             self.seen.push(0);
         }
         proxy.padded = padded(&proxy, proxy.predicted, Vec3::ZERO);
-        proxy.moved = true;
         self.trees[tree_of(&proxy)].insert(id, proxy.padded);
         self.sensors += usize::from(proxy.sensor);
         self.proxies[id as usize] = Some(proxy);
         self.pairs.add_list(id);
-        self.moved.push(id);
+        self.note_move(id);
         id
     }
 
     /// Removes a proxy and its pairs, which must hold no contacts.
     pub fn remove(&mut self, id: u32) {
         self.pairs.retain(id, |_, _| false);
+        self.seen[id as usize] = 0;
+        self.courses.get_mut(id as usize).into_iter().for_each(|it| *it = Course::ANYWHERE);
         let Some(proxy) = self.proxies[id as usize].take() else { return };
         self.trees[tree_of(&proxy)].remove(id);
         self.sensors -= usize::from(proxy.sensor);
@@ -150,7 +153,7 @@ impl BroadPhase {
             return;
         }
         self.courses.reserve_for(index + 1);
-        self.courses.resize(self.courses.len().max(index + 1), Course::default());
+        self.courses.resize(self.courses.len().max(index + 1), Course::ANYWHERE);
         (self.courses[index], self.proxy_mut(id).flies) = (course.widened(2.0 * spare), true);
         self.note_move(id);
     }
@@ -158,13 +161,13 @@ impl BroadPhase {
     #[inline(always)]
     pub fn land(&mut self, id: u32) {
         if self.proxy(id).flies {
-            self.proxy_mut(id).flies = false;
+            (self.courses[id as usize], self.proxy_mut(id).flies) = (Course::ANYWHERE, false);
             self.note_move(id);
         }
     }
 
     fn note_move(&mut self, id: u32) {
-        if !std::mem::replace(&mut self.proxy_mut(id).moved, true) {
+        if std::mem::replace(&mut self.seen[id as usize], MOVED) != MOVED {
             self.moved.push(id);
         }
     }
@@ -186,35 +189,39 @@ impl BroadPhase {
         self.moved.append(&mut self.put_off);
     }
 
+    /// Says that many boxes may change, and that nothing searches for any before [`Self::find_pairs`].
+    pub fn begin_batch(&mut self) {
+        self.trees[1].begin_batch();
+    }
+
     /// Brings the pairs of all moved proxies up to date.
     pub fn find_pairs(&mut self) {
         let Self { proxies, trees, pairs, courses, moved, seen, searches, .. } = self;
+        let live = |id: u32| proxies[id as usize].as_ref().expect("trees hold live proxies");
+        trees[1].end_batch();
         for id in moved.drain(..) {
-            let Some(proxy) = proxies[id as usize].as_mut().filter(|proxy| proxy.moved) else {
+            if seen[id as usize] != MOVED {
                 continue;
-            };
+            }
+            let proxy = live(id);
             if self.reused.contains(proxy.body) {
                 self.put_off.push(id);
                 continue;
             }
-            proxy.moved = false;
-            let live = |id: u32| proxies[id as usize].as_ref().expect("trees hold live proxies");
-            let proxy = live(id);
+            let course = courses.get(id as usize).filter(|_| proxy.flies);
             let passes = |other: u32| {
-                proxy.flies
-                    && live(other).flies
-                    && !courses[id as usize].meets(&courses[other as usize])
+                course.zip(courses.get(other as usize)).is_some_and(|(own, its)| !own.meets(its))
             };
             *searches += 1;
+            seen[id as usize] = *searches;
             pairs.retain(id, |pair, other| {
-                seen[other as usize] = *searches;
+                seen[other as usize] = seen[other as usize].max(*searches);
                 pair.first_row != NONE
                     || proxy.padded.overlaps(&live(other).padded) && !passes(other)
             });
             for tree in &trees[1 - tree_of(proxy)..] {
                 tree.query(&proxy.padded, |other| {
-                    // One that has moved too has its own search to come.
-                    let is_new = seen[other as usize] != *searches && !live(other).moved;
+                    let is_new = seen[other as usize] < *searches;
                     if is_new && !passes(other) && proxy.may_meet(live(other)) {
                         pairs.create([id, other], [proxy.body, live(other).body]);
                     }

@@ -40,7 +40,6 @@ pub(crate) struct Proxy {
     pub tight: Aabb,
     /// The box in the tree, which contains the predicted one.
     pub(super) padded: Aabb,
-    pub(super) moved: bool,
     /// It has a course.
     pub(super) flies: bool,
 }
@@ -78,7 +77,6 @@ impl Proxy {
             filter: collider.filter,
             tight: Aabb::EMPTY,
             padded: Aabb::EMPTY,
-            moved: false,
             flies: false,
         };
         proxy.tight = proxy.shape.bounds(proxy.pose(center.turn_only()));

@@ -23,7 +23,7 @@ use super::{Drift, Findings, SLOPS_PER_MARGIN};
 use crate::broad_phase::{Active, NONE, Pair, Proxy};
 use crate::geometry::Vicinity;
 use crate::geometry::manifold::Collector;
-use crate::math::{both, min};
+use crate::math::{Vec3, both, min};
 use crate::scene::{BodyCache, ROUNDING, Scene};
 use crate::simd::HAS_PREFETCH;
 use crate::state::ContactRow;
@@ -208,13 +208,31 @@ pub(super) fn pace(a: &BodyCache, b: &BodyCache) -> f32 {
 #[inline]
 fn recycling_slack(scene: &Scene, row: &ContactRow, a: &BodyCache, b: &BodyCache) -> Option<f32> {
     let margin = row.slop * SLOPS_PER_MARGIN;
-    if row.is(ContactRow::STALE) || pace(a, b) > QUICK * margin {
+    let keeps_within = |most: f32, shift: Vec3, turns: [Vec3; 2]| {
+        a.proxies.len().max(b.proxies.len()) > 1 && own_motion(scene, row, shift, turns) <= most
+    };
+    let is_slow = || {
+        pace(a, b) <= QUICK * margin
+            || keeps_within(QUICK * margin, b.travel - a.travel, [a.turn, b.turn])
+    };
+    if row.is(ContactRow::STALE) || !is_slow() {
         return None;
     }
     let Drift { shift, turns } = Drift::since(row, scene.centers(row.key));
     let moved = shift.length() + turns[0].length() * a.extent + turns[1].length() * b.extent;
-    let slack = if may_rock(row, a, b) { RECYCLE_ROCKING } else { RECYCLE } * margin - moved;
-    (slack >= 0.0).then(|| slack - ROUNDING * (row.offset.taxicab_length() + margin))
+    let most = if may_rock(row, a, b) { RECYCLE_ROCKING } else { RECYCLE } * margin;
+    (moved <= most || keeps_within(most, shift, turns))
+        .then(|| most - moved - ROUNDING * (row.offset.taxicab_length() + margin))
+}
+
+/// How far a contact's own two colliders move against each other, by a shift and turns of their bodies. For one
+/// collider of many that may be far less than its body's reach says, as when a pole rolls.
+#[inline(never)]
+fn own_motion(scene: &Scene, row: &ContactRow, shift: Vec3, turns: [Vec3; 2]) -> f32 {
+    let proxies = scene.proxies_of(row.key).map(|id| scene.broad_phase.proxy(id));
+    let [a, b] = both(|side| turns[side].cross(row.rotations[side] * proxies[side].arm));
+    let [on_a, on_b] = both(|side| turns[side].length() * proxies[side].extent);
+    (shift + (b - a)).length() + on_a + on_b
 }
 
 /// A lower bound on how far a pair can move before it is within its margin. It is only worked out

@@ -10,6 +10,7 @@ use crate::state::{FACTORS, Motion};
 impl Scene {
     pub fn predict(&mut self, set: &mut BodySet) {
         self.update_mechanisms();
+        self.broad_phase.begin_batch();
         for run in set.slots().chunks(RUN) {
             self.prefetch_proxies(run);
             self.predict_motion(run, set.interval);

@@ -9,7 +9,7 @@ use super::shard::Shard;
 use crate::islands::{Graph, Kind};
 use crate::math::{Quat, Vec3, max};
 use crate::scene::BodySet;
-use crate::simd::HAS_PREFETCH;
+use crate::simd::{BUNDLE, HAS_PREFETCH};
 use crate::state::State;
 
 /// The motion of a set of bodies through a step, and the impulses that caused it.
@@ -99,12 +99,12 @@ impl Solution {
     }
 
     /// How far those lines have taken it after a fraction of the step.
+    #[inline]
     pub fn shift_at(&self, slot: u32, time: f32) -> Vec3 {
-        let count = self.bodies.substeps;
-        let shift = |done: usize| {
-            done.checked_sub(1)
-                .and_then(|it| self.waypoints(slot).nth(it))
-                .map_or(Vec3::ZERO, Waypoint::shift)
+        let (count, row) = (self.bodies.substeps, self.row(slot));
+        let shift = |done: usize| match done {
+            0 => Vec3::ZERO,
+            _ => self.bodies.waypoints[row / BUNDLE * count + done - 1][row % BUNDLE].shift(),
         };
         let time = time * count as f32;
         let done = (time as usize).min(count - 1);

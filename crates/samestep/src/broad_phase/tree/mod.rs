@@ -11,9 +11,10 @@
 //! - *Update* only writes the bounds if the new key leads to the same slot. Otherwise it removes
 //!   the box, and inserts it under the lowest ancestor that covers the key.
 //!
-//! Each then refits the bounds upwards, until they no longer change. The tree's shape depends only
-//! on the boxes that it holds now. So no order of insertion, run of updates or rollback can wear it
-//! out, it never needs a rebuild, and the width of the key bounds the length of an edit's path.
+//! Each then refits the bounds upwards, until they no longer change, or a large batch of them has
+//! the whole tree refitted once. The tree's shape depends only on the boxes that it holds now. So no
+//! order of insertion, run of updates or rollback can wear it out, it never needs a rebuild, and the
+//! width of the key bounds the length of an edit's path.
 //!
 //! Source: Lauterbach, Garland, Sengupta, Luebke and Manocha, "Fast BVH construction on GPUs",
 //! 2009.
@@ -24,12 +25,14 @@ mod search;
 mod tests;
 
 use crate::math::Aabb;
-use crate::math::branch::{Branch, Child, Slot};
+use crate::math::branch::{Branch, Child, LANES, Slot};
 use crate::reserve::Reserve;
 use key::MortonKey;
 
 /// The only node that may have fewer than two children.
 const ROOT: u32 = 0;
+/// A refit upwards costs about as much as this many nodes do in a pass over the whole tree.
+const NODES_PER_REFIT: usize = 3;
 
 /// Boxes under small, dense ids that the caller chooses.
 #[derive(Clone, Default)]
@@ -40,6 +43,8 @@ pub(crate) struct Tree {
     free: Vec<u32>,
     /// Where each id is.
     leaves: Vec<Slot>,
+    /// In a batch of edits, how many more refits are worth their cost. After those, all wait for its end.
+    refits_left: Option<usize>,
 }
 
 impl Tree {
@@ -69,6 +74,17 @@ impl Tree {
             node = self.node(node).parent.node();
         }
         self.insert_below(node, id, key, bounds);
+    }
+
+    /// No search may come before the batch ends.
+    pub fn begin_batch(&mut self) {
+        self.refits_left = self.refits_left.or(Some(self.nodes.len() / NODES_PER_REFIT));
+    }
+
+    pub fn end_batch(&mut self) {
+        if self.refits_left.take() == Some(0) && !self.nodes.is_empty() {
+            self.refit_below(ROOT);
+        }
     }
 
     /// Takes out all, and keeps the memory.
@@ -151,6 +167,11 @@ impl Tree {
 
     /// Makes the bounds above a changed node exact again.
     fn refit(&mut self, mut node: u32) {
+        match &mut self.refits_left {
+            Some(0) => return,
+            Some(left) => *left -= 1,
+            None => {}
+        }
         while node != ROOT {
             let (slot, bounds) = (self.node(node).parent, self.node(node).total_bounds());
             node = slot.node();
@@ -159,6 +180,17 @@ impl Tree {
             }
             self.node_mut(node).set_bounds(slot.lane(), bounds);
         }
+    }
+
+    /// Makes all bounds under a node exact, and returns their union.
+    fn refit_below(&mut self, node: u32) -> Aabb {
+        for lane in 0..LANES {
+            if let Child::Node(child) = self.node(node).child(lane) {
+                let bounds = self.refit_below(child);
+                self.node_mut(node).set_bounds(lane, bounds);
+            }
+        }
+        self.node(node).total_bounds()
     }
 
     fn allocate(&mut self, prefix: MortonKey, digit: u32) -> u32 {
