@@ -118,7 +118,7 @@ impl Characters {
             let (travel, stance) = self.plan(scene, slot);
             if scene.broad_phase.footprints.is_on {
                 scene.for_each_met(slot, |other| self.near.sight.bodies.push(other));
-                scene.note_sight(slot, &mut self.near.sight);
+                scene.broad_phase.footprints.note_sight(slot, &mut self.near.sight);
             }
             let row = scene.state.characters.edit(slot);
             let walks = row.velocity != Vec3::ZERO;

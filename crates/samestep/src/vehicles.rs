@@ -46,7 +46,7 @@ impl Vehicles {
                 wheels += 1;
                 steer(scene, slot, wheel);
                 let road = self.find_road(scene, slot, wheel).unwrap_or_default();
-                scene.note_sight(slot, &mut self.near.sight);
+                scene.broad_phase.footprints.note_sight(slot, &mut self.near.sight);
                 scene.set_road(slot, wheel, road);
                 if let Some(ground) = scene.body_of(road.what).filter(|&it| scene.is_sleeper(it)) {
                     scene.wake(ground);
@@ -86,7 +86,7 @@ impl Vehicles {
                     .is_some_and(|it| moves(scene, it))
             });
             if is_lifted {
-                scene.note_sight(slot, &mut self.near.sight);
+                scene.broad_phase.footprints.note_sight(slot, &mut self.near.sight);
                 scene.wake(slot);
             }
             self.near.sight.clear();

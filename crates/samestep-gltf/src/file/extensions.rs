@@ -1,9 +1,7 @@
 //! Which extensions are read, which can be passed over, and which are refused by name.
 
-use std::collections::BinaryHeap;
-
 use super::compression::COMPRESSION;
-use super::json::Json;
+use super::json::{Json, sorted};
 use crate::error::{Result, Within, bail, quoted};
 
 pub(crate) const RIGID_BODIES: &str = "KHR_physics_rigid_bodies";
@@ -110,7 +108,7 @@ pub(super) fn check(root: Json<'_>) -> Result<()> {
 
 fn refuse_other_physics(names: Vec<&str>) -> Result<()> {
     const MAX_NAMED: usize = 8;
-    let mut names = BinaryHeap::from(names).into_sorted_vec();
+    let mut names = sorted(names);
     names.dedup();
     names.retain(|&name| {
         let lower = name.to_ascii_lowercase();

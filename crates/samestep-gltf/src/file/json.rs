@@ -39,8 +39,7 @@ impl<'a> Json<'a> {
     /// The keys of an object, sorted whatever features `serde_json` was built with.
     pub fn keys(self) -> Vec<&'a str> {
         let keys = self.value.as_object().into_iter().flat_map(|object| object.keys());
-        // A heap sorts in a tenth of the code, which counts in WebAssembly.
-        BinaryHeap::from_iter(keys.map(String::as_str)).into_sorted_vec()
+        sorted(keys.map(String::as_str).collect())
     }
 
     /// The length of an array, or 0 for anything else.
@@ -193,4 +192,9 @@ fn show(value: &Value) -> String {
         }
         _ => value.to_string(),
     }
+}
+
+/// A heap sorts in a tenth of the code, which counts in WebAssembly.
+pub(super) fn sorted(names: Vec<&str>) -> Vec<&str> {
+    BinaryHeap::from(names).into_sorted_vec()
 }

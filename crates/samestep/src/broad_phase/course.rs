@@ -85,7 +85,8 @@ impl Course {
     #[inline(always)]
     fn offsets<F: Float4>(&self, other: &Self, zero: F) -> [V3<F>; 2] {
         let lanes = |course: &Self, first: usize| {
-            let axis = |it: usize| zero.each(std::array::from_fn(|leg| course.stops[it][first + leg]));
+            let axis =
+                |it: usize| zero.each(std::array::from_fn(|leg| course.stops[it][first + leg]));
             V3::new(axis(0), axis(1), axis(2))
         };
         let offset = zero.constant3(other.origin - self.origin);

@@ -12,6 +12,20 @@
 use crate::math::Aabb;
 use crate::slot_set::SlotSet;
 
+/// Where a body's casts have looked, and whom they found there.
+#[derive(Default)]
+pub(crate) struct Sight {
+    pub regions: Vec<Aabb>,
+    pub bodies: Vec<u32>,
+}
+
+impl Sight {
+    pub fn clear(&mut self) {
+        self.regions.clear();
+        self.bodies.clear();
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Footprints {
     /// Nothing is noted unless it is.
@@ -63,6 +77,12 @@ impl Footprints {
                 self.far_reaching.insert(slot);
             }
         }
+    }
+
+    /// Notes what a body's casts have seen since this was last called.
+    pub fn note_sight(&mut self, slot: u32, sight: &mut Sight) {
+        sight.regions.drain(..).for_each(|region| self.extend(slot, region));
+        sight.bodies.drain(..).for_each(|other| self.tie([slot, other]));
     }
 
     #[inline]

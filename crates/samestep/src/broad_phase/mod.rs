@@ -11,7 +11,7 @@ mod proxy;
 mod tree;
 
 pub(crate) use course::{Course, FLYING, LEGS, Leg, nearest};
-pub(crate) use footprints::Footprints;
+pub(crate) use footprints::{Footprints, Sight};
 pub(crate) use pairs::{Active, NONE, Pair, Pairs};
 pub(crate) use proxy::Proxy;
 pub(crate) use tree::Tree;

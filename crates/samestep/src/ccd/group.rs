@@ -34,6 +34,7 @@ impl Group {
             bodies.into_iter().for_each(|slot| it.add(trial, slot))
         };
         stale::find(scene, trial, |bodies| add(self, bodies));
+        hits.crushed.iter().for_each(|&slot| add(self, scene.state.contacts[slot].key.bodies));
         let is_news =
             |it: &mut Self, bodies: [u32; 2]| bodies.iter().any(|&slot| it.lacks(trial, slot));
         hits.find(scene, trial.solution, (paths, HIT), self, is_news, add);

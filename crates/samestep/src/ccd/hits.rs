@@ -124,22 +124,8 @@ impl Hits {
         }
     }
 
-    /// Tells `found` the bodies of each hit, in no meaningful order. A pair is only swept if it is `news`.
-    pub fn find<T>(
-        &self,
-        scene: &Scene,
-        solution: &Solution,
-        (paths, target): (&mut Paths, Target),
-        known: &mut T,
-        is_news: impl Fn(&mut T, [u32; 2]) -> bool,
-        found: impl Fn(&mut T, [u32; 2]),
-    ) {
-        self.crushed.iter().for_each(|&slot| found(known, scene.state.contacts[slot].key.bodies));
-        self.find_swept(scene, solution, (paths, target), known, is_news, found);
-    }
-
-    /// The same without the contacts that gave way.
-    pub(super) fn find_swept<T>(
+    /// Tells `found` the bodies of each pair that sank in, in no meaningful order. One is only swept if it is `news`.
+    pub(super) fn find<T>(
         &self,
         scene: &Scene,
         solution: &Solution,

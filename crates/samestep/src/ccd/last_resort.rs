@@ -83,7 +83,7 @@ impl LastResort {
                 self.join(scene, set, solution, scene.state.contacts[slot].key.bodies, HALVINGS);
             }
             let join = |it: &mut Self, bodies| it.join(scene, set, solution, bodies, JAMMED);
-            hits.find_swept(scene, solution, (paths, DEEP_HIT), self, |_, _| true, join);
+            hits.find(scene, solution, (paths, DEEP_HIT), self, |_, _| true, join);
             if !std::mem::take(&mut self.changed) {
                 self.stop_crushing(scene, set, solution, &mut hits.crushed);
                 self.fade(scene, solution);

@@ -13,8 +13,9 @@ pub(crate) fn report_touches(scene: &mut Scene, outcomes: &Outcomes, events: &mu
         let pairs = &scene.broad_phase.pairs;
         let Some(pair) = pairs.pair_of_row(slot).map(|id| &pairs[id]) else { continue };
         let outcome = |slot: u32| outcomes.by_slot[slot as usize];
-        let touching = pairs.rows(pair).filter(|&slot| outcome(slot).touching);
-        let hardest = touching.max_by(|&a, &b| outcome(a).impulse.total_cmp(&outcome(b).impulse));
+        let touching = pairs.rows(pair).filter(|&slot| outcome(slot).is_touching());
+        let hardest =
+            touching.max_by(|&a, &b| outcome(a).impulse().total_cmp(&outcome(b).impulse()));
         let row = &scene.state.contacts[hardest.unwrap_or(slot)];
         if row.is(ContactRow::TOUCHING) == hardest.is_some() {
             continue;
@@ -22,7 +23,7 @@ pub(crate) fn report_touches(scene: &mut Scene, outcomes: &Outcomes, events: &mu
         let [a, b] = scene.state.collider_ids(row.key);
         events.push(match hardest {
             Some(_) => {
-                let impulse = pairs.rows(pair).fold(0.0, |sum, slot| sum + outcome(slot).impulse);
+                let impulse = pairs.rows(pair).fold(0.0, |sum, slot| sum + outcome(slot).impulse());
                 let exact_point = point_of(scene, row);
                 Event::ContactBegan {
                     a,

@@ -3,7 +3,7 @@
 //! A rigid corner loses nothing as it pivots. So a large slab seesaws on two stones, a block that is pinched
 //! between two corners spins on, and a heavy body sways on a light one. Real corners crumble. Each body without
 //! a round part, discs aside, therefore has an *unrest*: the time for which it has moved without getting
-//! anywhere, in an island that nothing drives. Once that passes [`PATIENCE`]:
+//! anywhere, in an island that nothing drives. Once that has lasted ([`Motion::is_calmed`]):
 //!
 //! - Its contacts get rolling resistance, as if its corners were blunted. They have none while its spin
 //!   grows, so whatever topples falls freely, however slowly it starts. That does not go for a body that is
@@ -18,12 +18,7 @@ use crate::math::{Quat, Vec3, min};
 use crate::scene::{BodyCache, BodySet, Scene};
 use crate::state::{ContactRow, Motion};
 
-/// In seconds.
-const PATIENCE: f32 = 1.5;
-/// Corners then go blunt over this many more, or fewer if the body is lodged...
-const WEARING: f32 = 3.0;
-const LODGED_WEARING: f32 = 0.5;
-/// ...until the arm of their resistance is this share of the body's reach, times the friction.
+/// Corners go blunt until the arm of their resistance is this share of the body's reach, times the friction.
 const BLUNTEST: f32 = 0.4;
 /// That reach counts up to this many times that of the body below.
 const WIDEST: f32 = 2.0;
@@ -75,34 +70,14 @@ pub(crate) fn is_stacked(scene: &Scene, slot: u32) -> bool {
 fn count_tick(scene: &mut Scene, slot: u32) {
     let (motion, tick_rate) = (&scene.state.motions[slot], scene.state.settings().tick_rate);
     let way = f32::from(motion.headway) / f32::from(u16::MAX) * LODGED_HEADWAY;
-    let lodged = (way >= HEADWAY || is_calmed(motion, tick_rate)) && is_lodged(scene, slot);
+    let lodged = (way >= HEADWAY || motion.is_calmed(tick_rate)) && is_lodged(scene, slot);
     let motion = scene.state.motions.edit(slot);
     motion.flags = motion.flags & !Motion::LODGED | if lodged { Motion::LODGED } else { 0 };
     if way >= if lodged { LODGED_HEADWAY } else { HEADWAY } {
         (motion.unrest, motion.headway) = (0, 0);
     } else {
-        let longest = ((PATIENCE + WEARING) * tick_rate as f32) as u16;
-        motion.unrest = motion.unrest.saturating_add(1).min(longest);
+        motion.count_unrest(tick_rate);
     }
-}
-
-#[inline]
-pub(crate) fn is_calmed(motion: &Motion, tick_rate: u32) -> bool {
-    f32::from(motion.unrest) > PATIENCE * tick_rate as f32
-}
-
-/// How far calming has got with a body, from 0 to 1.
-#[inline]
-pub(crate) fn progress(motion: &Motion, tick_rate: u32) -> f32 {
-    let wearing = if motion.is(Motion::LODGED) { LODGED_WEARING } else { WEARING };
-    min((f32::from(motion.unrest) / tick_rate as f32 - PATIENCE) / wearing, 1.0)
-}
-
-/// How blunt its corners are in the coming step, likewise.
-#[inline]
-pub(crate) fn bluntness(motion: &Motion, tick_rate: u32) -> f32 {
-    let resists = is_calmed(motion, tick_rate) && motion.is(Motion::SLOWING | Motion::LODGED);
-    if resists { progress(motion, tick_rate) } else { 0.0 }
 }
 
 /// The arm of rolling resistance that a contact gets from the body that stands on it. Rollers must go on rolling.
@@ -148,12 +123,12 @@ impl Calming {
             if is_restless {
                 count_tick(scene, slot);
             }
-            any |= is_calmed(&scene.state.motions[slot], settings.tick_rate);
+            any |= scene.state.motions[slot].is_calmed(settings.tick_rate);
         }
         if any {
             self.find_driven(scene, set, graph);
             for (slot, _) in nodes().filter(|&(_, node)| self.driven[graph.island(node)]) {
-                if is_calmed(&scene.state.motions[slot], settings.tick_rate) {
+                if scene.state.motions[slot].is_calmed(settings.tick_rate) {
                     scene.state.motions.edit(slot).unrest = 0;
                 }
             }

@@ -15,7 +15,7 @@ mod walk;
 pub use cast::Hit;
 pub use filter::QueryFilter;
 pub use motion::Slide;
-pub(crate) use mover::{Mover, Sight, Surroundings, Touch};
+pub(crate) use mover::{Mover, Surroundings, Touch};
 pub(crate) use slide::Stop;
 pub(crate) use walk::{Footing, Walker, walk_range};
 

@@ -12,6 +12,7 @@
 //! most casts pass most pieces by with one dot product.
 
 use super::QueryFilter;
+use crate::broad_phase::Sight;
 use crate::def::ColliderId;
 use crate::geometry::manifold::Polytope;
 use crate::geometry::{
@@ -104,6 +105,7 @@ pub(crate) struct Surroundings {
     obstacles: Vec<Obstacle>,
     pieces: Vec<Piece>,
     polytope: Polytope,
+    /// Only while the broad phase keeps footprints.
     pub sight: Sight,
     /// For the first mesh that each of some movers meets, and whose turn it is.
     vicinities: Vec<Vicinity>,
@@ -115,20 +117,6 @@ impl Surroundings {
     pub fn serve(&mut self, number: usize) {
         self.vicinities.resize(self.vicinities.len().max(number + 1), Vicinity::default());
         self.turn = number;
-    }
-}
-
-/// Where movers have looked and whom they found there, while the broad phase keeps footprints.
-#[derive(Default)]
-pub(crate) struct Sight {
-    pub regions: Vec<Aabb>,
-    pub bodies: Vec<u32>,
-}
-
-impl Sight {
-    pub fn clear(&mut self) {
-        self.regions.clear();
-        self.bodies.clear();
     }
 }
 

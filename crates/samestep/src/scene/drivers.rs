@@ -3,7 +3,6 @@
 use super::Scene;
 use crate::def::BodyRow;
 use crate::math::{ExactPoint, Vec3};
-use crate::query::Sight;
 use crate::state::{CharacterRow, Met, Road};
 
 /// Litter has under this share of the mass that a wheel carries.
@@ -54,13 +53,6 @@ impl Scene {
             row.hits.iter().chain([&row.stance.ground]).for_each(|it| visit(it.what));
         }
         self.state.vehicles.get(slot).into_iter().flatten().for_each(|it| visit(it.road.what));
-    }
-
-    /// Notes what a body's casts have looked at since this was last called.
-    pub fn note_sight(&mut self, slot: u32, sight: &mut Sight) {
-        let footprints = &mut self.broad_phase.footprints;
-        sight.regions.drain(..).for_each(|region| footprints.extend(slot, region));
-        sight.bodies.drain(..).for_each(|other| footprints.tie([slot, other]));
     }
 
     /// The bodies that a body's wheels are on or about to land on. Some may come more than once.

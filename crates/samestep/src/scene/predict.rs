@@ -3,7 +3,6 @@
 use super::{BodySet, Interval, RUN, Scene};
 use crate::broad_phase::Course;
 use crate::def::{BodyKind, Gait};
-use crate::islands::calming::bluntness;
 use crate::math::{Quat, Vec3, min};
 use crate::state::{FACTORS, Motion};
 
@@ -79,7 +78,7 @@ impl Scene {
             self.motion_bounds.invalidate(slot);
         }
         let motion = &self.state.motions[slot];
-        body.bluntness = bluntness(motion, settings.tick_rate);
+        body.bluntness = motion.bluntness(settings.tick_rate);
         let factor = FACTORS[usize::from(motion.refinement())];
         let substeps = interval.substeps_at(settings, factor);
         body.lead = if rocks { 0.5 - 0.5 / substeps as f32 } else { 0.0 };

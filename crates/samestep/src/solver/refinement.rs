@@ -15,7 +15,7 @@
 //! is being calmed (`islands/calming.rs`) it does not fall at all.
 
 use super::softness::contact_stiffness;
-use crate::islands::calming::{is_calmed, is_stacked, progress};
+use crate::islands::calming::is_stacked;
 use crate::islands::{Demand, Graph};
 use crate::math::{max, min};
 use crate::scene::{BodySet, Mechanism, Scene};
@@ -137,9 +137,9 @@ impl Refinement {
             let is_in_tower = || {
                 demands[graph.island(node)].least * per_stiffness > 1.0 && is_stacked(scene, slot)
             };
-            if is_calmed(motion, settings.tick_rate) && !is_in_tower() {
+            if motion.is_calmed(settings.tick_rate) && !is_in_tower() {
                 let [first, last] = CALMING_FACTORS;
-                let rise = ((last - first) as f32 * progress(motion, settings.tick_rate)) as usize;
+                let rise = ((last - first) as f32 * motion.wear(settings.tick_rate)) as usize;
                 let wanted = FACTORS[usize::from(motion.refinement())].max(first + rise);
                 let size = graph.sizes[graph.island(node)] as usize;
                 island.raise(wanted.min(CALMING_BUDGET / size) as f32);

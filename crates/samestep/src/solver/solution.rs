@@ -125,7 +125,7 @@ impl Solution {
         self.partition.shards().iter().map(count).sum()
     }
 
-    /// Visits the contacts whose overlap grew, each with its least gap at the end.
+    /// Visits the contacts whose overlap grew past their margin, each with its least gap at the end.
     pub fn for_each_pressed(&self, mut visit: impl FnMut(u32, f32)) {
         for shard in self.partition.shards() {
             shard.solved.contacts.for_each_pressed(|row| self.counts(shard, row), &mut visit);

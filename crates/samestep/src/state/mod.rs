@@ -9,6 +9,7 @@ mod edits;
 mod hash;
 mod history;
 mod mass;
+mod motion;
 mod rows;
 mod table;
 
@@ -16,6 +17,7 @@ pub use checksum::Checksum;
 pub(crate) use drivers::*;
 pub use history::Checkpoint;
 pub(crate) use mass::Mass;
+pub(crate) use motion::{COMMON_FACTOR, FACTORS, Motion};
 pub(crate) use rows::*;
 pub(crate) use table::{Row, Table};
 

@@ -1,9 +1,9 @@
-//! The rows that a step writes. They have no padding, so they are hashed as they lie.
+//! The rows that a step writes, beside [`Motion`](super::Motion). They have no padding, so they are hashed as they lie.
 
 use bytemuck::{Pod, Zeroable};
 
 use crate::def::Settings;
-use crate::math::{ExactPose, Quat, Vec3, min};
+use crate::math::{Quat, Vec3, min};
 
 /// Contacts of one colour share no dynamic body. Colours run from 0 to 31.
 pub(crate) const COLORS: usize = 32;
@@ -11,89 +11,6 @@ pub(crate) const COLORS: usize = 32;
 pub(crate) const OVERFLOW: u8 = COLORS as u8;
 /// A contact that has yet to get a colour.
 pub(crate) const UNCOLORED: u8 = u8::MAX;
-
-/// What each level of refinement multiplies the substeps by.
-pub(crate) const FACTORS: [usize; 10] = [1, 2, 3, 4, 6, 8, 16, 32, 64, 128];
-/// Only loads and nets take an island past this factor, and only a small one.
-pub(crate) const COMMON_FACTOR: usize = 32;
-
-/// Where a body is and how it moves.
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Motion {
-    /// Of the body's origin.
-    pub pose: ExactPose,
-    /// Of the centre of mass.
-    pub linear: Vec3,
-    pub angular: Vec3,
-    /// How far the body has crept during `still_ticks`.
-    pub creep: Vec3,
-    /// How far it has turned in that time, as a rotation vector.
-    pub lean: Vec3,
-    pub still_ticks: u16,
-    pub flags: u16,
-    /// In ticks. See `islands/calming.rs`.
-    pub unrest: u16,
-    /// How far it has gone without turning back, as a share of the longest way that counts.
-    pub headway: u16,
-}
-
-impl Motion {
-    /// The next step looks at this body. A fixed body is awake for one step after an edit.
-    pub const AWAKE: u16 = 1;
-    /// It was woken, and the event has yet to be reported.
-    pub const WOKE: u16 = 2;
-    /// It is out of play. It is never awake, and has no contacts.
-    pub const OUT: u16 = 4;
-    /// Its velocity came from a target, and lapses unless there is a new one.
-    pub const DRIVEN: u16 = 8;
-    /// It had so few contacts in its last step that it may be rocking on them.
-    pub const LOOSE: u16 = 16;
-    /// It is out of play because it was switched off. It has [`Self::OUT`] too.
-    pub const OFF: u16 = 32;
-    /// Its spin did not grow in its last step.
-    pub const SLOWING: u16 = 64;
-    /// It is calmed, and lodged in a heap. See `islands/calming.rs`.
-    pub const LODGED: u16 = 128;
-
-    #[inline]
-    pub fn is(&self, flag: u16) -> bool {
-        self.flags & flag != 0
-    }
-
-    /// The bits that hold its refinement.
-    const REFINEMENT: u16 = 0xf00;
-
-    /// How finely its island is to be solved. It indexes [`FACTORS`].
-    #[inline]
-    pub fn refinement(&self) -> u8 {
-        (((self.flags & Self::REFINEMENT) >> 8) as u8).min(FACTORS.len() as u8 - 1)
-    }
-
-    #[inline]
-    pub fn set_refinement(&mut self, level: u8) {
-        self.flags = self.flags & !Self::REFINEMENT | u16::from(level) << 8;
-    }
-
-    /// The flags' top four bits hold its ballast.
-    pub const MOST_BALLAST: u16 = 15;
-
-    /// How often its inertia is doubled while it is in a loop. See `scene/joints/knots.rs`.
-    #[inline]
-    pub fn ballast(&self) -> u16 {
-        self.flags >> 12
-    }
-
-    pub fn set_ballast(&mut self, doublings: u16) {
-        self.flags = self.flags & 0xfff | doublings << 12;
-    }
-
-    /// Starts the wait for sleep again.
-    #[inline]
-    pub fn reset_sleep_timer(&mut self) {
-        (self.still_ticks, self.creep, self.lean) = (0, Vec3::ZERO, Vec3::ZERO);
-    }
-}
 
 /// What has been applied to a body for the next step, about its centre of mass.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]

@@ -5,7 +5,7 @@
 //! other. Likewise two cylinders whose axes cross well inside their ends meet along the common
 //! perpendicular, and whatever is nearest to a cylinder's axis between its ends meets its side.
 
-use super::feature::largest_axis;
+use super::feature::{furthest, largest_axis};
 use crate::geometry::closest::beside_segment;
 use crate::geometry::vec64::Vec64;
 use crate::geometry::{Convex, Core, Separation, Taper};
@@ -13,6 +13,8 @@ use crate::math::{Mat3, Vec3, max, min};
 
 /// Axes that cross at a smaller squared sine, about 2°, give no reliable perpendicular.
 const CROSSING: f32 = 1e-3;
+/// On a hull with more, another shape seldom lies over just one.
+const FEW_FACES: usize = 12;
 
 /// The signed distance of two sets, if it is plain. `b` has an `origin` and `axes` in the frame of `a`.
 #[inline]
@@ -29,6 +31,7 @@ pub(super) fn separation(a: &Convex, b: &Convex, origin: Vec3, axes: &Mat3) -> O
     };
     over_face(b.core, a, back * -origin, &back)
         .map(from_b)
+        .or_else(|| over_hull(a.core, b, origin, axes))
         .or_else(|| crossed_sides(straight(a.core)?, straight(b.core)?, origin, axes.0[1]))
         .or_else(|| on_side(a, straight(b.core)?, origin, axes.0[1]))
         .or_else(|| on_side(b, straight(a.core)?, back * -origin, back.0[1]).map(from_b))
@@ -69,6 +72,22 @@ fn over_face(core: Core, other: &Convex, origin: Vec3, axes: &Mat3) -> Option<Se
         point_a,
         point_b,
     })
+}
+
+/// The same for a hull with so few faces that it may be a ramp or a wall.
+#[inline(never)]
+fn over_hull(core: Core, other: &Convex, origin: Vec3, axes: &Mat3) -> Option<Separation> {
+    let Core::Hull(hull) = core else { return None };
+    let faces = Some(&hull.faces[..]).filter(|faces| faces.len() <= FEW_FACES)?;
+    let heights = |point: Vec3| faces.iter().map(move |face| face.normal.dot(point) - face.offset);
+    let place = furthest(heights(*axes * other.core.middle() + origin));
+    let normal = faces[place].normal;
+    let point_b = *axes * other.support(axes.transposed_mul(-normal)) + origin;
+    let distance = normal.dot(point_b) - faces[place].offset;
+    let point_a = point_b - normal * distance;
+    let mut others = heights(if distance > 0.0 { point_a } else { point_b }).enumerate();
+    let is_inside = others.all(|(other, height)| other == place || height <= min(distance, 0.0));
+    is_inside.then_some(Separation { distance, normal, point_a, point_b })
 }
 
 /// Tries the side of a cylinder that lies at `origin`, along `axis`.

@@ -207,7 +207,6 @@ impl Loads {
 
     fn list_supports(&mut self, scene: &Scene, graph: &Graph) {
         self.supports.clear();
-        self.supports.reserve_for(graph.edges[Kind::Contact].len());
         for edge in &graph.edges[Kind::Contact] {
             let row = &scene.state.contacts[edge.slot];
             let [a, b] = edge.dynamic;
@@ -225,6 +224,7 @@ impl Loads {
                     node.ground = self.supports.len() as u32;
                 }
                 let next = std::mem::replace(&mut node.first, self.supports.len() as u32);
+                self.supports.reserve_for(self.supports.len() + 1);
                 self.supports.push(Support {
                     next,
                     below,

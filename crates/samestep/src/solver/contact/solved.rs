@@ -4,10 +4,10 @@ use super::batches::GRAIN;
 use super::bundle::{ContactBundle, FAR};
 use super::handover;
 use crate::broad_phase::NONE;
-use crate::math::Vec3;
+use crate::math::{Vec3, max};
 use crate::narrow_phase::SLOPS_PER_MARGIN;
 use crate::reserve::Reserve;
-use crate::simd::{BUNDLE, Float, Lanes, Mask, Quad, Wide, take, unquad, wide};
+use crate::simd::{BUNDLE, Float, Lanes, Quad, Wide, take, unquad, wide};
 use crate::solver::context::Context;
 use crate::solver::softness::Timing;
 use crate::state::{ContactRow, State};
@@ -17,11 +17,22 @@ use crate::threads::TaskContext;
 const PARTING: f32 = 4.0;
 
 /// What a step made of one manifold.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Outcome {
+#[derive(Clone, Copy)]
+pub(crate) struct Outcome(f32);
+
+impl Outcome {
+    const APART: Self = Self(-1.0);
+
+    #[inline]
+    pub fn is_touching(self) -> bool {
+        self.0 >= 0.0
+    }
+
     /// The normal impulse over the whole step.
-    pub impulse: f32,
-    pub touching: bool,
+    #[inline]
+    pub fn impulse(self) -> f32 {
+        max(self.0, 0.0)
+    }
 }
 
 /// What a step made of its contacts.
@@ -37,7 +48,7 @@ impl Outcomes {
     pub(in crate::solver) fn clear(&mut self, state: &State) {
         self.changed.clear();
         self.by_slot.reserve_for(state.contacts.slots());
-        self.by_slot.resize(state.contacts.slots(), Outcome::default());
+        self.by_slot.resize(state.contacts.slots(), Outcome::APART);
     }
 }
 
@@ -46,14 +57,13 @@ struct SolvedBundle {
     /// For each lane, its points' impulses, and its friction and twist.
     impulses: [[Quad; 2]; BUNDLE],
     total: Wide,
-    /// The least of its points' gaps, at the start and at the end.
-    first_gap: Wide,
+    /// The least of its points' gaps at the end.
     gap: Wide,
+    /// 1 where that has sunk deeper, and past its margin.
+    pressed: Wide,
     sag: Wide,
     /// The shard's row for one of its dynamic bodies.
     bodies: [u32; BUNDLE],
-    /// Some lane has sunk deeper, and past its margin.
-    is_pressed: bool,
     /// Slots, or `NONE`.
     rows: [u32; BUNDLE],
 }
@@ -80,8 +90,7 @@ impl SolvedBundle {
         l.store(&mut self.sag, handover::sag(l, bundle, gap, timing).sanitized());
         let (first_gap, margin) =
             (l.load(&bundle.nearest), l.load(&bundle.slop) * SLOPS_PER_MARGIN);
-        l.store(&mut self.first_gap, first_gap);
-        self.is_pressed |= (gap.lt(first_gap) & !(-margin).lt(gap)).any();
+        l.store(&mut self.pressed, l.splat(1.0).only(gap.lt(first_gap) & !(-margin).lt(gap)));
     }
 }
 
@@ -109,7 +118,7 @@ impl SolvedContacts {
         self.bundles.resize(bundles.len(), SolvedBundle::default());
         tasks.split(&mut self.bundles, 4 * GRAIN, |first, all| {
             wide!(context.isa, lanes => for (solved, bundle) in all.iter_mut().zip(&bundles[first..]) {
-                (solved.rows, solved.bodies, solved.is_pressed) = (bundle.rows, bodies(bundle), false);
+                (solved.rows, solved.bodies) = (bundle.rows, bodies(bundle));
                 solved.rows[bundle.lanes..].fill(NONE);
                 for l in lanes.parts() {
                     solved.collect(l, bundle, &context.timing);
@@ -140,12 +149,9 @@ impl SolvedContacts {
     }
 
     pub fn for_each_pressed(&self, counts: impl Fn(u32) -> bool, visit: &mut impl FnMut(u32, f32)) {
-        for (solved, lanes) in self.lanes(&counts).filter(|(solved, _)| solved.is_pressed) {
-            for (lane, slot) in lanes {
-                let [before, after] = [solved.first_gap.0[lane], solved.gap.0[lane]];
-                if after < before && after < 0.0 {
-                    visit(slot, after);
-                }
+        for (solved, lanes) in self.lanes(&counts).filter(|it| it.0.pressed.0 != [0.0; BUNDLE]) {
+            for (lane, slot) in lanes.filter(|&(lane, _)| solved.pressed.0[lane] > 0.0) {
+                visit(slot, solved.gap.0[lane]);
             }
         }
     }
@@ -168,7 +174,8 @@ impl SolvedContacts {
                 let (impulse, touched) = (solved.total.0[lane], row.is(ContactRow::TOUCHING));
                 let reach = if touched { PARTING * row.slop } else { row.slop };
                 let touching = (impulse > 0.0) | (solved.gap.0[lane] <= reach);
-                outcomes.by_slot[slot as usize] = Outcome { impulse, touching };
+                outcomes.by_slot[slot as usize] =
+                    if touching { Outcome(max(impulse, 0.0)) } else { Outcome::APART };
                 if touching != touched {
                     outcomes.changed.push(slot);
                 }
