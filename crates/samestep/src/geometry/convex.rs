@@ -53,7 +53,8 @@ impl Core<'_> {
             Core::Segment(ref ends) => further_end(ends, direction),
             Core::Triangle(ref corners) => furthest_corner(corners, direction),
             Core::Cuboid(half) => half.zip(direction, |h, d| if d < 0.0 { -h } else { h }),
-            Core::Cylinder(_) | Core::Balls(_) => self.precise_support(direction.into()).to_f32(),
+            Core::Cylinder(taper) => taper.support_on_rim(direction),
+            Core::Balls(_) => self.precise_support(direction.into()).to_f32(),
             Core::Hull(hull) => hull.vertices[hull.support_index(direction)],
             Core::Eroded(hull, fraction) => {
                 let inner = hull.eroded.point(hull.eroded.furthest(direction));

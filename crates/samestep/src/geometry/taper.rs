@@ -1,7 +1,7 @@
 //! Cylinders, cones and tapered capsules: the hull of two discs or of two balls.
 
 use super::vec64::Vec64;
-use crate::math::{clamp, max, min};
+use crate::math::{Vec3, clamp, max, min};
 
 /// Two discs or balls on the Y axis, `half_height` below and above `middle`. One radius may be zero.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -36,6 +36,18 @@ impl Taper {
         let rise = (top - bottom) * outward.dot(direction) + (high - low) * direction.y;
         let (y, radius) = ends[usize::from(rise > 0.0)];
         outward * radius + Vec64::new(0.0, y, 0.0)
+    }
+
+    /// The same for two discs, in single precision.
+    #[inline]
+    pub(super) fn support_on_rim(self, direction: Vec3) -> Vec3 {
+        let level = Vec3 { y: 0.0, ..direction };
+        let (outward, widening) =
+            (level.normalized().unwrap_or_default(), self.top_radius - self.bottom_radius);
+        let is_top = widening * outward.dot(level) + 2.0 * self.half_height * direction.y > 0.0;
+        let ends = [(-self.half_height, self.bottom_radius), (self.half_height, self.top_radius)];
+        let (y, radius) = ends[usize::from(is_top)];
+        Vec3 { y: self.middle + y, ..outward * radius }
     }
 
     /// The height and radius of the circles on which a cone touches both balls, or `None` if one

@@ -103,3 +103,31 @@ fn a_bad_value_is_refused() {
     }
     assert_eq!(world.bodies().count(), 0);
 }
+
+#[test]
+fn a_long_log_of_many_colliders_rolls_on_recycled_contacts() {
+    for (pieces, speed) in [(10, 0.03), (40, 0.05)] {
+        let mut settings = Settings::default();
+        settings.sleep = false;
+        let mut world = World::new(settings).unwrap();
+        world.add_body(BodyDef::fixed().collider(Shape::plane())).unwrap();
+        let mut log = BodyDef::dynamic()
+            .position([0.0, 0.5, 0.0])
+            .rotation(Quat::from_axis_angle(Vec3::X, FRAC_PI_2))
+            .linear_velocity([speed, 0.0, 0.0])
+            .angular_velocity([0.0, 0.0, -speed / 0.5]);
+        for piece in 0..pieces {
+            let cylinder = Collider::new(Shape::cylinder(0.5, 2.0).unwrap());
+            log = log.collider(cylinder.pose([0.0, 2.0 * piece as f32, 0.0]));
+        }
+        let (id, mut recycled) = (world.add_body(log).unwrap(), 0);
+        for _ in 0..600 {
+            world.step();
+            recycled += world.counters().recycled_pairs;
+        }
+        assert!(recycled > 200 * pieces, "{recycled}");
+        let position = world.body(id).unwrap().position();
+        close(position.x, 10.0 * speed, 0.1 * speed);
+        close(position.y, 0.5, 1e-3);
+    }
+}

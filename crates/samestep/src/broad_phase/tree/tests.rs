@@ -140,6 +140,29 @@ fn sorted_insertion_among_huge_boxes_keeps_queries_short() {
 }
 
 #[test]
+fn a_batch_of_any_length_leaves_the_same_bounds() {
+    let mut random = Random(3);
+    let (mut batched, mut plain) = (Tree::default(), Tree::default());
+    for length in [500, 1, 20, 100, 2000, 0, 70] {
+        batched.begin_batch();
+        for _ in 0..length {
+            let (id, bounds, is_removed) = (random.below(500), random.aabb(), random.below(4) == 0);
+            for tree in [&mut batched, &mut plain] {
+                match tree.contains(id) {
+                    true if is_removed => tree.remove(id),
+                    true => tree.update(id, bounds),
+                    false => tree.insert(id, bounds),
+                }
+            }
+        }
+        batched.end_batch();
+        for node in (0..plain.nodes.len() as u32).filter(|node| !plain.free.contains(node)) {
+            assert_eq!(batched.node(node).corners, plain.node(node).corners);
+        }
+    }
+}
+
+#[test]
 fn long_runs_of_updates_leave_the_tree_as_good_as_new_and_no_larger() {
     let mut random = Random(2);
     let mut centers: Vec<_> = (0..1000).map(|_| random.vector(20)).collect();

@@ -12,7 +12,7 @@
 //! |---|---|---|
 //! | A sphere or a capsule, with either or with a box | Closest points in closed form | `round` |
 //! | Two boxes | The separating axis test (SAT) | `cuboids`, `rectangle` |
-//! | Any other convex pair | GJK, or EPA if the cores overlap | `convex`, `shortcut`, `epa` |
+//! | Any other convex pair | A shortcut, or else GJK, or EPA if the cores overlap | `convex`, `shortcut`, `epa` |
 //! | A mesh and a convex shape | Each triangle, and its active edges | `mesh` |
 //!
 //! A dedicated test that cannot vouch for its result leaves the pair to `convex`. Points are kept

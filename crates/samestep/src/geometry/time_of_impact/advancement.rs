@@ -65,8 +65,13 @@ pub(super) struct Mover<'a> {
 
 impl<'a> Mover<'a> {
     /// No point further than `within` from the centre of mass can be hit.
-    pub fn new(swept: SweptShape<'a>, segment: Segment, within: f32) -> Self {
-        let convex = swept.shape.convex().unwrap_or(Convex::point(Vec3::ZERO));
+    pub fn new(swept: SweptShape<'a>, mut segment: Segment, within: f32) -> Self {
+        let convex = swept.shape.convex();
+        let is_ball = matches!(convex, Some(Convex { core: Core::Point(_), .. }));
+        if is_ball && swept.from_center.position == Vec3::ZERO {
+            segment.turn = Vec3::ZERO;
+        }
+        let convex = convex.unwrap_or(Convex::point(Vec3::ZERO));
         let mut mover = Self {
             convex,
             from_center: swept.from_center,

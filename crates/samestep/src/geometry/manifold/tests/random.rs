@@ -6,6 +6,10 @@ use super::*;
 use crate::geometry::{Convex, distance};
 use crate::math::max;
 
+/// Cases from this index on are two cylinders, which have the most shortcuts.
+const MIXED: usize = 30_000;
+const CYLINDER: usize = 3;
+
 struct Case {
     a: Shape,
     b: Shape,
@@ -23,7 +27,8 @@ impl Case {
             _ => random.log_range(0.3, 1.5),
         };
         let sizes = [size(), size()];
-        let (a, b) = (random.solid(index, sizes[0]), random.solid(index / 7, sizes[1]));
+        let kinds = if index < MIXED { [index, index / 7] } else { [CYLINDER; 2] };
+        let (a, b) = (random.solid(kinds[0], sizes[0]), random.solid(kinds[1], sizes[1]));
         let reach = a.reach(Vec3::ZERO) + b.reach(Vec3::ZERO);
         let mut pose = Pose::new(random.direction() * reach * 1.01, random.rotation());
         let way = (random.vector() * sizes[0] * 0.3 - pose.position).normalized().unwrap();
@@ -70,7 +75,7 @@ impl Case {
 #[test]
 fn shapes_within_the_margin_give_their_true_gap_and_normal() {
     let mut random = Random(4);
-    for index in 0..30_000 {
+    for index in 0..MIXED + 10_000 {
         let case = Case::new(&mut random, index, |random, _| match index % 5 {
             0 | 1 => 5e-4,
             _ => random.log_range(1e-4, 4.0),
@@ -92,7 +97,7 @@ fn shapes_within_the_margin_give_their_true_gap_and_normal() {
 #[test]
 fn overlapping_shapes_part_by_the_shortest_way() {
     let mut random = Random(5);
-    for index in 0..10_000 {
+    for index in (0..10_000).chain(MIXED..MIXED + 10_000) {
         let case =
             Case::new(&mut random, index, |random, inner| -inner * random.log_range(1e-4, 2.0));
         let (a, b) = (case.a.convex().unwrap(), case.b.convex().unwrap());
