@@ -214,16 +214,25 @@ impl LastResort {
         }
     }
 
+    /// Slows what cannot move against its cluster. Nor may that gain speed: it is where it was, so the solver
+    /// would give it the same kick in every slice.
     fn fade(&self, scene: &Scene, solution: &mut Solution) {
+        let loss = |before: Vec3, after: Vec3| after - after.capped(before.length()) * (1.0 - FADE);
         let clusters = self.sorted.chunk_by(|a, b| a.0 == b.0);
         for cluster in clusters.filter(|cluster| self.held[cluster[0].0].halvings >= HALVINGS) {
-            let mean = mean(scene, cluster, |slot, _| solution.motion(slot).linear);
+            let mean_now = |it: &Solution| mean(scene, cluster, |slot, _| it.motion(slot).linear);
+            let mean = mean_now(solution);
             for &(root, slot, place) in cluster {
-                let ([linear, angular], own) =
-                    (self.common_velocity(scene, root, mean, slot), solution.motion(slot));
-                let linear = linear + self.held[place].barred.slide(own.linear - linear);
-                solution
-                    .push(slot, [linear - own.linear, angular - own.angular].map(|it| it * FADE));
+                let [linear, angular] = self.common_velocity(scene, root, mean, slot);
+                let barred = |own: Vec3| own - linear - self.held[place].barred.slide(own - linear);
+                let (before, after) = (&scene.state.motions[slot], solution.motion(slot));
+                let linear = loss(barred(before.linear), barred(after.linear));
+                let angular = loss(before.angular - angular, after.angular - angular);
+                solution.push(slot, [-linear, -angular]);
+            }
+            if self.held[cluster[0].0].carrier == NONE {
+                let lost = mean - mean_now(solution);
+                cluster.iter().for_each(|it| solution.push(it.1, [lost, Vec3::ZERO]));
             }
         }
     }

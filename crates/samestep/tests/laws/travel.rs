@@ -6,12 +6,11 @@
 //! - A blow can cancel what gravity adds in a tick, so that the two velocities agree although the body fell
 //!   freely in between. A blow J at any instant moves it by up to J × half a tick from the mean, along J.
 //! - Two blows can cancel each other too: a body that bounces up and is knocked down ends as it began, but
-//!   has gone a zigzag. So a tick in which it meets two things is judged only if the last resort was used.
+//!   has gone a zigzag. So a tick that takes a body past half its allowance is run again at sixteen times the
+//!   rate, and is not judged if its velocity strays by a quarter there. One with the last resort always is.
 //! - What it is off by beyond that adds up over the trial. The sum stays within 3% of its whole
 //!   path, plus a tenth of its reach for being pushed out of overlap, which takes no velocity.
 //! - A centre of mass is allowed its 2 cm on a shorter flight too.
-
-use samestep::Event;
 
 use crate::kit::*;
 use crate::measure::reach;
@@ -23,6 +22,7 @@ const STEADY: f32 = 0.25;
 const PUSH: f32 = 0.1;
 const STRAY: f32 = 0.02;
 const FLIGHT: f32 = 100.0;
+const FINER: u32 = 16;
 
 struct Traveller {
     id: BodyId,
@@ -32,7 +32,11 @@ struct Traveller {
     allowed: f32,
 }
 
-pub struct TravelLaw(Vec<Traveller>);
+pub struct TravelLaw {
+    bodies: Vec<Traveller>,
+    /// The world as the tick began.
+    save: Vec<u8>,
+}
 
 impl TravelLaw {
     pub fn new(world: &World) -> Self {
@@ -43,24 +47,25 @@ impl TravelLaw {
             lost: 0.0,
             allowed: PUSH * reach(&body.colliders()[0].shape),
         };
-        Self(world.movers().map(start).collect())
+        Self { bodies: world.movers().map(start).collect(), save: world.save() }
     }
 
-    /// Call it after every tick.
-    pub fn follow(&mut self, world: &World) {
-        let hits = |id: BodyId| {
-            let is_hit = |event: &&Event| matches!(event, Event::ContactBegan { a, b, .. } if a.body == id || b.body == id);
-            world.events().iter().filter(is_hit).count()
-        };
-        for last in &mut self.0 {
+    /// Call it after every tick. `step` takes a world through the step with a given number.
+    pub fn follow(&mut self, world: &World, step: impl Fn(&mut World, u64)) {
+        let save = std::mem::replace(&mut self.save, world.save());
+        for last in &mut self.bodies {
             let body = world.get(last.id);
             let (at, velocity) = (center(body), body.linear_velocity());
             let due = last.velocity.lerp(velocity, 0.5) * DT;
             let doubt = (velocity - last.velocity).length() * DT;
-            let is_zigzag = || hits(last.id) > 1 && world.counters().stopped_bodies == 0;
-            if doubt < STEADY * due.length() && !is_zigzag() || !doubt.is_finite() {
+            if doubt < STEADY * due.length() || !doubt.is_finite() {
                 let blow = velocity - last.velocity - world.settings().gravity * DT;
-                last.lost += most([beyond(at - last.at - due, blow * (0.5 * DT)) - doubt, 0.0]);
+                let lost = most([beyond(at - last.at - due, blow * (0.5 * DT)) - doubt, 0.0]);
+                let is_zigzag = lost > 0.0
+                    && last.lost + lost > 0.5 * last.allowed
+                    && world.counters().stopped_bodies == 0
+                    && !is_steady(&save, last.id, &step);
+                last.lost += if is_zigzag { 0.0 } else { lost };
             }
             last.allowed += SHARE * due.length();
             (last.at, last.velocity) = (at, velocity);
@@ -69,10 +74,24 @@ impl TravelLaw {
 
     /// Call it once, at the end.
     pub fn check(&self, tick: u32, trial: &mut Trial) {
-        for body in &self.0 {
+        for body in &self.bodies {
             trial.note("No time is lost", tick, body.lost, body.allowed);
         }
     }
+}
+
+/// Whether a body keeps near its velocity through the tick after a save, seen in shorter steps.
+fn is_steady(save: &[u8], id: BodyId, step: impl Fn(&mut World, u64)) -> bool {
+    let mut world = World::load(save).unwrap();
+    let (mut settings, start) = (*world.settings(), world.get(id).linear_velocity());
+    let scale = (60 * FINER).div_ceil(settings.tick_rate);
+    settings.tick_rate *= scale;
+    world.set_settings(settings).unwrap();
+    let (first, count) = (world.tick() * u64::from(scale), settings.tick_rate / 60);
+    (first..).take(count as usize).all(|number| {
+        step(&mut world, number);
+        (world.get(id).linear_velocity() - start).length() < STEADY * start.length()
+    })
 }
 
 /// How far a point lies from the segment that runs from `-end` to `end`.

@@ -76,13 +76,13 @@ fn run(random: &mut Random) -> Trial {
     let ticks = if must_rest { TICKS_TO_SLEEP } else { TICKS };
     while tick < ticks && !is_at_rest(&world) && !trial.is_hopeless() {
         for _ in 0..world.settings().tick_rate / 60 {
-            stage.drive(&mut world);
-            world.step();
+            let number = world.tick();
+            stage.step(&mut world, number);
             trial.count("Stopped bodies", world.counters().stopped_bodies);
         }
         tick += 1;
         barriers.check(&world, tick, &mut trial);
-        travel.follow(&world);
+        travel.follow(&world, |world, number| stage.step(world, number));
         if let Some(flight) = &flight {
             flight.check(&world, tick, &mut trial);
         }
@@ -123,4 +123,5 @@ rare_seeds! {
     a_free_box_that_spins_fast_gains_nothing_from_its_cargo: 2377,
     a_held_coin_is_not_left_behind_by_a_moving_wall: 4158,
     a_pinched_roller_is_not_dragged_along: 1129,
+    a_jammed_plate_gathers_no_speed: 1195,
 }

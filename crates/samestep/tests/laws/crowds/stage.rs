@@ -55,11 +55,16 @@ impl<'a> Stage<'a> {
         stage
     }
 
-    /// Call it before every step.
-    pub fn drive(&self, world: &mut World) {
+    /// Takes a world through the step with this number.
+    pub fn step(&self, world: &mut World, number: u64) {
+        self.drive(world, number);
+        world.step();
+    }
+
+    fn drive(&self, world: &mut World, number: u64) {
         let Some(Shaker { body, peak, rate }) = self.shaker else { return };
         let dt = 1.0 / world.settings().tick_rate as f32;
-        let phase = rate * (world.tick() as f32 + 0.5) * dt;
+        let phase = rate * (number as f32 + 0.5) * dt;
         let mut body = world.body_mut(body).unwrap();
         if body.get().kind() == BodyKind::Dynamic {
             body.apply_force(peak * (body.get().mass() * rate * libm::cosf(phase))).unwrap();
