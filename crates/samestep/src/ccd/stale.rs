@@ -6,6 +6,7 @@
 //! | Contact | Without slices |
 //! |---|---|
 //! | On a flipper, a blade or a drum that turns far | It pushes the wrong way |
+//! | Under cargo in a free container that tumbles fast | It brakes the container |
 //! | Under a top, a spinning coin or a pencil that rolls fast | Its arm lags behind the wobble, and feeds it |
 //! | On a light hook or ring under a heavy load | The pull that straightens it comes late, and it thrashes |
 
@@ -13,6 +14,7 @@ use super::Trial;
 use crate::def::BodyKind;
 use crate::islands::Kind;
 use crate::math::Vec3;
+use crate::narrow_phase::outruns_its_cargo;
 use crate::scene::{BodyCache, Scene};
 use crate::state::ContactRow;
 
@@ -49,7 +51,8 @@ pub(super) fn find(scene: &Scene, trial: Trial, mut found: impl FnMut([u32; 2]))
             body.may_hang() && force * swing_per_newton(body, row, side) * dt * dt > SWING
         };
         let pivots = force > 0.0 && !row.is_patch();
-        if is_swept_aside || pivots && (whirls || swings(a, 0) || swings(b, 1)) {
+        let is_flung = force > 0.0 && (outruns_its_cargo(a, b) || outruns_its_cargo(b, a));
+        if is_swept_aside || is_flung || pivots && (whirls || swings(a, 0) || swings(b, 1)) {
             found(row.key.bodies);
         }
     }

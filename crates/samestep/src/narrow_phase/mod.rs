@@ -6,6 +6,7 @@
 mod agenda;
 mod borders;
 mod build;
+mod carrying;
 mod drift;
 mod gap;
 mod grip;
@@ -15,6 +16,7 @@ mod rocking;
 mod seams;
 mod speculative;
 
+pub(crate) use carrying::{Carrying, may_carry, outruns_its_cargo};
 pub(crate) use drift::Drift;
 pub(crate) use gap::{gap_along, gap_between, gap_of_balls};
 pub(crate) use rehearsal::Rehearsal;

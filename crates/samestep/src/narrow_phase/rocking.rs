@@ -13,6 +13,7 @@
 //! gives way to the next. So the solver is also told how fast the arms r move, as Σ ω × Δr, and bends
 //! the path smoothly through the step, by a centripetal force that does no work.
 
+use super::{Carrying, may_carry};
 use crate::broad_phase::Proxy;
 use crate::geometry::manifold::Manifold;
 use crate::geometry::{Kind, Segment};
@@ -85,6 +86,11 @@ pub(super) fn lead(
             + min(EXTRA_LEAD * (bodies[1].turn - bodies[0].turn).length(), MAX_EXTRA_LEAD),
         MAX_LEAD * min(proxies[0].thickness, proxies[1].thickness) / motion,
     );
+    // Cargo moves too fast to get its whole lead, and is better followed as that.
+    let is_cut = time < max(bodies[0].lead, bodies[1].lead);
+    if is_cut && may_carry(bodies) && Carrying::of(last, bodies, proxies, 1.0).is_some() {
+        return None;
+    }
     let still = usize::from(!bodies[1].is_dynamic());
     Some((
         both(|side| Segment {

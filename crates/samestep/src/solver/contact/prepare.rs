@@ -4,7 +4,8 @@ use super::bundle::{ContactBundle, FAR};
 use super::handover;
 use crate::islands::calming::blunt_arm;
 use crate::math::{Quat, Vec3, both, max};
-use crate::scene::{BodyCache, Scene};
+use crate::narrow_phase::{Carrying, may_carry};
+use crate::scene::Scene;
 use crate::simd::{BUNDLE, Float, Lanes, Q, Quad, V3, prefetch, quad};
 use crate::solver::context::Context;
 use crate::solver::gather::BodyRows;
@@ -21,13 +22,9 @@ const BOUNCE_TIME: f32 = 0.04;
 const THUD_SPEED: f32 = 1.0;
 /// A point this many slops further off than the nearest has no say in where friction acts.
 const STANDOFF: f32 = 4.0;
-
-/// A body carries one that is under this share of its size...
-const CARGO: f32 = 0.5;
-/// ...round a curve, if it turns by this many radians in a step.
-const LEAST_TURN: f32 = 1e-3;
-/// [`carrying`] is of first order. Past this turn, what it leaves out would spin a dynamic carrier up.
-const MOST_FREE_TURN: f32 = 0.1;
+/// A carried contact's arms are taken this many substeps past the middle of the step, where they would do no
+/// work. What error is left then takes energy, and gives none.
+const CARRIED_LEAD: f32 = 0.03;
 
 /// A bundle's rows, and where their bodies are. Empty lanes have a row without points.
 pub(super) struct Source<'a> {
@@ -35,8 +32,7 @@ pub(super) struct Source<'a> {
     rotations: [[&'a Quat; BUNDLE]; 2],
     /// From A's centre to B's, now.
     offsets: [Quad; BUNDLE],
-    /// See [`carrying`].
-    carried: [Quad; BUNDLE],
+    carried: [Carrying; BUNDLE],
     rolling_arms: [f32; BUNDLE],
     gravity: Vec3,
     /// Scales the stored impulses to the length of a substep.
@@ -52,20 +48,19 @@ impl<'a> Source<'a> {
         empty: &'a ContactRow,
     ) -> Self {
         let (mut rows, mut rotations) = ([empty; BUNDLE], [[&Quat::IDENTITY; BUNDLE]; 2]);
-        let (scene, [mut offsets, mut carried]) = (context.scene, [[[0.0; 4]; BUNDLE]; 2]);
-        let mut rolling_arms = [0.0; BUNDLE];
+        let (scene, mut offsets) = (context.scene, [[0.0; 4]; BUNDLE]);
+        let (mut carried, mut rolling_arms) = ([Carrying::default(); BUNDLE], [0.0; BUNDLE]);
         (bundle.count, bundle.eventful, bundle.rolls, bundle.rocks) = (0, false, false, false);
         for (lane, &slot) in bundle.rows[..bundle.lanes].iter().enumerate() {
             let row = &scene.state.contacts[slot];
             rows[lane] = row;
             let bodies = both(|side| &scene.bodies[row.key.bodies[side]]);
             [rotations[0][lane], rotations[1][lane]] = both(|side| &bodies[side].center.rotation);
-            if carries(bodies[0], bodies[1]) | carries(bodies[1], bodies[0])
-                && row.is_patch()
-                && row.turning == Vec3::ZERO
-            {
-                carried[lane] = quad(carrying(row, bodies, context.set.interval.dt), 0.0);
-                bundle.rocks = true;
+            if may_carry(bodies) && row.turning == Vec3::ZERO {
+                let proxies = scene.proxies_of(row.key).map(|id| scene.broad_phase.proxy(id));
+                if let Some(found) = Carrying::of(row, bodies, proxies, context.set.interval.dt) {
+                    (carried[lane], bundle.rocks) = (found, true);
+                }
             }
             offsets[lane] = quad(scene.offset(row.key), 0.0);
             bundle.count = bundle.count.max(row.count.into());
@@ -118,24 +113,6 @@ pub(super) fn look_ahead(scene: &Scene, bundles: &[ContactBundle]) {
         scene.state.contacts[slot].key.bodies.into_iter().for_each(|it| scene.bodies.prefetch(it));
     }
     second.prefetch(first, true);
-}
-
-#[inline(always)]
-fn carries(carrier: &BodyCache, cargo: &BodyCache) -> bool {
-    let turn = carrier.turn.length_squared();
-    cargo.extent < CARGO * carrier.extent
-        && turn > LEAST_TURN * LEAST_TURN
-        && (turn < MOST_FREE_TURN * MOST_FREE_TURN || !carrier.is_dynamic())
-}
-
-/// What the turning of its arms adds in a step to the velocities at a patch that sticks, as
-/// [`ContactRow::turning`] does for a point that rolls. A crate on a turntable or in a centrifuge would
-/// otherwise go along a tangent in every step, and creep.
-#[inline(never)]
-fn carrying(row: &ContactRow, bodies: [&BodyCache; 2], dt: f32) -> Vec3 {
-    let arms = row.arms();
-    let [a, b] = both(|side| bodies[side].turn.cross(bodies[side].turn.cross(arms[side])));
-    (b - a) / dt
 }
 
 #[inline(always)]
@@ -245,24 +222,31 @@ pub(super) fn prepare<L: Lanes>(
 #[inline(always)]
 fn prepare_turning<L: Lanes>(l: L, bundle: &mut ContactBundle, source: &Source) {
     let (u, v) = (l.load3(&bundle.friction.tangents[0]), l.load3(&bundle.friction.tangents[1]));
-    let (normal, substeps) = (l.load3(&bundle.normal), source.timing.substeps as f32);
-    let [rocking, carried] =
-        [l.gather3(|i| quad(source.rows[i].turning, 0.0)).0, l.gather3(|i| source.carried[i]).0];
-    let (rocking, carried) = (
-        V3::new(u.dot(rocking), v.dot(rocking), normal.dot(rocking)),
-        V3::new(u.dot(carried), v.dot(carried), normal.dot(carried)),
-    );
-    let per_substep = l.splat(1.0 / substeps);
-    l.store3(&mut bundle.turning, (rocking + carried) * per_substep);
-    // A rocking row is true in the middle of the step, so it starts half of its turning short. A carried
-    // one is true at the start, but friction lags as velocities do, by half a substep.
-    let short = (rocking + carried * per_substep) * l.splat(0.5);
-    l.store(&mut bundle.rising, rocking.z * -0.5);
+    let (normal, per_substep) = (l.load3(&bundle.normal), 1.0 / source.timing.substeps as f32);
+    let lead = 0.5 + CARRIED_LEAD * per_substep;
+    for side in 0..2 {
+        let ahead = l.gather3(|i| quad(source.carried[i].moves[side], 0.0)).0 * l.splat(lead);
+        let arm = &mut bundle.friction.arms[side];
+        l.store3(arm, l.load3(arm) + ahead);
+        for point in &mut bundle.points[..bundle.count] {
+            let angular = &mut point.angular[side];
+            l.store3(angular, l.load3(angular) + ahead.cross(normal));
+        }
+    }
+    let axes = [u, v, normal];
+    let rocking = l.gather3(|i| quad(source.rows[i].turning, 0.0)).0.along(axes);
+    let carried = l.gather3(|i| quad(source.carried[i].turning, 0.0)).0.along(axes);
+    l.store3(&mut bundle.turning, (rocking + carried) * l.splat(per_substep));
+    // A row is true about the middle of the step, so it starts that much of its turning short. In a carried
+    // one, friction lags as velocities do, by half a substep more.
+    l.store(&mut bundle.rising, rocking.z * -0.5 - carried.z * lead);
+    let short = rocking * l.splat(0.5) + carried * l.splat(lead + 0.5 * per_substep);
     for (belt, short) in bundle.friction.belt.iter_mut().zip([short.x, short.y]) {
         l.store(belt, l.load(belt) - short);
     }
+    let rise = rocking.z * (0.125 * source.timing.h / per_substep);
     for point in &mut bundle.points[..bundle.count] {
-        let gap = l.load(&point.first_gap) + rocking.z * (0.125 * substeps * source.timing.h);
+        let gap = l.load(&point.first_gap) + rise;
         l.store(&mut point.first_gap, gap);
         l.store(&mut point.gap, gap);
     }

@@ -4,9 +4,10 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use samestep::JointDef;
 
-use super::{brick, floor, near};
+use super::{FRICTION, brick, floor, near};
 use crate::kit::*;
 use crate::rig::{Rig, frame, motor, new_world};
+use crate::walls::hollow;
 
 /// How fast a body's axis circles the vertical over 5 s, and the most that its tilt changes, in degrees.
 fn precession(world: &mut World, id: BodyId) -> (f32, f32) {
@@ -113,5 +114,55 @@ fn a_crate_stays_in_its_place_in_a_centrifuge() {
         let now = world.get(arm).rotation().inverse() * world.get(id).position();
         let creep = (now - place).length() / (10.0 * spin * place.length());
         at_most(&format!("creep at {spin} rad/s, of the way"), creep, 0.003);
+    }
+}
+
+#[test]
+fn a_ball_circles_on_a_turntable_at_its_own_speed() {
+    for (radius, spin) in [(0.1, 0.5), (0.1, 2.0), (0.02, 2.0), (0.1, 7.0), (0.5, 4.0)] {
+        for table in [brick([20.0, 0.2, 20.0]), solid(Shape::cylinder(10.0, 0.2).unwrap())] {
+            let mut world = new_world(GRAVITY, true);
+            let def = BodyDef::kinematic().position(Vec3::Y * -0.1).collider(table);
+            world.add(def.angular_velocity(Vec3::Y * spin));
+            let (place, velocity) = (Vec3::new(0.3, radius, 0.0), Vec3::Z * 0.2);
+            let rolling = Vec3::Y.cross(velocity - Vec3::Y.cross(place) * spin) / radius;
+            let def = body(ball(radius).friction(FRICTION), place).linear_velocity(velocity);
+            let id = world.add(def.angular_velocity(rolling));
+            world.pass(1200);
+            let speed = world.get(id).linear_velocity().length();
+            near(&format!("speed of {radius} m at {spin} rad/s"), speed, 0.2, 0.002);
+        }
+    }
+}
+
+#[test]
+fn cargo_neither_drives_nor_brakes_its_tumbling_container() {
+    let mut random = Random(1);
+    for (half, spin) in
+        [(0.03, 5.0), (0.03, 25.0), (0.5, 2.0), (0.5, 10.0), (0.5, 25.0), (5.0, 3.0)]
+    {
+        let (size, place) = (0.4 * half, Vec3::splat(0.8 * half));
+        let cargoes =
+            [block([size; 3]), ball(0.5 * size), solid(Shape::cylinder(0.5 * size, size).unwrap())];
+        for (cargo, share) in
+            cargoes.iter().flat_map(|it| [0.03, 0.3, 1.0].map(|share| (it, share)))
+        {
+            let (mut world, spin) = (new_world(0.0, true), random.direction() * spin);
+            let def = BodyDef::dynamic().mass(100.0).angular_velocity(spin);
+            world.add(hollow(half, 0.2 * half).into_iter().fold(def, BodyDef::collider));
+            let def = body(cargo.clone(), place).mass(100.0 * share);
+            world.add(def.angular_velocity(spin).linear_velocity(spin.cross(place)));
+            let energy = |world: &World| world.movers().map(kinetic_energy).sum::<f32>();
+            let (start, what) = (energy(&world), format!("{half} m, {spin}, a share of {share}"));
+            let early = world.peak(240, energy);
+            if share < 0.1 {
+                at_most(&format!("loss in 4 s, {what}"), 1.0 - energy(&world) / start, 0.05);
+            }
+            at_most(
+                &format!("gain, {what}"),
+                most([early, world.peak(960, energy)]) / start - 1.0,
+                0.02,
+            );
+        }
     }
 }

@@ -124,4 +124,6 @@ rare_seeds! {
     a_held_coin_is_not_left_behind_by_a_moving_wall: 4158,
     a_pinched_roller_is_not_dragged_along: 1129,
     a_jammed_plate_gathers_no_speed: 1195,
+    a_heavy_crate_does_not_spin_its_free_box_up: 6586,
+    nor_do_two_light_ones: 10323,
 }

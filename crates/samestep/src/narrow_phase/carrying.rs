@@ -1,0 +1,95 @@
+//! Follows the point of contact of cargo on a turning carrier: a turntable, a centrifuge, a tumbling container.
+//!
+//! A contact's arms r are kept for a whole step. Cargo would then go along a tangent, and creep, and a ball would
+//! spiral outwards. So the solver is told how fast the arms move, as Σ ω × Δr, and bends the path, as it does for
+//! a body that rocks (`rocking.rs`). It also takes the arms to be where they will be in the middle of the step.
+//! Left where they began, they would lag behind the centripetal force, which would spin a free carrier ever faster.
+
+use crate::broad_phase::Proxy;
+use crate::geometry::Kind;
+use crate::math::{Vec3, both};
+use crate::scene::BodyCache;
+use crate::state::ContactRow;
+
+/// A body carries one that is under this share of its size...
+const CARGO: f32 = 0.5;
+/// ...round a curve, if it turns by this many radians in a step.
+const LEAST_TURN: f32 = 1e-3;
+/// Past this turn, what is left out here would still spin a dynamic carrier up.
+const MOST_FREE_TURN: f32 = 0.1;
+/// A cylinder touches with its cap if the normal is within this cosine of its axis.
+const ON_ITS_CAP: f32 = 0.999;
+
+/// How a contact moves in a step.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Carrying {
+    /// Of each arm.
+    pub moves: [Vec3; 2],
+    /// As [`ContactRow::turning`].
+    pub turning: Vec3,
+}
+
+/// Whether either of two bodies may carry the other round a curve.
+#[inline(always)]
+pub(crate) fn may_carry([a, b]: [&BodyCache; 2]) -> bool {
+    let carries = |carrier: &BodyCache, cargo: &BodyCache| {
+        let turn = carrier.turn.length_squared();
+        cargo.extent < CARGO * carrier.extent
+            && turn > LEAST_TURN * LEAST_TURN
+            && (turn < MOST_FREE_TURN * MOST_FREE_TURN || !carrier.is_dynamic())
+    };
+    carries(a, b) | carries(b, a)
+}
+
+/// Whether a free container turns too far for that. Slices then bring it within reach.
+#[inline]
+pub(crate) fn outruns_its_cargo(container: &BodyCache, cargo: &BodyCache) -> bool {
+    container.may_hang()
+        && cargo.is_dynamic()
+        && cargo.extent < CARGO * container.extent
+        && container.turn.length_squared() >= MOST_FREE_TURN * MOST_FREE_TURN
+}
+
+impl Carrying {
+    /// For a pair that [`may_carry`], if its cargo goes round with the carrier, or is a ball on a face.
+    #[inline(never)]
+    pub fn of(
+        row: &ContactRow,
+        bodies: [&BodyCache; 2],
+        proxies: [&Proxy; 2],
+        dt: f32,
+    ) -> Option<Self> {
+        let side = usize::from(bodies[1].extent < bodies[0].extent);
+        let (cargo, carrier, arms) = (bodies[side], bodies[1 - side], row.arms());
+        let is_pressed = row.impulses != [0.0; 4];
+        let is_ball =
+            cargo.spin_reach == 0.0 && matches!(proxies[side].shape.kind(), Kind::Sphere { .. });
+        let sticks = (cargo.turn - carrier.turn).length_squared() < carrier.turn.length_squared();
+        let tangents = if is_pressed && is_ball && is_flat(row, 1 - side, proxies[1 - side]) {
+            // A ball's own spin does not move its point of contact.
+            let own = carrier.turn.cross(arms[side]);
+            both(|it| if it == side { own } else { own + (cargo.travel - carrier.travel) })
+        } else if row.is_patch()
+            || is_pressed && sticks && is_flat(row, 1 - side, proxies[1 - side])
+        {
+            both(|it| bodies[it].turn.cross(arms[it]))
+        } else {
+            return None;
+        };
+        // The chords of their arcs, so that one step's arms end where the next one's begin.
+        let moves = tangents.map(|tangent| {
+            let inward = carrier.turn.cross(tangent);
+            tangent + inward * 0.5 + carrier.turn.cross(inward) * (1.0 / 6.0)
+        });
+        let [a, b] = both(|it| bodies[it].turn.cross(moves[it]));
+        Some(Self { moves, turning: (b - a) / dt })
+    }
+}
+
+fn is_flat(row: &ContactRow, side: usize, proxy: &Proxy) -> bool {
+    let axis = || row.rotations[side] * proxy.from_center.rotation * Vec3::Y;
+    match proxy.shape.kind() {
+        Kind::Cylinder(_) => axis().dot(row.normal).abs() > ON_ITS_CAP,
+        _ => !proxy.shape.is_round(),
+    }
+}
