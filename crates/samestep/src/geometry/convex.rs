@@ -136,6 +136,15 @@ impl<'a> Convex<'a> {
         Self { core: Core::Balls(Taper { bottom_radius, top_radius, ..taper }), radius }
     }
 
+    /// Whether it may have a corner or an edge that is sharper than a box's.
+    #[inline]
+    pub(super) fn may_be_pointed(&self) -> bool {
+        match self.core {
+            Core::Cylinder(taper) | Core::Balls(taper) => taper.bottom_radius != taper.top_radius,
+            core => matches!(core, Core::Hull(_)),
+        }
+    }
+
     /// The furthest point along a unit direction, rounding included.
     #[inline]
     pub fn support(&self, direction: Vec3) -> Vec3 {

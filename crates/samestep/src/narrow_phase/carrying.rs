@@ -41,7 +41,7 @@ pub(crate) fn may_carry([a, b]: [&BodyCache; 2]) -> bool {
     carries(a, b) | carries(b, a)
 }
 
-/// Whether a free container turns too far for that. Slices then bring it within reach.
+/// Whether a free container turns too far to carry anything. Slices then bring it within reach.
 #[inline]
 pub(crate) fn outruns_its_cargo(container: &BodyCache, cargo: &BodyCache) -> bool {
     container.may_hang()

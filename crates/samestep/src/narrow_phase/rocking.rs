@@ -86,7 +86,7 @@ pub(super) fn lead(
             + min(EXTRA_LEAD * (bodies[1].turn - bodies[0].turn).length(), MAX_EXTRA_LEAD),
         MAX_LEAD * min(proxies[0].thickness, proxies[1].thickness) / motion,
     );
-    // Cargo moves too fast to get its whole lead, and is better followed as that.
+    // What is carried round too fast to get its whole lead is better left to `carrying.rs`.
     let is_cut = time < max(bodies[0].lead, bodies[1].lead);
     if is_cut && may_carry(bodies) && Carrying::of(last, bodies, proxies, 1.0).is_some() {
         return None;

@@ -114,6 +114,24 @@ fn no_thin_shape_works_its_way_through_a_free_plate() {
     });
 }
 
+#[test]
+fn no_needle_is_left_piercing_a_plate() {
+    check("needles with their tip through a plate", CASES, |random| {
+        let (length, thickness) = (random.log_range(0.1, 1.0), random.log_range(0.005, 0.05));
+        let needle = Shape::cone(random.log_range(0.003, 0.02), length).unwrap();
+        let (shot, mut world) = (Shot::new(1.0 + length, random), space());
+        let plate = BodyDef::fixed().collider(block([thickness, 400.0, 400.0]));
+        world.add(plate.rotation(shot.frame));
+        let spin = random.direction() * random.range(0.0, 100.0);
+        let id = world.add(shot.def(solid(needle), random.rotation()).angular_velocity(spin));
+        (0..shot.ticks() + 10).find_map(|tick| {
+            world.step();
+            let tip = shot.frame.inverse() * (world.get(id).pose() * (Vec3::Y * (0.5 * length)));
+            (tip.x > 0.5 * thickness).then(|| format!("{} m through at tick {tick}", tip.x))
+        })
+    });
+}
+
 /// Two free bodies whose centres of mass meet.
 fn collision(random: &mut Random) -> (World, [BodyId; 2], Shot, String) {
     let shapes = [any_shape(random), any_shape(random)];

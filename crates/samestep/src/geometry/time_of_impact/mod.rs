@@ -25,6 +25,8 @@ pub(crate) enum Target {
 
 /// Cores nearer than this share of the inner radius are taken to overlap.
 const CRUSHED: f32 = 1e-3;
+/// A shape that reaches under this many inner radii has no tip that is far from its core.
+const SLENDER: f32 = 4.0;
 
 /// Two colliders, each moving steadily.
 pub(crate) struct Sweep<'a> {
@@ -53,8 +55,8 @@ impl<'a> Sweep<'a> {
         Self { shapes, movers, thin, relative, origin }
     }
 
-    /// The fraction of the segments at which the colliders first hit. Of a mesh, only the triangles
-    /// that are `wanted` count; they are shown where they lie at the start.
+    /// The fraction of the segments at which the colliders first hit, or failing that a tip sinks in. Of a mesh,
+    /// only the triangles that are `wanted` count; they are shown where they lie at the start.
     pub fn first(mut self, target: Target, wanted: impl Fn([Vec3; 3]) -> bool) -> Option<f32> {
         let (thin, thick) = (self.shapes[self.thin], self.shapes[1 - self.thin]);
         let clearance = match target {
@@ -64,18 +66,40 @@ impl<'a> Sweep<'a> {
                 (0.5 - share) * thin.thickness
             }
         };
-        match thick.shape.as_mesh() {
-            Some(mesh) => self.first_on_mesh(mesh, target, clearance, wanted),
-            None => self.first_on(&self.movers[1 - self.thin], target, clearance),
+        if let Some(mesh) = thick.shape.as_mesh() {
+            return self.first_on_mesh(mesh, target, clearance, wanted);
         }
+        let by_tip = || {
+            let Target::Sinking(share) = target else { return None };
+            let ([other, whole], clearance) = (self.tip_movers()?, (0.5 - share) * thick.thickness);
+            let mut approach = self.approach(&other, &whole);
+            let start = approach.separation(0.0, clearance);
+            (start.0 > CRUSHED * thick.thickness).then_some(())?;
+            approach.advance(start, min(clearance, 0.5 * start.0))
+        };
+        self.first_on(&self.movers[1 - self.thin], target, clearance).or_else(by_tip)
     }
 
-    /// Whether the colliders would not sink in by a `share`, even if their paths were off by `slack`.
+    /// Whether it is sure that the colliders would not sink in by a `share`, even if their paths were off by `slack`.
     pub fn keeps_clear(mut self, share: f32, slack: f32) -> bool {
         let thin = self.shapes[self.thin];
-        let Some(core) = thin.shape.eroded() else { return true };
+        let Some(core) = thin.shape.eroded().filter(|_| self.tip_movers().is_none()) else {
+            return false;
+        };
         self.movers[self.thin].convex = core;
         self.first(Target::Gap((0.5 - share) * thin.thickness + slack), |_| true).is_none()
+    }
+
+    /// A needle's core ends far short of its tip, which could pierce a thin plate unseen. So the whole of
+    /// a shape that may be pointed is swept against the other's core as well.
+    fn tip_movers(&self) -> Option<[Mover<'a>; 2]> {
+        let (thin, thick) = (self.shapes[self.thin], self.shapes[1 - self.thin]);
+        let may_pierce = thin.own_extent > max(SLENDER * thin.thickness, thick.thickness);
+        let whole = thin.shape.convex().filter(|it| may_pierce && it.may_be_pointed())?;
+        Some([
+            Mover { convex: thick.shape.eroded()?, ..self.movers[1 - self.thin] },
+            Mover { convex: whole, ..self.movers[self.thin] },
+        ])
     }
 
     fn approach<'b>(&'b self, other: &'b Mover, mover: &'b Mover) -> Approach<'b> {
