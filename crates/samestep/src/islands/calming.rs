@@ -28,6 +28,8 @@ const HEADWAY: f32 = 0.25;
 const LODGED_HEADWAY: f32 = 4.0;
 /// A disc lies, and does not roll, on a contact whose normal is within this cosine, 45°, of its axis.
 const LYING: f32 = 0.7;
+/// A body of this many times another's mass can sway on it for ever.
+const HEAVY: f32 = 10.0;
 
 #[inline]
 fn may_be_calmed(body: &BodyCache) -> bool {
@@ -59,11 +61,16 @@ fn is_lodged(scene: &Scene, slot: u32) -> bool {
     supports.next().is_some_and(|first| supports.any(|other| other != first))
 }
 
-/// Whether a calmed body has one support, and touches all that it does face to face.
+/// Whether a calmed body has one support, and touches all that it does face to face, none of it far heavier.
 pub(crate) fn is_stacked(scene: &Scene, slot: u32) -> bool {
     let mut rows = scene.contacts_of(slot).map(|row| &scene.state.contacts[row]);
+    let is_heavy = |other: u32| {
+        let other = &scene.bodies[other];
+        other.is_dynamic() && other.mass.mass > HEAVY * scene.bodies[slot].mass.mass
+    };
+    let is_firm = |row: &ContactRow| row.count == 4 && !row.key.bodies.into_iter().any(is_heavy);
     !scene.state.motions[slot].is(Motion::LODGED)
-        && rows.all(|row| row.count == 4 || !row.is(ContactRow::TOUCHING))
+        && rows.all(|row| is_firm(row) || !row.is(ContactRow::TOUCHING))
 }
 
 /// Counts a tick of unrest, or starts again if the body has got somewhere.

@@ -61,17 +61,18 @@ impl Carrying {
     ) -> Option<Self> {
         let side = usize::from(bodies[1].extent < bodies[0].extent);
         let (cargo, carrier, arms) = (bodies[side], bodies[1 - side], row.arms());
-        let is_pressed = row.impulses != [0.0; 4];
+        // Its impulses would not tell: a step along a tangent ends without any.
+        let lies = row.is(ContactRow::TOUCHING)
+            && !row.is(ContactRow::SWEPT)
+            && is_flat(row, 1 - side, proxies[1 - side]);
         let is_ball =
             cargo.spin_reach == 0.0 && matches!(proxies[side].shape.kind(), Kind::Sphere { .. });
         let sticks = (cargo.turn - carrier.turn).length_squared() < carrier.turn.length_squared();
-        let tangents = if is_pressed && is_ball && is_flat(row, 1 - side, proxies[1 - side]) {
+        let tangents = if lies && is_ball {
             // A ball's own spin does not move its point of contact.
             let own = carrier.turn.cross(arms[side]);
             both(|it| if it == side { own } else { own + (cargo.travel - carrier.travel) })
-        } else if row.is_patch()
-            || is_pressed && sticks && is_flat(row, 1 - side, proxies[1 - side])
-        {
+        } else if row.is_patch() || lies && sticks {
             both(|it| bodies[it].turn.cross(arms[it]))
         } else {
             return None;

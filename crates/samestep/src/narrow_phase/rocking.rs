@@ -34,6 +34,8 @@ const ON_ITS_SIDE: f32 = 0.3;
 /// An arm that moves this many times as far as the body's turn moves its surface has jumped to another
 /// corner.
 const JUMP: f32 = 1.5;
+/// A pair hardly rocks if it turns against each other by under this share of what it turns together.
+const SLIGHT: f32 = 0.1;
 
 /// Whether a pair's contact is a point or a line, on which one of the two may rock.
 #[inline]
@@ -81,14 +83,18 @@ pub(super) fn lead(
         }
     };
     let motion = max(travel.length() + tilt(0) + tilt(1), last.slop);
+    let turn = (bodies[1].turn - bodies[0].turn).length();
     let time = min(
-        max(bodies[0].lead, bodies[1].lead)
-            + min(EXTRA_LEAD * (bodies[1].turn - bodies[0].turn).length(), MAX_EXTRA_LEAD),
+        max(bodies[0].lead, bodies[1].lead) + min(EXTRA_LEAD * turn, MAX_EXTRA_LEAD),
         MAX_LEAD * min(proxies[0].thickness, proxies[1].thickness) / motion,
     );
-    // What is carried round too fast to get its whole lead is better left to `carrying.rs`.
+    // What is carried round, and cannot get its whole lead or hardly rocks, is better left to `carrying.rs`.
     let is_cut = time < max(bodies[0].lead, bodies[1].lead);
-    if is_cut && may_carry(bodies) && Carrying::of(last, bodies, proxies, 1.0).is_some() {
+    let is_slight = turn < SLIGHT * bodies[0].turn.length();
+    if (is_cut || is_slight)
+        && may_carry(bodies)
+        && Carrying::of(last, bodies, proxies, 1.0).is_some()
+    {
         return None;
     }
     let still = usize::from(!bodies[1].is_dynamic());

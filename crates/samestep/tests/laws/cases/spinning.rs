@@ -166,3 +166,24 @@ fn cargo_neither_drives_nor_brakes_its_tumbling_container() {
         }
     }
 }
+
+#[test]
+fn what_resists_rolling_stays_on_the_floor_of_a_habitat() {
+    let radius = 0.25;
+    let shapes = [Shape::sphere(radius), Shape::capsule(radius, 0.5), Shape::cylinder(radius, 0.5)];
+    let shapes = shapes.map(Result::unwrap);
+    for (shape, out) in shapes.iter().flat_map(|it| [(it, 5.0), (it, 30.0)]) {
+        let (mut world, spin) = (new_world(0.0, true), Vec3::Z * (GRAVITY / out).sqrt());
+        let floor = brick([0.8 * out, 0.04 * out, out]).pose(Vec3::Y * (-1.02 * out));
+        let def = BodyDef::kinematic().center_of_mass(Vec3::ZERO).angular_velocity(spin);
+        let habitat = world.add(def.collider(floor.rolling_resistance(0.02)));
+        let place = Vec3::Y * (radius - out);
+        let def = body(solid(shape.clone()), place).rotation(degrees(Vec3::X, 90.0));
+        let id = world.add(def.angular_velocity(spin).linear_velocity(spin.cross(place)));
+        world.pass(600);
+        let now = world.get(habitat).rotation().inverse() * world.get(id).position();
+        let creep = (now - place).length() / (10.0 * spin.z * out);
+        at_most(&format!("creep {out} m out, of the way"), creep, 0.003);
+        at_most("its depth", place.y - now.y, 1e-3);
+    }
+}

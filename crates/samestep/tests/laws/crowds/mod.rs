@@ -126,4 +126,5 @@ rare_seeds! {
     a_jammed_plate_gathers_no_speed: 1195,
     a_heavy_crate_does_not_spin_its_free_box_up: 6586,
     nor_do_two_light_ones: 10323,
+    a_heavy_block_stops_swaying_on_a_light_plate: 971,
 }
