@@ -10,6 +10,8 @@ use crate::math::{Vec3, both, max, min};
 
 /// Lines that cross at a smaller squared sine, about 2°, give no reliable perpendicular.
 const CROSSING: f32 = 1e-3;
+/// Under this one they are parallel, to within a few roundings.
+const PARALLEL: f32 = 1e-12;
 /// The search along two rims ends once a step is under this share of their radius, or after so many.
 const RIM_TOLERANCE: f32 = 1e-4;
 const RIM_STEPS: usize = 6;
@@ -42,7 +44,7 @@ pub(super) fn crossed_sides(a: Taper, b: Taper, origin: Vec3, axis: Vec3) -> Opt
     let across = Vec3::Y.cross(axis);
     let squared = across.length_squared();
     if squared < CROSSING {
-        return None;
+        return (squared < PARALLEL).then(|| parallel_sides(a, b, origin))?;
     }
     let along = |other: Vec3| origin.cross(other).dot(across) / squared;
     let (along_a, along_b) = (along(axis), along(Vec3::Y));
@@ -57,6 +59,17 @@ pub(super) fn crossed_sides(a: Taper, b: Taper, origin: Vec3, axis: Vec3) -> Opt
         point_a,
         point_b,
     })
+}
+
+/// The same where the axes are parallel. EPA would find all its points on a few lines, and give up.
+fn parallel_sides(a: Taper, b: Taper, origin: Vec3) -> Option<Separation> {
+    let aside = Vec3 { y: 0.0, ..origin };
+    let (normal, distance) = (aside.normalized()?, aside.length() - a.top_radius - b.top_radius);
+    let low = max(-a.half_height, origin.y - b.half_height);
+    let high = min(a.half_height, origin.y + b.half_height);
+    let point_a = Vec3 { y: 0.5 * (low + high), ..normal * a.top_radius };
+    let point_b = point_a + normal * distance;
+    (high - low >= max(-distance, 0.0)).then_some(Separation { distance, normal, point_a, point_b })
 }
 
 /// The same for the rims that face each other. Each step goes to where their tangents pass closest.
