@@ -73,7 +73,7 @@ pub(crate) fn is_stacked(scene: &Scene, slot: u32) -> bool {
         && rows.all(|row| is_firm(row) || !row.is(ContactRow::TOUCHING))
 }
 
-/// Counts a tick of unrest, or starts again if the body has got somewhere.
+/// Counts a tick of unrest, or takes some back if the body has got somewhere.
 fn count_tick(scene: &mut Scene, slot: u32) {
     let (motion, tick_rate) = (&scene.state.motions[slot], scene.state.settings().tick_rate);
     let way = f32::from(motion.headway) / f32::from(u16::MAX) * LODGED_HEADWAY;
@@ -81,7 +81,7 @@ fn count_tick(scene: &mut Scene, slot: u32) {
     let motion = scene.state.motions.edit(slot);
     motion.flags = motion.flags & !Motion::LODGED | if lodged { Motion::LODGED } else { 0 };
     if way >= if lodged { LODGED_HEADWAY } else { HEADWAY } {
-        (motion.unrest, motion.headway) = (0, 0);
+        motion.note_headway(tick_rate);
     } else {
         motion.count_unrest(tick_rate);
     }

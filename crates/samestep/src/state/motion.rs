@@ -12,8 +12,10 @@ pub(crate) const COMMON_FACTOR: usize = 32;
 /// A body is calmed after this many seconds of unrest. See `islands/calming.rs`.
 const PATIENCE: f32 = 1.5;
 /// Its corners then go blunt over this many more, or fewer if it is lodged.
-const WEARING: f32 = 3.0;
+const WEARING: f32 = 1.5;
 const LODGED_WEARING: f32 = 0.5;
+/// One that gets somewhere keeps this much unrest, so that what topples last does not start its wait anew.
+const LINGERING: f32 = 1.0;
 
 /// Where a body is and how it moves.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -90,6 +92,11 @@ impl Motion {
     pub fn count_unrest(&mut self, tick_rate: u32) {
         let longest = ((PATIENCE + WEARING) * tick_rate as f32) as u16;
         self.unrest = self.unrest.saturating_add(1).min(longest);
+    }
+
+    #[inline]
+    pub fn note_headway(&mut self, tick_rate: u32) {
+        (self.unrest, self.headway) = (self.unrest.min((LINGERING * tick_rate as f32) as u16), 0);
     }
 
     #[inline]
