@@ -61,16 +61,18 @@ fn is_lodged(scene: &Scene, slot: u32) -> bool {
     supports.next().is_some_and(|first| supports.any(|other| other != first))
 }
 
-/// Whether a calmed body has one support, and touches all that it does face to face, none of it far heavier.
+/// Whether a calmed body has one support, and touches all that it does face to face. A lone plate under a far
+/// heavier body is no stack.
 pub(crate) fn is_stacked(scene: &Scene, slot: u32) -> bool {
-    let mut rows = scene.contacts_of(slot).map(|row| &scene.state.contacts[row]);
-    let is_heavy = |other: u32| {
-        let other = &scene.bodies[other];
-        other.is_dynamic() && other.mass.mass > HEAVY * scene.bodies[slot].mass.mass
+    let rows = || scene.contacts_of(slot).map(|row| &scene.state.contacts[row]);
+    let others = || {
+        let bodies = rows().map(|row| &scene.bodies[row.key.bodies[0] ^ row.key.bodies[1] ^ slot]);
+        bodies.filter(|other| other.is_dynamic())
     };
-    let is_firm = |row: &ContactRow| row.count == 4 && !row.key.bodies.into_iter().any(is_heavy);
+    let is_heavy = |other: &BodyCache| other.mass.mass > HEAVY * scene.bodies[slot].mass.mass;
     !scene.state.motions[slot].is(Motion::LODGED)
-        && rows.all(|row| is_firm(row) || !row.is(ContactRow::TOUCHING))
+        && rows().all(|row| row.count == 4 || !row.is(ContactRow::TOUCHING))
+        && (others().next().is_none() || !others().all(is_heavy))
 }
 
 /// Counts a tick of unrest, or takes some back if the body has got somewhere.

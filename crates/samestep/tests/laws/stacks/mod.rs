@@ -101,6 +101,7 @@ fn a_tower_of_ten_cubes_stands_at_any_size() {
 }
 
 rare_seeds! {
+    calming_does_not_set_a_loaded_tower_swaying: 915,
     a_tower_keeps_every_corner_of_its_contacts: 415,
     a_small_loaded_tower_gets_the_finest_substeps: 1547,
     tiles_count_as_one_support: 401,
