@@ -12,6 +12,8 @@ use crate::simd::{Float, Float4, Mask, V3, zeros};
 pub(crate) const LEGS: usize = 4;
 /// A body flies if it goes this many times as far in a step as it reaches from its centre.
 pub(crate) const FLYING: f32 = 8.0;
+/// Far more than the rounding in a test, as a share of the lengths in it.
+const ROUNDING: f32 = 1e-5;
 
 /// A ball that moves steadily.
 #[derive(Clone, Copy)]
@@ -22,6 +24,10 @@ pub(crate) struct Leg {
 }
 
 impl Leg {
+    /// It meets all others.
+    pub(super) const ANYWHERE: Self =
+        Self { start: Vec3::ZERO, travel: Vec3::ZERO, radius: f32::INFINITY };
+
     /// Whether they ever overlap, if the other is measured from `offset`.
     #[inline(always)]
     pub fn meets(self, other: Self, offset: Vec3) -> bool {
@@ -37,9 +43,17 @@ pub(crate) fn nearest(offset: Vec3, travel: Vec3) -> Vec3 {
     offset + travel * clamp(-offset.dot(travel) / travel.length_squared(), 0.0, 1.0)
 }
 
+/// In each lane, whether that comes within a `reach`.
+#[inline(always)]
+pub(super) fn balls_meet<F: Float>(offset: V3<F>, travel: V3<F>, reach: F) -> F::Mask {
+    let time = -offset.dot(travel) / travel.dot(travel);
+    let nearest = offset + travel * time.max(time.constant(0.0)).min(time.constant(1.0));
+    !(reach * reach).lt(nearest.dot(nearest))
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Course {
-    origin: ExactPoint,
+    pub(super) origin: ExactPoint,
     /// Where the legs begin and end, from the origin. They lie by axis, so that each leg gets a lane.
     stops: [[f32; LEGS + 1]; 3],
     pub radii: [f32; LEGS],
@@ -98,10 +112,16 @@ impl Course {
     pub fn meets(&self, other: &Self) -> bool {
         let zero = zeros();
         let [start, end] = self.offsets(other, zero);
-        let (travel, reach) = (end - start, zero.each(self.radii) + zero.each(other.radii));
-        let time = (-start.dot(travel) / travel.dot(travel)).max(zero).min(zero.constant(1.0));
-        let nearest = start + travel * time;
-        (!(reach * reach).lt(nearest.dot(nearest))).any()
+        balls_meet(start, end - start, zero.each(self.radii) + zero.each(other.radii)).any()
+    }
+
+    /// One leg that holds all of it, measured from an `origin`.
+    pub(super) fn chord(&self, origin: ExactPoint) -> Leg {
+        let (start, travel) = (self.origin - origin, self.stop(LEGS));
+        let off = |stop: usize| (self.stop(stop) - travel * (stop as f32 / LEGS as f32)).length();
+        let radius = (1..LEGS).map(off).fold(0.0, max) + self.radii.into_iter().fold(0.0, max);
+        let rounding = ROUNDING * (start.taxicab_length() + travel.taxicab_length());
+        Leg { start, travel, radius: radius + rounding }
     }
 
     #[inline]
@@ -116,6 +136,6 @@ impl Course {
     #[inline]
     pub(super) fn spare(&self) -> f32 {
         let furthest = (1..=LEGS).map(|stop| self.stop(stop).taxicab_length()).fold(0.0, max);
-        0.1 * self.radii[0] + 1e-5 * furthest
+        0.1 * self.radii[0] + ROUNDING * furthest
     }
 }

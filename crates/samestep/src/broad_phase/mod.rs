@@ -8,6 +8,8 @@ mod course;
 mod footprints;
 mod pairs;
 mod proxy;
+mod search;
+mod sweep_and_prune;
 mod tree;
 
 pub(crate) use course::{Course, FLYING, LEGS, Leg, nearest};
@@ -21,6 +23,7 @@ use crate::math::{Aabb, Vec3, min};
 use crate::reserve::Reserve;
 use crate::simd::prefetch_item;
 use crate::slot_set::SlotSet;
+use sweep_and_prune::SweepAndPrune;
 
 /// How far a padded box reaches past its collider at most, in metres. More means fewer tree
 /// updates and more pairs.
@@ -43,6 +46,9 @@ pub(crate) struct BroadPhase {
     courses: Vec<Course>,
     /// Proxies whose padded box or course is new since the last search for pairs.
     moved: Vec<u32>,
+    /// How many have outgrown their boxes in that time.
+    refits: usize,
+    sweep: SweepAndPrune,
     /// For each proxy, the last search that found it already paired, or [`MOVED`].
     seen: Vec<u64>,
     searches: u64,
@@ -134,6 +140,7 @@ impl BroadPhase {
 
     #[inline(never)]
     fn refit(&mut self, id: u32, bounds: Aabb, travel: Vec3) {
+        self.refits += 1;
         self.set_padded(id, padded(self.proxy(id), bounds, travel));
     }
 
@@ -192,42 +199,6 @@ impl BroadPhase {
     /// Says that many boxes may change, and that nothing searches for any before [`Self::find_pairs`].
     pub fn begin_batch(&mut self) {
         self.trees[1].begin_batch();
-    }
-
-    /// Brings the pairs of all moved proxies up to date.
-    pub fn find_pairs(&mut self) {
-        let Self { proxies, trees, pairs, courses, moved, seen, searches, .. } = self;
-        let live = |id: u32| proxies[id as usize].as_ref().expect("trees hold live proxies");
-        trees[1].end_batch();
-        for id in moved.drain(..) {
-            if seen[id as usize] != MOVED {
-                continue;
-            }
-            let proxy = live(id);
-            if self.reused.contains(proxy.body) {
-                self.put_off.push(id);
-                continue;
-            }
-            let course = courses.get(id as usize).filter(|_| proxy.flies);
-            let passes = |other: u32| {
-                course.zip(courses.get(other as usize)).is_some_and(|(own, its)| !own.meets(its))
-            };
-            *searches += 1;
-            seen[id as usize] = *searches;
-            pairs.retain(id, |pair, other| {
-                seen[other as usize] = seen[other as usize].max(*searches);
-                pair.first_row != NONE
-                    || proxy.padded.overlaps(&live(other).padded) && !passes(other)
-            });
-            for tree in &trees[1 - tree_of(proxy)..] {
-                tree.query(&proxy.padded, |other| {
-                    let is_new = seen[other as usize] < *searches;
-                    if is_new && !passes(other) && proxy.may_meet(live(other)) {
-                        pairs.create([id, other], [proxy.body, live(other).body]);
-                    }
-                });
-            }
-        }
     }
 }
 

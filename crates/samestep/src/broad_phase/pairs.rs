@@ -44,6 +44,15 @@ pub(crate) struct Active {
 impl Active {
     /// The `skip_until` of a pair that a joint keeps from colliding, until that joint changes.
     pub const JOINED: f64 = f64::INFINITY;
+
+    /// Motion bounds do not look ahead for all the bodies of a slice.
+    #[inline]
+    pub fn in_slice(self) -> Self {
+        Self {
+            skip_until: if self.skip_until == Self::JOINED { Self::JOINED } else { 0.0 },
+            ..self
+        }
+    }
 }
 
 #[derive(Clone, Copy)]

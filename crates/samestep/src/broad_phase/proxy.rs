@@ -1,6 +1,6 @@
 use crate::def::{BodyKind, Collider, Filter, Material};
 use crate::geometry::Shape;
-use crate::math::{Aabb, ExactPose, Pose, Vec3, max, min};
+use crate::math::{Aabb, ExactPose, Pose, Quat, Vec3, max, min};
 
 /// The widest gap, in metres, across which slow colliders get a contact.
 const MAX_MARGIN: f32 = 0.02;
@@ -88,6 +88,19 @@ impl Proxy {
     #[inline(always)]
     pub fn pose(&self, center: Pose) -> Pose {
         if self.centered { center } else { center * self.from_center }
+    }
+
+    /// The axis of a cylinder or a capsule while its body has a `rotation`.
+    #[inline]
+    pub fn axis(&self, rotation: Quat) -> Vec3 {
+        rotation * self.from_center.rotation * Vec3::Y
+    }
+
+    /// Its tight box through a turn that moves its surface by at most `spin_travel`. No turn leaves its orbit.
+    #[inline(always)]
+    pub fn turned_box(&self, spin_travel: f32) -> Aabb {
+        let (turned, orbit) = (self.tight.padded(spin_travel), Vec3::splat(self.orbit));
+        Aabb { min: turned.min.max(-orbit), max: turned.max.min(orbit) }
     }
 
     /// Whether the two could ever have a contact or a sensor overlap.

@@ -209,8 +209,9 @@ impl Ray {
     fn triangle(self, [a, b, c]: [Vec3; 3]) -> Option<LocalHit> {
         let seen = |corner: Vec3| Vec64::from(corner) - self.origin;
         let (a, b, c) = (seen(a), seen(b), seen(c));
-        let sides = [(a, b), (b, c), (c, a)].map(|(from, to)| from.cross(to).dot(self.direction));
-        if sides.iter().any(|&side| side < 0.0) && sides.iter().any(|&side| side > 0.0) {
+        let side = |from: Vec64, to: Vec64| from.cross(to).dot(self.direction);
+        let (u, v, w) = (side(a, b), side(b, c), side(c, a));
+        if (min(min(u, v), w) < 0.0) & (max(max(u, v), w) > 0.0) {
             return None;
         }
         let normal = (b - a).cross(c - a);

@@ -10,8 +10,8 @@ const LEAF_BIT: u32 = 1 << 31;
 const NO_CHILD: u32 = u32::MAX;
 /// How many nodes, and how many leaves, a search holds at once.
 pub(crate) const BATCH: usize = 64;
-/// How many lanes a cast leaves for later at once.
-const STACK: usize = 32;
+/// The same for a cast, which may never need those that lie behind the first.
+const CAST_BATCH: usize = 32;
 /// How much of a leaf a cast asks for: the corners of four triangles.
 const LEAF_BYTES: usize = 3 * size_of::<Points>();
 /// The relative error allowed for in a cast. It is far above the rounding of the slab test, so that
@@ -166,12 +166,12 @@ impl SweptBox {
         }
     }
 
-    /// A lower bound on the distance at which each lane's box is entered; infinity for a miss.
+    /// A lower bound on the distance at which each lane's box is entered, and a bit for each that is met.
     ///
     /// On each axis the boxes overlap from `(near - leading) / direction` until `(far - trailing) /
     /// direction`. They meet if the latest entry is no later than the earliest exit.
     #[inline(always)]
-    pub fn enters(&self, boxes: &Boxes, limit: f32) -> [f32; LANES] {
+    pub fn enters(&self, boxes: &Boxes, limit: f32) -> ([f32; LANES], u32) {
         let simd = baseline();
         let (mut enter, mut leave) = (f32x4::splat(simd, 0.0), f32x4::splat(simd, limit));
         for (axis, &backwards) in self.backwards.iter().enumerate() {
@@ -183,7 +183,7 @@ impl SweptBox {
             leave = least((load(far) - load(&self.trailing_corner)) * inverse, leave);
         }
         let enter = enter * (1.0 - CAST_SLACK);
-        enter.simd_le(leave).select(enter, f32x4::splat(simd, f32::INFINITY)).into()
+        (enter.into(), enter.simd_le(leave).to_bitmask() as u32)
     }
 }
 
@@ -223,7 +223,7 @@ fn prefetch_children(nodes: &[Branch], children: &[u32; LANES]) {
 
 /// Writes the children that have a bit in `wanted` to the front of a `list`, and counts them.
 #[inline(always)]
-fn pick(children: &[u32; LANES], wanted: u32, list: &mut [u32]) -> usize {
+fn pick<T: Copy>(children: &[T; LANES], wanted: u32, list: &mut [T]) -> usize {
     (0..LANES).fold(0, |count, lane| {
         list[count] = children[lane];
         count + (wanted >> lane & 1) as usize
@@ -231,11 +231,10 @@ fn pick(children: &[u32; LANES], wanted: u32, list: &mut [u32]) -> usize {
 }
 
 /// Visits the leaves under a `root` that a `path` meets within a `limit`, roughly from near to far. Each visit
-/// is told the limit, and gives the new one. It must be finite, so that infinity can stand for a miss. The
-/// `leaves` are only for prefetching.
+/// is told the limit, and gives the new one. It must be finite. The `leaves` are only for prefetching.
 ///
-/// Here too no branch depends on which lanes are met. A distance that is not negative sorts as its bits do,
-/// so the lowest two of those can carry its lane through a sorting network.
+/// It goes breadth first as [`for_each_overlap`] does, and takes what a batch leaves in order of distance. One that
+/// is not negative sorts as its bits do, so each child is listed with those bits above it.
 pub(crate) fn for_each_along<Leaf>(
     tree @ (nodes, leaves): (&[Branch], &[Leaf]),
     root: u32,
@@ -243,35 +242,34 @@ pub(crate) fn for_each_along<Leaf>(
     mut limit: f32,
     visit: &mut dyn FnMut(u32, f32) -> f32,
 ) -> f32 {
-    let (mut stack, mut count) = ([(0, 0); STACK], 1);
-    stack[0].1 = root;
-    while count > 0 {
-        count -= 1;
-        let (key, child) = stack[count % STACK];
-        if f32::from_bits(key & !3) > limit || child == NO_CHILD {
-            continue;
-        } else if child >= LEAF_BIT {
-            limit = visit(child - LEAF_BIT, limit);
-            continue;
-        } else if count + LANES > STACK {
-            limit = for_each_along(tree, child, path, limit, visit);
-            continue;
-        }
-        let branch = &nodes[child as usize];
-        prefetch_children(nodes, &branch.children);
-        for child in branch.children {
-            prefetch_item(leaves, child ^ LEAF_BIT, size_of::<Leaf>().min(LEAF_BYTES));
-        }
-        let distances = path.enters(&branch.corners, limit);
-        let mut keys: [u32; LANES] =
-            std::array::from_fn(|it| distances[it].to_bits() & !3 | it as u32);
-        for (a, b) in [(0, 1), (2, 3), (0, 2), (1, 3), (1, 2)] {
-            (keys[a], keys[b]) = (keys[a].max(keys[b]), keys[a].min(keys[b]));
-        }
-        for key in keys {
-            stack[count % STACK] = (key, branch.children[key as usize % LANES]);
-            count += usize::from(key < f32::INFINITY.to_bits());
-        }
+    let (mut queue, mut list) = ([u64::from(root); CAST_BATCH], [0; CAST_BATCH]);
+    let (mut done, mut queued, mut found) = (0, 1, 0);
+    while done < queued && queued + found + LANES <= CAST_BATCH {
+        let Branch { corners, children, .. } = &nodes[queue[done % CAST_BATCH] as u32 as usize];
+        prefetch_children(nodes, children);
+        let ((distances, met), not_nodes) = (path.enters(corners, limit), top_bits(children));
+        let keys: [u64; LANES] = std::array::from_fn(|lane| {
+            u64::from(distances[lane].abs().to_bits()) << 32 | u64::from(children[lane])
+        });
+        done += 1;
+        queued += pick(&keys, met & !not_nodes, &mut queue[queued..queued + LANES]);
+        found += pick(&keys, met & not_nodes, &mut list[found..found + LANES]);
+    }
+    for &key in &list[..found] {
+        prefetch_item(leaves, key as u32 ^ LEAF_BIT, size_of::<Leaf>().min(LEAF_BYTES));
+    }
+    for &key in &queue[done..queued] {
+        (list[found], found) = (key, found + 1);
+    }
+    while let Some(nearest) = (0..found).min_by_key(|&at| list[at]) {
+        let key = list[nearest];
+        (list[nearest], found) = (list[found - 1], found - 1);
+        limit = match key as u32 {
+            _ if f32::from_bits((key >> 32) as u32) > limit => break,
+            NO_CHILD => limit,
+            leaf @ LEAF_BIT.. => visit(leaf - LEAF_BIT, limit),
+            node => for_each_along(tree, node, path, limit, visit),
+        };
     }
     limit
 }

@@ -19,13 +19,13 @@
 
 use super::bounds_of;
 use super::facing::Facing;
-use super::packet::{NO_TRIANGLE, Packet};
+use super::packet::Packet;
 use super::vicinity::Twigs;
 use crate::math::branch::{
     Branch, Child, LANES, SweptBox, for_each_along, for_each_overlap, overlapping,
 };
 use crate::math::{Aabb, Vec3, min};
-use crate::simd::prefetch_item;
+use crate::simd::{lanes_in, prefetch_item};
 
 /// Bins along the axis of a split. More cost build time, and barely improve the tree.
 const BINS: usize = 16;
@@ -149,9 +149,9 @@ impl Bvh {
     pub fn cast(&self, path: &SweptBox, limit: f32, visit: Visit<f32>) {
         for_each_along((&self.nodes, &self.leaves), 0, path, limit, &mut |leaf, mut limit| {
             let leaf = &self.leaves[leaf as usize];
-            let distances = path.enters(&leaf.boxes(), limit);
-            for (lane, distance) in distances.into_iter().enumerate() {
-                if distance <= limit && leaf.indices[lane] != NO_TRIANGLE {
+            let (distances, met) = path.enters(&leaf.boxes(), limit);
+            for lane in lanes_in(met as u8 & leaf.used()) {
+                if distances[lane] <= limit {
                     limit = min(visit(leaf.indices[lane], leaf.triangle(lane)), limit);
                 }
             }

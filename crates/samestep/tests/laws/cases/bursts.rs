@@ -68,3 +68,25 @@ fn a_burst_in_a_room_goes_on_as_its_save_does() {
     }
     at_most("reach", most(world.movers().map(|it| it.position().abs().max_element())), 2.0);
 }
+
+/// Alone, its pairs are found by sweep and prune. Among so many others, they are found in the tree.
+#[test]
+fn a_burst_goes_the_same_way_beside_a_field_of_posts() {
+    let [alone, beside] = [0, 4000].map(|posts| {
+        let (mut world, mut random) = (new_world(GRAVITY, true), Random(6));
+        crate::walls::hollow(3.0, 0.1).into_iter().for_each(|wall| _ = world.fix(wall));
+        for index in 0..200 {
+            let def =
+                body(block([[0.04, 0.3][index % 2]; 3]).restitution(0.8), random.vector() * 2.5);
+            world.add(def.linear_velocity(random.direction() * random.range(20.0, 200.0)));
+        }
+        for post in 0..posts {
+            world.add(
+                BodyDef::fixed().position([100.0 + post as f32, 0.0, 0.0]).collider(ball(0.2)),
+            );
+        }
+        world.pass(12);
+        world.movers().map(|it| (it.pose(), it.linear_velocity())).collect::<Vec<_>>()
+    });
+    assert!(alone.len() == 200 && alone == beside);
+}
