@@ -6,8 +6,6 @@
 //! each other is read off the graph, since a cache must not depend on where the bodies are: two links on a
 //! knot do if they do not lie on one cell, that is, on a loop of three or four.
 
-use std::collections::BTreeMap;
-
 use super::Link;
 use crate::broad_phase::NONE;
 use crate::scene::Scene;
@@ -19,20 +17,21 @@ pub(super) const MOST_KNOT_JOINTS: usize = 8;
 /// Each link is in one line. Lines and their links are in the order of `links`.
 pub(super) fn lines(scene: &Scene, links: &[Link]) -> Vec<Vec<Link>> {
     // By knot: each of its joints' places, and the dynamic body at the far end, or `NONE`.
-    let mut knots = BTreeMap::<u32, Vec<(u32, u32)>>::new();
+    let mut knots = vec![Vec::<(u32, u32)>::new(); scene.bodies.slots()];
     for (link, place) in links.iter().zip(0..).filter(|(link, _)| link.leader.is_none()) {
         let is_dynamic = |body: u32| body != NONE && scene.bodies[body].is_dynamic();
         let [a, b] =
             scene.joint_plan(link.joint).bodies.map(|it| if is_dynamic(it) { it } else { NONE });
         for (knot, far) in [(a, b), (b, a)].into_iter().filter(|it| it.0 != NONE) {
-            knots.entry(knot).or_default().push((place, far));
+            knots[knot as usize].push((place, far));
         }
     }
-    knots.values_mut().filter(|joints| joints.len() > MOST_KNOT_JOINTS).for_each(Vec::clear);
-    let around = |body: u32| knots.get(&body).into_iter().flatten().map(|it| it.1).chain([body]);
+    knots.iter_mut().filter(|joints| joints.len() > MOST_KNOT_JOINTS).for_each(Vec::clear);
+    let around =
+        |body: u32| knots.get(body as usize).into_iter().flatten().map(|it| it.1).chain([body]);
 
     let mut parents: Vec<u32> = (0..links.len() as u32).collect();
-    for (&knot, joints) in &knots {
+    for (knot, joints) in (0..).zip(&knots) {
         let share_a_cell = |a: u32, b: u32| {
             around(a).any(|it| it != knot && it != NONE && around(b).any(|other| other == it))
         };

@@ -4,6 +4,7 @@ mod angle;
 mod knots;
 mod lines;
 mod mechanism;
+mod ordering;
 mod pattern;
 mod plan;
 

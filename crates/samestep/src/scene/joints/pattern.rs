@@ -1,10 +1,7 @@
 //! The sparsity pattern of a block's equations: the symbolic half of a sparse LDLᵀ factorization.
 //!
 //! The solver factors A = J M⁻¹ Jᵀ, in which two rows meet only if their links share a dynamic body.
-//! Eliminating a link ties all its neighbours to each other, which is *fill-in*. Taking the link with
-//! the fewest neighbouring rows first (minimum degree) peels a tree from its leaves, so a chain or a
-//! ragdoll costs time in proportion to its links, as in David Baraff's "Linear-time dynamics using
-//! Lagrange multipliers" (1996). A loop costs a little more, and a net much more.
+//! `ordering.rs` chooses the order in which they are eliminated.
 //!
 //! All the rows on one body meet, so a hub with many links would cost their number cubed. It is cut into
 //! *copies*, which share its mass and its links, and are welded to each other in a chain. That changes
@@ -16,15 +13,10 @@
 //! Every index that the arithmetic will need is worked out here, once, so the kernels only run down
 //! lists. Blocks with the same [`Layout`] run down the same lists, one in each SIMD lane.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::ordering::eliminate;
 use super::plan::{Measure, Mode, RowKind};
-
-/// A block may take this many multiplications to factor: about a tenth of a millisecond...
-const MAX_WORK: usize = 400_000;
-/// ...and this many more for each row, which is enough for any chain of loops.
-const MAX_WORK_PER_ROW: usize = 150;
 
 /// A body with more rows than this is cut into copies...
 const HUB: usize = 42;
@@ -50,11 +42,11 @@ impl Layout {
         link.checked_sub(1).map_or(0, |last| self.links[last][list])..self.links[link][list]
     }
 
-    fn ends_of(&self, link: usize) -> Range<usize> {
+    pub fn ends_of(&self, link: usize) -> Range<usize> {
         self.range(link, 0)
     }
 
-    fn rows_of(&self, link: usize) -> &[RowKind] {
+    pub fn rows_of(&self, link: usize) -> &[RowKind] {
         &self.rows[self.range(link, 1)]
     }
 
@@ -330,53 +322,6 @@ impl Pattern {
             for (index, &column) in below.iter().enumerate() {
                 self.updates.extend(below[index..].iter().map(|&row| entry(row, column) - end));
             }
-        }
-    }
-}
-
-/// The links in the order of elimination, each with the neighbours that it has by then.
-fn eliminate(layout: &Layout, dynamic: usize) -> Option<Vec<(usize, Vec<usize>)>> {
-    let (count, size) = (layout.links.len(), |link: usize| layout.rows_of(link).len());
-    let mut budget = MAX_WORK + MAX_WORK_PER_ROW * layout.rows.len();
-    let mut on_body = vec![Vec::new(); dynamic];
-    for link in 0..count {
-        let ends = layout.ends[layout.ends_of(link)].iter();
-        ends.filter(|&&end| end != PASSIVE).for_each(|&end| on_body[end as usize].push(link));
-    }
-    let mut neighbours = vec![Vec::new(); count];
-    for links in &on_body {
-        links.iter().for_each(|&link| meet(&mut neighbours[link], link, links));
-    }
-
-    let rank = |neighbours: &[usize], link: usize| {
-        (neighbours.iter().map(|&other| size(other)).sum::<usize>() as u32, link as u32)
-    };
-    // Collecting would compile a sort of its own.
-    let mut queue = BTreeSet::new();
-    queue.extend((0..count).map(|link| rank(&neighbours[link], link)));
-    let mut order = Vec::with_capacity(count);
-    while let Some((rows, link)) = queue.pop_first() {
-        let (rows, link) = (rows as usize, link as usize);
-        for below in rows..rows + size(link) {
-            budget = budget.checked_sub(below * (below + 1) / 2)?;
-        }
-        let around = std::mem::take(&mut neighbours[link]);
-        for &other in &around {
-            queue.remove(&rank(&neighbours[other], other));
-            neighbours[other].retain(|&third| third != link);
-            meet(&mut neighbours[other], other, &around);
-            queue.insert(rank(&neighbours[other], other));
-        }
-        order.push((link, around));
-    }
-    Some(order)
-}
-
-/// Adds others to the sorted neighbours of a link.
-fn meet(neighbours: &mut Vec<usize>, link: usize, others: &[usize]) {
-    for &other in others.iter().filter(|&&other| other != link) {
-        if let Err(place) = neighbours.binary_search(&other) {
-            neighbours.insert(place, other);
         }
     }
 }

@@ -1,0 +1,92 @@
+//! The order in which a block's links are eliminated.
+//!
+//! Eliminating a link ties all its neighbours to each other, which is *fill-in*. Taking the link with
+//! the fewest neighbouring rows first (minimum degree) peels a tree from its leaves, so a chain or a
+//! ragdoll costs time in proportion to its links, as in David Baraff's "Linear-time dynamics using
+//! Lagrange multipliers" (1996). A loop costs a little more, and a net much more.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::pattern::{Layout, PASSIVE};
+
+/// A block may take this many multiplications to factor: about a tenth of a millisecond...
+const MAX_WORK: usize = 400_000;
+/// ...and this many more for each row, which is enough for any chain of loops.
+const MAX_WORK_PER_ROW: usize = 150;
+
+/// The links in the order of elimination, each with the neighbours that it has by then.
+pub(super) fn eliminate(layout: &Layout, dynamic: usize) -> Option<Vec<(usize, Vec<usize>)>> {
+    let sizes: Vec<usize> = (0..layout.links.len()).map(|it| layout.rows_of(it).len()).collect();
+    let mut budget = MAX_WORK + MAX_WORK_PER_ROW * layout.rows.len();
+    let mut on_body = vec![Vec::new(); dynamic];
+    for link in 0..sizes.len() {
+        let ends = layout.ends[layout.ends_of(link)].iter();
+        ends.filter(|&&end| end != PASSIVE).for_each(|&end| on_body[end as usize].push(link));
+    }
+    let mut graph = LinkGraph::new(&sizes);
+    on_body.iter().for_each(|links| graph.tie(links));
+
+    // A link is queued again whenever its degree changes, and its older entries are passed by.
+    let entry = |graph: &LinkGraph, link: usize| Reverse((graph.degrees[link] as u32, link as u32));
+    let mut queue: BinaryHeap<_> = (0..sizes.len()).map(|link| entry(&graph, link)).collect();
+    let mut order = Vec::with_capacity(sizes.len());
+    while let Some(Reverse((rows, link))) = queue.pop() {
+        let (rows, link) = (rows as usize, link as usize);
+        if rows != graph.degrees[link] {
+            continue;
+        }
+        for below in rows..rows + sizes[link] {
+            budget = budget.checked_sub(below * (below + 1) / 2)?;
+        }
+        let around = graph.remove(link);
+        graph.tie(&around);
+        around.iter().for_each(|&other| queue.push(entry(&graph, other)));
+        order.push((link, around));
+    }
+    Some(order)
+}
+
+/// Which of the links that are left meet each other.
+struct LinkGraph<'a> {
+    /// How many rows each has.
+    sizes: &'a [usize],
+    neighbours: Vec<Vec<usize>>,
+    /// How many rows its neighbours have, or the greatest number once it is removed.
+    degrees: Vec<usize>,
+    /// The last link that was found to be its neighbour.
+    marks: Vec<usize>,
+}
+
+impl<'a> LinkGraph<'a> {
+    fn new(sizes: &'a [usize]) -> Self {
+        let count = sizes.len();
+        let (neighbours, marks) = (vec![Vec::new(); count], vec![usize::MAX; count]);
+        Self { sizes, neighbours, degrees: vec![0; count], marks }
+    }
+
+    /// Makes some links neighbours of each other.
+    fn tie(&mut self, links: &[usize]) {
+        for &link in links {
+            let neighbours = &mut self.neighbours[link];
+            neighbours.iter().for_each(|&other| self.marks[other] = link);
+            for &other in links.iter().filter(|&&other| other != link) {
+                if std::mem::replace(&mut self.marks[other], link) != link {
+                    neighbours.push(other);
+                    self.degrees[link] += self.sizes[other];
+                }
+            }
+        }
+    }
+
+    /// Returns the neighbours that it had.
+    fn remove(&mut self, link: usize) -> Vec<usize> {
+        let around = std::mem::take(&mut self.neighbours[link]);
+        for &other in &around {
+            self.neighbours[other].retain(|&third| third != link);
+            self.degrees[other] -= self.sizes[link];
+        }
+        self.degrees[link] = usize::MAX;
+        around
+    }
+}
