@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::body::ImpactBody;
-use super::constraint::{self, Bodies, ImpactConstraint};
+use super::constraint::{self, Bodies, ImpactConstraint, Speeds};
 use crate::simd::{BUNDLE, Wide, put, take};
 use crate::solver::bodies::BodySpan;
 use crate::solver::context::Context;
@@ -29,6 +29,7 @@ struct Block {
 pub(super) struct ImpactEvent {
     pub bodies: Bodies,
     pub constraints: Vec<ImpactConstraint>,
+    speeds: Speeds,
     blocks: Vec<Block>,
     /// For each constraint and each block that it touches, how the block's rows answer to its own.
     reactions: Vec<Wide>,
@@ -79,7 +80,7 @@ impl ImpactEvent {
         self.blocks.iter().for_each(|block| joints.struck(block.seat).begin());
         for retry in 0.. {
             self.respond(joints, context);
-            constraint::solve(&mut self.constraints, &mut self.bodies);
+            constraint::solve(&mut self.constraints, &mut self.bodies, &mut self.speeds);
             self.sum_joint_impulses();
             let release = |block: &&Block| {
                 joints.struck(block.seat).release(
@@ -109,14 +110,14 @@ impl ImpactEvent {
                 if member.dynamic && member.block.is_none() {
                     self.bodies
                         .responses
-                        .push((index, free_response(member, constraint.unit_impulses(side))));
+                        .push((index, free_response(member, constraint.jacobians[side])));
                 }
             }
             for block in touched(&self.blocks, &self.bodies, sides) {
                 let own = (0..2).filter(|&side| block.members.contains(&sides[side]));
                 let mut struck = [(0, Spatial::default()); 2];
                 struck.iter_mut().zip(own).for_each(|(it, side)| {
-                    *it = (sides[side] - block.members.start, constraint.unit_impulses(side));
+                    *it = (sides[side] - block.members.start, constraint.jacobians[side]);
                 });
                 let start = self.reactions.len();
                 self.reactions.resize(start + block.rows.len(), Wide::default());
@@ -135,7 +136,7 @@ impl ImpactEvent {
                 }
                 self.bodies.responses.extend(block.members.clone().zip(self.velocities.drain(..)));
             }
-            constraint.begin(&self.bodies, first);
+            constraint.responses = first..self.bodies.responses.len();
         }
     }
 
