@@ -8,7 +8,8 @@
 //! - Its contacts get rolling resistance, as if its corners were blunted. They have none while its spin
 //!   grows, so whatever topples falls freely, however slowly it starts. That does not go for a body that is
 //!   *lodged* in a heap, where each small slip would set off the next.
-//! - Its island gets ever shorter substeps (`solver/refinement.rs`), which damps the sway.
+//! - If it touches another dynamic body, its island gets ever shorter substeps (`solver/refinement.rs`), which
+//!   damps the sway.
 //!
 //! It serves sleep, so it is off for a body that may not sleep.
 
@@ -61,6 +62,12 @@ fn is_lodged(scene: &Scene, slot: u32) -> bool {
     supports.next().is_some_and(|first| supports.any(|other| other != first))
 }
 
+/// Whether a body has no contact with a dynamic one. It then has nothing to sway on.
+pub(crate) fn is_alone(scene: &Scene, slot: u32) -> bool {
+    let mut pairs = scene.contacts_of(slot).map(|row| scene.state.contacts[row].key.bodies);
+    !pairs.any(|[a, b]| scene.bodies[a ^ b ^ slot].is_dynamic())
+}
+
 /// Whether a calmed body has one support, and touches all that it does face to face. A lone plate under a far
 /// heavier body is no stack.
 pub(crate) fn is_stacked(scene: &Scene, slot: u32) -> bool {
@@ -94,8 +101,7 @@ fn count_tick(scene: &mut Scene, slot: u32) {
 pub(crate) fn blunt_arm(scene: &Scene, row: &ContactRow) -> f32 {
     let may_roll = |(id, rotation): (u32, Quat)| {
         let proxy = scene.broad_phase.proxy(id);
-        let axis = || rotation * proxy.from_center.rotation * Vec3::Y;
-        let lies = || proxy.shape.is_disc() && axis().dot(row.normal).abs() > LYING;
+        let lies = || proxy.shape.is_disc() && proxy.axis(rotation).dot(row.normal).abs() > LYING;
         proxy.shape.is_round() && !lies()
     };
     if scene.proxies_of(row.key).into_iter().zip(row.rotations).any(may_roll) {

@@ -13,9 +13,12 @@
 //! The level that an island ends with is state, and its next step starts from that. It falls one level
 //! at a time, and only with room to spare, since each change of stiffness lets a stack settle anew. In a heap that
 //! is being calmed (`islands/calming.rs`) it does not fall at all.
+//!
+//! Where islands have merged, bodies without joints bring the mean of their levels, so that a few stones do not
+//! raise the heap that they roll onto. A jointed body brings its own, or its step would be rejected again.
 
 use super::softness::contact_stiffness;
-use crate::islands::calming::is_stacked;
+use crate::islands::calming::{is_alone, is_stacked};
 use crate::islands::{Demand, Graph};
 use crate::math::{max, min};
 use crate::scene::{BodySet, Mechanism, Scene};
@@ -53,6 +56,9 @@ pub(super) struct Island {
     fineness: f32,
     /// The highest level that its joints may take it to.
     top: u8,
+    /// How many of its bodies have no joint, and the sum of their last levels.
+    loose: u32,
+    levels: u32,
 }
 
 impl Island {
@@ -108,14 +114,8 @@ impl Refinement {
                 min((demand.least * per_stiffness).sqrt(), most),
                 min((demand.full * per_stiffness).sqrt(), affordable(MASONRY_BUDGET)),
             );
-            Island {
-                level: level_for(load),
-                pending: true,
-                load,
-                error: 0.0,
-                fineness,
-                top: common,
-            }
+            let level = level_for(load);
+            Island { level, pending: true, load, fineness, top: common, ..Island::default() }
         }));
         let is_net = |mechanism: &Mechanism| mechanism.blocks.len() > 1;
         for slot in graph.mechanisms() {
@@ -132,12 +132,17 @@ impl Refinement {
         {
             let island = &mut self.islands[graph.island(node)];
             let motion = &scene.state.motions[slot];
-            island.level = island.level.max(motion.refinement().min(island.top));
+            let last = motion.refinement().min(island.top);
+            if scene.bodies[slot].joints.is_empty() {
+                (island.loose, island.levels) = (island.loose + 1, island.levels + u32::from(last));
+            } else {
+                island.level = island.level.max(last);
+            }
             // A tower has the stiffness that its loads ask for. Any more would set it swaying anew.
             let is_in_tower = || {
                 demands[graph.island(node)].least * per_stiffness > 1.0 && is_stacked(scene, slot)
             };
-            if motion.is_calmed(settings.tick_rate) && !is_in_tower() {
+            if motion.is_calmed(settings.tick_rate) && !is_alone(scene, slot) && !is_in_tower() {
                 let [first, last] = CALMING_FACTORS;
                 let rise = ((last - first) as f32 * motion.wear(settings.tick_rate)) as usize;
                 let wanted = FACTORS[usize::from(motion.refinement())].max(first + rise);
@@ -148,6 +153,10 @@ impl Refinement {
             {
                 island.raise(min(motion.angular.length() / most_spin, COMMON_FACTOR as f32));
             }
+        }
+        for island in self.islands.iter_mut().filter(|island| island.levels > 0) {
+            let mean = (island.levels + island.loose / 2) / island.loose;
+            island.level = island.level.max(mean as u8);
         }
     }
 

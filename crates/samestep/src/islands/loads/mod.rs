@@ -15,11 +15,16 @@
 //! is its stiffness against tipping. Adding those up is Dunkerley's estimate of the buckling load,
 //! which errs on the safe side. For n cubes of side L it grows as n³ g / L: depth, load and size.
 //!
+//! Only what stands can buckle. A row of pieces that leans far, as in the flank of a heap, is wedged, and
+//! is made firm only if that is cheap. On a face that slides, firmness is wasted.
+//!
 //! Weights are handed down from the top, in the order of a topological sort. They are added as
 //! integers, and all else is a maximum, so no result depends on the order of the edges. `others.rs` has
 //! the loads that do not lie on top.
 
 mod others;
+
+use std::mem::offset_of;
 
 use super::{Graph, Kind, Split};
 use crate::broad_phase::NONE;
@@ -52,6 +57,8 @@ const COURSES: u32 = 20;
 const TRAY: f32 = 4.0;
 /// ...so it is taken to be at most this thick, in metres, which keeps that too small to see.
 const TRAY_THICKNESS: f32 = 0.01;
+/// How many contacts ahead their rows are asked for.
+const AHEAD: usize = 12;
 /// Weights are counted in units of one over this many newtons.
 const UNITS: f32 = (1 << 24) as f32;
 
@@ -127,6 +134,18 @@ struct Support {
     spread: [f32; 2],
     /// The contact's slot, or `NONE` for ground that is made of several.
     contact: u32,
+    /// The square of the sine of its slope, as a share of the greatest number.
+    tilt: u16,
+    slides: bool,
+}
+
+impl Support {
+    /// Whether a column along its normal would have the load of the body `above` far beside it.
+    #[inline]
+    fn leans(&self, above: &Node) -> bool {
+        let (lever, width) = (above.lever(), 2.0 * above.extent);
+        f32::from(self.tilt) * (lever * lever) > f32::from(u16::MAX) * (width * width)
+    }
 }
 
 #[derive(Default)]
@@ -207,18 +226,24 @@ impl Loads {
 
     fn list_supports(&mut self, scene: &Scene, graph: &Graph) {
         self.supports.clear();
-        for edge in &graph.edges[Kind::Contact] {
+        let edges = &graph.edges[Kind::Contact];
+        for (place, edge) in edges.iter().enumerate() {
+            if let Some(later) = edges.get(place + AHEAD) {
+                scene.state.contacts.prefetch(later.slot, offset_of!(ContactRow, slop));
+            }
             let row = &scene.state.contacts[edge.slot];
             let [a, b] = edge.dynamic;
             let a_rests = row.normal.dot(self.nodes[a as usize].down) > LEVEL;
             let (above, below, sign) = if a_rests { (a, b, 1.0) } else { (b, a, -1.0) };
             let node = &mut self.nodes[above as usize];
-            let rise = sign * row.offset.dot(node.down);
+            let (rise, cosine) =
+                (sign * row.offset.dot(node.down), sign * row.normal.dot(node.down));
             // Only a body that is higher can lie on another, so there are no cycles to wait in.
-            if sign * row.normal.dot(node.down) > LEVEL && (below == 0 || rise > 0.0) {
+            if cosine > LEVEL && (below == 0 || rise > 0.0) {
                 // Ground is one support however it is cut up, or a stack on tiles would pass for masonry.
                 if let (0, Some(ground)) = (below, self.supports.get_mut(node.ground as usize)) {
                     (ground.spread, ground.contact) = (max(row.spread, ground.spread), NONE);
+                    (ground.tilt, ground.slides) = (0, false);
                     continue;
                 } else if below == 0 {
                     node.ground = self.supports.len() as u32;
@@ -231,6 +256,8 @@ impl Loads {
                     rise,
                     spread: row.spread,
                     contact: edge.slot,
+                    tilt: ((1.0 - cosine * cosine) * f32::from(u16::MAX)) as u16,
+                    slides: row.is(ContactRow::STALE),
                 });
                 self.nodes[below as usize].waiting += 1;
             }
@@ -283,6 +310,8 @@ impl Loads {
                     1 => node.stacked(sinking, column(&node, support.spread[0], contact())),
                     _ => node.stacked(sinking, masonry(&node, support.spread[1])),
                 };
+                let least = if faces > 0 && support.leans(&node) { 0.0 } else { least };
+                let full = if faces > 0 && support.slides { 0.0 } else { full };
                 let standing = if node.courses < COURSES { least } else { 0.0 };
                 demand.raise(max(strain(share, [&node, below]), standing), full);
                 below.demand.raise(least, full);

@@ -39,8 +39,11 @@ impl Loads {
         }
         self.list_sources(scene, set, graph);
         for edge in &graph.edges[Kind::Contact] {
+            let nodes @ [a, b] = edge.dynamic.map(|node| &self.nodes[node as usize]);
+            if !(has_drives | a.may_hang | b.may_hang | outweighs(a, b) | outweighs(b, a)) {
+                continue;
+            }
             let row = &scene.state.contacts[edge.slot];
-            let nodes = edge.dynamic.map(|node| &self.nodes[node as usize]);
             let island = graph.island(edge.dynamic[0].max(edge.dynamic[1]));
             let (sources, mut force) = (self.sources[island], 0.0);
             for (side, body) in
@@ -103,10 +106,14 @@ fn sprung(body: &BodyCache) -> Option<&Mechanism> {
     body.mechanism.as_deref().filter(|it| it.sprung)
 }
 
+#[inline]
+fn outweighs(body: &Node, prop: &Node) -> bool {
+    (body.weight > 0.0) & (body.inverse_mass < LIGHT * prop.inverse_mass)
+}
+
 /// The part of a heavy body's weight with which it leans on a light one.
 fn leaning(row: &ContactRow, nodes: [&Node; 2], side: usize) -> f32 {
     let (body, prop) = (nodes[side], nodes[1 - side]);
     let slope = [row.normal, -row.normal][side].dot(body.down);
-    let leans = body.inverse_mass < LIGHT * prop.inverse_mass && slope <= LEVEL;
-    if leans { body.weight * slope } else { 0.0 }
+    if outweighs(body, prop) && slope <= LEVEL { body.weight * slope } else { 0.0 }
 }

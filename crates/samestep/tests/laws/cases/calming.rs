@@ -173,3 +173,17 @@ fn a_disc_rolls_on_along_its_edge() {
     world.pass(480);
     near("Its speed after 8 s", world.get(disc).linear_velocity().x, 0.1, 0.002);
 }
+
+#[test]
+fn a_long_pole_falls_on_rough_ground_and_sleeps() {
+    for (length, bumps) in [(4.0, 0.05), (12.0, 0.2), (24.0, 0.4)] {
+        let mut world = new_world(GRAVITY, true);
+        let height = |x: f32, z: f32| bumps * libm::sinf(0.6 * x) * libm::cosf(0.3 * z);
+        world.fix(terrain(80, 1.0, height).friction(FRICTION));
+        let pole = block([0.05 * length, length, 0.05 * length]).friction(0.8);
+        let def = body(pole, Vec3::Y * (0.5 * length + bumps)).rotation(degrees(Vec3::Z, 10.0));
+        let pole = world.add(def);
+        at_most(&format!("{length} m: asleep after"), time_to_sleep(&mut world, &[pole]), 10.0);
+        at_most("its height", world.get(pole).position().y, bumps + 0.05 * length);
+    }
+}

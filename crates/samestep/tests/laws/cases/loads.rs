@@ -126,3 +126,43 @@ fn a_heavy_crate_does_not_sink_through_a_pencil_under_its_edge() {
         assert!(world.is_all_asleep());
     }
 }
+
+/// Its beds are tilted as those of a leaning row are, but its load stays over its foot.
+#[test]
+fn a_tower_that_is_stepped_upright_on_a_slope_stands() {
+    for (size, count, slope) in [(0.05, 15, 10.0), (1.0, 20, 15.0), (1.0, 30, 5.0)] {
+        let (mut world, tilt) = (new_world(GRAVITY, true), degrees(Vec3::Z, slope));
+        world.add(BodyDef::fixed().rotation(tilt).collider(floor()));
+        let place = |level: u8| Vec3::Y * ((f32::from(level) + 0.5) * size / (tilt * Vec3::Y).y);
+        let tower: Vec<_> = (0..count)
+            .map(|it| world.add(body(block([size; 3]).friction(0.8), place(it)).rotation(tilt)))
+            .collect();
+        let what = format!("{count} of {size} m on {slope}°");
+        at_most(&format!("{what}: asleep after"), time_to_sleep(&mut world, &tower), 10.0);
+        let moved = world.get(tower[tower.len() - 1]).position() - place(count - 1);
+        at_most(&format!("{what}: its top has moved"), moved.length(), 0.2 * size);
+    }
+}
+
+#[test]
+fn an_arch_of_many_stones_stands() {
+    for (count, radius) in [(15_u8, 2.0), (41, 5.0), (61, 1.0)] {
+        let mut world = new_world(GRAVITY, true);
+        world.fix(floor());
+        let stones: Vec<_> = (0..count)
+            .map(|stone| {
+                let corner = |index: u8| {
+                    let angle = 180.0 * f32::from(stone + index % 2) / f32::from(count);
+                    let (out, along) = (f32::from(index / 2 % 2), f32::from(index / 4));
+                    degrees(Vec3::Z, angle) * Vec3::new(0.9 + 0.2 * out, 0.0, 0.3 * along) * radius
+                };
+                let shape = Shape::hull(&(0..8).map(corner).collect::<Vec<_>>()).unwrap();
+                world.add(body(solid(shape).friction(0.8), Vec3::ZERO))
+            })
+            .collect();
+        let keystone = stones[stones.len() / 2];
+        let start = center(world.get(keystone));
+        at_most(&format!("{count} stones: asleep after"), time_to_sleep(&mut world, &stones), 10.0);
+        at_most("the keystone's sag", start.y - center(world.get(keystone)).y, 0.02 * radius);
+    }
+}
