@@ -29,12 +29,17 @@ pub(crate) struct Carrying {
     pub turning: Vec3,
 }
 
+#[inline(always)]
+fn is_cargo(body: &BodyCache, carrier: &BodyCache) -> bool {
+    body.extent < CARGO * carrier.extent
+}
+
 /// Whether either of two bodies may carry the other round a curve.
 #[inline(always)]
 pub(crate) fn may_carry([a, b]: [&BodyCache; 2]) -> bool {
     let carries = |carrier: &BodyCache, cargo: &BodyCache| {
         let turn = carrier.turn.length_squared();
-        cargo.extent < CARGO * carrier.extent
+        is_cargo(cargo, carrier)
             && turn > LEAST_TURN * LEAST_TURN
             && (turn < MOST_FREE_TURN * MOST_FREE_TURN || !carrier.is_dynamic())
     };
@@ -46,7 +51,7 @@ pub(crate) fn may_carry([a, b]: [&BodyCache; 2]) -> bool {
 pub(crate) fn outruns_its_cargo(container: &BodyCache, cargo: &BodyCache) -> bool {
     container.may_hang()
         && cargo.is_dynamic()
-        && cargo.extent < CARGO * container.extent
+        && is_cargo(cargo, container)
         && container.turn.length_squared() >= MOST_FREE_TURN * MOST_FREE_TURN
 }
 
@@ -88,9 +93,8 @@ impl Carrying {
 }
 
 fn is_flat(row: &ContactRow, side: usize, proxy: &Proxy) -> bool {
-    let axis = || row.rotations[side] * proxy.from_center.rotation * Vec3::Y;
     match proxy.shape.kind() {
-        Kind::Cylinder(_) => axis().dot(row.normal).abs() > ON_ITS_CAP,
+        Kind::Cylinder(_) => proxy.axis(row.rotations[side]).dot(row.normal).abs() > ON_ITS_CAP,
         _ => !proxy.shape.is_round(),
     }
 }

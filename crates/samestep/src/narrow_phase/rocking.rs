@@ -63,11 +63,9 @@ pub(super) fn lead(
     // What it rocks on bears its weight, so it does not fall.
     let travel = bodies[1].travel - bodies[0].travel;
     let travel = if on_level { last.normal * last.normal.dot(travel) } else { travel };
+    let axis = |side: usize| proxies[side].axis(segments[side].start.rotation);
     let is_round = |side: usize| match proxies[side].shape.kind() {
-        Kind::Cylinder(_) => {
-            let axis = proxies[side].pose(segments[side].start).rotation * Vec3::Y;
-            axis.dot(last.normal).abs() < ON_ITS_SIDE
-        }
+        Kind::Cylinder(_) => axis(side).dot(last.normal).abs() < ON_ITS_SIDE,
         _ => !is_flat(side),
     };
     let tilt = |side: usize| match proxies[side].shape.kind() {
@@ -75,12 +73,7 @@ pub(super) fn lead(
         _ if is_flat(side) && is_round(1 - side) => 0.0,
         _ if is_flat(side) => bodies[side].spin_travel,
         Kind::Sphere { .. } => 0.0,
-        _ => {
-            (proxies[side].pose(segments[side].start).rotation * Vec3::Y)
-                .cross(bodies[side].turn)
-                .length()
-                * bodies[side].spin_reach
-        }
+        _ => axis(side).cross(bodies[side].turn).length() * bodies[side].spin_reach,
     };
     let motion = max(travel.length() + tilt(0) + tilt(1), last.slop);
     let turn = (bodies[1].turn - bodies[0].turn).length();

@@ -20,7 +20,7 @@ use super::rocking;
 use crate::broad_phase::Proxy;
 use crate::geometry::manifold::{self, Collector, Manifold, ManifoldPoint, Margin};
 use crate::geometry::{Relative, Segment, Sweep, Target};
-use crate::math::{Pose, both, max, min};
+use crate::math::{Pose, Vec3, both, max, min};
 use crate::scene::Scene;
 use crate::state::ContactRow;
 
@@ -82,8 +82,9 @@ pub(super) fn collide(
         };
         (margin + max(min(reach, margin), swing)).into()
     } else {
-        Margin { gap: margin + spin_travel, travel }
+        Margin { travel, ..(margin + spin_travel).into() }
     };
+    let look = Margin { last_normal: old.map(|row| row.normal), ..look };
     let touch = if old.is_some() { 2.0 * slop } else { slop };
     if old.is_some_and(|last| {
         rock(builder, collector, last, &segments, look, (!slow).then_some(touch))
@@ -105,7 +106,7 @@ pub(super) fn collide(
     // A quick pair that is apart has no use for its margin. It need only see what it can reach in
     // this step, and not even that if it is going to be swept.
     let is_apart = old.is_none() && !slow && {
-        let in_reach = Margin { gap: touch + spin_travel, travel };
+        let in_reach = Margin { travel, ..(touch + spin_travel).into() };
         let look = if on_mesh && !brisk { touch.into() } else { in_reach };
         !touches(manifolds(proxies, now, look, collector))
     };
@@ -134,16 +135,19 @@ pub(super) fn collide(
     } else if touching || found.is_empty() {
         return;
     }
+    let normal = Some(found[0].normal);
     let bends = max(a.spin_travel / a.extent, b.spin_travel / b.extent) > SMALL_TURN;
     // A pair that moves this little cannot have met much earlier than its gaps say. If it really
     // touches at that time, no sweep is needed.
-    let confirmed =
-        brisk && !bends && may_close && meet(builder, collector, segments, reach, due, true);
+    let confirmed = brisk
+        && !bends
+        && may_close
+        && meet(builder, collector, segments, reach, (due, normal), true);
     if !confirmed
         && (may_close || bends)
         && let Some(time) = hit.or_else(|| first_hit(builder, segments))
     {
-        meet(builder, collector, segments, reach, time, false);
+        meet(builder, collector, segments, reach, (time, normal), false);
     }
 }
 
@@ -191,7 +195,7 @@ fn rock(
 #[inline(never)]
 fn sweep(builder: &mut Builder, collector: &mut Collector, segments: [Segment; 2], reach: f32) {
     if let Some(time) = first_hit(builder, segments) {
-        meet(builder, collector, segments, reach, time, false);
+        meet(builder, collector, segments, reach, (time, None), false);
     }
 }
 
@@ -210,15 +214,16 @@ fn meet(
     collector: &mut Collector,
     segments: [Segment; 2],
     reach: f32,
-    time: f32,
+    (time, last_normal): (f32, Option<Vec3>),
     guessed: bool,
 ) -> bool {
     let (proxies, slop) = (builder.proxies, builder.margin / SLOPS_PER_MARGIN);
     let on_mesh = proxies.iter().any(|proxy| proxy.shape.as_mesh().is_some());
     // The corners that land just after the first are wanted too.
     let later = min(reach * (1.0 - time), min(builder.bodies[0].extent, builder.bodies[1].extent));
-    let margin = builder.margin + if on_mesh { 0.0 } else { later };
-    let found = manifolds(proxies, both(|side| segments[side].at(time)), margin.into(), collector);
+    let gap = builder.margin + if on_mesh { 0.0 } else { later };
+    let margin = Margin { last_normal, ..gap.into() };
+    let found = manifolds(proxies, both(|side| segments[side].at(time)), margin, collector);
     let gap = found.iter().map(Manifold::lowest).fold(f32::MAX, min);
     if guessed && !(-4.0 * slop..=0.5 * slop).contains(&gap) {
         return false;

@@ -18,7 +18,7 @@ use super::clip::Clipper;
 use super::epa::Polytope;
 use super::feature::SupportFeature;
 use super::id::FeatureId;
-use super::{ManifoldPoint, Slop, shortcut};
+use super::{ManifoldPoint, Margin, Slop, shortcut};
 use crate::geometry::{Bounds, Convex, Core, Separation, Simplex, distance_until};
 use crate::math::{Mat3, Pose, Vec3, max, min};
 
@@ -58,18 +58,22 @@ impl<'a> ConvexPair<'a> {
         Self { a, b, b_in_a, axes: b_in_a.rotation.into(), slop }
     }
 
-    /// Fills the clipper with the patch, unless the shapes are more than `margin` apart.
-    pub fn collide(&self, margin: f32, scratch: &mut Scratch) -> Option<Patch> {
+    /// Fills the clipper with the patch, unless the shapes keep outside a margin.
+    pub fn collide(&self, directed: Margin, scratch: &mut Scratch) -> Option<Patch> {
+        let margin = directed.widest();
         if let Core::Plane(height) = self.a.core {
             return self.collide_plane(height, margin, scratch);
         }
         let (mut simplex, tolerance) = (Simplex::default(), TOLERANCE * self.slop.0);
         let known = shortcut::separation(&self.a, &self.b, self.b_in_a.position, &self.axes);
+        let known = known.or_else(|| self.as_before(directed.last_normal?, &mut scratch.features));
         let closest = known.unwrap_or_else(|| {
-            let is_enough = |it: Bounds| it.least > margin || it.most - it.least < tolerance;
+            let is_enough = |it: Bounds| {
+                directed.is_missed(it.least, it.normal) || it.most - it.least < tolerance
+            };
             distance_until(&self.a, &self.b, self.b_in_a, &mut simplex, &is_enough)
         });
-        if closest.distance > margin {
+        if directed.is_missed(closest.distance, closest.normal) {
             return None;
         }
         let core_gap = closest.distance + self.a.radius + self.b.radius;
@@ -102,6 +106,14 @@ impl<'a> ConvexPair<'a> {
         Some(patch)
     }
 
+    /// How two polyhedra lie apart, if it is still by the features that face each other along the `last` normal.
+    fn as_before(&self, last: Vec3, features: &mut [SupportFeature; 2]) -> Option<Separation> {
+        let is_flat = |it: &Convex| matches!(it.core, Core::Hull(_) | Core::Cuboid(_));
+        (is_flat(&self.a) && is_flat(&self.b)).then(|| self.set_features(last, features))?;
+        let supports = |normal: Vec3| [self.a.support(normal), self.support_b(-normal)];
+        shortcut::between_features(features, last, self.slop, supports)
+    }
+
     /// Fills the clipper with the overlap of the features that face each other along a normal.
     #[inline]
     pub fn clip(&self, patch: Patch, scratch: &mut Scratch) {
@@ -125,14 +137,18 @@ impl<'a> ConvexPair<'a> {
         let normals = [a.is_face().then_some(a.normal), b.is_face().then_some(-b.normal)];
         let (bias, mut are_set) = (self.slop.bias(), true);
         for normal in normals.into_iter().flatten() {
-            let separation = self.separation(normal);
+            let is_best = normal == best.normal;
+            let separation = if is_best { best.separation } else { self.separation(normal) };
             if separation >= best.separation - bias {
-                self.clip(Patch { normal, separation }, scratch);
+                if !(is_best && are_set) {
+                    self.set_features(normal, &mut scratch.features);
+                }
+                self.clip_features(Patch { normal, separation }, scratch);
                 let separation = scratch.clipper.least;
                 if separation <= min(best.separation + bias, margin) {
                     return Some(Patch { normal, separation });
                 }
-                are_set = false;
+                are_set = is_best;
             }
         }
         if !are_set {

@@ -24,7 +24,7 @@ use super::convex::{ConvexPair, Patch};
 use super::feature::largest_axis;
 use super::id::{FeatureId, swapped};
 use super::rectangle::{CORNERS, Rectangle};
-use super::{Collector, ManifoldPoint, Slop};
+use super::{Collector, ManifoldPoint, Margin, Slop};
 use crate::geometry::{Convex, Core};
 use crate::math::{Mat3, Pose, Vec3, max, min};
 
@@ -43,10 +43,10 @@ pub(super) fn collide(
     pose_a: Pose,
     half_b: Vec3,
     pose_b: Pose,
-    margin: f32,
+    directed: Margin,
     out: &mut Collector,
 ) -> bool {
-    let b_in_a = pose_a.relative(pose_b);
+    let (b_in_a, margin) = (pose_a.relative(pose_b), directed.widest());
     let (offset, axes) = (b_in_a.position, Mat3::from(b_in_a.rotation));
     let spans = axes.abs();
 
@@ -73,6 +73,9 @@ pub(super) fn collide(
         across * (1.0 / across.length())
     };
     let mut normal = if axis.dot(offset) < 0.0 { -axis } else { axis };
+    if best > directed.gap && directed.is_missed(best - slop.bias(), pose_a.rotation * normal) {
+        return true;
+    }
     let in_b = axes.transposed_mul(normal);
     let [facing_a, facing_b] = [normal.abs().max_element(), in_b.abs().max_element()];
 

@@ -187,16 +187,22 @@ impl SupportFeature {
         self.narrow_if_edge_on(direction);
     }
 
-    /// Replaces a face that is seen edge-on by the most level edge at its furthest corner.
+    /// Its furthest corner along a direction, and the other end of the most level edge there.
+    pub fn level_edge(&self, direction: Vec3) -> [Corner; 2] {
+        let count = self.corners.len();
+        let at = furthest(self.corners.iter().map(|corner| corner.point.dot(direction)));
+        let wrapped = |at: usize| self.corners[if at < count { at } else { at - count }];
+        let [tip, next, last] = [at, at + 1, at + count - 1].map(wrapped);
+        let rise = |to: Corner| (to.point - tip.point).normalized().map(|e| e.dot(direction));
+        [tip, if rise(next) >= rise(last) { next } else { last }]
+    }
+
+    /// Replaces a face that is seen edge-on by that edge.
     fn narrow_if_edge_on(&mut self, direction: Vec3) {
         if self.normal.dot(direction) >= MIN_FACING_COSINE {
             return;
         }
-        let count = self.corners.len();
-        let at = furthest(self.corners.iter().map(|corner| corner.point.dot(direction)));
-        let [tip, next, last] = [at, at + 1, at + count - 1].map(|at| self.corners[at % count]);
-        let rise = |to: Corner| (to.point - tip.point).normalized().map(|e| e.dot(direction));
-        let other = if rise(next) >= rise(last) { next } else { last };
+        let [tip, other] = self.level_edge(direction);
         self.corners.clear();
         self.corners.extend(if tip.index < other.index { [tip, other] } else { [other, tip] });
     }

@@ -16,9 +16,8 @@
 //! | A mesh and a convex shape | Each triangle, and its active edges | `mesh` |
 //!
 //! A dedicated test that cannot vouch for its result leaves the pair to `convex`. Points are kept
-//! up to a margin, so those with a positive separation are speculative contacts. Nothing is carried
-//! from call to call: a manifold depends on the two poses alone, and rollback has no cache to
-//! restore.
+//! up to a margin, so those with a positive separation are speculative contacts. Nothing is cached
+//! from call to call: a manifold depends on the two poses and on the last normal, which are state.
 //!
 //! For the general scheme see Gregorius, "Robust contact creation for physics simulations", GDC
 //! 2015.
@@ -157,15 +156,42 @@ impl Slop {
 pub(crate) struct Margin {
     /// In any direction, in metres.
     pub gap: f32,
-    /// The second shape may also move this far relative to the first. Against a mesh only what
-    /// brings it nearer counts, so that sliding and rising are cheap. Elsewhere all of it does.
+    /// The second shape may also move this far relative to the first. A pair may go without a manifold if
+    /// this does not bring it within the gap, so that passing and parting are cheap.
     pub travel: Vec3,
+    /// The normal that the pair had a moment ago, if that is known. It is where to look first.
+    pub last_normal: Option<Vec3>,
+}
+
+impl Margin {
+    /// The widest gap that counts, whichever way it lies.
+    #[inline]
+    fn widest(self) -> f32 {
+        self.gap + self.travel.length()
+    }
+
+    /// Whether a slab of this `width` stays open, given its `normal` from the first shape to the second.
+    #[inline]
+    fn is_missed(self, width: f32, normal: Vec3) -> bool {
+        width + min(normal.dot(self.travel), 0.0) > self.gap
+    }
+
+    /// The same margin in the frame of a shape.
+    #[inline]
+    fn seen_from(self, pose: Pose) -> Self {
+        self.map(|vector| pose.rotation.inverse() * vector)
+    }
+
+    #[inline]
+    fn map(self, change: impl Fn(Vec3) -> Vec3) -> Self {
+        Self { travel: change(self.travel), last_normal: self.last_normal.map(change), ..self }
+    }
 }
 
 impl From<f32> for Margin {
     #[inline]
     fn from(gap: f32) -> Self {
-        Self { gap, travel: Vec3::ZERO }
+        Self { gap, travel: Vec3::ZERO, last_normal: None }
     }
 }
 
@@ -186,7 +212,7 @@ pub(crate) fn collide(
     if rank(a) >= rank(b) {
         return collide_ranked(a, pose_a, b, pose_b, margin, out);
     }
-    collide_ranked(b, pose_b, a, pose_a, Margin { travel: -margin.travel, ..margin }, out);
+    collide_ranked(b, pose_b, a, pose_a, margin.map(|vector| -vector), out);
     for manifold in &mut out.manifolds {
         manifold.normal = -manifold.normal;
     }
@@ -221,7 +247,7 @@ fn collide_ranked(
     } else if let Mesh(mesh) = a.kind() {
         return mesh::collide(mesh, pose_a, b, pose_b, margin, out);
     }
-    let margin = margin.gap + margin.travel.length();
+    let (directed, margin) = (margin, margin.widest());
     let found = &mut out.manifolds;
     let done = match (a.kind(), b.kind()) {
         (&Sphere { radius: ra }, &Sphere { radius: rb }) => {
@@ -247,12 +273,12 @@ fn collide_ranked(
             round::cuboid_capsule(half_extents, pose_a, &capsule, margin, found)
         }
         (&Cuboid { half_extents: half_a }, &Cuboid { half_extents: half_b }) => {
-            cuboids::collide(half_a, pose_a, half_b, pose_b, margin, out)
+            cuboids::collide(half_a, pose_a, half_b, pose_b, directed, out)
         }
         _ => false,
     };
     if !done {
-        collide_convex(a, pose_a, b, pose_b, margin, out);
+        collide_convex(a, pose_a, b, pose_b, directed, out);
     }
 }
 
@@ -263,14 +289,20 @@ fn collide_convex(
     pose_a: Pose,
     b: &Shape,
     pose_b: Pose,
-    margin: f32,
+    margin: Margin,
     out: &mut Collector,
 ) {
     let slop = Slop::new(min(a.inner_radius(), b.inner_radius()));
     let (Some(a), Some(b)) = (a.convex(), b.convex()) else { return };
     let pair = ConvexPair::new(a, b, pose_a.relative(pose_b), slop);
-    if let Some(patch) = pair.collide(margin, &mut out.scratch) {
-        out.reduce_patch(patch.normal, margin, slop, &pose_a.rotation.into(), pose_a.position);
+    if let Some(patch) = pair.collide(margin.seen_from(pose_a), &mut out.scratch) {
+        out.reduce_patch(
+            patch.normal,
+            margin.widest(),
+            slop,
+            &pose_a.rotation.into(),
+            pose_a.position,
+        );
     }
 }
 

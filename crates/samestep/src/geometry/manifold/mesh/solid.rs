@@ -135,7 +135,7 @@ pub(super) fn collide_exact(facet: &Facet, scratch: &mut Scratch, contacts: &mut
     let pair = facet.pair;
     let convex_pair =
         ConvexPair::new(Convex::triangle(facet.corners), pair.convex, Pose::IDENTITY, pair.slop);
-    let Some(patch) = convex_pair.collide(facet.margin, scratch) else { return };
+    let Some(patch) = convex_pair.collide(facet.margin.into(), scratch) else { return };
     let normal = patch.normal;
     if patch.separation <= 0.0 && valley::leads_in(facet, normal) {
         clip_face(facet, scratch);
@@ -167,7 +167,7 @@ pub(super) fn collide_exact(facet: &Facet, scratch: &mut Scratch, contacts: &mut
     if scratch.clipper.points.iter().all(is_clear)
         && patch.separation < -SHALLOW_SLOPS * pair.slop.0
     {
-        convex_pair.collide(facet.margin, scratch);
+        convex_pair.collide(facet.margin.into(), scratch);
         return add_clipped(facet, Role::Secondary, normal, &scratch.clipper, contacts);
     }
     add_clipped(facet, Role::Fallback, facet.normal, &scratch.clipper, contacts);

@@ -3,9 +3,11 @@
 
 mod cylinders;
 mod faces;
+mod features;
 
 use self::cylinders::{crossed_rims, crossed_sides, on_side};
 use self::faces::{over_face, over_hull};
+pub(super) use self::features::between_features;
 use crate::geometry::{Convex, Core, Separation, Taper};
 use crate::math::{Mat3, Vec3};
 

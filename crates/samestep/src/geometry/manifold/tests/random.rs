@@ -1,7 +1,7 @@
 //! Random pairs, against their support functions.
 
-use super::super::Slop;
 use super::super::convex::curve_radius;
+use super::super::{Margin, Slop};
 use super::*;
 use crate::geometry::{Convex, distance};
 use crate::math::max;
@@ -116,6 +116,44 @@ fn overlapping_shapes_part_by_the_shortest_way() {
         }
         case.check_points(&manifold);
     }
+}
+
+#[test]
+fn a_last_normal_changes_no_gap_however_wrong_it_is() {
+    // Hulls on hulls, boxes on hulls, and hulls on boxes.
+    let (mut random, mut out) = (Random(8), Collector::default());
+    for index in (0..MIXED / 49).flat_map(|round| [48, 44, 20].map(|kinds| 49 * round + kinds)) {
+        let case = Case::new(&mut random, index, |random, inner| inner * random.range(-0.05, 0.05));
+        let cold = single(&case.a, &case.b, case.pose, 10.0);
+        for _ in 0..10 {
+            let nudge = random.vector() * random.log_range(1e-4, 2.0);
+            let margin = Margin { last_normal: (cold.normal + nudge).normalized(), ..10.0.into() };
+            collide(&case.a, Pose::IDENTITY, &case.b, case.pose, margin, &mut out);
+            let warm = out.manifolds()[0];
+            // In overlap it may keep to a way out that is a little longer.
+            let limit = case.slop + case.rounding + 0.5 * max(-least(&cold), 0.0);
+            for gap in [least(&warm), case.separation(warm.normal)] {
+                assert!((gap - least(&cold)).abs() <= limit, "{cold:?} {}", case.describe(&warm));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_travel_that_closes_the_gap_is_never_missed() {
+    let (mut random, mut out, mut reached) = (Random(9), Collector::default(), 0);
+    for index in 0..10_000 {
+        let case = Case::new(&mut random, index, |random, inner| inner * random.range(0.01, 1.0));
+        let travel = random.direction() * min(case.a.inner_radius(), case.b.inner_radius());
+        let end = Pose { position: case.pose.position + travel, ..case.pose };
+        if distance(&case.a.convex().unwrap(), &case.b.convex().unwrap(), end).distance <= 0.0 {
+            let margin = Margin { travel, ..(case.slop + case.rounding).into() };
+            collide(&case.a, Pose::IDENTITY, &case.b, case.pose, margin, &mut out);
+            assert_eq!(out.manifolds().len(), 1, "{}", case.describe(&Manifold::default()));
+            reached += 1;
+        }
+    }
+    assert!(reached > 1000, "{reached}");
 }
 
 #[test]
