@@ -56,7 +56,9 @@ impl Sensors {
             let crossed = near
                 && !was_inside
                 && !inside
-                && paths.first_hit(scene, solution, pair.proxies, OVERLAP).is_some();
+                && paths
+                    .first_hit(scene, solution, (pair.proxies, OVERLAP), |_, _| false)
+                    .is_some();
 
             note(scene, id, inside, crossed, events);
         }

@@ -40,8 +40,8 @@ pub(super) fn course(scene: &Scene, solution: &Solution, slot: u32) -> Course {
     let mut course = Course::through(origin, |time| solution.shift_at(slot, time));
     let (waypoints, bend) = (solution.waypoints(slot), solution.bend(slot));
     let (count, mut strays, mut bends) = (waypoints.len(), [0.0; LEGS], [0.0; LEGS]);
-    // Those at the ends of legs are on the course.
-    for (waypoint, done) in waypoints.zip(1..count).filter(|_| count != LEGS) {
+    // Those at the ends of legs are on the course, and usually that is all of them.
+    for (waypoint, done) in waypoints.zip(1..if count == LEGS { 1 } else { count }) {
         let off = waypoint.shift() - course.part(done as f32 / count as f32, 0.0).start;
         strays[done * LEGS / count] = max(off.length(), strays[done * LEGS / count]);
     }

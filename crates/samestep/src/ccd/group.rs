@@ -7,7 +7,7 @@
 
 use super::hits::{HIT, Hits, Trial};
 use super::{Paths, Reach, stale};
-use crate::broad_phase::NONE;
+use crate::broad_phase::{NONE, Tree};
 use crate::scene::Scene;
 
 #[derive(Default)]
@@ -22,6 +22,8 @@ pub(crate) struct Group {
     nexts: Vec<u32>,
     /// Each member that has drawn another body in, and that body.
     pub met: Vec<[u32; 2]>,
+    /// The proxies of the trial's other bodies, where those are the fewer.
+    outsiders: Tree,
 }
 
 impl Group {
@@ -90,9 +92,19 @@ impl Group {
         paths: &Paths,
         reached: &[Reach],
     ) -> bool {
-        let count = self.members.len();
+        let (count, mut outsiders) = (self.members.len(), std::mem::take(&mut self.outsiders));
+        // Most of what lies near a large group is the group itself.
+        let is_large = 2 * count > trial.set.slots().len();
+        outsiders.clear();
+        for &slot in trial.set.slots().iter().take_while(|_| is_large) {
+            for &id in scene.bodies[slot].proxies.iter().filter(|_| self.lacks(trial, slot)) {
+                outsiders.insert(id, paths.bounds(scene, scene.broad_phase.proxy(id)));
+            }
+        }
+        let tree = if is_large { &outsiders } else { &scene.broad_phase.trees[1] };
         for reach in reached {
-            scene.broad_phase.query_moving(&reach.bounds.in_world(reach.origin), |other| {
+            tree.query(&reach.bounds.in_world(reach.origin), |id| {
+                let other = scene.broad_phase.proxy(id);
                 let own = || {
                     scene.bodies[reach.slot].proxies.iter().map(|&id| scene.broad_phase.proxy(id))
                 };
@@ -105,6 +117,7 @@ impl Group {
                 }
             });
         }
+        self.outsiders = outsiders;
         self.members.len() > count
     }
 }

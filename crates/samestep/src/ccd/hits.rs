@@ -5,7 +5,7 @@ use crate::broad_phase::{Active, BroadPhase, NONE, Pair};
 use crate::def::BodyKind;
 use crate::geometry::{Convex, Relative, Segment, Target};
 use crate::islands::Graph;
-use crate::math::{Vec3, both, max, min};
+use crate::math::{Pose, Vec3, both, max, min};
 use crate::narrow_phase::{Drift, SLOPS_PER_MARGIN, gap_along, gap_between, gap_of_balls};
 use crate::scene::{BodySet, Scene};
 use crate::solver::Solution;
@@ -136,11 +136,42 @@ impl Hits {
     ) {
         for pair in self.candidates.iter().map(|&id| &scene.broad_phase.pairs[id]) {
             if is_news(known, pair.bodies)
-                && paths.first_hit(scene, solution, pair.proxies, target).is_some()
+                && paths
+                    .first_hit(scene, solution, (pair.proxies, target), slab(scene, pair))
+                    .is_some()
             {
                 found(known, pair.bodies);
             }
         }
+    }
+}
+
+/// Tells for each stretch of a pair's paths in turn whether the plane of its contact still parts it.
+///
+/// A point at the radius r that turns by θ keeps within ½ r θ² s (1 − s) of its chord, a share s of the way. And a
+/// gap, as the least of its points', keeps above the chord between its own ends. So those ends are enough to clear a
+/// body that bounces off and spins away.
+fn slab<'a>(
+    scene: &'a Scene,
+    pair: &Pair,
+) -> impl FnMut(&[Segment; 2], [Pose; 2]) -> bool + use<'a> {
+    let (proxies, offset) = (scene.proxies(pair), scene.offset(scene.key(pair)));
+    let normal = scene.state.contacts.get(pair.first_row).map(|row| row.normal);
+    let gap = move |[a, b]: [Pose; 2]| {
+        gap_along(proxies, [a, Pose { position: b.position + offset, ..b }], normal?)
+    };
+    let (harmless, mut last) = (HARMLESS * min(proxies[0].thickness, proxies[1].thickness), None);
+    move |segments, ends| {
+        let before = last.or_else(|| gap(both(|side| segments[side].start)));
+        last = gap(ends);
+        let curve = |side: usize| {
+            0.5 * segments[side].turn.length_squared() * scene.bodies[proxies[side].body].spin_reach
+        };
+        let curve = curve(0) + curve(1);
+        before.zip(last).is_some_and(|(a, b)| {
+            let dip = max(curve - (a - b).abs(), 0.0);
+            dip * dip <= 4.0 * curve * (min(a, b) + harmless) && min(a, b) > -harmless
+        })
     }
 }
 

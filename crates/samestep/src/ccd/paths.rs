@@ -30,8 +30,7 @@ struct Trace {
     shift: Vec3,
     /// A bound on how far spin moved the body's surface.
     spin_travel: f32,
-    /// How far the path strays from a straight line, at the body's surface. It is not finite if the
-    /// solver overflowed.
+    /// How far the path strays from a straight line. It is not finite if the solver overflowed.
     stray: f32,
     /// How far impacts took it from the straight lines between its waypoints.
     bend: f32,
@@ -99,14 +98,14 @@ impl Paths {
             // A path of this length lies in an ellipsoid whose foci are its ends.
             let slack = delta.distance * delta.distance - delta.shift.length_squared();
             let spin_travel = min(delta.angle, 2.0) * body.spin_reach;
-            let stray = if delta.shift.is_finite() {
-                0.5 * max(slack, 0.0).sqrt() + spin_travel
+            let (bend, swerve) = (solution.bend(slot), swerve(solution, slot));
+            let stray = if (delta.shift.length_squared() + delta.angle).is_finite() {
+                min(0.5 * max(slack, 0.0).sqrt(), swerve + bend)
             } else {
                 f32::INFINITY
             };
             let (shift, turn) = (delta.shift, delta.turn);
             let wander = (body.proxies.len() > 1).then(|| wander(scene, solution, slot));
-            let (bend, swerve) = (solution.bend(slot), swerve(solution, slot));
             let trace = Trace { slot, shift, turn, spin_travel, stray, wander, ..Trace::default() };
             let flies = body.flies(delta.distance * delta.distance) && stray.is_finite();
             let place = flies.then_some(self.courses.len() as u32);
@@ -131,8 +130,14 @@ impl Paths {
             set.slots().iter().filter(|&&slot| set.node(slot).index != set.node(slot).dynamic)
         {
             let BodyCache { travel: shift, turn, spin_travel, .. } = scene.bodies[slot];
-            let (stray, wander) = (spin_travel, Some(0.0));
-            self.add(Trace { slot, shift, turn, spin_travel, stray, wander, ..Trace::default() });
+            self.add(Trace {
+                slot,
+                shift,
+                turn,
+                spin_travel,
+                wander: Some(0.0),
+                ..Trace::default()
+            });
         }
     }
 
@@ -226,17 +231,17 @@ impl Paths {
     #[inline]
     fn own_bounds(&self, scene: &Scene, proxy: &Proxy) -> Aabb {
         let &Trace { shift, turn, stray, spin_travel, wander, .. } = self.of(proxy.body);
-        match wander.filter(|&wander| wander < 0.5 * stray) {
+        match wander.filter(|&wander| wander < 0.5 * (stray + spin_travel)) {
             Some(wander) => {
                 let body = &scene.bodies[proxy.body];
                 body.swept_box(proxy, (shift, turn), spin_travel, wander + proxy.margin)
             }
-            None => proxy.tight.swept(shift).padded(stray + proxy.margin),
+            None => proxy.turned_box(spin_travel).swept(shift).padded(stray + proxy.margin),
         }
     }
 
     #[inline]
-    fn bounds(&self, scene: &Scene, proxy: &Proxy) -> Aabb {
+    pub(super) fn bounds(&self, scene: &Scene, proxy: &Proxy) -> Aabb {
         self.own_bounds(scene, proxy).in_world(scene.bodies[proxy.body].center.position)
     }
 
@@ -336,44 +341,52 @@ impl Paths {
         self.keys.push(Key { time, segment: Segment { start: center, ..Segment::default() } });
     }
 
-    /// A traced body's segment from `start` to its next corner or to `end`, and the time that it gets to.
-    fn segment(&self, scene: &Scene, slot: u32, start: f32, end: f32) -> (Segment, f32) {
-        let body = &scene.bodies[slot];
+    /// The leg of a traced body's path on which it is just after a time, and the time that this ends.
+    #[inline]
+    fn leg(&self, scene: &Scene, slot: u32, time: f32) -> (Key, f32) {
         let keys = &self.keys[self.of(slot).keys.clone()];
-        match keys.windows(2).find(|keys| start < keys[1].time) {
-            Some([Key { time, segment }, next]) => {
-                let (end, span) = (min(end, next.time), next.time - time);
-                let share = (end - start) / span;
-                let start = segment.at(max(start - time, 0.0) / span);
-                (Segment { start, travel: segment.travel * share, turn: segment.turn * share }, end)
-            }
-            _ => (
-                Segment {
-                    start: keys.last().map_or(body.center.turn_only(), |key| key.segment.start),
-                    ..Segment::default()
-                },
-                end,
-            ),
+        let still =
+            || Segment { start: scene.bodies[slot].center.turn_only(), ..Segment::default() };
+        match keys.windows(2).find(|keys| time < keys[1].time) {
+            Some(&[key, next]) => (key, next.time),
+            _ => (Key { time, segment: keys.last().map_or_else(still, |key| key.segment) }, 1.0),
         }
     }
 
-    /// When two colliders first hit.
+    /// When two colliders first hit. Only those stretches of their paths are swept that are not `clear`, which is
+    /// told their segments and where those end.
     pub fn first_hit(
         &mut self,
         scene: &Scene,
         solution: &Solution,
-        proxies: [u32; 2],
-        target: Target,
+        (proxies, target): ([u32; 2], Target),
+        mut is_clear: impl FnMut(&[Segment; 2], [Pose; 2]) -> bool,
     ) -> Option<f32> {
         let slots = both(|side| scene.broad_phase.proxy(proxies[side]).body);
         slots.into_iter().for_each(|slot| self.trace(scene, solution, slot));
-        let mut start = 0.0;
+        let (mut start, mut legs) = (0.0, both(|side| self.leg(scene, slots[side], 0.0)));
+        let mut poses = both(|side| legs[side].0.segment.start);
         while start < 1.0 {
-            let end =
-                slots.into_iter().fold(1.0, |end, slot| self.segment(scene, slot, start, end).1);
-            let segments = both(|side| self.segment(scene, slots[side], start, end).0);
-            let sweep = scene.sweep(proxies, segments);
-            if let Some(time) = sweep.first(target, |_| true) {
+            let end = min(legs[0].1, legs[1].1);
+            let segments = both(|side| {
+                let (Key { time, segment }, until) = legs[side];
+                let share = (end - start) / (until - time);
+                Segment {
+                    start: poses[side],
+                    travel: segment.travel * share,
+                    turn: segment.turn * share,
+                }
+            });
+            legs = both(|side| self.leg(scene, slots[side], end));
+            poses = both(|side| match legs[side] {
+                (Key { time, segment }, until) if time < end => {
+                    segment.at((end - time) / (until - time))
+                }
+                (key, _) => key.segment.start,
+            });
+            if !is_clear(&segments, poses)
+                && let Some(time) = scene.sweep(proxies, segments).first(target, |_| true)
+            {
                 return Some(start + time * (end - start));
             }
             start = end;

@@ -366,11 +366,15 @@ impl<'a> Mover<'a> {
             {
                 continue;
             }
-            let (mut time, mut target, simplex) = (0.0, graze, &mut Simplex::default());
+            // Its plane is as good as a first step.
+            let (room, closing) =
+                (piece.normal.dot(from) + piece.offset - graze, -piece.normal.dot(motion));
+            let mut time = if room > self.skin { room / closing } else { 0.0 };
+            let (mut target, simplex) = (graze, &mut Simplex::default());
             for step in 0..MAX_STEPS {
                 let way = (from + motion * time, motion * (limit - time));
                 let Some(touch) = self.measure(index, way, 0.0, simplex) else { break };
-                if step == 0 {
+                if step == 0 && time == 0.0 {
                     target = min(graze, touch.gap - CREEP * self.skin);
                 }
                 let (closing, left) = (-touch.normal.dot(motion), touch.gap - target);

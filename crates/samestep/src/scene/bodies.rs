@@ -115,7 +115,7 @@ impl BodyCache {
                 return proxy.tight.swept(travel + orbit).padded(stray + margin);
             }
         }
-        proxy.tight.swept(travel).padded(spin_travel + margin)
+        proxy.turned_box(spin_travel).swept(travel).padded(margin)
     }
 
     /// One of its colliders, for a sweep.

@@ -5,6 +5,9 @@ use crate::broad_phase::{Active, Pair};
 use crate::def::BodyKind;
 use crate::reserve::Reserve;
 
+/// A slice with one in so many of the awake bodies finds its pairs sooner among all than by its members' lists.
+const MANY: usize = 8;
+
 /// A body's number in the constraint graph, twice. Node 0 stands for all that do not move.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Node {
@@ -71,12 +74,28 @@ impl Scene {
     /// Visits each pair that a step of the set works on, once, in no meaningful order.
     #[inline]
     pub fn for_each_pair(&self, set: &BodySet, visit: impl FnMut(Active)) {
+        let active = self.broad_phase.pairs.active.iter().copied();
+        let active = active.filter(|pair| !self.broad_phase.is_reused(pair.bodies));
         if set.interval.is_tick() {
-            let active = self.broad_phase.pairs.active.iter().copied();
-            active.filter(|pair| !self.broad_phase.is_reused(pair.bodies)).for_each(visit);
-        } else {
+            active.for_each(visit);
+        } else if set.slots.len() * MANY < self.bodies.awake.len() {
             self.for_each_pair_in_slice(set, 0, visit);
+        } else {
+            let is_ours =
+                |&Active { bodies, .. }: &Active| match bodies.map(|it| set.node(it).dynamic) {
+                    [0, 0] => false,
+                    [0, _] => !self.is_stepped(bodies[0]),
+                    [_, 0] => !self.is_stepped(bodies[1]),
+                    _ => true,
+                };
+            active.filter(is_ours).map(Active::in_slice).for_each(visit);
         }
+    }
+
+    /// Whether a body is dynamic and awake. A slice does not see one that is no member.
+    #[inline]
+    fn is_stepped(&self, slot: u32) -> bool {
+        self.bodies[slot].is_awake() && self.bodies[slot].is_dynamic()
     }
 
     /// Visits the pairs that the members from place `first` on bring to a slice.
@@ -92,7 +111,7 @@ impl Scene {
                 let Pair { bodies, first_row, .. } = self.broad_phase.pairs[id];
                 let other = bodies[0] ^ bodies[1] ^ slot;
                 let is_ours = match set.node(other).dynamic {
-                    0 => !(self.bodies[other].is_awake() && self.bodies[other].is_dynamic()),
+                    0 => !self.is_stepped(other),
                     its_node => its_node > node,
                 };
                 if is_ours && !self.broad_phase.reused.contains(other) {

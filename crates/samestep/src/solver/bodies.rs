@@ -154,8 +154,12 @@ impl SolverBodies {
     /// Where each substep left a body.
     #[inline]
     pub fn waypoints_of(&self, row: usize) -> impl ExactSizeIterator<Item = &Waypoint> {
-        let (bundle, lane) = (row / BUNDLE, row % BUNDLE);
-        self.waypoints[bundle * self.substeps..][..self.substeps].iter().map(move |all| &all[lane])
+        (0..self.substeps).map(move |index| self.waypoint(row, index))
+    }
+
+    #[inline(always)]
+    pub fn waypoint(&self, row: usize, index: usize) -> &Waypoint {
+        &self.waypoints[row / BUNDLE * self.substeps + index][row % BUNDLE]
     }
 }
 

@@ -9,7 +9,7 @@ use super::shard::Shard;
 use crate::islands::{Graph, Kind};
 use crate::math::{Quat, Vec3, max};
 use crate::scene::BodySet;
-use crate::simd::{BUNDLE, HAS_PREFETCH};
+use crate::simd::HAS_PREFETCH;
 use crate::state::State;
 
 /// The motion of a set of bodies through a step, and the impulses that caused it.
@@ -104,7 +104,7 @@ impl Solution {
         let (count, row) = (self.bodies.substeps, self.row(slot));
         let shift = |done: usize| match done {
             0 => Vec3::ZERO,
-            _ => self.bodies.waypoints[row / BUNDLE * count + done - 1][row % BUNDLE].shift(),
+            _ => self.bodies.waypoint(row, done - 1).shift(),
         };
         let time = time * count as f32;
         let done = (time as usize).min(count - 1);

@@ -7,6 +7,7 @@ mod meshes;
 mod oracle;
 mod random;
 mod shapes;
+mod sweeps;
 
 pub(crate) use random::Random;
 

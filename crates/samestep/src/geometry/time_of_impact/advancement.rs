@@ -3,7 +3,7 @@
 
 use super::Relative;
 use crate::geometry::{Bounds, Convex, Core, Shape, Simplex, distance_until};
-use crate::math::{Mat3, Pose, Quat, Vec3, min};
+use crate::math::{Mat3, Pose, Quat, Vec3, max, min};
 
 /// Running out counts as a hit. It takes a thin, fast-spinning shape that skims another.
 const MAX_ITERATIONS: usize = 256;
@@ -11,6 +11,8 @@ const MAX_ITERATIONS: usize = 256;
 pub(super) const ARRIVED: f32 = 1.25;
 /// A step is taken once the gap is known to this share: a search for the rest costs more than a step.
 const KNOWN: f32 = 0.8;
+/// The share of a height that rounding leaves sure.
+const SURE_HEIGHT: f32 = 0.995;
 
 /// A stretch of a body's path over which its velocities are constant.
 #[derive(Clone, Copy, Default)]
@@ -57,6 +59,8 @@ pub(super) struct Mover<'a> {
     pub segment: Segment,
     /// The furthest that any point that matters lies from the axis of the turn.
     pub radius: f32,
+    /// The furthest that any point of its core lies from the centre of mass.
+    pub reach: f32,
     /// Another bound on how far the turn moves the surface. It ignores spin about an axis of
     /// symmetry, so that a wheel is cheap to sweep.
     pub wobble: f32,
@@ -77,6 +81,7 @@ impl<'a> Mover<'a> {
             from_center: swept.from_center,
             segment,
             radius: min(swept.spin_reach, within),
+            reach: swept.spin_reach,
             wobble: f32::MAX,
             is_still: segment.travel == Vec3::ZERO && segment.turn == Vec3::ZERO,
         };
@@ -108,7 +113,7 @@ impl<'a> Mover<'a> {
     /// The same mover, down to one point of its own.
     pub fn shrunk_to(self, point: Vec3) -> Self {
         let radius = (self.from_center * point).length();
-        Self { convex: Convex::point(point), radius, wobble: f32::MAX, ..self }
+        Self { convex: Convex::point(point), radius, reach: radius, wobble: f32::MAX, ..self }
     }
 
     #[inline]
@@ -122,9 +127,25 @@ impl<'a> Mover<'a> {
         self.radius * min(0.125 * self.segment.turn.length_squared(), 2.0)
     }
 
-    fn spin_travel_along(&self, direction: Vec3) -> f32 {
-        min(self.segment.turn.cross(direction).length() * self.radius, self.wobble)
+    /// How far spin can push its front ahead along a direction, if that is already at a `height` over the centre.
+    /// Only a point that is as high can, and the higher one is, the less of its motion goes that way.
+    #[inline]
+    fn spin_travel_along(&self, direction: Vec3, height: f32) -> f32 {
+        let height = max(SURE_HEIGHT * (height - self.convex.radius), 0.0);
+        let arm =
+            min(max(self.reach * self.reach - height * height, 0.0), self.radius * self.radius);
+        min((self.segment.turn.cross(direction).length_squared() * arm).sqrt(), self.wobble)
     }
+}
+
+/// The empty slab between two movers.
+#[derive(Clone, Copy)]
+pub(super) struct Slab {
+    pub width: f32,
+    /// From the first to the second.
+    normal: Vec3,
+    /// Lower bounds on how far each reaches towards the other from its centre of mass.
+    heights: [f32; 2],
 }
 
 /// Two movers, and how the second moves against the first.
@@ -139,16 +160,21 @@ impl Approach<'_> {
     /// The most that the gap across `normal`, from `a` to `b`, can close over the whole segment.
     #[inline]
     pub fn closing(&self, normal: Vec3) -> f32 {
+        self.closing_from(normal, [0.0; 2])
+    }
+
+    /// The same, given the [`Slab::heights`].
+    #[inline]
+    fn closing_from(&self, normal: Vec3, heights: [f32; 2]) -> f32 {
         let Self { a, b, .. } = self;
         let closing = normal.dot(a.segment.travel - b.segment.travel)
-            + a.spin_travel_along(normal)
-            + b.spin_travel_along(normal);
+            + a.spin_travel_along(normal, heights[0])
+            + b.spin_travel_along(normal, heights[1]);
         self.relative.map_or(closing, |relative| min(relative.closing(normal), closing))
     }
 
-    /// The gap at a time, and the direction across it from `a` to `b`. It is exact where it is down to
-    /// about `target`, and elsewhere enough for a step.
-    pub fn separation(&mut self, time: f32, target: f32) -> (f32, Vec3) {
+    /// The slab at a time. It is exact where it is down to about `target`, and elsewhere enough for a step.
+    pub fn separation(&mut self, time: f32, target: f32) -> Slab {
         let (pose, mut simplex) = (self.a.pose(time), self.simplex);
         let is_enough = |Bounds { least, most, normal }| {
             least > ARRIVED * target
@@ -159,22 +185,28 @@ impl Approach<'_> {
         let found =
             distance_until(&self.a.convex, &self.b.convex, b_in_a, &mut simplex, &is_enough);
         self.simplex = simplex;
-        (found.distance, pose.rotation * found.normal)
+        let normal = pose.rotation * found.normal;
+        let height = |point: Vec3, Segment { start, travel, .. }: &Segment| {
+            found.normal.dot(point) + normal.dot(pose.position - start.position - *travel * time)
+        };
+        let heights =
+            [height(found.point_a, &self.a.segment), -height(found.point_b, &self.b.segment)];
+        Slab { width: found.distance, normal, heights }
     }
 
-    /// The first time at which the gap is down to about `target`, given the separation at the start.
-    pub fn advance(&mut self, (mut gap, mut normal): (f32, Vec3), target: f32) -> Option<f32> {
+    /// The first time at which the gap is down to about `target`, given the slab at the start.
+    pub fn advance(&mut self, mut slab: Slab, target: f32) -> Option<f32> {
         let mut time = 0.0;
         for _ in 0..MAX_ITERATIONS {
-            if gap <= ARRIVED * target {
+            if slab.width <= ARRIVED * target {
                 break;
             }
-            let closing = self.closing(normal);
-            if closing * (1.0 - time) <= gap - target {
+            let closing = self.closing_from(slab.normal, slab.heights);
+            if closing * (1.0 - time) <= slab.width - target {
                 return None;
             }
-            time += (gap - target) / closing;
-            (gap, normal) = self.separation(time, target);
+            time += (slab.width - target) / closing;
+            slab = self.separation(time, target);
         }
         Some(time)
     }

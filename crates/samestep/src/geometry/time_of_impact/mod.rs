@@ -9,6 +9,7 @@ mod relative;
 pub(crate) use advancement::{Segment, SweptShape};
 pub(crate) use relative::Relative;
 
+use super::measure::EROSION;
 use super::{Convex, Mesh, Simplex};
 use crate::math::{Aabb, Pose, Vec3, both, max, min};
 use advancement::{ARRIVED, Approach, Mover};
@@ -38,6 +39,8 @@ pub(crate) struct Sweep<'a> {
     relative: Option<Relative>,
     /// Where the sweep's own space lies in the caller's.
     origin: Vec3,
+    /// How far inside the thinner collider its mover lies.
+    erosion: f32,
 }
 
 impl<'a> Sweep<'a> {
@@ -52,7 +55,7 @@ impl<'a> Sweep<'a> {
             both(|side| Mover::new(shapes[side], segments[side], apart + shapes[1 - side].extent));
         let order = [1 - thin, thin];
         let relative = Relative::of(&order.map(|it| shapes[it]), &order.map(|it| segments[it]));
-        Self { shapes, movers, thin, relative, origin }
+        Self { shapes, movers, thin, relative, origin, erosion: 0.0 }
     }
 
     /// The fraction of the segments at which the colliders first hit, or failing that a tip sinks in. Of a mesh,
@@ -62,8 +65,8 @@ impl<'a> Sweep<'a> {
         let clearance = match target {
             Target::Gap(gap) => gap,
             Target::Sinking(share) => {
-                self.movers[self.thin].convex = thin.shape.eroded()?;
-                (0.5 - share) * thin.thickness
+                self.erode()?;
+                (EROSION - share) * thin.thickness
             }
         };
         if let Some(mesh) = thick.shape.as_mesh() {
@@ -71,23 +74,30 @@ impl<'a> Sweep<'a> {
         }
         let by_tip = || {
             let Target::Sinking(share) = target else { return None };
-            let ([other, whole], clearance) = (self.tip_movers()?, (0.5 - share) * thick.thickness);
+            let ([other, whole], clearance) =
+                (self.tip_movers()?, (EROSION - share) * thick.thickness);
             let mut approach = self.approach(&other, &whole);
             let start = approach.separation(0.0, clearance);
-            (start.0 > CRUSHED * thick.thickness).then_some(())?;
-            approach.advance(start, min(clearance, 0.5 * start.0))
+            (start.width > CRUSHED * thick.thickness).then_some(())?;
+            approach.advance(start, min(clearance, 0.5 * start.width))
         };
         self.first_on(&self.movers[1 - self.thin], target, clearance).or_else(by_tip)
     }
 
     /// Whether it is sure that the colliders would not sink in by a `share`, even if their paths were off by `slack`.
     pub fn keeps_clear(mut self, share: f32, slack: f32) -> bool {
+        let clearance = (EROSION - share) * self.shapes[self.thin].thickness + slack;
+        self.tip_movers().is_none()
+            && self.erode().is_some()
+            && self.first(Target::Gap(clearance), |_| true).is_none()
+    }
+
+    /// Has the thinner collider's core take its place.
+    fn erode(&mut self) -> Option<()> {
         let thin = self.shapes[self.thin];
-        let Some(core) = thin.shape.eroded().filter(|_| self.tip_movers().is_none()) else {
-            return false;
-        };
-        self.movers[self.thin].convex = core;
-        self.first(Target::Gap((0.5 - share) * thin.thickness + slack), |_| true).is_none()
+        self.movers[self.thin].convex = thin.shape.eroded()?;
+        self.erosion = EROSION * thin.thickness;
+        Some(())
     }
 
     /// A needle's core ends far short of its tip, which could pierce a thin plate unseen. So the whole of
@@ -115,16 +125,16 @@ impl<'a> Sweep<'a> {
             return approach.advance(start, gap);
         }
         let thin = self.shapes[self.thin];
-        if start.0 <= CRUSHED * thin.thickness {
+        if start.width <= CRUSHED * thin.thickness {
             // Even the core is in. The centre, at least, must not follow.
             center = approach.b.shrunk_to(thin.shape.inner_center());
             approach = self.approach(other, &center);
             start = approach.separation(0.0, clearance);
-            if start.0 <= CRUSHED * thin.thickness {
+            if start.width <= CRUSHED * thin.thickness {
                 return None;
             }
         }
-        approach.advance(start, min(clearance, 0.5 * start.0))
+        approach.advance(start, min(clearance, 0.5 * start.width))
     }
 
     /// Each triangle gets the whole interval, so that their order cannot affect rounding.
@@ -139,7 +149,8 @@ impl<'a> Sweep<'a> {
         let frame = level.pose(0.0);
         let in_mesh = frame.relative(mover.pose(0.0));
         let (mut first, approach) = (None::<f32>, self.approach(level, mover));
-        mesh.for_each_triangle(&self.region(in_mesh).padded(2.0 * clearance), |_, corners| {
+        let region = self.region(in_mesh).padded(ARRIVED * clearance - self.erosion);
+        mesh.for_each_triangle(&region, |_, corners| {
             // Most triangles are ruled out by their own plane.
             if let Some(normal) =
                 (corners[1] - corners[0]).cross(corners[2] - corners[0]).normalized()
