@@ -19,6 +19,7 @@ use crate::math::{ExactPose, Vec3, min};
 use crate::query::{Footing, Mover, QueryFilter, Stop, Surroundings, Touch, Walker, walk_range};
 use crate::scene::{Scene, unlocked};
 use crate::sensors::Sensors;
+use crate::sort::put_in_order;
 use crate::state::{ContactRow, Met, Motion, Stance, Touched};
 
 /// In m/s over its ground: under this a knocked character is at rest...
@@ -56,7 +57,7 @@ impl Characters {
                 scene.state.characters.contains(slot) && !scene.broad_phase.reused.contains(slot)
             };
             self.slots.extend(scene.bodies.awake.iter().filter(walks));
-            self.slots.sort_unstable();
+            put_in_order(&mut self.slots);
         }
     }
 

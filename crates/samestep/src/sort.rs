@@ -35,6 +35,11 @@ pub(crate) fn order_by<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering)
 }
 
 #[inline]
+pub(crate) fn put_in_order<T: Ord>(items: &mut [T]) {
+    order_by(items, T::cmp);
+}
+
+#[inline]
 pub(crate) fn order_by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
     order_by(items, |a, b| key(a).cmp(&key(b)));
 }

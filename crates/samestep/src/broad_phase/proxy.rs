@@ -97,7 +97,7 @@ impl Proxy {
     }
 
     /// Its tight box through a turn that moves its surface by at most `spin_travel`. No turn leaves its orbit.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn turned_box(&self, spin_travel: f32) -> Aabb {
         let (turned, orbit) = (self.tight.padded(spin_travel), Vec3::splat(self.orbit));
         Aabb { min: turned.min.max(-orbit), max: turned.max.min(orbit) }

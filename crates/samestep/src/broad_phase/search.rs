@@ -42,7 +42,7 @@ impl BroadPhase {
             return None;
         }
         // An odd stride does not fall in step with the rows of a grid.
-        let spread = (0..SAMPLE).map(|it| (it * (count / SAMPLE | 1)) % count);
+        let spread = (0..SAMPLE).map(|it| it * ((count / SAMPLE) | 1) % count);
         let boxes = spread.flat_map(|id| &self.proxies[id]).map(|it| it.padded);
         let mut sample = [Aabb::EMPTY; SAMPLE];
         let taken = sample.iter_mut().zip(boxes).map(|(place, it)| *place = it).count();

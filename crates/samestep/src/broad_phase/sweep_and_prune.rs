@@ -12,7 +12,7 @@ use super::course::{Leg, balls_meet};
 use crate::math::branch::{Boxes, Branch, LANES, Points, overlapping};
 use crate::math::{Aabb, Vec3};
 use crate::simd::{Float, Float4, Mask, V3, lanes_in, zeros};
-use crate::sort::order_by;
+use crate::sort::put_in_order;
 
 /// How many boxes make a sample.
 pub(super) const SAMPLE: usize = 24;
@@ -70,7 +70,7 @@ impl SweepAndPrune {
         let Self { keys, fours, found } = self;
         keys.clear();
         keys.extend(ids.map(|id| u64::from(ordered(bounds(id).min[axis])) << 32 | u64::from(id)));
-        order_by(keys, Ord::cmp);
+        put_in_order(keys);
         fours.clear();
         fours.resize(keys.len().div_ceil(LANES), Four::EMPTY);
         for (place, &key) in keys.iter().enumerate() {

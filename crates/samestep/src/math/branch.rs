@@ -12,8 +12,6 @@ const NO_CHILD: u32 = u32::MAX;
 pub(crate) const BATCH: usize = 64;
 /// The same for a cast, which may never need those that lie behind the first.
 const CAST_BATCH: usize = 32;
-/// How much of a leaf a cast asks for: the corners of four triangles.
-const LEAF_BYTES: usize = 3 * size_of::<Points>();
 /// The relative error allowed for in a cast. It is far above the rounding of the slab test, so that
 /// the caller's own rounding cannot put a hit outside its box either.
 pub(crate) const CAST_SLACK: f32 = 1e-5;
@@ -231,12 +229,12 @@ fn pick<T: Copy>(children: &[T; LANES], wanted: u32, list: &mut [T]) -> usize {
 }
 
 /// Visits the leaves under a `root` that a `path` meets within a `limit`, roughly from near to far. Each visit
-/// is told the limit, and gives the new one. It must be finite. The `leaves` are only for prefetching.
+/// is told the limit, and gives the new one. It must be finite.
 ///
 /// It goes breadth first as [`for_each_overlap`] does, and takes what a batch leaves in order of distance. One that
 /// is not negative sorts as its bits do, so each child is listed with those bits above it.
-pub(crate) fn for_each_along<Leaf>(
-    tree @ (nodes, leaves): (&[Branch], &[Leaf]),
+pub(crate) fn for_each_along(
+    tree @ (nodes, prefetch_leaf): (&[Branch], Option<&dyn Fn(u32)>),
     root: u32,
     path: &SweptBox,
     mut limit: f32,
@@ -255,8 +253,8 @@ pub(crate) fn for_each_along<Leaf>(
         queued += pick(&keys, met & !not_nodes, &mut queue[queued..queued + LANES]);
         found += pick(&keys, met & not_nodes, &mut list[found..found + LANES]);
     }
-    for &key in &list[..found] {
-        prefetch_item(leaves, key as u32 ^ LEAF_BIT, size_of::<Leaf>().min(LEAF_BYTES));
+    if let Some(prefetch) = prefetch_leaf {
+        list[..found].iter().for_each(|&key| prefetch(key as u32 ^ LEAF_BIT));
     }
     for &key in &queue[done..queued] {
         (list[found], found) = (key, found + 1);

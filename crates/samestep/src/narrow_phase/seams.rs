@@ -10,7 +10,7 @@ use crate::broad_phase::{Pair, Proxy};
 use crate::geometry::{Convex, Kind};
 use crate::math::{Pose, Vec3, both};
 use crate::scene::Scene;
-use crate::sort::order_by_key;
+use crate::sort::{order_by_key, put_in_order};
 use crate::state::ContactRow;
 
 /// The gap, in metres, given to a buried contact so that it never acts.
@@ -37,7 +37,7 @@ impl Seams {
     }
 
     pub fn smooth(&mut self, scene: &mut Scene) {
-        self.proxies.sort_unstable();
+        put_in_order(&mut self.proxies);
         self.proxies.dedup();
         for id in self.proxies.drain(..) {
             let pairs = &scene.broad_phase.pairs;

@@ -12,6 +12,7 @@ use super::packed::{Head, Packed};
 use super::record::Member;
 use crate::scene::Scene;
 use crate::slot_set::SlotSet;
+use crate::sort::put_in_order;
 use crate::state::ContactRow;
 
 /// Scratch memory.
@@ -31,7 +32,7 @@ impl Contacts {
         for member in members {
             scene.contacts_of(member.slot).for_each(|slot| self.slots.push(slot));
         }
-        self.slots.sort_unstable();
+        put_in_order(&mut self.slots);
         self.slots.dedup();
         for &slot in &self.slots {
             let pair = scene.broad_phase.pairs.pair_of_row(slot).expect("it was found on a pair");

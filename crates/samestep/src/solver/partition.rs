@@ -16,6 +16,7 @@ use crate::islands::{Graph, Kind};
 use crate::reserve::Reserve;
 use crate::scene::{BodySet, Scene};
 use crate::simd::BUNDLE;
+use crate::sort::put_in_order;
 use crate::state::FACTORS;
 
 /// How many bodies and constraints fill a shard. More would spill from a core's own cache, and fewer
@@ -104,7 +105,7 @@ impl Partition {
                 .zip(base as u32..)
                 .skip(1)
                 .for_each(|(&slot, row)| self.rows[slot as usize] = row);
-            shard.guests.sort_unstable();
+            put_in_order(&mut shard.guests);
             shard.guests.dedup();
             (shard.base, shard.first_guest) = (base, shard.slots.len() as u32);
             shard.slots.extend(shard.guests.iter().map(|&node| set.slots()[node as usize - 1]));

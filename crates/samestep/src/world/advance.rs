@@ -8,6 +8,7 @@ use crate::islands::{calming, sleep};
 use crate::math::{ExactPose, Vec3};
 use crate::scene::{RUN, Scene};
 use crate::solver::BodyMotion;
+use crate::sort::put_in_order;
 use crate::state::Motion;
 
 /// Moves the bodies that a trial is kept for, and adds those that left the bounds to `lost`.
@@ -157,7 +158,7 @@ pub(super) fn put_to_sleep(scene: &mut Scene, sleepers: &[u32], events: &mut Eve
 
 /// Puts bodies out of play. Their islands are still awake.
 pub(super) fn take_out(scene: &mut Scene, lost: &mut Vec<u32>, events: &mut Events) {
-    lost.sort_unstable();
+    put_in_order(lost);
     lost.dedup();
     lost.iter().for_each(|&slot| scene.wake(slot));
     for slot in lost.drain(..) {

@@ -30,6 +30,7 @@ use crate::error::{Error, Result};
 use crate::math::{ExactPose, min};
 use crate::reuse::Reuse;
 use crate::scene::Scene;
+use crate::sort::put_in_order;
 use crate::state::{Motion, Row, State, Table};
 use crate::threads::ThreadPool;
 use step::Pipeline;
@@ -166,7 +167,7 @@ impl World {
     /// A fixed or kinematic body is among them while it moves, and for one step after an edit.
     pub fn awake_bodies(&self) -> impl Iterator<Item = Body<'_>> {
         let mut slots = self.scene.bodies.awake.clone();
-        slots.sort_unstable();
+        put_in_order(&mut slots);
         slots.into_iter().map(|slot| Body { scene: &self.scene, slot })
     }
 

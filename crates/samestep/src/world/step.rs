@@ -13,6 +13,7 @@ use crate::scene::{BodySet, Interval, Scene};
 use crate::sensors::Sensors;
 use crate::simd::Isa;
 use crate::solver::{Outcomes, Solver};
+use crate::sort::put_in_order;
 use crate::threads::TaskContext;
 use crate::vehicles::Vehicles;
 
@@ -127,7 +128,7 @@ impl Pipeline {
         advance::take_out(scene, lost, events);
         events::report_endings(scene, events);
 
-        held.sort_unstable();
+        put_in_order(held);
         held.dedup();
         counters.stopped_bodies = held.len();
         (counters.contacts, counters.joints) = (graph.edges[Kind::Contact].len(), graph.joints);

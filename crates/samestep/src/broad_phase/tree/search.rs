@@ -52,13 +52,7 @@ impl Tree {
             let padded = half_extents + half_extents * CAST_SLACK + origin.abs().map(slack);
             let path = SweptBox::new(Aabb::around(origin, padded), direction);
             let visit = &mut |id, limit| min(visit(id), limit);
-            for_each_along::<()>(
-                (&self.nodes, &[]),
-                ROOT,
-                &path,
-                min(max_distance, f32::MAX),
-                visit,
-            );
+            for_each_along((&self.nodes, None), ROOT, &path, min(max_distance, f32::MAX), visit);
         }
     }
 }

@@ -20,6 +20,7 @@
 use super::corners;
 use crate::geometry::vec64::Vec64;
 use crate::math::Vec3;
+use crate::sort::put_in_order;
 
 /// The sine of the largest bend that counts as flat: 0.06°, or 1 mm over a metre.
 const FLAT_SINE: f64 = 1e-3;
@@ -66,16 +67,28 @@ impl Adjacency {
     }
 }
 
-pub(super) fn build(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Adjacency> {
-    let mut halves: Vec<(u64, HalfEdge)> = Vec::with_capacity(3 * triangles.len());
-    for (&[a, b, c], index) in triangles.iter().zip(0..) {
-        for ((from, to), edge) in [(a, b), (b, c), (c, a)].into_iter().zip(0..) {
-            halves
-                .push((u64::from(from.min(to)) << 32 | u64::from(from.max(to)), 4 * index + edge));
-        }
+/// All of them in order, each after the numbers of its lower and its higher vertex.
+fn half_edges(vertices: usize, triangles: &[[u32; 3]]) -> Vec<([u32; 2], HalfEdge)> {
+    let half_edge = |place: usize| {
+        let (triangle, edge) = (place / 3, place % 3);
+        let (from, to) = (triangles[triangle][edge], triangles[triangle][(edge + 1) % 3]);
+        ([from.min(to), from.max(to)], (4 * triangle + edge) as HalfEdge)
+    };
+    // A counting sort by the lower vertex leaves only a few to put in order.
+    let (count, mut starts) = (3 * triangles.len(), vec![0_u32; vertices + 1]);
+    (0..count).for_each(|place| starts[half_edge(place).0[0] as usize + 1] += 1);
+    (0..vertices).for_each(|vertex| starts[vertex + 1] += starts[vertex]);
+    let mut halves = vec![Default::default(); count];
+    for half @ ([lower, _], _) in (0..count).map(half_edge) {
+        halves[starts[lower as usize] as usize] = half;
+        starts[lower as usize] += 1;
     }
-    // The half-edges leave no ties.
-    halves.sort_unstable();
+    halves.chunk_by_mut(|a, b| a.0[0] == b.0[0]).for_each(put_in_order);
+    halves
+}
+
+pub(super) fn build(vertices: &[Vec3], triangles: &[[u32; 3]]) -> Vec<Adjacency> {
+    let halves = half_edges(vertices.len(), triangles);
 
     let from_edge = |half: HalfEdge| {
         let (triangle, edge) = split(half);

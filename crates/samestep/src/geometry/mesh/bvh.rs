@@ -17,6 +17,8 @@
 //!
 //! Source: Wald, "On fast construction of SAH-based bounding volume hierarchies", 2007.
 
+use std::mem::offset_of;
+
 use super::bounds_of;
 use super::facing::Facing;
 use super::packet::Packet;
@@ -147,7 +149,8 @@ impl Bvh {
 
     /// Visits the triangles whose boxes a path meets within a finite `limit`. Each visit gives the new limit.
     pub fn cast(&self, path: &SweptBox, limit: f32, visit: Visit<f32>) {
-        for_each_along((&self.nodes, &self.leaves), 0, path, limit, &mut |leaf, mut limit| {
+        let prefetch = |leaf| prefetch_item(&self.leaves, leaf, offset_of!(Packet, normals));
+        for_each_along((&self.nodes, Some(&prefetch)), 0, path, limit, &mut |leaf, mut limit| {
             let leaf = &self.leaves[leaf as usize];
             let (distances, met) = path.enters(&leaf.boxes(), limit);
             for lane in lanes_in(met as u8 & leaf.used()) {

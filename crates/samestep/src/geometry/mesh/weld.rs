@@ -16,6 +16,7 @@
 use super::corners;
 use crate::geometry::vec64::Vec64;
 use crate::math::{Vec3, max};
+use crate::sort::put_in_order;
 
 /// Cells of the welding grid per metre. A cell is 15 µm wide, the spacing of `f32` between 128 m
 /// and 256 m. A power of two scales coordinates exactly.
@@ -38,7 +39,7 @@ pub(super) fn weld(
         .collect();
 
     let same_triangle = first_equal(triangles.iter().map(|&(mut triangle)| {
-        triangle.sort_unstable();
+        put_in_order(&mut triangle);
         triangle.map(i64::from)
     }));
     let mut windings = vec![0; triangles.len()];

@@ -17,6 +17,7 @@ use std::ops::Range;
 
 use super::ordering::eliminate;
 use super::plan::{Measure, Mode, RowKind};
+use crate::sort::put_in_order;
 
 /// A body with more rows than this is cut into copies...
 const HUB: usize = 42;
@@ -292,7 +293,7 @@ impl Pattern {
         for (link, (_, neighbours)) in self.links.iter().zip(order) {
             let later = neighbours.iter().flat_map(|&other| rows_of[other].clone());
             let mut later: Vec<u32> = later.map(|row| row as u32).collect();
-            later.sort_unstable();
+            put_in_order(&mut later);
             while let Some(panel) = panels.next_if(|panel| panel.row < link.rows.end) {
                 let (first, width) = (self.below.len(), panel.width());
                 self.below.extend((panel.row + width) as u32..link.rows.end as u32);

@@ -123,7 +123,7 @@ impl ImpactConstraint {
     }
 
     /// Adds to the speeds of its rows what a velocity of one side gives them.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn measure(&self, side: usize, velocity: [Vec3; 2], speeds: &mut ByRow) {
         for ([x, y, z], part) in self.jacobians[side].iter().zip(velocity) {
             for (lane, speed) in speeds.iter_mut().enumerate() {
@@ -186,7 +186,7 @@ impl ImpactConstraint {
     }
 
     /// Adds to a row's impulse, and returns the work that this does at the given `speed`.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn apply(&mut self, row: usize, speeds: &mut Speeds, impulse: f32, speed: f32) -> f32 {
         for (other, block) in &speeds.blocks[self.blocks.clone()] {
             let values = &mut speeds.values[*other];

@@ -19,7 +19,7 @@ use super::constraints::Constraints;
 use super::contact::{ContactBundle, FAR, find_impacts};
 use crate::math::{Vec3, max};
 use crate::simd::{Lanes, wide};
-use crate::sort::{order_by, order_by_key};
+use crate::sort::{order_by, order_by_key, put_in_order};
 use crate::state::{ContactRow, PairKey};
 use backing::{Backing, Place, Striker};
 use constraint::ImpactConstraint;
@@ -104,7 +104,7 @@ impl Impacts {
                     .map(|ends| ends.dynamic[candidate.lane]);
                 self.by_body.extend(ends.filter(|&body| body != 0).map(|body| (body, index)));
             }
-            order_by(&mut self.by_body, Ord::cmp);
+            put_in_order(&mut self.by_body);
             (0..self.candidates.len())
                 .for_each(|index| self.resolve_one(index, constraints, bodies, substep));
         }
