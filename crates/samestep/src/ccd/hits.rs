@@ -1,12 +1,13 @@
 //! Finds the pairs that sank into each other in a trial.
 
 use super::Paths;
-use crate::broad_phase::{Active, BroadPhase, NONE, Pair};
+use super::clearing::{is_clear, slab};
+use crate::broad_phase::{Active, BroadPhase, NONE};
 use crate::def::BodyKind;
-use crate::geometry::{Convex, Relative, Segment, Target};
+use crate::geometry::{Convex, Target};
 use crate::islands::Graph;
-use crate::math::{Pose, Vec3, both, max, min};
-use crate::narrow_phase::{Drift, SLOPS_PER_MARGIN, gap_along, gap_between, gap_of_balls};
+use crate::math::both;
+use crate::narrow_phase::{Drift, SLOPS_PER_MARGIN};
 use crate::scene::{BodySet, Scene};
 use crate::solver::Solution;
 use crate::state::ContactRow;
@@ -16,12 +17,10 @@ use crate::threads::TaskContext;
 /// next step's contact pushes them back the way they came.
 pub(crate) const FAST: f32 = 0.5;
 /// A pair that sinks in by this share of it has hit...
-const SUNK: f32 = 0.25;
+pub(super) const SUNK: f32 = 0.25;
 pub(super) const HIT: Target = Target::Sinking(SUNK);
 /// ...but in the finest slice its contact is left to push it back from this much, as holding it is worse.
 pub(super) const DEEP_HIT: Target = Target::Sinking(0.45);
-/// An overlap of this share of the inner radius is less than a sweep would count as sinking in.
-const HARMLESS: f32 = 0.18;
 /// A contact that is pressed in by this share of the way to a collider's centre is giving way. At 1 the
 /// centre would be across, and a mesh or a thin wall would then push it out on the far side.
 const CRUSHED: f32 = 0.5;
@@ -146,35 +145,6 @@ impl Hits {
     }
 }
 
-/// Tells for each stretch of a pair's paths in turn whether the plane of its contact still parts it.
-///
-/// A point at the radius r that turns by θ keeps within ½ r θ² s (1 − s) of its chord, a share s of the way. And a
-/// gap, as the least of its points', keeps above the chord between its own ends. So those ends are enough to clear a
-/// body that bounces off and spins away.
-fn slab<'a>(
-    scene: &'a Scene,
-    pair: &Pair,
-) -> impl FnMut(&[Segment; 2], [Pose; 2]) -> bool + use<'a> {
-    let (proxies, offset) = (scene.proxies(pair), scene.offset(scene.key(pair)));
-    let normal = scene.state.contacts.get(pair.first_row).map(|row| row.normal);
-    let gap = move |[a, b]: [Pose; 2]| {
-        gap_along(proxies, [a, Pose { position: b.position + offset, ..b }], normal?)
-    };
-    let (harmless, mut last) = (HARMLESS * min(proxies[0].thickness, proxies[1].thickness), None);
-    move |segments, ends| {
-        let before = last.or_else(|| gap(both(|side| segments[side].start)));
-        last = gap(ends);
-        let curve = |side: usize| {
-            0.5 * segments[side].turn.length_squared() * scene.bodies[proxies[side].body].spin_reach
-        };
-        let curve = curve(0) + curve(1);
-        before.zip(last).is_some_and(|(a, b)| {
-            let dip = max(curve - (a - b).abs(), 0.0);
-            dip * dip <= 4.0 * curve * (min(a, b) + harmless) && min(a, b) > -harmless
-        })
-    }
-}
-
 /// Whether a contact that has been pressed further in, to this `gap`, is giving way.
 fn is_crushed(scene: &Scene, row: &ContactRow, gap: f32) -> bool {
     if gap > -row.slop * SLOPS_PER_MARGIN {
@@ -188,57 +158,4 @@ fn is_crushed(scene: &Scene, row: &ContactRow, gap: f32) -> bool {
         -gap > CRUSHED * proxy.thickness
             && proxy.shape.convex().is_some_and(|convex| -gap > CRUSHED * depth(convex))
     })
-}
-
-/// Whether it is plain without tracing its paths that a pair did not sink in. Only their motion against each other
-/// counts, and then only that across the gap between them.
-fn is_clear(scene: &Scene, solution: &Solution, paths: &Paths, pair: &Pair) -> bool {
-    let proxies @ [a, b] = scene.proxies(pair);
-    let (thickness, (shift, swerve)) =
-        (min(a.thickness, b.thickness), paths.relative_shift(pair.bodies));
-    let spin = paths.spin_travel(a.body) + paths.spin_travel(b.body);
-    if a.sensor
-        || b.sensor
-        || shift.length() + swerve + spin <= FAST * thickness
-        || gap_of_balls(proxies, scene.offset(scene.key(pair)), shift) > swerve
-        || !paths.may_cross(scene, proxies)
-        || scene.are_exempt(pair.bodies)
-    {
-        return true;
-    }
-    let bend = paths.bend(a.body) + paths.bend(b.body);
-    let shifts = || {
-        let [a, b] = both(|side| paths.shifts(scene, solution, pair.bodies[side]));
-        a.zip(b).map(|(a, b)| b - a)
-    };
-    if shifts().map(Vec3::length_squared).fold(0.0, max).sqrt() + bend + spin <= FAST * thickness {
-        return true;
-    }
-    let centers = scene.centers(scene.key(pair));
-    let steady = || both(|side| paths.steady(scene, solution, pair.bodies[side]));
-    if pair.bodies.iter().any(|&slot| scene.bodies[slot].proxies.len() > 1) {
-        // One collider of many may move far less than its body's furthest point.
-        let (shapes, steady) =
-            (both(|side| scene.bodies[pair.bodies[side]].swept_shape(proxies[side])), steady());
-        let segments = both(|side| Segment { start: centers[side], ..steady[side].0 });
-        let moved = |it: Relative| it.travel.length() + it.stray() + steady[0].1 + steady[1].1;
-        if Relative::of(&shapes, &segments).is_some_and(|it| moved(it) <= FAST * thickness) {
-            return true;
-        }
-    }
-    let slab = match scene.state.contacts.get(pair.first_row) {
-        Some(row) => gap_along(proxies, centers, row.normal).zip(Some(row.normal)),
-        None => gap_between(proxies, centers),
-    };
-    let is_parted = slab.is_some_and(|(gap, normal)| {
-        let closed = shifts().map(|shift| normal.dot(shift)).fold(0.0, min);
-        let tilt = |slot: u32| paths.spin_travel_along(scene, solution, slot, normal);
-        gap + closed - bend - tilt(a.body) - tilt(b.body) > -HARMLESS * thickness
-    });
-    is_parted || {
-        // One sweep does for all the legs of paths that are nearly steady.
-        let [(a, off_a), (b, off_b)] = steady();
-        off_a + off_b < HARMLESS * thickness
-            && scene.sweep(pair.proxies, [a, b]).keeps_clear(SUNK, off_a + off_b)
-    }
 }

@@ -11,14 +11,15 @@
 //!
 //! | File | Does |
 //! |---|---|
-//! | `paths.rs`, `bounds.rs` | Trace the paths of a trial, and bound them |
-//! | `hits.rs` | Finds the pairs that sank in, clearing most without a sweep |
+//! | `paths/`, `bounds.rs` | Trace the paths of a trial, and bound them |
+//! | `hits.rs`, `clearing.rs` | Find the pairs that sank in, and clear most without a sweep |
 //! | `stale.rs` | Finds the contacts that a whole step is too long for |
 //! | `group.rs` | Chooses who is stepped again: those that hit, and all that they come near |
 //! | `last_resort.rs` | Holds together what still sinks in within the finest slice |
 //! | `sliding.rs` | Finds the ways in which a held body can still slide |
 
 mod bounds;
+mod clearing;
 mod group;
 mod hits;
 mod last_resort;

@@ -101,7 +101,7 @@ pub(super) fn segments(first @ [a, b]: [Vec64; 2], second @ [c, d]: [Vec64; 2]) 
 /// normal is then square to the segment, to within [`SQUARE`].
 ///
 /// The squared distance is convex along the segment, so its slope has one root, which regula falsi finds. Where
-/// one end of the bracket stays twice, its slope is scaled down (Anderson and Björck, 1973).
+/// one end of the bracket stays twice, its slope is scaled down (the Anderson–Björck variant).
 #[inline]
 pub(super) fn beside_segment([from, to]: [Vec64; 2], core: &Core) -> Option<[Vec64; 2]> {
     let (way, squared) = (to - from, (to - from).length_squared());

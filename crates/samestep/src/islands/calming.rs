@@ -64,8 +64,11 @@ fn is_lodged(scene: &Scene, slot: u32) -> bool {
 
 /// Whether a body has no contact with a dynamic one. It then has nothing to sway on.
 pub(crate) fn is_alone(scene: &Scene, slot: u32) -> bool {
-    let mut pairs = scene.contacts_of(slot).map(|row| scene.state.contacts[row].key.bodies);
-    !pairs.any(|[a, b]| scene.bodies[a ^ b ^ slot].is_dynamic())
+    let mut rows = scene.contacts_of(slot).map(|row| &scene.state.contacts[row]);
+    !rows.any(|row| {
+        let [a, b] = row.key.bodies;
+        !row.is(ContactRow::SENSOR) && scene.bodies[a ^ b ^ slot].is_dynamic()
+    })
 }
 
 /// Whether a calmed body has one support, and touches all that it does face to face. A lone plate under a far

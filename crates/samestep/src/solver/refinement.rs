@@ -57,7 +57,7 @@ pub(super) struct Island {
     /// The highest level that its joints may take it to.
     top: u8,
     /// How many of its bodies have no joint, and the sum of their last levels.
-    loose: u32,
+    unjointed: u32,
     levels: u32,
 }
 
@@ -134,7 +134,8 @@ impl Refinement {
             let motion = &scene.state.motions[slot];
             let last = motion.refinement().min(island.top);
             if scene.bodies[slot].joints.is_empty() {
-                (island.loose, island.levels) = (island.loose + 1, island.levels + u32::from(last));
+                island.unjointed += 1;
+                island.levels += u32::from(last);
             } else {
                 island.level = island.level.max(last);
             }
@@ -155,7 +156,7 @@ impl Refinement {
             }
         }
         for island in self.islands.iter_mut().filter(|island| island.levels > 0) {
-            let mean = (island.levels + island.loose / 2) / island.loose;
+            let mean = (island.levels + island.unjointed / 2) / island.unjointed;
             island.level = island.level.max(mean as u8);
         }
     }

@@ -1,0 +1,96 @@
+//! Clears most pairs of a trial without sweeping their paths.
+
+use super::Paths;
+use super::hits::{FAST, SUNK};
+use crate::broad_phase::Pair;
+use crate::geometry::{Relative, Segment};
+use crate::math::{Pose, Vec3, both, max, min};
+use crate::narrow_phase::{gap_along, gap_between, gap_of_balls};
+use crate::scene::Scene;
+use crate::solver::Solution;
+
+/// An overlap of this share of the inner radius is less than a sweep would count as sinking in.
+const HARMLESS: f32 = 0.18;
+
+/// Whether it is plain without tracing its paths that a pair did not sink in. Only their motion against each other
+/// counts, and then only that across the gap between them.
+pub(super) fn is_clear(scene: &Scene, solution: &Solution, paths: &Paths, pair: &Pair) -> bool {
+    let proxies @ [a, b] = scene.proxies(pair);
+    let (thickness, (shift, swerve)) =
+        (min(a.thickness, b.thickness), paths.relative_shift(pair.bodies));
+    let spin = paths.spin_travel(a.body) + paths.spin_travel(b.body);
+    if a.sensor
+        || b.sensor
+        || shift.length() + swerve + spin <= FAST * thickness
+        || gap_of_balls(proxies, scene.offset(scene.key(pair)), shift) > swerve
+        || !paths.may_cross(scene, proxies)
+        || scene.are_exempt(pair.bodies)
+    {
+        return true;
+    }
+    let bend = paths.bend(a.body) + paths.bend(b.body);
+    let shifts = || {
+        let [a, b] = both(|side| paths.shifts(scene, solution, pair.bodies[side]));
+        a.zip(b).map(|(a, b)| b - a)
+    };
+    if shifts().map(Vec3::length_squared).fold(0.0, max).sqrt() + bend + spin <= FAST * thickness {
+        return true;
+    }
+    let centers = scene.centers(scene.key(pair));
+    let steady = || both(|side| paths.steady(scene, solution, pair.bodies[side]));
+    if pair.bodies.iter().any(|&slot| scene.bodies[slot].proxies.len() > 1) {
+        // One collider of many may move far less than its body's furthest point.
+        let (shapes, steady) =
+            (both(|side| scene.bodies[pair.bodies[side]].swept_shape(proxies[side])), steady());
+        let segments = both(|side| Segment { start: centers[side], ..steady[side].0 });
+        let moved = |it: Relative| it.travel.length() + it.stray() + steady[0].1 + steady[1].1;
+        if Relative::of(&shapes, &segments).is_some_and(|it| moved(it) <= FAST * thickness) {
+            return true;
+        }
+    }
+    let slab = match scene.state.contacts.get(pair.first_row) {
+        Some(row) => gap_along(proxies, centers, row.normal).zip(Some(row.normal)),
+        None => gap_between(proxies, centers),
+    };
+    let is_parted = slab.is_some_and(|(gap, normal)| {
+        let closed = shifts().map(|shift| normal.dot(shift)).fold(0.0, min);
+        let tilt = |slot: u32| paths.spin_travel_along(scene, solution, slot, normal);
+        gap + closed - bend - tilt(a.body) - tilt(b.body) > -HARMLESS * thickness
+    });
+    is_parted || {
+        // One sweep does for all the legs of paths that are nearly steady.
+        let [(a, off_a), (b, off_b)] = steady();
+        off_a + off_b < HARMLESS * thickness
+            && scene.sweep(pair.proxies, [a, b]).keeps_clear(SUNK, off_a + off_b)
+    }
+}
+
+/// Tells for each stretch of a pair's paths in turn whether the plane of its contact still parts it.
+///
+/// A point at the radius r that turns by θ keeps within ½ r θ² s (1 − s) of its chord, a share s of the way. And a
+/// gap, as the least of its points', keeps above the chord between its own ends. So those ends are enough to clear a
+/// body that bounces off and spins away.
+pub(super) fn slab<'a>(
+    scene: &'a Scene,
+    pair: &Pair,
+) -> impl FnMut(&[Segment; 2], [Pose; 2]) -> bool + use<'a> {
+    let (proxies, offset) = (scene.proxies(pair), scene.offset(scene.key(pair)));
+    let normal = scene.state.contacts.get(pair.first_row).map(|row| row.normal);
+    let gap = move |[a, b]: [Pose; 2]| {
+        gap_along(proxies, [a, Pose { position: b.position + offset, ..b }], normal?)
+    };
+    let (harmless, mut last) = (HARMLESS * min(proxies[0].thickness, proxies[1].thickness), None);
+    move |segments, ends| {
+        let before = last.or_else(|| gap(both(|side| segments[side].start)));
+        last = gap(ends);
+        let curve = |side: usize| {
+            0.5 * segments[side].turn.length_squared() * scene.bodies[proxies[side].body].spin_reach
+        };
+        let curve = curve(0) + curve(1);
+        before.zip(last).is_some_and(|(a, b)| {
+            // The parabola's lowest point is dip² ÷ 4 curve under the narrower end.
+            let dip = max(curve - (a - b).abs(), 0.0);
+            dip * dip <= 4.0 * curve * (min(a, b) + harmless) && min(a, b) > -harmless
+        })
+    }
+}
