@@ -100,6 +100,8 @@ struct Node {
     load: u64,
     /// From its centre up to that of the highest body that it carries, in metres.
     height: f32,
+    /// The level way to that body, as far as each lies on a single face.
+    aside: Vec3,
     /// The sums over the stack above it.
     demand: Demand,
     courses: u32,
@@ -110,6 +112,23 @@ impl Node {
     #[inline]
     fn lever(&self) -> f32 {
         0.5 * self.height + self.thickness
+    }
+
+    /// Notes the top of a stack on it. Of two as high, neither counts as aside, so that their order does not matter.
+    #[inline]
+    fn carry(&mut self, height: f32, aside: Vec3) {
+        if height >= self.height {
+            self.aside = if height > self.height { aside } else { Vec3::ZERO };
+            self.height = height;
+        }
+    }
+
+    /// Whether the middle of its load lies far beside it, and its face is tilted as far.
+    #[inline]
+    fn leans_on(&self, face: &ContactRow) -> bool {
+        let by_tilt = face.normal.cross(self.down) * self.lever();
+        min(by_tilt.length_squared(), (self.aside * 0.5).length_squared())
+            > self.extent * self.extent
     }
 
     /// The sums down to a support that is `sinking` by so many metres times ω², and asks for so much for each.
@@ -134,18 +153,6 @@ struct Support {
     spread: [f32; 2],
     /// The contact's slot, or `NONE` for ground that is made of several.
     contact: u32,
-    /// The square of the sine of its slope, as a share of the greatest number.
-    tilt: u16,
-    slides: bool,
-}
-
-impl Support {
-    /// Whether a column along its normal would have the load of the body `above` far beside it.
-    #[inline]
-    fn leans(&self, above: &Node) -> bool {
-        let (lever, width) = (above.lever(), 2.0 * above.extent);
-        f32::from(self.tilt) * (lever * lever) > f32::from(u16::MAX) * (width * width)
-    }
 }
 
 #[derive(Default)]
@@ -236,14 +243,12 @@ impl Loads {
             let a_rests = row.normal.dot(self.nodes[a as usize].down) > LEVEL;
             let (above, below, sign) = if a_rests { (a, b, 1.0) } else { (b, a, -1.0) };
             let node = &mut self.nodes[above as usize];
-            let (rise, cosine) =
-                (sign * row.offset.dot(node.down), sign * row.normal.dot(node.down));
+            let rise = sign * row.offset.dot(node.down);
             // Only a body that is higher can lie on another, so there are no cycles to wait in.
-            if cosine > LEVEL && (below == 0 || rise > 0.0) {
+            if sign * row.normal.dot(node.down) > LEVEL && (below == 0 || rise > 0.0) {
                 // Ground is one support however it is cut up, or a stack on tiles would pass for masonry.
                 if let (0, Some(ground)) = (below, self.supports.get_mut(node.ground as usize)) {
                     (ground.spread, ground.contact) = (max(row.spread, ground.spread), NONE);
-                    (ground.tilt, ground.slides) = (0, false);
                     continue;
                 } else if below == 0 {
                     node.ground = self.supports.len() as u32;
@@ -256,8 +261,6 @@ impl Loads {
                     rise,
                     spread: row.spread,
                     contact: edge.slot,
-                    tilt: ((1.0 - cosine * cosine) * f32::from(u16::MAX)) as u16,
-                    slides: row.is(ContactRow::STALE),
                 });
                 self.nodes[below as usize].waiting += 1;
             }
@@ -310,13 +313,16 @@ impl Loads {
                     1 => node.stacked(sinking, column(&node, support.spread[0], contact())),
                     _ => node.stacked(sinking, masonry(&node, support.spread[1])),
                 };
-                let least = if faces > 0 && support.leans(&node) { 0.0 } else { least };
-                let full = if faces > 0 && support.slides { 0.0 } else { full };
+                let bed = contact().filter(|_| faces == 1);
+                let least = if bed.is_some_and(|row| node.leans_on(row)) { 0.0 } else { least };
+                let full =
+                    if bed.is_some_and(|row| row.is(ContactRow::STALE)) { 0.0 } else { full };
                 let standing = if node.courses < COURSES { least } else { 0.0 };
                 demand.raise(max(strain(share, [&node, below]), standing), full);
                 below.demand.raise(least, full);
                 below.load = below.load.saturating_add((share * UNITS) as u64);
-                below.height = max(node.height + support.rise, below.height);
+                let aside = bed.map_or(Vec3::ZERO, |row| node.aside + step_aside(row, node.down));
+                below.carry(node.height + support.rise, aside);
                 if faces > 0 {
                     below.courses = below.courses.max(node.courses + u32::from(faces > 1));
                 }
@@ -370,6 +376,11 @@ fn stance(contact: Option<&ContactRow>, down: Vec3) -> f32 {
 fn upper_arm(row: &ContactRow, down: Vec3) -> (Vec3, Vec3) {
     let side = usize::from(row.normal.dot(down) < 0.0);
     ([Vec3::ZERO, row.offset][side], row.arms()[side].reject_from(down))
+}
+
+/// The level way from the lower body's centre to the upper one's.
+fn step_aside(row: &ContactRow, down: Vec3) -> Vec3 {
+    row.offset.reject_from(down) * -row.normal.dot(down).signum()
 }
 
 /// Whether the centre of the upper body lies beside the patch, and not over it. Then it does not balance

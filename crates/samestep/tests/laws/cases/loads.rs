@@ -166,3 +166,34 @@ fn an_arch_of_many_stones_stands() {
         at_most("the keystone's sag", start.y - center(world.get(keystone)).y, 0.02 * radius);
     }
 }
+
+/// So many neighbours leave no budget for firmness, so it has only what it needs to stand.
+#[test]
+fn a_plumb_tower_with_sloping_beds_is_as_firm_among_loose_tiles() {
+    for (count, slopes) in [(50_u8, [0.36, -0.36]), (30, [0.3, 0.3])] {
+        let sag = |rows: u8| {
+            let mut world = new_world(GRAVITY, true);
+            world.fix(floor());
+            let slope = |bed: u8| if bed == 0 { 0.0 } else { slopes[usize::from(bed % 2)] };
+            let stones = (0..count).map(|stone| {
+                let corner = |index: u8| {
+                    let (x, up) = (f32::from(index % 2) - 0.5, index / 2 % 2);
+                    let y = f32::from(stone + up) + x * slope(stone + up);
+                    Vec3::new(x, y, f32::from(index / 4) - 0.5) * 0.5
+                };
+                let shape = Shape::hull(&(0..8).map(corner).collect::<Vec<_>>()).unwrap();
+                world.add(body(solid(shape).friction(0.8), Vec3::ZERO))
+            });
+            let top = stones.collect::<Vec<_>>()[usize::from(count - 1)];
+            for (row, column) in (0..rows).flat_map(|row| (0..rows).map(move |it| (row, it))) {
+                let across = f32::from(column) - f32::from(rows / 2) + 0.5 * f32::from(row % 2);
+                let at = [0.35 + 0.2 * f32::from(row), 0.05, 0.2 * across];
+                world.add(body(block([0.2, 0.1, 0.2]), at));
+            }
+            let start = center(world.get(top));
+            at_most("asleep after", time_to_sleep(&mut world, &[top]), 2.0);
+            center(world.get(top)).distance(start)
+        };
+        at_most(&format!("how far the top of {count} has moved"), sag(22), 2.0 * sag(0));
+    }
+}
