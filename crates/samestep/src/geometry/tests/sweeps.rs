@@ -52,3 +52,22 @@ fn a_sweep_stops_at_the_first_touch_of_shapes_that_spin() {
     }
     assert!(hits > 400, "{hits}");
 }
+
+#[test]
+fn what_pokes_through_a_thin_wall_hits_it_before_its_centre_is_across() {
+    let (mut random, wall) = (Random(22), Shape::cuboid([1e-4, 20.0, 20.0]).unwrap());
+    for case in 0..500 {
+        let (shape, rotation) = (random.solid(2.0), random.rotation());
+        let (way, center) = (rotation.inverse() * Vec3::X, shape.inner_center());
+        let distance =
+            (shape.convex().unwrap().extent(way) - way.dot(center)) * random.range(0.1, 0.99);
+        let start = Pose::new(Vec3::new(-distance, 5.0, 3.0) - rotation * center, rotation);
+        let sweep = |travel: f32| {
+            let shot = Segment { start, travel: Vec3::X * travel, turn: Vec3::ZERO };
+            let shapes = [&wall, &shape].map(|it| swept(it, Pose::IDENTITY));
+            Sweep::new(shapes, [Segment::default(), shot]).first(Target::Sinking(0.25), |_| true)
+        };
+        assert!(sweep(2.0 * distance).is_some_and(|time| time <= 0.5), "case {case}");
+        assert_eq!(sweep(-2.0), None, "case {case} backs out");
+    }
+}

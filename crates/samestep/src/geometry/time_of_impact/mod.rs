@@ -74,12 +74,8 @@ impl<'a> Sweep<'a> {
         }
         let by_tip = || {
             let Target::Sinking(share) = target else { return None };
-            let ([other, whole], clearance) =
-                (self.tip_movers()?, (EROSION - share) * thick.thickness);
-            let mut approach = self.approach(&other, &whole);
-            let start = approach.separation(0.0, clearance);
-            (start.width > CRUSHED * thick.thickness).then_some(())?;
-            approach.advance(start, min(clearance, 0.5 * start.width))
+            let [other, whole] = self.tip_movers()?;
+            self.sinking([&other, &whole], thick.thickness, (EROSION - share) * thick.thickness)?
         };
         self.first_on(&self.movers[1 - self.thin], target, clearance).or_else(by_tip)
     }
@@ -118,23 +114,34 @@ impl<'a> Sweep<'a> {
     }
 
     fn first_on(&self, other: &Mover, target: Target, clearance: f32) -> Option<f32> {
-        let center;
-        let mut approach = self.approach(other, &self.movers[self.thin]);
-        let mut start = approach.separation(0.0, clearance);
+        let (mover, thin, thick) =
+            (&self.movers[self.thin], self.shapes[self.thin], self.shapes[1 - self.thin]);
         if let Target::Gap(gap) = target {
+            let mut approach = self.approach(other, mover);
+            let start = approach.separation(0.0, clearance);
             return approach.advance(start, gap);
         }
-        let thin = self.shapes[self.thin];
-        if start.width <= CRUSHED * thin.thickness {
+        let sinking = |a: &Mover, b: &Mover| self.sinking([a, b], thin.thickness, clearance);
+        sinking(other, mover).unwrap_or_else(|| {
             // Even the core is in. The centre, at least, must not follow.
-            center = approach.b.shrunk_to(thin.shape.inner_center());
-            approach = self.approach(other, &center);
-            start = approach.separation(0.0, clearance);
-            if start.width <= CRUSHED * thin.thickness {
-                return None;
-            }
-        }
-        approach.advance(start, min(clearance, 0.5 * start.width))
+            let own = sinking(other, &mover.shrunk_to(thin.shape.inner_center()));
+            // That of a thin wall is far away, so nor may the core of what pokes through it, or else its centre.
+            let core = thick.shape.eroded().filter(|_| thick.thickness.is_finite());
+            let its = core.and_then(|convex| {
+                sinking(&Mover { convex, ..*other }, mover)
+                    .or_else(|| sinking(&other.shrunk_to(thick.shape.inner_center()), mover))
+            });
+            earlier(own.flatten(), its.flatten())
+        })
+    }
+
+    /// When two movers come within a `clearance`, or halve a gap that is less already. The outer `None` is for two
+    /// that overlap from the start, as judged by a `thickness`.
+    fn sinking(&self, [a, b]: [&Mover; 2], thickness: f32, clearance: f32) -> Option<Option<f32>> {
+        let mut approach = self.approach(a, b);
+        let start = approach.separation(0.0, clearance);
+        (start.width > CRUSHED * thickness)
+            .then(|| approach.advance(start, min(clearance, 0.5 * start.width)))
     }
 
     /// Each triangle gets the whole interval, so that their order cannot affect rounding.
@@ -165,10 +172,7 @@ impl<'a> Sweep<'a> {
             }
             if wanted(corners.map(|corner| frame * corner + self.origin)) {
                 let triangle = Mover { convex: Convex::triangle(corners), ..*level };
-                first = [first, self.first_on(&triangle, target, clearance)]
-                    .into_iter()
-                    .flatten()
-                    .reduce(min);
+                first = earlier(first, self.first_on(&triangle, target, clearance));
             }
         });
         first
@@ -183,4 +187,8 @@ impl<'a> Sweep<'a> {
             level.segment.turn.length() * (mover.segment.travel - level.segment.travel).length();
         shape.bounds(start).union(shape.bounds(end)).padded(mover.bulge() + level.bulge() + curve)
     }
+}
+
+fn earlier(a: Option<f32>, b: Option<f32>) -> Option<f32> {
+    a.into_iter().chain(b).reduce(min)
 }
