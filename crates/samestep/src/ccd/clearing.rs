@@ -23,20 +23,33 @@ pub(super) fn is_clear(scene: &Scene, solution: &Solution, paths: &Paths, pair: 
         || b.sensor
         || shift.length() + swerve + spin <= FAST * thickness
         || gap_of_balls(proxies, scene.offset(scene.key(pair)), shift) > swerve
-        || !paths.may_cross(scene, proxies)
-        || scene.are_exempt(pair.bodies)
     {
         return true;
     }
-    let bend = paths.bend(a.body) + paths.bend(b.body);
+    let (bend, centers) =
+        (paths.bend(a.body) + paths.bend(b.body), || scene.centers(scene.key(pair)));
     let shifts = || {
         let [a, b] = both(|side| paths.shifts(scene, solution, pair.bodies[side]));
         a.zip(b).map(|(a, b)| b - a)
     };
-    if shifts().map(Vec3::length_squared).fold(0.0, max).sqrt() + bend + spin <= FAST * thickness {
+    let is_parted = |gap: f32, normal: Vec3| {
+        let closed = shifts().map(|shift| normal.dot(shift)).fold(0.0, min);
+        let tilt = |slot: u32| paths.spin_travel_along(scene, solution, slot, normal);
+        gap + closed - bend - tilt(a.body) - tilt(b.body) > -HARMLESS * thickness
+    };
+    // A pair with a contact is near for certain, and most often just slides on it.
+    let normal = scene.state.contacts.get(pair.first_row).map(|row| row.normal);
+    let slides =
+        |normal| gap_along(proxies, centers(), normal).is_some_and(|it| is_parted(it, normal));
+    if normal.is_some_and(slides)
+        || !paths.may_cross(scene, proxies)
+        || scene.are_exempt(pair.bodies)
+        || shifts().map(Vec3::length_squared).fold(0.0, max).sqrt() + bend + spin
+            <= FAST * thickness
+    {
         return true;
     }
-    let centers = scene.centers(scene.key(pair));
+    let centers = centers();
     let steady = || both(|side| paths.steady(scene, solution, pair.bodies[side]));
     if pair.bodies.iter().any(|&slot| scene.bodies[slot].proxies.len() > 1) {
         // One collider of many may move far less than its body's furthest point.
@@ -48,16 +61,8 @@ pub(super) fn is_clear(scene: &Scene, solution: &Solution, paths: &Paths, pair: 
             return true;
         }
     }
-    let slab = match scene.state.contacts.get(pair.first_row) {
-        Some(row) => gap_along(proxies, centers, row.normal).zip(Some(row.normal)),
-        None => gap_between(proxies, centers),
-    };
-    let is_parted = slab.is_some_and(|(gap, normal)| {
-        let closed = shifts().map(|shift| normal.dot(shift)).fold(0.0, min);
-        let tilt = |slot: u32| paths.spin_travel_along(scene, solution, slot, normal);
-        gap + closed - bend - tilt(a.body) - tilt(b.body) > -HARMLESS * thickness
-    });
-    is_parted || {
+    let slab = normal.is_none().then(|| gap_between(proxies, centers)).flatten();
+    slab.is_some_and(|(gap, normal)| is_parted(gap, normal)) || {
         // One sweep does for all the legs of paths that are nearly steady.
         let [(a, off_a), (b, off_b)] = steady();
         off_a + off_b < HARMLESS * thickness
