@@ -43,7 +43,7 @@ pub struct Director {
     drawing: RefCell<Drawing>,
     signals: RefCell<VecDeque<(&'static str, Vec<Variant>)>>,
     is_closed: Cell<bool>,
-    /// It waits for the next session.
+    /// It waits for the next [`Session`].
     recording: Cell<Option<File>>,
     pub relay: RefCell<Option<Rc<HostedRelay>>>,
     pub status: Cell<Option<Status>>,

@@ -9,7 +9,7 @@
 //! Both find the same pairs.
 
 use super::course::{Leg, balls_meet};
-use crate::math::branch::{Boxes, Branch, LANES, Points, overlapping};
+use crate::math::branch::{Boxes, Branch, LANES, Points, overlapping, point, set_point};
 use crate::math::{Aabb, Vec3};
 use crate::simd::{Float, Float4, Mask, V3, lanes_in, zeros};
 use crate::sort::put_in_order;
@@ -104,18 +104,16 @@ impl Four {
     };
 
     fn set(&mut self, lane: usize, bounds: Aabb, chord: Leg) {
-        let Self { boxes: [low, high], starts, travels, radii } = self;
-        let vectors = [bounds.min, bounds.max, chord.start, chord.travel];
-        for ([x, y, z], vector) in [low, high, starts, travels].into_iter().zip(vectors) {
-            [x[lane], y[lane], z[lane]] = vector.to_array();
-        }
-        radii[lane] = chord.radius;
+        set_point(&mut self.boxes[0], lane, bounds.min);
+        set_point(&mut self.boxes[1], lane, bounds.max);
+        set_point(&mut self.starts, lane, chord.start);
+        set_point(&mut self.travels, lane, chord.travel);
+        self.radii[lane] = chord.radius;
     }
 
     fn get(&self, lane: usize) -> (Aabb, Leg) {
-        let vector = |[x, y, z]: &Points| Vec3::new(x[lane], y[lane], z[lane]);
-        let (start, travel) = (vector(&self.starts), vector(&self.travels));
-        let bounds = Aabb { min: vector(&self.boxes[0]), max: vector(&self.boxes[1]) };
+        let (start, travel) = (point(&self.starts, lane), point(&self.travels, lane));
+        let bounds = Aabb { min: point(&self.boxes[0], lane), max: point(&self.boxes[1], lane) };
         (bounds, Leg { start, travel, radius: self.radii[lane] })
     }
 

@@ -61,8 +61,8 @@ pub(super) fn is_clear(scene: &Scene, solution: &Solution, paths: &Paths, pair: 
             return true;
         }
     }
-    let slab = normal.is_none().then(|| gap_between(proxies, centers)).flatten();
-    slab.is_some_and(|(gap, normal)| is_parted(gap, normal)) || {
+    let apart = normal.is_none().then(|| gap_between(proxies, centers)).flatten();
+    apart.is_some_and(|(gap, normal)| is_parted(gap, normal)) || {
         // One sweep does for all the legs of paths that are nearly steady.
         let [(a, off_a), (b, off_b)] = steady();
         off_a + off_b < HARMLESS * thickness

@@ -94,14 +94,16 @@ impl Group {
     ) -> bool {
         let (count, mut outsiders) = (self.members.len(), std::mem::take(&mut self.outsiders));
         // Most of what lies near a large group is the group itself.
-        let is_large = 2 * count > trial.set.slots().len();
-        outsiders.clear();
-        for &slot in trial.set.slots().iter().take_while(|_| is_large) {
-            for &id in scene.bodies[slot].proxies.iter().filter(|_| self.lacks(trial, slot)) {
+        let tree = if 2 * count > trial.set.slots().len() {
+            outsiders.clear();
+            let slots = trial.set.slots().iter().filter(|&&slot| self.lacks(trial, slot));
+            for &id in slots.flat_map(|&slot| &scene.bodies[slot].proxies) {
                 outsiders.insert(id, paths.bounds(scene, scene.broad_phase.proxy(id)));
             }
-        }
-        let tree = if is_large { &outsiders } else { &scene.broad_phase.trees[1] };
+            &outsiders
+        } else {
+            &scene.broad_phase.trees[1]
+        };
         for reach in reached {
             tree.query(&reach.bounds.in_world(reach.origin), |id| {
                 let other = scene.broad_phase.proxy(id);

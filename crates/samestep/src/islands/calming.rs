@@ -71,8 +71,8 @@ pub(crate) fn is_alone(scene: &Scene, slot: u32) -> bool {
     })
 }
 
-/// Whether a calmed body has one support, and touches all that it does face to face. A lone plate under a far
-/// heavier body is no stack.
+/// Whether a calmed body that is not alone has one support, and touches all that it does face to face. A lone
+/// plate under a far heavier body is no stack.
 pub(crate) fn is_stacked(scene: &Scene, slot: u32) -> bool {
     let rows = || scene.contacts_of(slot).map(|row| &scene.state.contacts[row]);
     let others = || {
@@ -82,7 +82,7 @@ pub(crate) fn is_stacked(scene: &Scene, slot: u32) -> bool {
     let is_heavy = |other: &BodyCache| other.mass.mass > HEAVY * scene.bodies[slot].mass.mass;
     !scene.state.motions[slot].is(Motion::LODGED)
         && rows().all(|row| row.count == 4 || !row.is(ContactRow::TOUCHING))
-        && (others().next().is_none() || !others().all(is_heavy))
+        && !others().all(is_heavy)
 }
 
 /// Counts a tick of unrest, or takes some back if the body has got somewhere.

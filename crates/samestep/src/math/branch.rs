@@ -21,6 +21,16 @@ pub(crate) type Points = [[f32; LANES]; 3];
 /// Four boxes: the low corners, then the high corners.
 pub(crate) type Boxes = [Points; 2];
 
+#[inline(always)]
+pub(crate) fn point([x, y, z]: &Points, lane: usize) -> Vec3 {
+    Vec3::new(x[lane % LANES], y[lane % LANES], z[lane % LANES])
+}
+
+#[inline(always)]
+pub(crate) fn set_point([x, y, z]: &mut Points, lane: usize, point: Vec3) {
+    [x[lane], y[lane], z[lane]] = point.to_array();
+}
+
 #[derive(Clone, Copy)]
 pub(crate) enum Child {
     Empty,
@@ -108,16 +118,13 @@ impl Branch {
 
     #[inline]
     pub fn bounds(&self, lane: usize) -> Aabb {
-        let corner = |[x, y, z]: &Points| Vec3::new(x[lane], y[lane], z[lane]);
-        Aabb { min: corner(&self.corners[0]), max: corner(&self.corners[1]) }
+        Aabb { min: point(&self.corners[0], lane), max: point(&self.corners[1], lane) }
     }
 
     #[inline]
     pub fn set_bounds(&mut self, lane: usize, bounds: Aabb) {
-        for axis in 0..3 {
-            self.corners[0][axis][lane] = bounds.min[axis];
-            self.corners[1][axis][lane] = bounds.max[axis];
-        }
+        set_point(&mut self.corners[0], lane, bounds.min);
+        set_point(&mut self.corners[1], lane, bounds.max);
     }
 }
 

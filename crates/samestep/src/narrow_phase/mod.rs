@@ -108,10 +108,8 @@ impl NarrowPhase {
                 let first = std::mem::replace(&mut done, scene.broad_phase.pairs.active.len());
                 (first..done, None)
             } else {
-                match std::mem::replace(&mut done, set.slots().len()) {
-                    0 => scene.for_each_pair(set, |pair| pairs.push(pair)),
-                    first => scene.for_each_pair_in_slice(set, first, |pair| pairs.push(pair)),
-                }
+                let first = std::mem::replace(&mut done, set.slots().len());
+                scene.for_each_pair_in_slice(set, first, |pair| pairs.push(pair));
                 (0..pairs.len(), Some(&pairs[..]))
             };
             let round = if tasks.threads == 1 { ROUND } else { 8 * ROUND * tasks.threads };

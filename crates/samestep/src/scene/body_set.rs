@@ -74,22 +74,17 @@ impl Scene {
     /// Visits each pair that a step of the set works on, once, in no meaningful order.
     #[inline]
     pub fn for_each_pair(&self, set: &BodySet, visit: impl FnMut(Active)) {
-        let active = self.broad_phase.pairs.active.iter().copied();
-        let active = active.filter(|pair| !self.broad_phase.is_reused(pair.bodies));
         if set.interval.is_tick() {
-            active.for_each(visit);
-        } else if set.slots.len() * MANY < self.bodies.awake.len() {
-            self.for_each_pair_in_slice(set, 0, visit);
+            self.active_pairs().for_each(visit);
         } else {
-            let is_ours =
-                |&Active { bodies, .. }: &Active| match bodies.map(|it| set.node(it).dynamic) {
-                    [0, 0] => false,
-                    [0, _] => !self.is_stepped(bodies[0]),
-                    [_, 0] => !self.is_stepped(bodies[1]),
-                    _ => true,
-                };
-            active.filter(is_ours).map(Active::in_slice).for_each(visit);
+            self.for_each_pair_in_slice(set, 0, visit);
         }
+    }
+
+    #[inline]
+    fn active_pairs(&self) -> impl Iterator<Item = Active> {
+        let active = self.broad_phase.pairs.active.iter().copied();
+        active.filter(|pair| !self.broad_phase.is_reused(pair.bodies))
     }
 
     /// Whether a body is dynamic and awake. A slice does not see one that is no member.
@@ -105,6 +100,16 @@ impl Scene {
         first: usize,
         mut visit: impl FnMut(Active),
     ) {
+        if first == 0 && set.slots.len() * MANY >= self.bodies.awake.len() {
+            let is_ours =
+                |&Active { bodies, .. }: &Active| match bodies.map(|it| set.node(it).dynamic) {
+                    [0, 0] => false,
+                    [0, _] => !self.is_stepped(bodies[0]),
+                    [_, 0] => !self.is_stepped(bodies[1]),
+                    _ => true,
+                };
+            return self.active_pairs().filter(is_ours).map(Active::in_slice).for_each(visit);
+        }
         for &slot in set.slots[first..].iter().filter(|&&slot| set.node(slot).dynamic != 0) {
             let node = set.node(slot).index;
             self.pairs_of(slot).for_each(|id| {

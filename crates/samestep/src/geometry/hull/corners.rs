@@ -2,6 +2,7 @@
 
 use fearless_simd::{f32x4, prelude::*, u32x4};
 
+use crate::math::branch::point;
 use crate::math::{Aabb, Mat3, Vec3, max, min};
 use crate::simd::{baseline, greatest, least};
 
@@ -18,8 +19,7 @@ impl Corners {
 
     #[inline]
     pub fn point(&self, index: usize) -> Vec3 {
-        let ([x, y, z], lane) = (&self.0[index / 4], index % 4);
-        Vec3::new(x[lane], y[lane], z[lane])
+        point(&self.0[index / 4], index % 4)
     }
 
     /// The first of those that lie furthest along `direction`.

@@ -41,6 +41,9 @@ use super::{Kind, Shape, Vicinity};
 use crate::math::{Mat3, Pose, Vec3, clamp, min};
 pub(crate) use epa::Polytope;
 
+/// An overlap of more slops than this might be left more easily sideways.
+const SHALLOW_SLOPS: f32 = 20.0;
+
 /// Up to four points that share a normal.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Manifold {

@@ -4,7 +4,7 @@ use fearless_simd::{f32x4, prelude::*};
 
 use super::facing::Facing;
 use crate::math::Vec3;
-use crate::math::branch::{Boxes, LANES, Points, top_bits};
+use crate::math::branch::{Boxes, LANES, Points, point, set_point, top_bits};
 use crate::simd::{baseline, greatest, least};
 
 pub(super) const NO_TRIANGLE: u32 = u32::MAX;
@@ -31,7 +31,7 @@ impl Packet {
     pub fn set(&mut self, lane: usize, index: u32, corners: [Vec3; 3], facing: Facing) {
         (self.indices[lane], self.spreads[lane]) = (index, facing.spread);
         let all = self.corners.iter_mut().zip(corners).chain([(&mut self.normals, facing.normal)]);
-        all.for_each(|([x, y, z], vector)| [x[lane], y[lane], z[lane]] = vector.to_array());
+        all.for_each(|(points, vector)| set_point(points, lane, vector));
     }
 
     #[inline(always)]
@@ -61,9 +61,4 @@ impl Packet {
         }
         [low, high]
     }
-}
-
-#[inline(always)]
-fn point([x, y, z]: &Points, lane: usize) -> Vec3 {
-    Vec3::new(x[lane % LANES], y[lane % LANES], z[lane % LANES])
 }

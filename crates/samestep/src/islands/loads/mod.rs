@@ -313,7 +313,7 @@ impl Loads {
                     1 => node.stacked(sinking, column(&node, support.spread[0], contact())),
                     _ => node.stacked(sinking, masonry(&node, support.spread[1])),
                 };
-                let bed = contact().filter(|_| faces == 1);
+                let bed = if faces == 1 { contact() } else { None };
                 let least = if bed.is_some_and(|row| node.leans_on(row)) { 0.0 } else { least };
                 let full =
                     if bed.is_some_and(|row| row.is(ContactRow::STALE)) { 0.0 } else { full };

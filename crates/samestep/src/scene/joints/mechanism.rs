@@ -12,7 +12,7 @@ use super::plan::{Measure, Mode, RowPlan, row};
 use crate::broad_phase::NONE;
 use crate::scene::Scene;
 use crate::simd::BUNDLE;
-use crate::sort::{order_by_key, sort_by_key};
+use crate::sort::{order_by_key, put_in_order, sort_by_key};
 
 pub(crate) struct Mechanism {
     /// Its dynamic bodies in slot order, and then the kinematic ones that it hangs on.
@@ -143,7 +143,7 @@ impl Mechanisms {
         }
         bodies.iter().for_each(|&body| self.numbers[body as usize] = NONE);
         order_by_key(&mut bodies, |&body| (!scene.bodies[body].is_dynamic(), body));
-        order_by_key(&mut links, |&link| link);
+        put_in_order(&mut links);
         links.dedup();
         (bodies, links)
     }

@@ -117,7 +117,7 @@ pub(super) fn collide(
 ) {
     let Some(mut convex) = shape.convex() else { return };
     let (mut pose, mut in_mesh) = (pose, mesh_pose.relative(pose));
-    let margin = margin.seen_from(mesh_pose);
+    let margin = Margin { last_normal: None, ..margin }.seen_from(mesh_pose);
     let region = shape.bounds(in_mesh).swept(margin.travel).padded(margin.gap);
     // It is cheaper to turn a sphere or a capsule than the triangles.
     let is_turned = !matches!(convex.core, Core::Point(_) | Core::Segment(_));

@@ -12,7 +12,7 @@ use super::valley;
 use crate::geometry::manifold::convex::{ConvexPair, Scratch, curve_radius};
 use crate::geometry::manifold::feature::Corner;
 use crate::geometry::manifold::id::{is_second_corner, salted};
-use crate::geometry::manifold::{ManifoldPoint, clip::Clipper};
+use crate::geometry::manifold::{ManifoldPoint, SHALLOW_SLOPS, clip::Clipper};
 use crate::geometry::{Bounds, Convex, Core, Simplex, distance_until};
 use crate::math::{Pose, Vec3, max};
 
@@ -21,8 +21,6 @@ const GENTLE_COSINE: f32 = 0.995;
 /// Up to this height, in metres, a corner that falls between the prisms of two gently bent
 /// triangles is served by the edges that leave it.
 pub(super) const LOW_HEIGHT: f32 = 0.1;
-/// An overlap of more slops than this might be left more easily sideways.
-pub(super) const SHALLOW_SLOPS: f32 = 20.0;
 /// The allowance, 30°, within which an edge is nearly active. A shape that meets such an edge from
 /// the side is beside the triangle, and must not be lifted onto it.
 const NEARLY_ACTIVE_SINE: f32 = 0.5;

@@ -5,15 +5,14 @@
 //! well inside the features, or another way out might be shorter.
 
 use crate::geometry::Separation;
-use crate::geometry::manifold::Slop;
 use crate::geometry::manifold::feature::SupportFeature;
+use crate::geometry::manifold::{SHALLOW_SLOPS, Slop};
 use crate::math::{Vec3, max, min};
 
 /// A face is only tried within this cosine, 5°, of the last normal.
 const STEADY_COSINE: f32 = 0.996;
-/// In slops: how far the two may disagree, and the deepest overlap.
+/// In slops: how far the two may disagree.
 const AGREED: f32 = 0.02;
-const SHALLOW: f32 = 20.0;
 /// How many times its depth an overlap must lie from the borders of the features.
 const INSET: f32 = 2.0;
 
@@ -57,5 +56,10 @@ pub(in crate::geometry::manifold) fn between_features(
     };
     let (distance, normal, point_a) = over_face().or_else(crossed)?;
     let point_b = point_a + normal * distance;
-    (distance > -SHALLOW * slop.0).then_some(Separation { distance, normal, point_a, point_b })
+    (distance > -SHALLOW_SLOPS * slop.0).then_some(Separation {
+        distance,
+        normal,
+        point_a,
+        point_b,
+    })
 }
