@@ -20,6 +20,8 @@ use float_mode::DefaultFloatMode;
 use queue::WorkQueue;
 
 const MAX_THREADS: usize = 256;
+/// No worker can be started in a browser, and the code to share a stage would be a download.
+const HAS_THREADS: bool = !cfg!(all(target_family = "wasm", target_os = "unknown"));
 
 /// A world's worker threads. There are none by default.
 #[derive(Default)]
@@ -101,7 +103,7 @@ impl TaskContext<'_> {
         work: impl Fn(usize, &mut [T]) + Sync,
     ) {
         let length = items.len();
-        let Some(queue) = self.queue.filter(|_| length >= 2 * grain) else {
+        let Some(queue) = self.queue.filter(|_| HAS_THREADS && length >= 2 * grain) else {
             return if length > 0 {
                 work(0, items)
             };

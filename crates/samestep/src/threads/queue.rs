@@ -9,6 +9,8 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
 pub(super) const PIECES_PER_THREAD: usize = 4;
 /// How often a waiting thread spins before it lets another have its core.
 const SPINS: u32 = 200;
+/// It steals just before that.
+const PATIENCE: u32 = SPINS - 1;
 /// How often it waits in all, after a step, before it parks: some tens of microseconds.
 const LINGER: u32 = SPINS + 100;
 
@@ -22,11 +24,14 @@ struct Apart<T>(T);
 #[derive(Default)]
 pub(super) struct WorkQueue {
     /// Each thread's share of the pieces: the next in the low half, the end in the high half.
-    /// A thread starts on its own share, so it meets the same data in each stage, and then steals.
+    /// A thread starts on its own share, so it meets the same data in each stage. It steals only once it
+    /// has waited a while, since fetching that data from another core can take longer than the piece itself.
     shares: Vec<Apart<AtomicU64>>,
     /// Points to the current [`Stage`].
     stage: Apart<AtomicPtr<()>>,
     unfinished: Apart<AtomicUsize>,
+    /// There are more threads than cores, so some share is always left to be stolen.
+    is_crowded: bool,
     open: AtomicBool,
     dismissed: AtomicBool,
     panicked: AtomicBool,
@@ -43,7 +48,12 @@ impl<F: Fn()> Drop for Finally<F> {
 
 impl WorkQueue {
     pub fn new(threads: usize) -> Self {
-        Self { shares: (0..threads).map(|_| Apart::default()).collect(), ..Self::default() }
+        let is_crowded = std::thread::available_parallelism().is_ok_and(|it| threads > it.get());
+        Self {
+            shares: (0..threads).map(|_| Apart::default()).collect(),
+            is_crowded,
+            ..Self::default()
+        }
     }
 
     /// Keeps the workers serving until the result is dropped.
@@ -62,7 +72,7 @@ impl WorkQueue {
     pub fn serve(&self, thread: usize) {
         let mut idle = 0;
         while !self.dismissed.load(Acquire) {
-            if self.work(thread) {
+            if self.work(thread, idle) {
                 idle = 0;
             } else if self.open.load(Acquire) {
                 idle = idle.min(SPINS);
@@ -86,38 +96,41 @@ impl WorkQueue {
         let finish = Finally(|| {
             let mut idle = 0;
             while self.unfinished.0.load(Acquire) != 0 {
-                if !self.work(0) {
+                if !self.work(0, idle) {
                     wait(&mut idle);
                 }
             }
         });
-        self.work(0);
+        self.work(0, 0);
         drop(finish);
         assert!(!self.panicked.load(Relaxed), "a worker thread panicked");
     }
 
-    /// Does all the pieces that it can claim, and tells whether there were any.
-    fn work(&self, thread: usize) -> bool {
-        let mut worked = false;
-        for share in self.shares[thread..].iter().chain(&self.shares[..thread]) {
+    /// Does the pieces that a thread can claim after `idle` waits, and tells whether there were any.
+    fn work(&self, thread: usize, idle: u32) -> bool {
+        // They are reported all at once, since that count is the one line that all threads write.
+        let (taken, returned) = (Cell::new(0), Cell::new(false));
+        let _done = Finally(|| {
+            if !returned.get() {
+                self.panicked.store(true, Relaxed);
+            }
+            if taken.get() > 0 {
+                self.unfinished.0.fetch_sub(taken.get(), Release);
+            }
+        });
+        let reach = if idle >= PATIENCE || self.is_crowded { self.shares.len() } else { 1 };
+        for share in self.shares[thread..].iter().chain(&self.shares[..thread]).take(reach) {
             let advance = |share: u64| ((share as u32) < (share >> 32) as u32).then(|| share + 1);
             while let Ok(claimed) = share.0.fetch_update(AcqRel, Acquire, advance) {
-                let returned = Cell::new(false);
-                let _done = Finally(|| {
-                    if !returned.get() {
-                        self.panicked.store(true, Relaxed);
-                    }
-                    self.unfinished.0.fetch_sub(1, Release);
-                });
+                taken.set(taken.get() + 1);
                 // SAFETY: `run` stored the stage before it offered this piece, and keeps it alive
                 // until the piece is counted as done.
                 let stage = unsafe { *self.stage.0.load(Relaxed).cast::<Stage>() };
                 stage(claimed as u32 as usize);
-                returned.set(true);
-                worked = true;
             }
         }
-        worked
+        returned.set(true);
+        taken.get() > 0
     }
 }
 
