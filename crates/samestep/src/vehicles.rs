@@ -13,6 +13,7 @@ use crate::math::{Aabb, ExactPoint, Pose, Quat, Vec3, clamp, max};
 use crate::query::{Mover, QueryFilter, Surroundings};
 use crate::scene::Scene;
 use crate::state::{Met, Road};
+use crate::threads::TaskContext;
 
 /// In radii: a cast begins this far over the top of the travel, for a wheel that has run onto something
 /// higher, and ends this far past where the wheel may get in the tick.
@@ -23,35 +24,66 @@ const CRAWL: f32 = 0.02;
 /// ...and one that has come this near to where it looked need not be cast there again.
 const AS_PLANNED: f32 = 0.05;
 
+/// The fewest vehicles worth handing to another thread.
+const GRAIN: usize = 2;
+
 #[derive(Default)]
 pub(crate) struct Vehicles {
+    /// One for each that is awake. It only grows.
+    surveys: Vec<Survey>,
     near: Surroundings,
     parked: Vec<u32>,
 }
 
+/// The roads that one vehicle's wheels have found. It has cache lines of its own, since threads work on neighbours.
+#[derive(Default)]
+#[repr(align(128))]
+struct Survey {
+    slot: u32,
+    roads: Vec<Road>,
+    near: Surroundings,
+}
+
+impl Survey {
+    fn run(&mut self, scene: &Scene) {
+        for wheel in 0..scene.state.vehicles[self.slot].len() {
+            self.near.serve(wheel);
+            self.roads.push(find_road(scene, &mut self.near, self.slot, wheel).unwrap_or_default());
+        }
+    }
+
+    fn store(&mut self, scene: &mut Scene) {
+        scene.broad_phase.footprints.note_sight(self.slot, &mut self.near.sight);
+        for (wheel, road) in self.roads.drain(..).enumerate() {
+            scene.set_road(self.slot, wheel, road);
+            if let Some(ground) = scene.body_of(road.what).filter(|&it| scene.is_sleeper(it)) {
+                scene.wake(ground);
+            }
+        }
+    }
+}
+
 impl Vehicles {
     /// What a wheel comes down on wakes, and so do the vehicles on that.
-    pub fn begin(&mut self, scene: &mut Scene) {
+    pub fn begin(&mut self, scene: &mut Scene, tasks: &mut TaskContext) {
         self.wake_lifted(scene);
-        let (mut place, mut wheels) = (0, 0);
-        while let Some(&slot) =
-            scene.bodies.awake.get(place).filter(|_| scene.state.vehicles.slots() > 0)
-        {
-            place += 1;
-            if scene.broad_phase.reused.contains(slot) {
-                continue;
-            }
-            for wheel in 0..scene.state.vehicles.get(slot).map_or(0, Vec::len) {
-                self.near.serve(wheels);
-                wheels += 1;
-                steer(scene, slot, wheel);
-                let road = self.find_road(scene, slot, wheel).unwrap_or_default();
-                scene.broad_phase.footprints.note_sight(slot, &mut self.near.sight);
-                scene.set_road(slot, wheel, road);
-                if let Some(ground) = scene.body_of(road.what).filter(|&it| scene.is_sleeper(it)) {
-                    scene.wake(ground);
+        let (mut seen, mut count) = (0, 0);
+        // Each round takes those that the last one woke.
+        while seen < scene.bodies.awake.len() && scene.state.vehicles.slots() > 0 {
+            let first = count;
+            for place in std::mem::replace(&mut seen, scene.bodies.awake.len())..seen {
+                let slot = scene.bodies.awake[place];
+                let wheels = scene.state.vehicles.get(slot).map_or(0, Vec::len);
+                if wheels > 0 && !scene.broad_phase.reused.contains(slot) {
+                    (0..wheels).for_each(|wheel| steer(scene, slot, wheel));
+                    self.surveys.resize_with(self.surveys.len().max(count + 1), Survey::default);
+                    self.surveys[count].slot = slot;
+                    count += 1;
                 }
             }
+            let surveys = &mut self.surveys[first..count];
+            tasks.split(surveys, GRAIN, |_, piece| piece.iter_mut().for_each(|it| it.run(scene)));
+            surveys.iter_mut().for_each(|it| it.store(scene));
         }
     }
 
@@ -78,7 +110,7 @@ impl Vehicles {
         }));
         for slot in parked.drain(..) {
             let is_lifted = (0..scene.state.bodies[slot].wheels.len()).any(|wheel| {
-                let road = self.cast(scene, (slot, wheel), Vec3::ZERO);
+                let road = cast(scene, &mut self.near, (slot, wheel), Vec3::ZERO);
                 let hub =
                     scene.state.motions[slot].pose * scene.state.bodies[slot].wheels[wheel].pose;
                 road.filter(|it| it.normal.dot(hub.position - it.hub) <= 0.0)
@@ -93,87 +125,82 @@ impl Vehicles {
         }
         self.parked = parked;
     }
+}
 
-    fn find_road(&mut self, scene: &Scene, slot: u32, index: usize) -> Option<Road> {
-        let (wheel, last) =
-            (&scene.state.bodies[slot].wheels[index], &scene.state.vehicles[slot][index].road);
-        let hub = scene.state.motions[slot].pose * wheel.pose;
-        let up = hub.rotation * Vec3::Y;
-        let is_here = |&(planned, _): &(ExactPoint, Vec3)| {
-            let miss = planned - hub.position;
-            miss.reject_from(up).length() < AS_PLANNED * wheel.radius
-                && miss.dot(up).abs() < wheel.travel + wheel.radius
-        };
-        let (start, ground, now) = match scene.road_now(last).filter(is_here) {
-            Some((planned, _)) => (planned, last.what, None),
-            None => self
-                .cast(scene, (slot, index), Vec3::ZERO)
-                .map(|now| (now.hub, now.what, Some(now)))?,
-        };
-        let velocity = scene.velocity_at(slot, hub.position)
-            - scene.velocity_at(scene.body_of(ground)?, hub.position);
-        let settings = scene.state.settings();
-        let travel = velocity.reject_from(up).capped(settings.max_speed) * settings.dt();
-        let rolls = travel.length() > CRAWL * wheel.radius;
-        let ahead =
-            rolls.then(|| self.cast(scene, (slot, index), travel)).flatten().and_then(|end| {
-                let normal = end.normal.reject_from(end.hub - start).normalized()?;
-                (normal.dot(up) > Wheel::STEEPEST).then_some(Road { normal, ..end })
-            });
-        ahead.or(now).or_else(|| self.cast(scene, (slot, index), Vec3::ZERO))
+fn find_road(scene: &Scene, near: &mut Surroundings, slot: u32, index: usize) -> Option<Road> {
+    let (wheel, last) =
+        (&scene.state.bodies[slot].wheels[index], &scene.state.vehicles[slot][index].road);
+    let hub = scene.state.motions[slot].pose * wheel.pose;
+    let up = hub.rotation * Vec3::Y;
+    let is_here = |&(planned, _): &(ExactPoint, Vec3)| {
+        let miss = planned - hub.position;
+        miss.reject_from(up).length() < AS_PLANNED * wheel.radius
+            && miss.dot(up).abs() < wheel.travel + wheel.radius
+    };
+    let (start, ground, now) = match scene.road_now(last).filter(is_here) {
+        Some((planned, _)) => (planned, last.what, None),
+        None => cast(scene, near, (slot, index), Vec3::ZERO)
+            .map(|now| (now.hub, now.what, Some(now)))?,
+    };
+    let velocity = scene.velocity_at(slot, hub.position)
+        - scene.velocity_at(scene.body_of(ground)?, hub.position);
+    let settings = scene.state.settings();
+    let travel = velocity.reject_from(up).capped(settings.max_speed) * settings.dt();
+    let rolls = travel.length() > CRAWL * wheel.radius;
+    let ahead = rolls.then(|| cast(scene, near, (slot, index), travel)).flatten().and_then(|end| {
+        let normal = end.normal.reject_from(end.hub - start).normalized()?;
+        (normal.dot(up) > Wheel::STEEPEST).then_some(Road { normal, ..end })
+    });
+    ahead.or(now).or_else(|| cast(scene, near, (slot, index), Vec3::ZERO))
+}
+
+/// What a wheel would come down on if it were moved by `shift`.
+fn cast(
+    scene: &Scene,
+    near: &mut Surroundings,
+    (slot, index): (u32, usize),
+    shift: Vec3,
+) -> Option<Road> {
+    let (body, motion) = (&scene.state.bodies[slot], &scene.state.motions[slot]);
+    let (wheel, steer) = (&body.wheels[index], scene.state.vehicles[slot][index].motion.steer);
+    if !scene.bodies[slot].is_dynamic() || scene.bodies[slot].mass.mass.is_infinite() {
+        return None;
     }
+    let (mut hub, top) = (motion.pose * wheel.pose, wheel.travel + HEADROOM * wheel.radius);
+    let (up, settings) = (hub.rotation * Vec3::Y, scene.state.settings());
+    let speed = clamp(-scene.velocity_at(slot, hub.position).dot(up), 0.0, settings.max_speed);
+    let fall = (speed + scene.acceleration(slot).length() * settings.dt()) * settings.dt();
+    hub.position = hub.position + shift;
+    let motion = up * -(top + fall + MARGIN * wheel.radius);
 
-    /// What a wheel would come down on if it were moved by `shift`.
-    fn cast(&mut self, scene: &Scene, (slot, index): (u32, usize), shift: Vec3) -> Option<Road> {
-        let (body, motion) = (&scene.state.bodies[slot], &scene.state.motions[slot]);
-        let (wheel, steer) = (&body.wheels[index], scene.state.vehicles[slot][index].motion.steer);
-        if !scene.bodies[slot].is_dynamic() || scene.bodies[slot].mass.mass.is_infinite() {
-            return None;
-        }
-        let (mut hub, top) = (motion.pose * wheel.pose, wheel.travel + HEADROOM * wheel.radius);
-        let (up, settings) = (hub.rotation * Vec3::Y, scene.state.settings());
-        let speed = clamp(-scene.velocity_at(slot, hub.position).dot(up), 0.0, settings.max_speed);
-        let fall = (speed + scene.acceleration(slot).length() * settings.dt()) * settings.dt();
-        hub.position = hub.position + shift;
-        let motion = up * -(top + fall + MARGIN * wheel.radius);
+    let on_side =
+        Quat::from_axis_angle(Vec3::Y, -steer) * Quat::from_axis_angle(Vec3::Z, FRAC_PI_2);
+    let (tyre, start) =
+        (Shape::cylinder(wheel.radius, wheel.width).ok()?, hub * Pose::new(Vec3::Y * top, on_side));
+    let is_solid = |id: ColliderId, _: &Collider| {
+        let other = id.body.index;
+        // Small litter would be flung under the body, and jam there.
+        let is_small = scene.bodies[other].extent < wheel.radius;
+        !(scene.are_exempt([slot, other])
+            || scene.state.characters.contains(other)
+            || is_small && scene.is_litter_to(slot, other))
+    };
+    let groups = body.colliders.iter().find(|it| !it.sensor).map_or(Filter::ALL, |it| it.filter);
+    let filter = QueryFilter::from(groups).ignore(scene.state.body_id(slot)).only(&is_solid);
+    let mut mover =
+        Mover::new(scene, (&tyre, start), (Aabb::default().swept(motion), 0.0), &filter, near);
+    let (time, touch) = mover.cast(Vec3::ZERO, motion, Wheel::STEEPEST)?;
 
-        let on_side =
-            Quat::from_axis_angle(Vec3::Y, -steer) * Quat::from_axis_angle(Vec3::Z, FRAC_PI_2);
-        let (tyre, start) = (
-            Shape::cylinder(wheel.radius, wheel.width).ok()?,
-            hub * Pose::new(Vec3::Y * top, on_side),
-        );
-        let is_solid = |id: ColliderId, _: &Collider| {
-            let other = id.body.index;
-            // Small litter would be flung under the body, and jam there.
-            let is_small = scene.bodies[other].extent < wheel.radius;
-            !(scene.are_exempt([slot, other])
-                || scene.state.characters.contains(other)
-                || is_small && scene.is_litter_to(slot, other))
-        };
-        let groups =
-            body.colliders.iter().find(|it| !it.sensor).map_or(Filter::ALL, |it| it.filter);
-        let filter = QueryFilter::from(groups).ignore(scene.state.body_id(slot)).only(&is_solid);
-        let mut mover = Mover::new(
-            scene,
-            (&tyre, start),
-            (Aabb::default().swept(motion), 0.0),
-            &filter,
-            &mut self.near,
-        );
-        let (time, touch) = mover.cast(Vec3::ZERO, motion, Wheel::STEEPEST)?;
-
-        let ground = scene.broad_phase.proxy(mover.obstacle(&touch).proxy);
-        let center = scene.bodies[ground.body].center;
-        Some(Road {
-            hub: start.position + motion * max(time, 0.0),
-            center,
-            what: Met::new(mover.obstacle(&touch).id),
-            normal: touch.normal,
-            surface_velocity: center.rotation * ground.surface_velocity,
-            friction: wheel.grip * ground.material.dynamic_friction,
-        })
-    }
+    let ground = scene.broad_phase.proxy(mover.obstacle(&touch).proxy);
+    let center = scene.bodies[ground.body].center;
+    Some(Road {
+        hub: start.position + motion * max(time, 0.0),
+        center,
+        what: Met::new(mover.obstacle(&touch).id),
+        normal: touch.normal,
+        surface_velocity: center.rotation * ground.surface_velocity,
+        friction: wheel.grip * ground.material.dynamic_friction,
+    })
 }
 
 /// Turns a wheel towards the angle that its controls ask for. By Ackermann's rule the inner one turns

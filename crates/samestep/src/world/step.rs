@@ -104,7 +104,7 @@ impl Pipeline {
         stages.reports.held.clear();
         let awake = scene.bodies.awake.len();
         characters.wake_pushed(scene);
-        vehicles.begin(scene);
+        vehicles.begin(scene, tasks);
         characters.begin(scene);
         levels.resize_with(ccd::depth(settings.tick_rate), Level::default);
         levels[0].set.reset(Interval::tick(&settings));
