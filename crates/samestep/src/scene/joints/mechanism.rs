@@ -59,6 +59,8 @@ pub(super) struct Mechanisms {
 const SPARE_PATTERNS: usize = 64;
 /// Lines may take this many lanes for each link, the empty ones included. Single links need more substeps.
 const LANES_PER_LINK: usize = 4;
+/// If so many of its links cost too much by themselves, a large mechanism is not even tried as a whole.
+const SAMPLE: usize = 1024;
 /// As many as a body has in a square net.
 const FEW_LINKS: u32 = 4;
 
@@ -116,7 +118,10 @@ impl Mechanisms {
         let winds = plans().any(|plan| plan.hinge.is_some());
 
         links.retain(|&link| scene.rows_of(link).next().is_some());
-        let blocks = match self.block(scene, &links, false) {
+        let is_net =
+            links.len() > 2 * SAMPLE && self.block(scene, &links[..SAMPLE], false).is_none();
+        let whole = if is_net { None } else { self.block(scene, &links, false) };
+        let blocks = match whole {
             _ if links.is_empty() => Vec::new(),
             Some(whole) => vec![whole],
             None => self.split(scene, &links),
