@@ -12,7 +12,7 @@ use crate::solver::softness::{Timing, partial_stiffness};
 
 /// A rigid row still gives way by this share of its own inverse mass, which is some ten roundings.
 /// Without that, rounding could make a pivot vanish.
-const RIGID: f32 = 1e-6;
+pub(super) const RIGID: f32 = 1e-6;
 /// A link that closes a loop gives way by this share. Its rows may repeat what others hold already,
 /// or all but do so, as in a taut bridge, where a rigid answer would take a boundless tension.
 const CLOSING: f32 = 1e-5;
@@ -203,7 +203,8 @@ impl BlockData {
         l.store(&mut row.value, value);
         let RowKind { measure, mode } = pattern.rows[index].kind;
         let mut stray = l.splat(0.0);
-        if moment != Moment::Start {
+        // A body that an impact knocks off its limit is rewound to beyond it, where it never was.
+        if moment == Moment::Moved || moment == Moment::Struck && mode != Mode::Range {
             stray = (l.load(&row.expected[0]) - value).max(value - l.load(&row.expected[1]));
             if let (Measure::Twist(_), Mode::Spring) = (measure, mode) {
                 // A servo that is turned past the far side of its target has not strayed.

@@ -33,6 +33,10 @@ const TRUSTED_SHARE: f32 = 0.5;
 /// the square of the gap, once a lock is open by this many tolerances.
 const WIDE_OPEN: f32 = 3.0;
 
+/// A tree may owe its shorter substeps to a heap that it lies in. So it is not watched while it closes no faster than
+/// the usual ones would close this share of a tolerance.
+const SLIGHT: f32 = 0.05;
+
 /// What the last solve pass lent.
 #[derive(Default)]
 pub(super) struct Loan {
@@ -40,6 +44,10 @@ pub(super) struct Loan {
     velocities: Vec<Spatial>,
     /// By row: the impulses that made it.
     impulses: Vec<Wide>,
+    /// 1 in a lane where it is large enough to matter, else 0.
+    watched: Wide,
+    /// What the trust region is multiplied by.
+    widening: Wide,
     /// Twice its energy.
     energy: Wide,
     /// By row.
@@ -49,8 +57,13 @@ pub(super) struct Loan {
 impl Loan {
     /// A tree whose joints keep within their tolerances at the usual substeps is far from any singular
     /// pose, and is spared the cost.
-    pub fn is_watched(pattern: &Pattern, timing: &Timing) -> bool {
+    pub fn may_matter(pattern: &Pattern, timing: &Timing) -> bool {
         !pattern.partial && (pattern.has_loops || timing.factor > 1.0)
+    }
+
+    /// Whether it is large enough to matter in any of the first `lanes`.
+    pub fn is_watched(&self, lanes: usize) -> bool {
+        self.watched.0[..lanes].contains(&1.0)
     }
 
     pub fn clear(&mut self, pattern: &Pattern) {
@@ -62,24 +75,33 @@ impl Loan {
 }
 
 impl BlockData {
-    /// Works out what the solve pass has just lent, and cuts it down to the trust region.
+    /// Puts in `x` the speeds at which the solve pass has just closed the rows, and notes where those matter.
     #[inline(always)]
-    pub(super) fn limit_loan<L: Lanes>(&mut self, l: L, pattern: &Pattern, h: f32) {
-        let mut open = l.splat(1.0);
+    pub(super) fn note_closing<L: Lanes>(&mut self, l: L, pattern: &Pattern, timing: &Timing) {
+        let (zero, mut open, mut fastest) = (l.splat(0.0), l.splat(1.0), l.splat(0.0));
         for ((x, row), layout) in self.x.iter_mut().zip(&self.rows).zip(&pattern.rows) {
-            if layout.kind.mode == Mode::Lock {
-                let gap = (l.load(&row.value) - l.load(&row.range[0])).abs();
-                open = open.max(gap * l.load(&row.strictness) * (1.0 / WIDE_OPEN));
-            }
-            let [low, high] = [l.load(&row.speeds[0]), l.load(&row.speeds[1])];
-            let zero = l.splat(0.0);
+            let (strictness, low) = (l.load(&row.strictness), l.load(&row.speeds[0]));
             let closing = match layout.kind.mode {
-                Mode::Lock => low,
-                Mode::Range => low.max(zero) + high.min(zero),
+                Mode::Lock => {
+                    let gap = (l.load(&row.value) - row.range(l, layout.kind.measure)[0]).abs();
+                    open = open.max(gap * strictness * (1.0 / WIDE_OPEN));
+                    low
+                }
+                Mode::Range => low.max(zero) + l.load(&row.speeds[1]).min(zero),
                 Mode::Spring => zero,
             };
+            fastest = fastest.max(closing.abs() * strictness);
             l.store(x, closing);
         }
+        let slight =
+            if pattern.has_loops { -1.0 } else { SLIGHT * timing.joint_rate / timing.factor };
+        l.store(&mut self.loan.watched, l.splat(1.0).only(l.splat(slight).lt(fastest)));
+        l.store(&mut self.loan.widening, open * open);
+    }
+
+    /// Works out what was lent, and cuts it down to the trust region. It follows [`Self::note_closing`].
+    #[inline(always)]
+    pub(super) fn limit_loan<L: Lanes>(&mut self, l: L, pattern: &Pattern, h: f32) {
         let Loan { velocities, impulses, .. } = &mut self.loan;
         self.system.worth(l, pattern, &self.x, impulses);
         self.system.apply(l, EachLane, pattern, impulses, velocities);
@@ -89,9 +111,13 @@ impl BlockData {
             let (loan, rest) = (l.load3(loan), l.load3(whole) - l.load3(loan));
             (lent, own) = (lent.max(loan.dot(loan)), own.max(rest.dot(rest)));
         }
-        let (lent, trusted) =
-            (lent.sqrt(), (own.sqrt() * TRUSTED_SHARE + TRUSTED_SPIN) * (open * open));
-        let share = ((lent - trusted) * lent.reciprocal()).max(l.splat(0.0));
+        let (lent, trusted) = (
+            lent.sqrt(),
+            (own.sqrt() * TRUSTED_SHARE + TRUSTED_SPIN) * l.load(&self.loan.widening),
+        );
+        let share = ((lent - trusted) * lent.reciprocal())
+            .max(l.splat(0.0))
+            .only(l.load(&self.loan.watched).positive());
         if share.positive().any() {
             self.shrink_loan(l, pattern, share, h);
         }
@@ -145,7 +171,8 @@ impl BlockData {
             }
             *loss = self.system.worth(l, pattern, &self.x, &mut self.loan.scratch);
         }
-        let gain = l.load(&self.loan.energy) - losses[0];
+        let gain =
+            (l.load(&self.loan.energy) - losses[0]).only(l.load(&self.loan.watched).positive());
         if gain.positive().any() {
             let share = gain * (gain + losses[1].max(l.splat(0.0))).reciprocal();
             self.take_back(l, pattern, share.only(gain.positive()));

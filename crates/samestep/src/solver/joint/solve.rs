@@ -7,7 +7,7 @@
 //! guess. It starts from the last pass, so it is nearly always right at once.
 
 use super::bundle::{BlockBundle, BlockData};
-use super::linearize::Moment;
+use super::linearize::{Moment, RIGID};
 use super::passivity::Loan;
 use super::system::EachLane;
 use crate::scene::{Measure, Mode, Pattern};
@@ -23,6 +23,9 @@ const ROUNDS: usize = 16;
 /// A row joins after a solve only if it would stray by this share of its tolerance in a substep.
 /// Less is left to the next pass, since each round costs a factorization.
 const WORTH_A_ROUND: f32 = 0.02;
+/// Under this share it does not even join the first guess, nor take a round to leave. A limit that is just reached
+/// and bears nothing would otherwise come and go with the rounding.
+const NEGLIGIBLE: f32 = 0.002;
 /// The fastest that an open joint is closed, in m/s and in rad/s. Faster would whirl the bodies round,
 /// and what of that speed comes to lie along the joint's freedom could not be taken back.
 const MAX_CLOSING_SPEEDS: [f32; 2] = [10.0, 20.0];
@@ -52,15 +55,18 @@ impl BlockBundle {
             let BlockData { system, impulses, velocities, .. } = data;
             each_part!(isa, lanes, |l| system.apply(l, EachLane, pattern, impulses, velocities));
         } else {
-            let watched = Loan::is_watched(pattern, timing);
-            if watched && pass == Pass::Relax {
+            let may_lend = Loan::may_matter(pattern, timing);
+            if may_lend && pass == Pass::Relax && data.loan.is_watched(lanes) {
                 data.system.factor(isa, lanes, pattern);
                 each_part!(isa, lanes, |l| data.recall_loan(l, pattern));
             }
             data.solve(isa, lanes, pattern, timing, pass == Pass::Solve);
-            if watched && pass == Pass::Solve {
-                data.loan.clear(pattern);
-                each_part!(isa, lanes, |l| data.limit_loan(l, pattern, timing.h));
+            if may_lend && pass == Pass::Solve {
+                each_part!(isa, lanes, |l| data.note_closing(l, pattern, timing));
+                if data.loan.is_watched(lanes) {
+                    data.loan.clear(pattern);
+                    each_part!(isa, lanes, |l| data.limit_loan(l, pattern, timing.h));
+                }
             }
         }
         each_part!(isa, lanes, |l| {
@@ -137,7 +143,8 @@ impl BlockData {
             each_part!(isa, lanes, |l| self.aim(l, pattern, timing, bias));
         }
         for round in 1..=ROUNDS {
-            each_part!(isa, lanes, |l| self.set_residuals(l, pattern, bias, round == 1));
+            let guess = (round == 1).then_some(timing.h);
+            each_part!(isa, lanes, |l| self.set_residuals(l, pattern, bias, guess));
             self.system.factor(isa, lanes, pattern);
             each_part!(isa, lanes, |l| self.accumulate(l, pattern, bias && pattern.partial));
             self.apply(isa, lanes, pattern);
@@ -207,10 +214,10 @@ impl BlockData {
         }
     }
 
-    /// Puts in `x` how far each row's speed is from its aim. The `first` time, it also guesses which
+    /// Puts in `x` how far each row's speed is from its aim. Given the length of a substep, it also guesses which
     /// rows are active: those that bear a load, and those that are about to.
     #[inline(always)]
-    fn set_residuals<L: Lanes>(&mut self, l: L, pattern: &Pattern, bias: bool, first: bool) {
+    fn set_residuals<L: Lanes>(&mut self, l: L, pattern: &Pattern, bias: bool, guess: Option<f32>) {
         self.system.speeds(l, EachLane, pattern, &self.velocities, &mut self.x);
         let count = pattern.rows.len();
         let (x, rows, impulses) =
@@ -227,8 +234,9 @@ impl BlockData {
             let mut aim = if at_rest { l.splat(0.0) } else { l.load(&row.speeds[0]) };
             if layout.kind.mode != Mode::Lock {
                 let speeds = [aim, l.load(&row.speeds[1])];
-                if first {
-                    let side = wanted_side(speed, speeds, impulse, l.load(&row.most), l.splat(0.0));
+                if let Some(h) = guess {
+                    let margin = l.load(&row.strictness).reciprocal() * (NEGLIGIBLE / h);
+                    let side = wanted_side(speed, speeds, impulse, l.load(&row.most), margin);
                     l.store(&mut row.side, side);
                     l.store(&mut active[index], side.abs());
                 }
@@ -267,8 +275,8 @@ impl BlockData {
             let speeds = [l.load(&row.speeds[0]), l.load(&row.speeds[1])];
             let (mut allowed, backwards) = row.allowed(l, impulse);
             let mut next = side.only(!(backwards | most.lt(impulse.abs())));
-            let speed = self.system.speed(l, EachLane, pattern, index, &self.velocities)
-                + l.load(&self.system.compliance[index]) * impulse;
+            let give = l.load(&self.system.compliance[index]) * impulse;
+            let speed = self.system.speed(l, EachLane, pattern, index, &self.velocities) + give;
             let margin = l.load(&row.strictness).reciprocal() * (WORTH_A_ROUND / h);
             let wanted = wanted_side(speed, speeds, impulse, most, margin);
             if round <= JOINING_ROUNDS {
@@ -281,10 +289,13 @@ impl BlockData {
             }
             let (next, allowed) =
                 (next.or_else(searching, side), allowed.or_else(searching, impulse));
+            // A rigid row's compliance tells how light its bodies are.
+            let slight = backwards & give.abs().lt(margin * (RIGID * NEGLIGIBLE / WORTH_A_ROUND));
+            let next = side.or_else(slight, next);
             changes = changes + (next - side).abs();
             l.store(&mut self.rows[index].side, next);
             l.store(&mut self.system.active[index], next.abs());
-            l.store(&mut self.x[index], allowed - impulse);
+            l.store(&mut self.x[index], (allowed - impulse).only(!slight));
             l.store(&mut self.impulses[index], allowed);
         }
         if round + 1 == ROUNDS {
