@@ -1,7 +1,8 @@
 //! Clears most pairs of a trial without sweeping their paths.
 
 use super::Paths;
-use super::hits::{FAST, SUNK};
+use super::allowance::allowance;
+use super::hits::FAST;
 use crate::broad_phase::Pair;
 use crate::geometry::{Relative, Segment};
 use crate::math::{Pose, Vec3, both, max, min};
@@ -9,8 +10,8 @@ use crate::narrow_phase::{gap_along, gap_between, gap_of_balls};
 use crate::scene::Scene;
 use crate::solver::Solution;
 
-/// An overlap of this share of the inner radius is less than a sweep would count as sinking in.
-const HARMLESS: f32 = 0.18;
+/// An overlap of this share of a pair's allowance is less than a sweep would count as sinking in.
+const HARMLESS: f32 = 0.72;
 
 /// Whether it is plain without tracing its paths that a pair did not sink in. Only their motion against each other
 /// counts, and then only that across the gap between them.
@@ -32,10 +33,12 @@ pub(super) fn is_clear(scene: &Scene, solution: &Solution, paths: &Paths, pair: 
         let [a, b] = both(|side| paths.shifts(scene, solution, pair.bodies[side]));
         a.zip(b).map(|(a, b)| b - a)
     };
+    let allowance = allowance(scene, proxies);
+    let harmless = HARMLESS * allowance * thickness;
     let is_parted = |gap: f32, normal: Vec3| {
         let closed = shifts().map(|shift| normal.dot(shift)).fold(0.0, min);
         let tilt = |slot: u32| paths.spin_travel_along(scene, solution, slot, normal);
-        gap + closed - bend - tilt(a.body) - tilt(b.body) > -HARMLESS * thickness
+        gap + closed - bend - tilt(a.body) - tilt(b.body) > -harmless
     };
     // A pair with a contact is near for certain, and most often just slides on it.
     let normal = scene.state.contacts.get(pair.first_row).map(|row| row.normal);
@@ -65,8 +68,8 @@ pub(super) fn is_clear(scene: &Scene, solution: &Solution, paths: &Paths, pair: 
     apart.is_some_and(|(gap, normal)| is_parted(gap, normal)) || {
         // One sweep does for all the legs of paths that are nearly steady.
         let [(a, off_a), (b, off_b)] = steady();
-        off_a + off_b < HARMLESS * thickness
-            && scene.sweep(pair.proxies, [a, b]).keeps_clear(SUNK, off_a + off_b)
+        off_a + off_b < harmless
+            && scene.sweep(pair.proxies, [a, b]).keeps_clear(allowance, off_a + off_b)
     }
 }
 
@@ -84,7 +87,8 @@ pub(super) fn slab<'a>(
     let gap = move |[a, b]: [Pose; 2]| {
         gap_along(proxies, [a, Pose { position: b.position + offset, ..b }], normal?)
     };
-    let (harmless, mut last) = (HARMLESS * min(proxies[0].thickness, proxies[1].thickness), None);
+    let thickness = min(proxies[0].thickness, proxies[1].thickness);
+    let (harmless, mut last) = (HARMLESS * allowance(scene, proxies) * thickness, None);
     move |segments, ends| {
         let before = last.or_else(|| gap(both(|side| segments[side].start)));
         last = gap(ends);

@@ -1,11 +1,15 @@
 //! The bodies of a trial that are stepped again, more finely.
 //!
 //! While they are, the others keep their trial, and the group does not see them. That is sound only if
-//! the two never come near each other. So the group takes in every island whose trial path comes near
-//! that of a member. Its new paths may still lead to somebody else. Then that island joins too, and the
-//! group starts over. Who joins depends on nearness alone, so far bodies have no say in any result.
+//! the two never meet. So the group takes in every island whose trial path comes near that of a member. Its
+//! new paths may still lead to somebody else. Then that island joins too, and the group starts over. Who
+//! joins depends on nearness alone, so far bodies have no say in any result.
+//!
+//! In a heap, all are near one another. So a body that is alike to a member (`allowance.rs`) is left out for all
+//! its nearness, and joins only if the member's new path hits its own.
 
-use super::hits::{HIT, Hits, Trial};
+use super::allowance::{USUAL, are_alike};
+use super::hits::{Hits, Trial};
 use super::{Paths, Reach, stale};
 use crate::broad_phase::{NONE, Tree};
 use crate::scene::Scene;
@@ -20,7 +24,7 @@ pub(crate) struct Group {
     firsts: Vec<u32>,
     /// By node, the next of its island, or 0.
     nexts: Vec<u32>,
-    /// Each member that has drawn another body in, and that body.
+    /// Each member that has drawn another body in, or might have, and that body.
     pub met: Vec<[u32; 2]>,
     /// The proxies of the trial's other bodies, where those are the fewer.
     outsiders: Tree,
@@ -39,7 +43,7 @@ impl Group {
         hits.crushed.iter().for_each(|&slot| add(self, scene.state.contacts[slot].key.bodies));
         let is_news =
             |it: &mut Self, bodies: [u32; 2]| bodies.iter().any(|&slot| it.lacks(trial, slot));
-        hits.find(scene, trial.solution, (paths, HIT), self, is_news, add);
+        hits.find(scene, trial.solution, (paths, USUAL), self, is_news, add);
         !self.members.is_empty()
     }
 
@@ -75,7 +79,11 @@ impl Group {
             self.spread += 1;
             for pair in scene.pairs_of(slot).map(|id| &scene.broad_phase.pairs[id]) {
                 let other = pair.bodies[0] ^ pair.bodies[1] ^ slot;
-                if self.lacks(trial, other) && paths.may_cross(scene, scene.proxies(pair)) {
+                let proxies = scene.proxies(pair);
+                if self.lacks(trial, other)
+                    && !are_alike(scene, proxies)
+                    && paths.may_cross(scene, proxies)
+                {
                     self.add(trial, other);
                     self.met.push([slot, other]);
                 }
@@ -89,7 +97,7 @@ impl Group {
         &mut self,
         scene: &Scene,
         trial: Trial,
-        paths: &Paths,
+        paths: &mut Paths,
         reached: &[Reach],
     ) -> bool {
         let (count, mut outsiders) = (self.members.len(), std::mem::take(&mut self.outsiders));
@@ -107,15 +115,21 @@ impl Group {
         for reach in reached {
             tree.query(&reach.bounds.in_world(reach.origin), |id| {
                 let other = scene.broad_phase.proxy(id);
-                let own = || {
-                    scene.bodies[reach.slot].proxies.iter().map(|&id| scene.broad_phase.proxy(id))
-                };
-                if self.lacks(trial, other.body)
-                    && paths.comes_into(scene, (other, trial.set.interval), reach)
-                    && own().any(|it| it.may_meet(other))
+                if !self.lacks(trial, other.body)
+                    || !paths.comes_into(scene, (other, trial.set.interval), reach)
                 {
-                    self.add(trial, other.body);
+                    return;
+                }
+                for &own in &scene.bodies[reach.slot].proxies {
+                    let proxies = [scene.broad_phase.proxy(own), other];
+                    if !proxies[0].may_meet(other) {
+                        continue;
+                    }
                     self.met.push([reach.slot, other.body]);
+                    if !are_alike(scene, proxies) || paths.is_hit_by(scene, trial, [own, id], reach)
+                    {
+                        return self.add(trial, other.body);
+                    }
                 }
             });
         }

@@ -1,12 +1,13 @@
 //! Finds the pairs that sank into each other in a trial.
 
 use super::Paths;
+use super::allowance::allowance;
 use super::clearing::{is_clear, slab};
 use crate::broad_phase::{Active, BroadPhase, NONE};
 use crate::def::BodyKind;
 use crate::geometry::{Convex, Target};
 use crate::islands::Graph;
-use crate::math::both;
+use crate::math::{both, max};
 use crate::narrow_phase::{Drift, SLOPS_PER_MARGIN};
 use crate::scene::{BodySet, Scene};
 use crate::solver::Solution;
@@ -16,13 +17,8 @@ use crate::threads::TaskContext;
 /// Two colliders cannot pass each other if they move this share of the thinner one's inner radius. The
 /// next step's contact pushes them back the way they came.
 pub(crate) const FAST: f32 = 0.5;
-/// A pair that sinks in by this share of it has hit...
-pub(super) const SUNK: f32 = 0.25;
-pub(super) const HIT: Target = Target::Sinking(SUNK);
-/// ...but in the finest slice its contact is left to push it back from this much, as holding it is worse.
-pub(super) const DEEP_HIT: Target = Target::Sinking(0.45);
-/// A contact that is pressed in by this share of the way to a collider's centre is giving way. At 1 the
-/// centre would be across, and a mesh or a thin wall would then push it out on the far side.
+/// A contact that is pressed in by this share of the way to a collider's centre, and past its allowance, is giving
+/// way. At 1 the centre would be across, and a mesh or a thin wall would then push it out on the far side.
 const CRUSHED: f32 = 0.5;
 /// The fewest candidates worth handing to another thread.
 const GRAIN: usize = 16;
@@ -123,20 +119,22 @@ impl Hits {
         }
     }
 
-    /// Tells `found` the bodies of each pair that sank in, in no meaningful order. One is only swept if it is `news`.
+    /// Tells `found` the bodies of each pair that sank in past its allowance and the `least` one, in no meaningful
+    /// order. One is only swept if it is `news`.
     pub(super) fn find<T>(
         &self,
         scene: &Scene,
         solution: &Solution,
-        (paths, target): (&mut Paths, Target),
+        (paths, least): (&mut Paths, f32),
         known: &mut T,
         is_news: impl Fn(&mut T, [u32; 2]) -> bool,
         found: impl Fn(&mut T, [u32; 2]),
     ) {
         for pair in self.candidates.iter().map(|&id| &scene.broad_phase.pairs[id]) {
+            let target = || Target::Sinking(max(allowance(scene, scene.proxies(pair)), least));
             if is_news(known, pair.bodies)
                 && paths
-                    .first_hit(scene, solution, (pair.proxies, target), slab(scene, pair))
+                    .first_hit(scene, solution, (pair.proxies, target()), slab(scene, pair))
                     .is_some()
             {
                 found(known, pair.bodies);
@@ -151,11 +149,12 @@ fn is_crushed(scene: &Scene, row: &ContactRow, gap: f32) -> bool {
         return false;
     }
     let ways = [row.normal, -row.normal].into_iter().zip(row.rotations);
-    scene.proxies_of(row.key).into_iter().zip(ways).any(|(id, (way, rotation))| {
-        let proxy = scene.broad_phase.proxy(id);
+    let proxies = scene.proxies_of(row.key).map(|id| scene.broad_phase.proxy(id));
+    let share = max(CRUSHED, allowance(scene, proxies));
+    proxies.into_iter().zip(ways).any(|(proxy, (way, rotation))| {
         let way = (rotation * proxy.from_center.rotation).inverse() * way;
         let depth = |convex: Convex| convex.extent(way) - way.dot(proxy.shape.inner_center());
-        -gap > CRUSHED * proxy.thickness
-            && proxy.shape.convex().is_some_and(|convex| -gap > CRUSHED * depth(convex))
+        -gap > share * proxy.thickness
+            && proxy.shape.convex().is_some_and(|convex| -gap > share * depth(convex))
     })
 }

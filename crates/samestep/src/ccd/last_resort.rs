@@ -11,7 +11,7 @@
 //! a still one it stays. Either way each body still slides in the directions that none of its contacts
 //! bars, unless it then hits something.
 
-use super::hits::DEEP_HIT;
+use super::allowance::FINEST;
 use super::sliding::Barred;
 use super::{Hits, Paths};
 use crate::broad_phase::NONE;
@@ -83,7 +83,7 @@ impl LastResort {
                 self.join(scene, set, solution, scene.state.contacts[slot].key.bodies, HALVINGS);
             }
             let join = |it: &mut Self, bodies| it.join(scene, set, solution, bodies, JAMMED);
-            hits.find(scene, solution, (paths, DEEP_HIT), self, |_, _| true, join);
+            hits.find(scene, solution, (paths, FINEST), self, |_, _| true, join);
             if !std::mem::take(&mut self.changed) {
                 self.stop_crushing(scene, set, solution, &mut hits.crushed);
                 self.fade(scene, solution);

@@ -12,12 +12,14 @@
 //! | File | Does |
 //! |---|---|
 //! | `paths/`, `bounds.rs` | Trace the paths of a trial, and bound them |
+//! | `allowance.rs` | Says how far a pair may sink in |
 //! | `hits.rs`, `clearing.rs` | Find the pairs that sank in, and clear most without a sweep |
 //! | `stale.rs` | Finds the contacts that a whole step is too long for |
 //! | `group.rs` | Chooses who is stepped again: those that hit, and all that they come near |
 //! | `last_resort.rs` | Holds together what still sinks in within the finest slice |
 //! | `sliding.rs` | Finds the ways in which a held body can still slide |
 
+mod allowance;
 mod bounds;
 mod clearing;
 mod group;

@@ -2,7 +2,7 @@
 
 use super::SLOPS_PER_MARGIN;
 use super::rocking::trace_back;
-use crate::broad_phase::{Pair, Proxy};
+use crate::broad_phase::{NONE, Pair, Proxy};
 use crate::geometry::Segment;
 use crate::geometry::manifold::Manifold;
 use crate::math::{Pose, Vec3, both, max, min};
@@ -137,7 +137,10 @@ impl<'a> Builder<'a> {
         let near = 0.5 * min(self.proxies[0].thickness, self.proxies[1].thickness);
         let may_be_embedded = old_rows().next().is_none_or(|old| old.is(ContactRow::EMBEDDED));
         let rows = &mut self.rows[self.first..];
-        let embedded = may_be_embedded && rows.iter().any(|row| row.lowest() < -0.5 * near);
+        // Two that meet at speed have flown into each other, and were not put there.
+        let arrives = |row: &ContactRow| self.pair.first_row == NONE && row.is(ContactRow::CLOSING);
+        let embedded =
+            may_be_embedded && rows.iter().any(|row| row.lowest() < -0.5 * near && !arrives(row));
         let mut inherited = 0_u32;
         for row in rows {
             row.flags |= touching | if embedded { ContactRow::EMBEDDED } else { 0 };

@@ -78,6 +78,12 @@ impl BodyCache {
         self.proxies.len() > 1 && self.is_dynamic() && self.joints.is_empty()
     }
 
+    /// A joined body has all of its mechanism behind it.
+    #[inline]
+    pub fn whole_mass(&self) -> f32 {
+        self.mechanism.as_ref().map_or(self.mass.mass, |mechanism| mechanism.mass)
+    }
+
     /// Whether it has a [`Course`](crate::broad_phase::Course), given the square of how far it goes.
     #[inline]
     pub fn flies(&self, squared: f32) -> bool {

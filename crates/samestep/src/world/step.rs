@@ -183,7 +183,7 @@ impl Stages {
         finer: &mut [Level],
         scene: &mut Scene,
         trial: Trial,
-        (group, paths): (&mut Group, &Paths),
+        (group, paths): (&mut Group, &mut Paths),
         tasks: &mut TaskContext,
     ) {
         let (settings, awake) = (*scene.state.settings(), scene.bodies.awake.len());

@@ -47,6 +47,16 @@ pub(crate) struct Reach {
     /// A ball that it keeps within, and when.
     leg: Leg,
     interval: Interval,
+    /// See [`Paths::steady`].
+    steady: (Segment, f32),
+}
+
+impl Reach {
+    /// When its slice begins and how long it lasts, as fractions of a longer interval.
+    fn times_in(&self, interval: Interval) -> (f32, f32) {
+        let span = interval.slices as f32 / self.interval.slices as f32;
+        (self.interval.index as f32 * span - interval.index as f32, span)
+    }
 }
 
 /// The paths of a solution. They are traced only for the few bodies that need one.
@@ -251,8 +261,7 @@ impl Paths {
         reach: &Reach,
     ) -> bool {
         let offset = scene.bodies[proxy.body].center.position - reach.origin;
-        let span = interval.slices as f32 / reach.interval.slices as f32;
-        let time = reach.interval.index as f32 * span - interval.index as f32;
+        let (time, span) = reach.times_in(interval);
         self.course(proxy).is_none_or(|course| reach.leg.meets(course.part(time, span), offset))
             && self.bounds(scene, proxy).overlaps(&reach.bounds.in_world(reach.origin))
             && reach.bounds.overlaps_at(self.own_bounds(scene, proxy), offset)
@@ -275,7 +284,8 @@ impl Paths {
                 let bounds = proxies().map(|it| self.own_bounds(scene, it)).reduce(Aabb::union)?;
                 let radius = proxies().map(|it| it.orbit + it.margin).fold(0.0, max) + swerve;
                 let leg = Leg { start: Vec3::ZERO, travel: shift, radius };
-                Some(Reach { slot, origin: body.center.position, bounds, leg, interval })
+                let steady = self.steady(scene, solution, slot);
+                Some(Reach { slot, origin: body.center.position, bounds, leg, interval, steady })
             },
         )
     }

@@ -1,7 +1,9 @@
 //! Traces a path from corner to corner, and sweeps two of them against each other.
 
-use super::Paths;
+use super::{Paths, Reach};
 use crate::broad_phase::NONE;
+use crate::ccd::Trial;
+use crate::ccd::allowance::allowance;
 use crate::geometry::{Segment, Target};
 use crate::math::{Pose, both, min};
 use crate::scene::Scene;
@@ -9,6 +11,8 @@ use crate::solver::Solution;
 
 /// Below this sine, a turn is as long as twice its quaternion's vector.
 const SMALL_SINE: f32 = 1e-6;
+/// A path through a slice is taken to be steady if it keeps within this share of its body's inner radius of that.
+const STEADY: f32 = 0.25;
 
 /// A corner of a path.
 #[derive(Clone, Copy)]
@@ -60,16 +64,8 @@ impl Paths {
         self.keys.push(Key { time, segment: Segment { start: center, ..Segment::default() } });
     }
 
-    /// The leg of a traced body's path on which it is just after a time, and the time that this ends.
-    #[inline]
-    fn leg(&self, scene: &Scene, slot: u32, time: f32) -> (Key, f32) {
-        let keys = &self.keys[self.of(slot).keys.clone()];
-        let still =
-            || Segment { start: scene.bodies[slot].center.turn_only(), ..Segment::default() };
-        match keys.windows(2).find(|keys| time < keys[1].time) {
-            Some(&[key, next]) => (key, next.time),
-            _ => (Key { time, segment: keys.last().map_or_else(still, |key| key.segment) }, 1.0),
-        }
+    fn keys(&self, slot: u32) -> &[Key] {
+        &self.keys[self.of(slot).keys.clone()]
     }
 
     /// When two colliders first hit. Only those stretches of their paths are swept that are not `clear`, which is
@@ -83,33 +79,82 @@ impl Paths {
     ) -> Option<f32> {
         let slots = both(|side| scene.broad_phase.proxy(proxies[side]).body);
         slots.into_iter().for_each(|slot| self.trace(scene, solution, slot));
-        let (mut start, mut legs) = (0.0, both(|side| self.leg(scene, slots[side], 0.0)));
-        let mut poses = both(|side| legs[side].0.segment.start);
-        while start < 1.0 {
-            let end = min(legs[0].1, legs[1].1);
-            let segments = both(|side| {
-                let (Key { time, segment }, until) = legs[side];
-                let share = (end - start) / (until - time);
-                Segment {
-                    start: poses[side],
-                    travel: segment.travel * share,
-                    turn: segment.turn * share,
-                }
-            });
-            legs = both(|side| self.leg(scene, slots[side], end));
-            poses = both(|side| match legs[side] {
-                (Key { time, segment }, until) if time < end => {
-                    segment.at((end - time) / (until - time))
-                }
-                (key, _) => key.segment.start,
-            });
-            if !is_clear(&segments, poses)
-                && let Some(time) = scene.sweep(proxies, segments).first(target, |_| true)
-            {
-                return Some(start + time * (end - start));
-            }
-            start = end;
-        }
-        None
+        let keys = both(|side| self.keys(slots[side]));
+        first_hit(scene, (proxies, target), keys, [0.0, 1.0], &mut is_clear)
     }
+
+    /// Whether the first of two colliders, on its path through a slice, may have hit the second.
+    pub(in crate::ccd) fn is_hit_by(
+        &mut self,
+        scene: &Scene,
+        trial: Trial,
+        proxies: [u32; 2],
+        reach: &Reach,
+    ) -> bool {
+        let (body, (mut segment, off)) = (&scene.bodies[reach.slot], reach.steady);
+        // The slices have moved that body on.
+        segment.start.position = reach.origin - body.center.position;
+        let (time, span) = reach.times_in(trial.set.interval);
+        let own = [time, time + span].map(|time| Key { time, segment });
+        let colliders = both(|side| scene.broad_phase.proxy(proxies[side]));
+        let (other, share) = (colliders[1].body, allowance(scene, colliders));
+        self.trace(scene, trial.solution, other);
+        let (pair, keys) = ((proxies, Target::Sinking(share)), [&own, self.keys(other)]);
+        off > STEADY * body.thickness
+            || first_hit(scene, pair, keys, [time, time + span], &mut |_, _| false).is_some()
+    }
+}
+
+/// The leg of a collider's path on which it is just after a time, and the time that this ends.
+#[inline]
+fn leg(scene: &Scene, proxy: u32, keys: &[Key], time: f32) -> (Key, f32) {
+    let still = || {
+        let body = &scene.bodies[scene.broad_phase.proxy(proxy).body];
+        Segment { start: body.center.turn_only(), ..Segment::default() }
+    };
+    match keys.windows(2).find(|keys| time < keys[1].time) {
+        Some(&[key, next]) => (key, next.time),
+        _ => (Key { time, segment: keys.last().map_or_else(still, |key| key.segment) }, 1.0),
+    }
+}
+
+/// As [`Paths::first_hit`], for any two paths, and from one time to another.
+fn first_hit(
+    scene: &Scene,
+    (proxies, target): ([u32; 2], Target),
+    keys: [&[Key]; 2],
+    [mut start, last]: [f32; 2],
+    is_clear: &mut dyn FnMut(&[Segment; 2], [Pose; 2]) -> bool,
+) -> Option<f32> {
+    let at = |now: f32| {
+        let legs = both(|side| leg(scene, proxies[side], keys[side], now));
+        let poses = both(|side| match legs[side] {
+            (Key { time, segment }, until) if time < now => {
+                segment.at((now - time) / (until - time))
+            }
+            (key, _) => key.segment.start,
+        });
+        (legs, poses)
+    };
+    let (mut legs, mut poses) = at(start);
+    while start < last {
+        let end = min(legs[0].1, legs[1].1);
+        let segments = both(|side| {
+            let (Key { time, segment }, until) = legs[side];
+            let share = (end - start) / (until - time);
+            Segment {
+                start: poses[side],
+                travel: segment.travel * share,
+                turn: segment.turn * share,
+            }
+        });
+        (legs, poses) = at(end);
+        if !is_clear(&segments, poses)
+            && let Some(time) = scene.sweep(proxies, segments).first(target, |_| true)
+        {
+            return Some(start + time * (end - start));
+        }
+        start = end;
+    }
+    None
 }

@@ -19,8 +19,9 @@ use advancement::{ARRIVED, Approach, Mover};
 pub(crate) enum Target {
     /// Coming within this many metres.
     Gap(f32),
-    /// Sinking in by about this share of the thinner collider's inner radius, which is under a half.
-    /// Colliders that touch have no gap to sweep, so the thinner one's inner core is swept instead.
+    /// Sinking in by about this share of the thinner collider's inner radius, which is under 1. Colliders that
+    /// touch have no gap to sweep, so the thinner one's inner core is swept instead: against the other's core,
+    /// if the share is over [`ONE_CORE`].
     Sinking(f32),
 }
 
@@ -28,6 +29,8 @@ pub(crate) enum Target {
 const CRUSHED: f32 = 1e-3;
 /// A shape that reaches under this many inner radii has no tip that is far from its core.
 const SLENDER: f32 = 4.0;
+/// One core alone shows no deeper sinking than this share, at which it has all but touched.
+const ONE_CORE: f32 = 0.45;
 
 /// Two colliders, each moving steadily.
 pub(crate) struct Sweep<'a> {
@@ -61,13 +64,10 @@ impl<'a> Sweep<'a> {
     /// The fraction of the segments at which the colliders first hit, or failing that a tip sinks in. Of a mesh,
     /// only the triangles that are `wanted` count; they are shown where they lie at the start.
     pub fn first(mut self, target: Target, wanted: impl Fn([Vec3; 3]) -> bool) -> Option<f32> {
-        let (thin, thick) = (self.shapes[self.thin], self.shapes[1 - self.thin]);
+        let thick = self.shapes[1 - self.thin];
         let clearance = match target {
             Target::Gap(gap) => gap,
-            Target::Sinking(share) => {
-                self.erode()?;
-                (EROSION - share) * thin.thickness
-            }
+            Target::Sinking(share) => self.erode(share)?,
         };
         if let Some(mesh) = thick.shape.as_mesh() {
             return self.first_on_mesh(mesh, target, clearance, wanted);
@@ -75,25 +75,31 @@ impl<'a> Sweep<'a> {
         let by_tip = || {
             let Target::Sinking(share) = target else { return None };
             let [other, whole] = self.tip_movers()?;
-            self.sinking([&other, &whole], thick.thickness, (EROSION - share) * thick.thickness)?
+            let clearance = (EROSION - min(share, ONE_CORE)) * thick.thickness;
+            self.sinking([&other, &whole], thick.thickness, clearance)?
         };
         self.first_on(&self.movers[1 - self.thin], target, clearance).or_else(by_tip)
     }
 
     /// Whether it is sure that the colliders would not sink in by a `share`, even if their paths were off by `slack`.
     pub fn keeps_clear(mut self, share: f32, slack: f32) -> bool {
-        let clearance = (EROSION - share) * self.shapes[self.thin].thickness + slack;
         self.tip_movers().is_none()
-            && self.erode().is_some()
-            && self.first(Target::Gap(clearance), |_| true).is_none()
+            && self.erode(share).is_some_and(|clearance| {
+                self.first(Target::Gap(clearance + slack), |_| true).is_none()
+            })
     }
 
-    /// Has the thinner collider's core take its place.
-    fn erode(&mut self) -> Option<()> {
-        let thin = self.shapes[self.thin];
+    /// Has cores take the colliders' places, and returns their gap when those have sunk in by a `share`.
+    fn erode(&mut self, share: f32) -> Option<f32> {
+        let (thin, thick) = (self.shapes[self.thin], self.shapes[1 - self.thin]);
         self.movers[self.thin].convex = thin.shape.eroded()?;
         self.erosion = EROSION * thin.thickness;
-        Some(())
+        let mut clearance = (EROSION - share) * thin.thickness;
+        if share > ONE_CORE {
+            self.movers[1 - self.thin].convex = thick.shape.eroded()?;
+            clearance += EROSION * thick.thickness;
+        }
+        Some(clearance)
     }
 
     /// A needle's core ends far short of its tip, which could pierce a thin plate unseen. So the whole of

@@ -30,12 +30,6 @@ pub(super) struct Backing {
     pub found: Vec<Place>,
 }
 
-/// A joined body has all of its mechanism behind it.
-pub(super) fn mass(scene: &Scene, slot: u32) -> f32 {
-    let body = &scene.bodies[slot];
-    body.mechanism.as_ref().map_or(body.mass.mass, |mechanism| mechanism.mass)
-}
-
 /// What strikes in an impact.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Striker {
@@ -72,10 +66,11 @@ impl Backing {
         striker: Striker,
     ) {
         self.found.clear();
-        let (slot, limit) = (slots[row as usize], RATIO * mass(scene, slots[row as usize]));
+        let mass = |slot: u32| scene.bodies[slot].whole_mass();
+        let (slot, limit) = (slots[row as usize], RATIO * mass(slots[row as usize]));
         let heaviest = *self.heaviest.get_or_insert_with(|| {
             let dynamic = slots.iter().filter(|&&it| it != NONE && scene.bodies[it].is_dynamic());
-            dynamic.map(|&slot| mass(scene, slot)).fold(0.0, max)
+            dynamic.map(|&slot| mass(slot)).fold(0.0, max)
         });
         if heaviest <= limit && !striker.is_driven {
             return;
@@ -94,7 +89,7 @@ impl Backing {
             let other = a ^ b ^ slot;
             // Between a kinematic body and the level, no impulse would be enough.
             if scene.bodies[other].is_dynamic() {
-                striker.is_driven || max(striker.mass, mass(scene, other)) > limit
+                striker.is_driven || max(striker.mass, mass(other)) > limit
             } else {
                 striker.mass > limit && !striker.is_driven
             }

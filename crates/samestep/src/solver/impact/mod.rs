@@ -269,7 +269,7 @@ impl Impacts {
         for (slot, (row, dynamic)) in row.key.bodies.into_iter().zip(ends) {
             if dynamic {
                 self.striker.mass =
-                    max(backing::mass(substep.context.scene, slot), self.striker.mass);
+                    max(substep.context.scene.bodies[slot].whole_mass(), self.striker.mass);
             }
             self.striker.is_driven |= strikes && !dynamic && row != 0;
         }

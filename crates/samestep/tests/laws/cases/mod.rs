@@ -11,6 +11,7 @@ mod drives;
 mod fast_bodies;
 mod impacts;
 mod joints;
+mod knocks;
 mod loads;
 mod loops;
 mod nets;
