@@ -1,12 +1,14 @@
 //! How far a pair may sink in during a trial before it has hit, as a share of the thinner collider's inner radius.
 //!
 //! What is short of a hit is left to the next step, whose contact takes the blow and pushes the two back the way they
-//! came. That is a little late, and along a normal that is a little off.
+//! came. That is a little late, and along a normal that is a little off. A thin wall or a blade must not be passed,
+//! and a ball must bounce true, so as a rule the allowance is small. Two kinds of pair that only thud together get
+//! more, though never so much that a centre enters the other collider:
 //!
-//! A floor, a wall or a blade must not be passed, and a ball must bounce true, so as a rule the allowance is small.
-//! But in a heap that lands, some piece is knocked into its neighbour in every tick, and slices would triple the cost
-//! of all of them. Two that are *alike* only thud together. They have hit once their cores are about to meet, which is
-//! still well before their centres would pass each other.
+//! | Pair | Or else |
+//! |---|---|
+//! | Two free bodies that are *alike* | A heap that lands is sliced in every tick, as some piece is knocked into the next |
+//! | A coin or a card on something far thicker | It is sliced again and again as it clatters, for a dip that nobody sees |
 
 use crate::broad_phase::Proxy;
 use crate::math::{both, clamp, max, min};
@@ -15,28 +17,42 @@ use crate::scene::Scene;
 pub(super) const USUAL: f32 = 0.25;
 /// In the finest slice a contact is left to push any pair back from this much, as holding it is worse.
 pub(super) const FINEST: f32 = 0.45;
-const ALIKE: f32 = 0.75;
-/// Past the usual, it is at most this many metres, which contacts push out in a few ticks.
-const DEEPEST: f32 = 0.15;
+const MOST: f32 = 0.75;
+/// Past the usual, two that are alike get at most this many metres, which contacts push out in a few ticks...
+const BETWEEN_ALIKE: f32 = 0.15;
+/// ...and a thin body on a thick one this many.
+const UNSEEN: f32 = 0.002;
 /// Neither of two bodies that are alike reaches further than this many inner radii of the thinner...
 const STOUT: f32 = 7.0;
 /// ...or has over this many times the other's mass.
 const HEAVIER: f32 = 4.0;
 
 #[inline]
-pub(super) fn allowance(scene: &Scene, proxies: [&Proxy; 2]) -> f32 {
-    let most = DEEPEST / min(proxies[0].thickness, proxies[1].thickness);
-    if are_alike(scene, proxies) { clamp(most, USUAL, ALIKE) } else { USUAL }
+pub(super) fn allowance(scene: &Scene, proxies @ [a, b]: [&Proxy; 2]) -> f32 {
+    let [thin, thick] = if b.thickness < a.thickness { [b, a] } else { [a, b] };
+    let is_dwarfed = thin.extent < thick.thickness && thick.shape.as_mesh().is_none();
+    let depth = if are_alike(scene, proxies) {
+        BETWEEN_ALIKE
+    } else if is_dwarfed && thud(scene, proxies) {
+        UNSEEN
+    } else {
+        return USUAL;
+    };
+    clamp(depth / thin.thickness, USUAL, MOST)
 }
 
 pub(super) fn are_alike(scene: &Scene, proxies: [&Proxy; 2]) -> bool {
     let [a, b] = both(|side| &scene.bodies[proxies[side].body]);
-    let thuds = |it: &Proxy| {
-        it.material.restitution == 0.0 && !it.sensor && !scene.state.characters.contains(it.body)
-    };
     a.is_dynamic()
         && b.is_dynamic()
         && max(a.extent, b.extent) < STOUT * min(a.thickness, b.thickness)
         && max(a.whole_mass(), b.whole_mass()) < HEAVIER * min(a.whole_mass(), b.whole_mass())
-        && proxies.into_iter().all(thuds)
+        && thud(scene, proxies)
+}
+
+/// Whether they meet without a bounce. A character must be kept out of all things.
+fn thud(scene: &Scene, proxies: [&Proxy; 2]) -> bool {
+    proxies.iter().all(|it| {
+        it.material.restitution == 0.0 && !it.sensor && !scene.state.characters.contains(it.body)
+    })
 }

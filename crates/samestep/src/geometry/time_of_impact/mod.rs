@@ -94,12 +94,11 @@ impl<'a> Sweep<'a> {
         let (thin, thick) = (self.shapes[self.thin], self.shapes[1 - self.thin]);
         self.movers[self.thin].convex = thin.shape.eroded()?;
         self.erosion = EROSION * thin.thickness;
-        let mut clearance = (EROSION - share) * thin.thickness;
-        if share > ONE_CORE {
-            self.movers[1 - self.thin].convex = thick.shape.eroded()?;
-            clearance += EROSION * thick.thickness;
+        if share <= ONE_CORE {
+            return Some((EROSION - share) * thin.thickness);
         }
-        Some(clearance)
+        self.movers[1 - self.thin].convex = thick.shape.eroded_by(self.erosion)?;
+        Some((2.0 * EROSION - share) * thin.thickness)
     }
 
     /// A needle's core ends far short of its tip, which could pierce a thin plate unseen. So the whole of

@@ -1,8 +1,8 @@
-//! Like bodies that are knocked into each other: they may sink in for a moment, but never pass.
+//! Bodies that thud together may sink in for a moment, but never pass.
 
-use samestep::Locks;
+use samestep::{Locks, Shape};
 
-use super::brick;
+use super::{brick, floor};
 use crate::kit::*;
 use crate::rig::{Rig, new_world};
 
@@ -72,4 +72,18 @@ fn a_knock_beside_a_swarm_is_not_stepped_again_with_all_of_it() {
         knock / world.counters().pairs as f32,
         1.5,
     );
+}
+
+#[test]
+fn no_coin_that_clatters_has_its_centre_in_the_floor() {
+    let lowest = |seed: u64| {
+        let (mut world, mut random) = (new_world(GRAVITY, true), Random(seed));
+        world.fix([floor(), solid(Shape::plane())][seed as usize % 2].clone());
+        let (radius, height) = (random.log_range(0.005, 0.05), random.log_range(0.002, 0.005));
+        let coin = body(solid(Shape::cylinder(radius, height).unwrap()), Vec3::Y * 0.1);
+        let coin = coin.rotation(random.rotation()).angular_velocity(random.vector() * 50.0);
+        let coin = world.add(coin.linear_velocity(Vec3::Y * -random.log_range(0.5, 30.0)));
+        world.peak(60, |world| 1.0 - world.get(coin).position().y / (0.5 * height))
+    };
+    at_most("how far a centre dips, in half thicknesses", most((0..200).map(lowest)), 0.9);
 }
