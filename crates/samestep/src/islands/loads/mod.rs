@@ -16,8 +16,7 @@
 //! which errs on the safe side. For n cubes of side L it grows as n³ g / L: depth, load and size.
 //!
 //! Only what stands can buckle. A row of pieces that leans far, as in the flank of a heap, is wedged, and
-//! is made firm only if that is cheap. On a face that slides, firmness is wasted. A piece that tips on a
-//! sloping one, as in an avalanche, is no part of a column at all.
+//! is made firm only if that is cheap. On a face that slides, firmness is wasted.
 //!
 //! Weights are handed down from the top, in the order of a topological sort. They are added as
 //! integers, and all else is a maximum, so no result depends on the order of the edges. `others.rs` has
@@ -58,9 +57,6 @@ const COURSES: u32 = 20;
 const TRAY: f32 = 4.0;
 /// ...so it is taken to be at most this thick, in metres, which keeps that too small to see.
 const TRAY_THICKNESS: f32 = 0.01;
-/// A body tips if the square of its tilt in a step, times its size, is over this share of its fall in one. For
-/// a cube of 1 m that is 0.1 rad/s.
-const TIPPING: f32 = 1.5e-3;
 /// How many contacts ahead their rows are asked for.
 const AHEAD: usize = 12;
 /// Weights are counted in units of one over this many newtons.
@@ -94,8 +90,6 @@ struct Node {
     thickness: f32,
     extent: f32,
     may_hang: bool,
-    /// It tips over faster than any column sways.
-    tips: bool,
     /// The first of its supports.
     first: u32,
     /// The one among them that is not dynamic.
@@ -232,7 +226,6 @@ impl Loads {
                 thickness,
                 extent: body.extent,
                 may_hang: body.may_hang(),
-                tips: body.turn.cross(down).length_squared() * body.extent > TIPPING * fall,
                 ..level
             }
         }));
@@ -314,9 +307,7 @@ impl Loads {
             let contact = || scene.state.contacts.get(support.contact);
             if faces == 0 || is_face(support) {
                 let sinking = share * inverse_mass([&node, below]);
-                let is_sloping = |row: &ContactRow| row.normal.dot(node.down).abs() < FLAT;
                 let Demand { least, full } = match faces {
-                    _ if node.tips && contact().is_some_and(is_sloping) => Demand::default(),
                     0 if has_feet => node.stacked(sinking, column(&node, stance(support), None)),
                     0 => Demand::default(),
                     1 => node.stacked(sinking, column(&node, support.spread[0], contact())),
