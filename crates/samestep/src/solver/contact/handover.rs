@@ -5,7 +5,8 @@
 //! from F = k d. Either way round, the difference would throw a heavy body off a light one, and it would
 //! land, sink in and be thrown again for ever.
 //!
-//! - If it is softer, it would let F go slowly, and push on meanwhile. So F is cut down.
+//! - If it is softer, it would let F go slowly, and push on meanwhile. So F is cut down. That also keeps the blow
+//!   that a short slice ended with from being dealt again, many times over, in a long substep.
 //! - If it is stiffer, it would set free the energy ½ k d², which nothing ever put in. So each step notes the
 //!   contact's *sag*: the depth that it owes to a load. What the next cannot account for as F / k is
 //!   *withheld* from the solver, and let out slowly. Any other depth, such as a stale plane leaves, is pushed
@@ -15,10 +16,10 @@ use super::bundle::ContactBundle;
 use crate::simd::{Float, Lanes, Mask};
 use crate::solver::softness::{Softness, Timing};
 
-/// A contact that has sunk in by this many slops starts from no more than...
-const DEEP: f32 = 10.0;
-/// ...this many times the force that its spring and damper would come to.
+/// A contact starts from no more than this many times the force that its spring and damper would come to...
 const MOST_CARRIED: f32 = 2.0;
+/// ...at its depth, or at this many slops. One that has just been loaded has yet to sink.
+const DEEP: f32 = 10.0;
 /// Depth that is withheld is let out at this rate, in 1/s.
 const RELEASE: f32 = 10.0;
 
@@ -30,10 +31,7 @@ pub(super) fn take_over<L: Lanes>(
     (sag, closing): (L::F, L::F),
     timing: &Timing,
 ) {
-    let is_deep = l.load(&bundle.nearest).lt(l.load(&bundle.slop) * -DEEP);
-    if is_deep.any() {
-        limit_force(l, bundle, is_deep, closing, timing);
-    }
+    limit_force(l, bundle, closing, timing);
     l.store(&mut bundle.withheld, l.splat(0.0));
     // No contact has been softer than it is at the usual substep.
     if timing.factor > 1.0 && sag.positive().any() {
@@ -68,18 +66,13 @@ fn compression<L: Lanes>(l: L, bundle: &ContactBundle, timing: &Timing) -> L::F 
 }
 
 #[inline(always)]
-fn limit_force<L: Lanes>(
-    l: L,
-    bundle: &mut ContactBundle,
-    is_deep: <L::F as Float>::Mask,
-    closing: L::F,
-    timing: &Timing,
-) {
-    let pace = closing.max(l.splat(0.0)) - l.load(&bundle.nearest) * timing.contact.rate;
+fn limit_force<L: Lanes>(l: L, bundle: &mut ContactBundle, closing: L::F, timing: &Timing) {
+    let depth = (-l.load(&bundle.nearest)).max(l.load(&bundle.slop) * DEEP);
+    let pace = closing.max(l.splat(0.0)) + depth * timing.contact.rate;
+    let most = pace * (MOST_CARRIED * gain(timing.contact));
     for point in &mut bundle.points[..bundle.count] {
-        let impulse = l.load(&point.impulse);
-        let most = l.load(&point.mass) * pace * (MOST_CARRIED * gain(timing.contact));
-        l.store(&mut point.impulse, impulse.min(most).or_else(is_deep, impulse));
+        let impulse = l.load(&point.impulse).min(l.load(&point.mass) * most);
+        l.store(&mut point.impulse, impulse);
     }
 }
 

@@ -19,6 +19,9 @@ const CLOSING: f32 = 1e-5;
 /// A long rope in a loop gives way by this share, and stretches by some thousandths. A flat net of rigid
 /// ropes would pull so hard that it took ten times the substeps.
 const ROPE: f32 = 1e-2;
+/// A body that an impact knocks off its limit is rewound to beyond it, where it never was. That counts for this share
+/// of a stray, so that only a blow that whirls it round asks for more substeps.
+const REWOUND: f32 = 0.5;
 
 /// When a block is linearized.
 #[derive(Clone, Copy, PartialEq)]
@@ -203,12 +206,13 @@ impl BlockData {
         l.store(&mut row.value, value);
         let RowKind { measure, mode } = pattern.rows[index].kind;
         let mut stray = l.splat(0.0);
-        // A body that an impact knocks off its limit is rewound to beyond it, where it never was.
-        if moment == Moment::Moved || moment == Moment::Struck && mode != Mode::Range {
+        if moment != Moment::Start {
             stray = (l.load(&row.expected[0]) - value).max(value - l.load(&row.expected[1]));
             if let (Measure::Twist(_), Mode::Spring) = (measure, mode) {
                 // A servo that is turned past the far side of its target has not strayed.
                 stray = stray.only(stray.lt(l.splat(PI)));
+            } else if (moment, mode) == (Moment::Struck, Mode::Range) {
+                stray = stray * REWOUND;
             }
             let error = l.load(&self.error).max(stray * l.load(&row.strictness));
             l.store(&mut self.error, error);

@@ -11,6 +11,7 @@
 //! | `bundle.rs` | Holds eight blocks of one pattern, one in each lane |
 //! | `measure.rs`, `linearize.rs` | Work out the rows anew in each substep |
 //! | `system.rs`, `assemble.rs`, `factors.rs` | Make them a matrix, and factor it |
+//! | `warm_start.rs` | Starts from the last substep's impulses, unless they were a blow |
 //! | `solve.rs` | Finds the limits and drives that act |
 //! | `tolerance.rs` | Says how far a row may stray |
 //! | `passivity.rs` | Keeps the closing of their errors from adding energy |
@@ -33,6 +34,7 @@ mod response;
 mod solve;
 mod system;
 mod tolerance;
+mod warm_start;
 
 pub(super) use bundle::SolvedLink;
 pub(super) use response::StruckBlock;

@@ -52,8 +52,7 @@ impl BlockBundle {
                 .welds
                 .iter()
                 .for_each(|&first| data.impulses[first..first + 6].fill(Wide::default()));
-            let BlockData { system, impulses, velocities, .. } = data;
-            each_part!(isa, lanes, |l| system.apply(l, EachLane, pattern, impulses, velocities));
+            each_part!(isa, lanes, |l| data.warm_start(l, pattern));
         } else {
             let may_lend = Loan::may_matter(pattern, timing);
             if may_lend && pass == Pass::Relax && data.loan.is_watched(lanes) {

@@ -119,3 +119,25 @@ fn a_flipper_throws_a_ball() {
         near(&format!("{mass} kg at {spin} rad/s, speed"), speed, exact, 0.1 * exact);
     }
 }
+
+#[test]
+fn a_folding_screen_that_is_shot_against_its_stops_gains_no_energy() {
+    let gain = |seed: u64| {
+        let (mut world, mut random) = (new_world(0.0, true), Random(seed));
+        let (leaves, swing, mut last) = (1 + seed % 6, random.range(0.1, 0.6), None);
+        for index in 0..leaves {
+            let at = Vec3::X * (0.5 * index as f32);
+            let leaf = world.add(body(block([0.475, 2.0, 0.06]), at + Vec3::X * 0.25).mass(10.0));
+            world.join(last.replace(leaf), leaf, frame(at, Vec3::Y), |a, on_a, b, on_b| {
+                JointDef::hinge(a, on_a, b, on_b).limit(Limit::angular(&[Axis::X], 0.0, swing))
+            });
+        }
+        let at = [random.range(0.1, 0.5 * leaves as f32), random.range(-0.8, 0.8), 0.5];
+        let shot = body(ball(0.15), at).mass(random.range(2.0, 30.0));
+        world.add(shot.linear_velocity(Vec3::Z * -random.log_range(15.0, 40.0)));
+        let energy = |world: &World| world.movers().map(kinetic_energy).sum::<f32>();
+        let start = energy(&world);
+        world.peak(10, energy) / start
+    };
+    at_most("energy, as a share of the shot's", most((0..600).map(gain)), 1.02);
+}
