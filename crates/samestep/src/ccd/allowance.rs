@@ -7,7 +7,7 @@
 //!
 //! | Pair | Or else |
 //! |---|---|
-//! | Two free bodies that are *alike* | A heap that lands is sliced in every tick, as some piece is knocked into the next |
+//! | Two free convex bodies that are *alike* | A heap that lands is sliced in every tick, as some piece is knocked into the next |
 //! | A coin or a card on something far thicker | It is sliced again and again as it clatters, for a dip that nobody sees |
 
 use crate::broad_phase::Proxy;
@@ -43,8 +43,7 @@ pub(super) fn allowance(scene: &Scene, proxies @ [a, b]: [&Proxy; 2]) -> f32 {
 
 pub(super) fn are_alike(scene: &Scene, proxies: [&Proxy; 2]) -> bool {
     let [a, b] = both(|side| &scene.bodies[proxies[side].body]);
-    a.is_dynamic()
-        && b.is_dynamic()
+    [a, b].iter().all(|it| it.is_dynamic() && it.proxies.len() == 1)
         && max(a.extent, b.extent) < STOUT * min(a.thickness, b.thickness)
         && max(a.whole_mass(), b.whole_mass()) < HEAVIER * min(a.whole_mass(), b.whole_mass())
         && thud(scene, proxies)

@@ -137,8 +137,16 @@ impl<'a> Builder<'a> {
         let near = 0.5 * min(self.proxies[0].thickness, self.proxies[1].thickness);
         let may_be_embedded = old_rows().next().is_none_or(|old| old.is(ContactRow::EMBEDDED));
         let rows = &mut self.rows[self.first..];
-        // Two that meet at speed have flown into each other, and were not put there.
-        let arrives = |row: &ContactRow| self.pair.first_row == NONE && row.is(ContactRow::CLOSING);
+        // Two that meet at speed have flown into each other, and were not put there. Those with other parts might
+        // be hooked together all the same, and would never part if they were kept from sinking in.
+        let is_plain =
+            |it: &&BodyCache| !it.is_dynamic() || it.proxies.len() == 1 && it.joints.is_empty();
+        let arrives = |row: &ContactRow| {
+            self.pair.first_row == NONE
+                && row.is(ContactRow::CLOSING)
+                && row.lowest() > -2.0 * near
+                && self.bodies.iter().all(is_plain)
+        };
         let embedded =
             may_be_embedded && rows.iter().any(|row| row.lowest() < -0.5 * near && !arrives(row));
         let mut inherited = 0_u32;

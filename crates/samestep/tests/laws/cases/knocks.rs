@@ -87,3 +87,21 @@ fn no_coin_that_clatters_has_its_centre_in_the_floor() {
     };
     at_most("how far a centre dips, in half thicknesses", most((0..200).map(lowest)), 0.9);
 }
+
+#[test]
+fn dumbbells_that_are_made_in_overlap_and_fly_inwards_do_not_jam() {
+    let is_restless = |&seed: &u64| {
+        let (mut world, mut random) = (new_world(GRAVITY, true), Random(seed));
+        world.fix(floor());
+        for _ in 0..2 + seed % 3 {
+            let (place, end) = (random.vector() * 0.15, ball(0.25).pose(Vec3::X * 0.4));
+            let def = body(brick([0.5; 3]), place + Vec3::Y).collider(end);
+            let inwards = place.normalized().unwrap() * -5.0;
+            world.add(def.rotation(random.rotation()).linear_velocity(inwards));
+        }
+        world.pass(240);
+        world.peak(60, |world| world.counters().stopped_bodies as f32) > 0.0
+    };
+    let failures: Vec<_> = (0..24).filter(is_restless).map(|seed| format!("seed {seed}")).collect();
+    none_of("knots that the last resort still holds", 24, &failures);
+}

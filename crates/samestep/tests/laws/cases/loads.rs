@@ -1,4 +1,4 @@
-//! Contacts are firm under loads that do not lie on top: what hangs, leans, presses or grips.
+//! Contacts are firm under loads that do not just lie on top: what hangs, leans, rocks, presses or grips.
 
 use samestep::{Axis, Drive, JointDef, Pose};
 
@@ -195,5 +195,25 @@ fn a_plumb_tower_with_sloping_beds_is_as_firm_among_loose_tiles() {
             center(world.get(top)).distance(start)
         };
         at_most(&format!("how far the top of {count} has moved"), sag(22), 2.0 * sag(0));
+    }
+}
+
+#[test]
+fn a_tall_stack_stands_on_a_platform_that_leans_and_rocks() {
+    for rate in [2.0, 3.0, 3.8] {
+        let tilt = |time: f32| degrees(Vec3::Z, 7.0 + libm::sinf(rate * time) * time.min(2.0));
+        let mut world = new_world(GRAVITY, true);
+        let platform = world.add(BodyDef::kinematic().rotation(tilt(0.0)).collider(floor()));
+        let place = |index: u8| Vec3::Y * (0.1 * f32::from(index) + 0.05);
+        let slab =
+            |index| body(brick([0.8, 0.1, 0.8]), tilt(0.0) * place(index)).rotation(tilt(0.0));
+        let top = (0..25).map(|index| world.add(slab(index))).fold(platform, |_, id| id);
+        let sway = |tick: u32| {
+            let rotation = tilt(tick as f32 * DT);
+            world.body_mut(platform).unwrap().drive_to(Pose::new(Vec3::ZERO, rotation)).unwrap();
+            world.step();
+            (rotation.inverse() * world.get(top).position() - place(24)).length()
+        };
+        at_most(&format!("sway at {rate} rad/s"), most((1..360).map(sway)), 0.08);
     }
 }
