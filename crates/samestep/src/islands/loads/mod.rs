@@ -90,6 +90,8 @@ struct Node {
     thickness: f32,
     extent: f32,
     may_hang: bool,
+    /// As a ball or a capsule is.
+    is_rounded: bool,
     /// The first of its supports.
     first: u32,
     /// The one among them that is not dynamic.
@@ -226,6 +228,7 @@ impl Loads {
                 thickness,
                 extent: body.extent,
                 may_hang: body.may_hang(),
+                is_rounded: body.spin_reach < body.extent,
                 ..level
             }
         }));
@@ -300,6 +303,9 @@ impl Loads {
         let stance = |it: &Support| stance(scene.state.contacts.get(it.contact), node.down);
         let has_feet =
             faces == 0 && all > 1 && supports().all(|it| stance(it) > narrowest * narrowest);
+        // What is nested among several, or rolls on one, holds no column upright.
+        let is_loose = faces == 0 && !has_feet && (all > 1 || node.is_rounded);
+        let height = if is_loose { 0.0 } else { node.height };
 
         let demand = &mut self.demands[island];
         for support in supports() {
@@ -322,7 +328,7 @@ impl Loads {
                 below.demand.raise(least, full);
                 below.load = below.load.saturating_add((share * UNITS) as u64);
                 let aside = bed.map_or(Vec3::ZERO, |row| node.aside + step_aside(row, node.down));
-                below.carry(node.height + support.rise, aside);
+                below.carry(height + support.rise, aside);
                 if faces > 0 {
                     below.courses = below.courses.max(node.courses + u32::from(faces > 1));
                 }
