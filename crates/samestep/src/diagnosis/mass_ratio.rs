@@ -18,7 +18,7 @@ const PATIENCE: f32 = 0.1;
 const BEARS: f32 = 0.5;
 
 /// Joints that take this many times the usual substeps are straining.
-const STRAINED: usize = 3;
+const STRAINED: f32 = 3.0;
 
 pub(super) const REMEDY: &str = "Keep masses that bear on each other within 100 to 1: \
                                  make the light body heavier, or the heavy one lighter.";

@@ -29,14 +29,15 @@ impl Interval {
             .map(move |part| Self::new(&settings, self.index * count + part, self.slices * count))
     }
 
-    /// How many substeps it takes for them to be `factor` times shorter than usual, or more.
+    /// How many substeps it takes for them to be `factor` times shorter than usual, or more. The factor is a whole
+    /// number of halves. A slice takes a multiple of its own substeps.
     #[inline]
-    pub fn substeps_at(self, settings: &Settings, factor: usize) -> usize {
+    pub fn substeps_at(self, settings: &Settings, factor: f32) -> usize {
+        let in_tick = ((2.0 * factor) as u32 as usize * settings.substeps()).div_ceil(2);
         if self.is_tick() {
-            return self.substeps * factor;
+            return in_tick;
         }
-        self.substeps
-            * (factor * settings.substeps()).div_ceil(self.substeps * self.slices as usize)
+        self.substeps * in_tick.div_ceil(self.substeps * self.slices as usize)
     }
 
     /// How many times shorter than usual its substeps are to begin with.

@@ -163,6 +163,13 @@ impl SolverBodies {
     }
 }
 
+impl BodySpan<'_> {
+    pub fn set_waypoint(&mut self, row: usize, index: usize, place: Waypoint) {
+        let count = self.waypoints.len() * BUNDLE / self.velocities.len();
+        self.waypoints[row / BUNDLE * count + index][row % BUNDLE] = place;
+    }
+}
+
 impl BodyBundle<'_> {
     /// Takes in a body for each slot. A lane whose slot is `NONE` gets one that does not move.
     pub fn load(&mut self, scene: &Scene, isa: Isa, slots: &[u32], h: f32) {

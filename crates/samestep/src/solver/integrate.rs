@@ -62,9 +62,14 @@ fn capped<F: Float>(v: V3<F>, cap: F) -> (V3<F>, F) {
     if over.any() { ((v * (cap / length)).or_else(over, v), length.min(cap)) } else { (v, length) }
 }
 
-/// Moves and turns the bodies through a substep.
+/// Moves and turns the bodies through a substep, of which a share has passed at the waypoint if that lies `within` it.
 #[inline(always)]
-pub(super) fn positions<L: Lanes>(l: L, bundle: &mut BodyBundle, timing: &Timing) {
+pub(super) fn positions<L: Lanes>(
+    l: L,
+    bundle: &mut BodyBundle,
+    timing: &Timing,
+    within: Option<f32>,
+) {
     let BodyBundle { velocities, deltas, inertials: bodies, waypoints } = bundle;
     let (linear, angular, _) = load(l, velocities);
     let (_, max_speed) = l.gather3(|i| quad(bodies[i].inverse_mass, bodies[i].max_speed));
@@ -123,6 +128,11 @@ pub(super) fn positions<L: Lanes>(l: L, bundle: &mut BodyBundle, timing: &Timing
     l.scatter3(rotation.v, rotation.w, |i, q| {
         (bodies[i].rotation, waypoints[i].rotation) = (q.into(), q)
     });
+    if let Some(share) = within {
+        let rotation = (Q::from_rotation_vector(turn * l.splat(share)) * before).normalized();
+        l.scatter3(shift + linear * (h * share), distance, |i, q| waypoints[i].shift = q);
+        l.scatter3(rotation.v, rotation.w, |i, q| waypoints[i].rotation = q);
+    }
 }
 
 /// Solves Euler's equations over a substep by the implicit midpoint rule, in the principal frame.

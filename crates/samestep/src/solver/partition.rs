@@ -149,7 +149,7 @@ impl Partition {
         }
     }
 
-    fn open(&mut self, factor: usize, shared: bool) -> u32 {
+    fn open(&mut self, factor: f32, shared: bool) -> u32 {
         self.count += 1;
         self.shards.resize_with(self.shards.len().max(self.count), Shard::default);
         let shard = &mut self.shards[self.count - 1];

@@ -28,6 +28,10 @@ use crate::state::{COMMON_FACTOR, FACTORS};
 const REJECTED: f32 = 3.0;
 /// An island goes down a level once it needs no more than this share of that one.
 const SPARE: f32 = 0.8;
+/// The level between 1 and 2 is only for an island of this many bodies and constraints. Smaller ones gain more by
+/// sharing their lanes.
+const LARGE: u32 = 1000;
+const HALF_STEP: u8 = 1;
 /// The most that a gyroscope may turn in a substep, in radians.
 const MAX_TURN: f32 = 0.5;
 /// Masonry gets more than its least demand only while its bodies and contacts, times the factor, stay
@@ -56,6 +60,7 @@ pub(super) struct Island {
     fineness: f32,
     /// The highest level that its joints may take it to.
     top: u8,
+    is_large: bool,
     /// How many of its bodies have no joint, and the sum of their last levels.
     unjointed: u32,
     levels: u32,
@@ -67,18 +72,19 @@ impl Island {
     }
 
     fn need(&self) -> f32 {
-        let factor = max(FACTORS[usize::from(self.level)] as f32, self.fineness);
-        let firm = min(factor * self.error.sqrt(), COMMON_FACTOR as f32);
-        let top = FACTORS[usize::from(self.top)] as f32;
-        let most = if factor < COMMON_FACTOR as f32 { 0.0 } else { top };
+        let factor = max(FACTORS[usize::from(self.level)], self.fineness);
+        let firm = min(factor * self.error.sqrt(), COMMON_FACTOR);
+        let top = FACTORS[usize::from(self.top)];
+        let most = if factor < COMMON_FACTOR { 0.0 } else { top };
         max(max(self.load, firm), min(factor * (self.error / GAPING).sqrt(), most))
     }
 
     /// The level for the next step.
     #[inline]
     pub fn next_level(&self) -> u8 {
-        match self.level.checked_sub(1) {
-            Some(lower) if self.need() <= SPARE * FACTORS[usize::from(lower)] as f32 => lower,
+        let is_skipped = !self.is_large && self.level == HALF_STEP + 1;
+        match self.level.checked_sub(1 + u8::from(is_skipped)) {
+            Some(lower) if self.need() <= SPARE * FACTORS[usize::from(lower)] => lower,
             _ if self.error > 1.0 => level_for(self.need()),
             _ => self.level,
         }
@@ -86,7 +92,7 @@ impl Island {
 }
 
 fn level_for(factor: f32) -> u8 {
-    FACTORS.iter().position(|&it| it as f32 >= factor).unwrap_or(FACTORS.len() - 1) as u8
+    FACTORS.iter().position(|&it| it >= factor).unwrap_or(FACTORS.len() - 1) as u8
 }
 
 fn is_gyroscope(scene: &Scene, slot: u32) -> bool {
@@ -105,23 +111,32 @@ impl Refinement {
         let settings = scene.state.settings();
         let per_stiffness = 1.0 / contact_stiffness(settings.dt() / settings.substeps() as f32);
         let fineness = set.interval.fineness(settings);
-        let common = level_for(COMMON_FACTOR as f32);
+        let common = level_for(COMMON_FACTOR);
         self.islands.clear();
         self.islands.extend(demands.iter().zip(&graph.sizes).map(|(demand, &size)| {
             let affordable = |budget: f32| (budget / size as f32) as u32 as f32;
-            let most = max(affordable(STANDING_BUDGET), COMMON_FACTOR as f32);
+            let most = max(affordable(STANDING_BUDGET), COMMON_FACTOR);
             let load = max(
                 min((demand.least * per_stiffness).sqrt(), most),
                 min((demand.full * per_stiffness).sqrt(), affordable(MASONRY_BUDGET)),
             );
             let level = level_for(load);
-            Island { level, pending: true, load, fineness, top: common, ..Island::default() }
+            let is_large = size >= LARGE;
+            Island {
+                level,
+                pending: true,
+                load,
+                fineness,
+                top: common,
+                is_large,
+                ..Island::default()
+            }
         }));
         let is_net = |mechanism: &Mechanism| mechanism.blocks.len() > 1;
         for slot in graph.mechanisms() {
             if scene.bodies[slot].mechanism.as_deref().is_some_and(is_net) {
                 let island = graph.island(set.node(slot).dynamic);
-                let most = STANDING_BUDGET as usize / graph.sizes[island] as usize;
+                let most = STANDING_BUDGET / graph.sizes[island] as f32;
                 let top = FACTORS.iter().rposition(|&factor| factor <= most).unwrap_or(0);
                 self.islands[island].top = common.max(top as u8);
             }
@@ -146,18 +161,19 @@ impl Refinement {
             if motion.is_calmed(settings.tick_rate) && !is_alone(scene, slot) && !is_in_tower() {
                 let [first, last] = CALMING_FACTORS;
                 let rise = ((last - first) as f32 * motion.wear(settings.tick_rate)) as usize;
-                let wanted = FACTORS[usize::from(motion.refinement())].max(first + rise);
+                let wanted = max(FACTORS[usize::from(motion.refinement())], (first + rise) as f32);
                 let size = graph.sizes[graph.island(node)] as usize;
-                island.raise(wanted.min(CALMING_BUDGET / size) as f32);
+                island.raise(min(wanted, (CALMING_BUDGET / size) as f32));
             }
             if motion.angular.length_squared() > most_spin * most_spin && is_gyroscope(scene, slot)
             {
-                island.raise(min(motion.angular.length() / most_spin, COMMON_FACTOR as f32));
+                island.raise(min(motion.angular.length() / most_spin, COMMON_FACTOR));
             }
         }
-        for island in self.islands.iter_mut().filter(|island| island.levels > 0) {
-            let mean = (island.levels + island.unjointed / 2) / island.unjointed;
-            island.level = island.level.max(mean as u8);
+        for island in &mut self.islands {
+            let mean = (island.levels + island.unjointed / 2).checked_div(island.unjointed);
+            island.level = island.level.max(mean.unwrap_or(0) as u8);
+            island.level += u8::from(!island.is_large && island.level == HALF_STEP);
         }
     }
 

@@ -32,7 +32,7 @@ pub(super) struct Shard {
     /// All threads work on it.
     pub shared: bool,
     /// What it multiplies the substeps by.
-    pub factor: usize,
+    pub factor: f32,
     /// Where its rows begin among all the solver's bodies.
     pub base: usize,
     /// The body slot for each row, or `NONE`.
@@ -80,12 +80,9 @@ impl Shard {
         self.impacts.watch(constraints.contacts.bundles());
 
         for index in 0..timing.substeps {
-            let waypoint = index * set.interval.substeps / timing.substeps;
-            let struck = self.impacts.resolve(
-                constraints,
-                &mut bodies,
-                &Substep { context, slots: &self.slots, index },
-            );
+            let substep = Substep { context, slots: &self.slots, index };
+            let (waypoint, within) = substep.waypoint();
+            let struck = self.impacts.resolve(constraints, &mut bodies, &substep);
             bodies.for_each_bundle(tasks, waypoint, |_, mut bundle| {
                 each_part!(isa, BUNDLE, |l| integrate::velocities(l, &mut bundle));
             });
@@ -95,11 +92,11 @@ impl Shard {
             }
             constraints.run(Pass::Solve, context, bodies.rows(), tasks);
             bodies.for_each_bundle(tasks, waypoint, |_, mut bundle| {
-                each_part!(isa, BUNDLE, |l| integrate::positions(l, &mut bundle, &timing));
+                each_part!(isa, BUNDLE, |l| integrate::positions(l, &mut bundle, &timing, within));
             });
             constraints.run(Pass::Relax, context, bodies.rows(), tasks);
         }
-        self.impacts.sort_vertices();
+        self.impacts.finish(&mut bodies);
         constraints.collect(context, &mut self.solved, tasks);
     }
 }

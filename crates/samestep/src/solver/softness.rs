@@ -97,7 +97,7 @@ pub(super) struct Timing {
 }
 
 impl Timing {
-    pub fn new(settings: &Settings, interval: Interval, factor: usize) -> Self {
+    pub fn new(settings: &Settings, interval: Interval, factor: f32) -> Self {
         let substeps = interval.substeps_at(settings, factor);
         let h = interval.dt / substeps as f32;
         let factor = (substeps * interval.slices as usize) as f32 / settings.substeps() as f32;

@@ -5,9 +5,9 @@ use bytemuck::{Pod, Zeroable};
 use crate::math::{ExactPose, Vec3, min};
 
 /// What each level of refinement multiplies the substeps by.
-pub(crate) const FACTORS: [usize; 10] = [1, 2, 3, 4, 6, 8, 16, 32, 64, 128];
+pub(crate) const FACTORS: [f32; 11] = [1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 8.0, 16.0, 32.0, 64.0, 128.0];
 /// Only loads and nets take an island past this factor, and only a small one.
-pub(crate) const COMMON_FACTOR: usize = 32;
+pub(crate) const COMMON_FACTOR: f32 = 32.0;
 
 /// A body is calmed after this many seconds of unrest. See `islands/calming.rs`.
 const PATIENCE: f32 = 1.5;

@@ -52,7 +52,7 @@ impl Scene {
 
     fn trim_ballast(&mut self, slot: u32) {
         let motion = &self.state.motions[slot];
-        let factor = FACTORS[usize::from(motion.refinement())] as f32;
+        let factor = FACTORS[usize::from(motion.refinement())];
         let need = need(self, slot, 1.0 / (self.state.settings().substep_rate() * factor));
         let (old, mut new) = (motion.ballast(), motion.ballast());
         while new < Motion::MOST_BALLAST && ((1 << new) as f32) < need {

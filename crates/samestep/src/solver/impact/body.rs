@@ -1,6 +1,6 @@
 //! A body while it takes part in an impact.
 
-use crate::math::Vec3;
+use crate::math::{Quat, Vec3};
 use crate::solver::bodies::{BodySpan, DeltaPose, Inertial, Velocity, Waypoint};
 
 /// A working copy of one body.
@@ -39,6 +39,12 @@ impl ImpactBody {
             self.travel.shift + (self.before.linear + self.body.linear_gain) * time,
             self.body.rotation,
         )
+    }
+
+    /// Where it was `then`, before the instant `time`.
+    pub fn earlier_place(&self, then: f32, time: f32) -> Waypoint {
+        let back = Quat::from_rotation_vector(self.before.angular * (then - time));
+        Waypoint::new(self.place(then).shift(), back * self.body.rotation)
     }
 
     /// Writes the body back, placed as if it had had its new velocity all along. Turning about the

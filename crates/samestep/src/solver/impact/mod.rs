@@ -61,6 +61,8 @@ pub(crate) struct Impacts {
     by_body: Vec<(u32, u32)>,
     event: ImpactEvent,
     vertices: Vec<PathVertex>,
+    /// A row, the number of a waypoint that it passed just before an impact, and where. Rewinding would misplace it.
+    passed: Vec<(u32, usize, Waypoint)>,
     /// The bundle and lane of each of its constraints.
     places: Vec<Place>,
     striker: Striker,
@@ -173,9 +175,17 @@ impl Impacts {
             members.iter().map(|member| member.body.struck_at).fold(substep.fraction(time), max);
         self.first_bodies
             .extend(members.iter().find(|member| member.dynamic).map(|member| member.index));
+        let (waypoint, within) = substep.waypoint();
+        let then = within.map(|share| share * substep.context.timing.h);
+        let passed = then.filter(|&then| then < time).map(|then| (waypoint, then));
         for member in members.iter_mut().filter(|member| member.dynamic) {
             let (serial, place) = (self.vertices.len() as u32, member.place(time));
             self.vertices.push(PathVertex { body: member.index, time: fraction, serial, place });
+            if let Some((waypoint, then)) = passed
+                && member.body.struck_at <= substep.fraction(then)
+            {
+                self.passed.push((member.index, waypoint, member.earlier_place(then, time)));
+            }
             member.body.struck_at = fraction;
             member.rewind(time, bodies);
         }
@@ -276,7 +286,11 @@ impl Impacts {
         true
     }
 
-    pub(super) fn sort_vertices(&mut self) {
+    /// Completes the bodies' paths, after the last substep.
+    pub(super) fn finish(&mut self, bodies: &mut BodySpan) {
+        for (row, waypoint, place) in self.passed.drain(..) {
+            bodies.set_waypoint(row as usize, waypoint, place);
+        }
         order_by_key(&mut self.vertices, |vertex| (vertex.body, vertex.serial));
     }
 

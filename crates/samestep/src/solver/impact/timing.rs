@@ -16,6 +16,15 @@ pub(in crate::solver) struct Substep<'a> {
 }
 
 impl Substep<'_> {
+    /// The waypoint that it leads to. If that comes before its end, also the share of it that has passed by then.
+    pub fn waypoint(&self) -> (usize, Option<f32>) {
+        let (waypoints, substeps) =
+            (self.context.set.interval.substeps, self.context.timing.substeps);
+        let waypoint = self.index * waypoints / substeps;
+        let way = (waypoint + 1) * substeps - self.index * waypoints;
+        (waypoint, (way < waypoints).then(|| way as f32 / waypoints as f32))
+    }
+
     /// The fraction of the step that has passed, `time` seconds into this substep.
     pub(super) fn fraction(&self, time: f32) -> f32 {
         (self.index as f32 + time / self.context.timing.h) / self.context.timing.substeps as f32
