@@ -5,6 +5,7 @@ use samestep::{Axis, Drive, JointDef, Pose};
 use super::{brick, floor, near};
 use crate::kit::*;
 use crate::rig::{Rig, frame, new_world};
+use crate::walls::hollow;
 
 #[test]
 fn a_chain_of_rings_swings_a_heavy_one_without_gaining_energy() {
@@ -215,5 +216,39 @@ fn a_tall_stack_stands_on_a_platform_that_leans_and_rocks() {
             (rotation.inverse() * world.get(top).position() - place(24)).length()
         };
         at_most(&format!("sway at {rate} rad/s"), most((1..360).map(sway)), 0.08);
+    }
+}
+
+/// A bin with layers of 8 by 8 bricks, laid in bond. Bouncy balls are shot at them.
+fn bin_under_fire(layers: u16) -> World {
+    let (mut world, mut random) = (new_world(GRAVITY, false), Random(u64::from(layers)));
+    world.add(hollow(2.2, 0.02).into_iter().fold(BodyDef::fixed(), BodyDef::collider));
+    for index in 0..64 * layers {
+        let [x, y, z] = [index % 8, index / 64, index / 8 % 8].map(f32::from);
+        let shift = 0.2 * f32::from(index / 64 % 2) - 1.85;
+        let at = Vec3::new(0.5 * x + shift, 0.3 * y - 2.05, 0.5 * z + shift);
+        world.add(body(brick([0.45, 0.3, 0.45]), at));
+    }
+    for shot in 0..8_u8 {
+        let at = Vec3::new(0.4 * f32::from(shot) - 1.5, 2.0, random.range(-1.5, 1.5));
+        let def = body(ball(0.1).restitution(0.9), at).mass(0.2);
+        world.add(def.linear_velocity(Vec3::Y * -random.range(10.0, 60.0)));
+    }
+    world
+}
+
+/// One of these depths asks for half as many substeps again, of which some straddle a waypoint.
+#[test]
+fn a_large_heap_of_any_depth_takes_shots_alike_on_any_lanes_and_threads() {
+    for layers in [3, 5, 7, 10] {
+        let [mut world, mut twin] = [layers; 2].map(bin_under_fire);
+        twin.set_lanes(4).unwrap();
+        twin.set_threads(3).unwrap();
+        let reach = world.peak(30, |world| {
+            most(world.movers().flat_map(|it| <[f32; 3]>::from(it.position()).map(f32::abs)))
+        });
+        twin.pass(30);
+        at_most(&format!("the furthest centre, with {layers} layers"), reach, 2.15);
+        assert_eq!(world.checksum(), twin.checksum());
     }
 }
