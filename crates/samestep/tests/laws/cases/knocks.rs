@@ -9,7 +9,7 @@ use crate::rig::{Rig, new_world};
 /// Eight bodies on a rail along x, with gaps, of which the first flies at the others. All share a `drift`.
 fn row(random: &mut Random, collider: &Collider, size: f32, drift: Vec3) -> (World, Vec<BodyId>) {
     let (mut world, mut x) = (new_world(0.0, false), 0.0);
-    let speed = (size * random.log_range(20.0, 2000.0)).min(300.0);
+    let speed = least([size * random.log_range(20.0, 2000.0), 300.0]);
     let rail = Locks::new([false, true, true], [true; 3]);
     let add = |place: usize| {
         x += size * random.range(1.1, 2.0);

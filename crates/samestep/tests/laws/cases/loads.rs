@@ -202,7 +202,7 @@ fn a_plumb_tower_with_sloping_beds_is_as_firm_among_loose_tiles() {
 #[test]
 fn a_tall_stack_stands_on_a_platform_that_leans_and_rocks() {
     for rate in [2.0, 3.0, 3.8] {
-        let tilt = |time: f32| degrees(Vec3::Z, 7.0 + libm::sinf(rate * time) * time.min(2.0));
+        let tilt = |time: f32| degrees(Vec3::Z, 7.0 + libm::sinf(rate * time) * least([time, 2.0]));
         let mut world = new_world(GRAVITY, true);
         let platform = world.add(BodyDef::kinematic().rotation(tilt(0.0)).collider(floor()));
         let place = |index: u8| Vec3::Y * (0.1 * f32::from(index) + 0.05);
