@@ -3,11 +3,11 @@
 //! What is short of a hit is left to the next step, whose contact takes the blow and pushes the two back the way they
 //! came. That is a little late, and along a normal that is a little off. A thin wall or a blade must not be passed,
 //! and a ball must bounce true, so as a rule the allowance is small. Two kinds of pair that only thud together get
-//! more, though never so much that a centre enters the other collider:
+//! more, though under a whole inner radius. That is when a hit is called, and no bound on the overlap that is left:
 //!
 //! | Pair | Or else |
 //! |---|---|
-//! | Two free convex bodies that are *alike* | A heap that lands is sliced in every tick, as some piece is knocked into the next |
+//! | Two dynamic bodies of one collider each that are *alike* | A heap that lands is sliced in every tick, as some piece is knocked into the next |
 //! | A coin or a card on something far thicker | It is sliced again and again as it clatters, for a dip that nobody sees |
 
 use crate::broad_phase::Proxy;

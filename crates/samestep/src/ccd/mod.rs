@@ -15,7 +15,7 @@
 //! | `allowance.rs` | Says how far a pair may sink in |
 //! | `hits.rs`, `clearing.rs` | Find the pairs that sank in, and clear most without a sweep |
 //! | `stale.rs` | Finds the contacts that a whole step is too long for |
-//! | `group.rs` | Chooses who is stepped again: those that hit, and all that they come near |
+//! | `group.rs` | Chooses who is stepped again: those that hit, and all that they may hit in turn |
 //! | `last_resort.rs` | Holds together what still sinks in within the finest slice |
 //! | `sliding.rs` | Finds the ways in which a held body can still slide |
 

@@ -31,6 +31,7 @@ const SPARE: f32 = 0.8;
 /// The level between 1 and 2 is only for an island of this many bodies and constraints. Smaller ones gain more by
 /// sharing their lanes.
 const LARGE: u32 = 1000;
+/// That level's place in [`FACTORS`].
 const HALF_STEP: u8 = 1;
 /// The most that a gyroscope may turn in a substep, in radians.
 const MAX_TURN: f32 = 0.5;

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, AtomicUsize};
 pub(super) const PIECES_PER_THREAD: usize = 4;
 /// How often a waiting thread spins before it lets another have its core.
 const SPINS: u32 = 200;
-/// It steals just before that.
+/// How often it spins before it steals, which is just before it would yield.
 const PATIENCE: u32 = SPINS - 1;
 /// How often it waits in all, after a step, before it parks: some tens of microseconds.
 const LINGER: u32 = SPINS + 100;
