@@ -78,6 +78,7 @@ mod reuse;
 mod save;
 mod scene;
 mod sensors;
+mod sieve;
 mod simd;
 mod slot_set;
 mod solver;

@@ -1,6 +1,6 @@
 //! Sensors, which are tested after the step against the paths that bodies really took.
 
-use crate::broad_phase::NONE;
+use crate::broad_phase::{Active, NONE};
 use crate::ccd::Paths;
 use crate::events::{Event, Events, report_endings};
 use crate::geometry::{Segment, Target};
@@ -36,12 +36,11 @@ impl Sensors {
                 || !scene.bodies[slot].is_dynamic()
                 || !scene.bodies[slot].is_awake()
         };
-        scene.for_each_pair(set, |pair| {
+        let is_wanted = |pair: &Active| {
             let proxies = scene.proxies(&scene.broad_phase.pairs[pair.id]);
-            if proxies.iter().any(|proxy| proxy.sensor) && pair.bodies.iter().all(is_ours) {
-                self.pairs.push(pair.id);
-            }
-        });
+            proxies.iter().any(|proxy| proxy.sensor) && pair.bodies.iter().all(is_ours)
+        };
+        scene.for_each_pair(set, is_wanted, &mut |pair| self.pairs.push(pair.id));
         for id in self.pairs.drain(..) {
             let pair = scene.broad_phase.pairs[id];
             let (was_inside, proxies) = (pair.first_row != NONE, scene.proxies(&pair));

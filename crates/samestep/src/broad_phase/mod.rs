@@ -95,7 +95,7 @@ impl BroadPhase {
 
     /// Removes a proxy and its pairs, which must hold no contacts.
     pub fn remove(&mut self, id: u32) {
-        self.pairs.retain(id, |_, _| false);
+        self.pairs.retain(id, |_| false);
         self.seen[id as usize] = 0;
         self.courses.get_mut(id as usize).into_iter().for_each(|it| *it = Course::ANYWHERE);
         let Some(proxy) = self.proxies[id as usize].take() else { return };

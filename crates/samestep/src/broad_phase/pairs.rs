@@ -1,4 +1,6 @@
 //! The graph of candidate pairs, in linked lists so that a step need not allocate.
+//!
+//! In a heap most pairs have no contact. So a proxy has two lists: of those that have none, and of those that have.
 
 use std::iter::successors;
 use std::ops::Index;
@@ -57,7 +59,8 @@ impl Active {
 
 #[derive(Clone, Copy)]
 struct List {
-    first: u32,
+    /// Of the pairs without a contact, and of those with one.
+    first: [u32; 2],
     length: u32,
 }
 
@@ -93,14 +96,26 @@ impl Pairs {
     pub(super) fn add_list(&mut self, proxy: u32) {
         let length = self.lists.len().max(proxy as usize + 1);
         self.lists.reserve_for(length);
-        self.lists.resize(length, List { first: NONE, length: 0 });
+        self.lists.resize(length, List { first: [NONE; 2], length: 0 });
     }
 
     /// The ids of a proxy's pairs.
     #[inline]
     pub fn of(&self, proxy: u32) -> impl Iterator<Item = u32> {
+        let [without, with] = self.lists[proxy as usize].first;
+        self.list(with).chain(self.list(without))
+    }
+
+    /// The ids of those that have a contact.
+    #[inline]
+    pub fn with_rows(&self, proxy: u32) -> impl Iterator<Item = u32> {
+        self.list(self.lists[proxy as usize].first[1])
+    }
+
+    #[inline]
+    fn list(&self, first: u32) -> impl Iterator<Item = u32> {
         let next = |&end: &u32| present(self.pairs[split(end).0].next[split(end).1]);
-        successors(present(self.lists[proxy as usize].first), next).map(|end| end / 2)
+        successors(present(first), next).map(|end| end / 2)
     }
 
     pub(super) fn create(&mut self, mut proxies: [u32; 2], mut bodies: [u32; 2]) -> u32 {
@@ -108,8 +123,7 @@ impl Pairs {
             proxies.reverse();
             bodies.reverse();
         }
-        let next = proxies.map(|proxy| self.lists[proxy as usize].first);
-        let pair = Pair { next, ..Pair::unlinked(proxies, bodies) };
+        let pair = Pair::unlinked(proxies, bodies);
         let id = self.free.pop().unwrap_or(self.pairs.len() as u32);
         match self.pairs.get_mut(id as usize) {
             Some(place) => *place = pair,
@@ -119,16 +133,39 @@ impl Pairs {
                 self.free.reserve_for(self.pairs.len());
             }
         }
-        for side in 0..2 {
-            let end = 2 * id + side as u32;
-            if let Some((after, its_side)) = present(next[side]).map(split) {
-                self.pairs[after].previous[its_side] = end;
-            }
-            let list = &mut self.lists[proxies[side] as usize];
-            *list = List { first: end, length: list.length + 1 };
-        }
+        self.enlist(id);
         self.activate(id);
         id
+    }
+
+    /// Puts a pair at the front of the lists that it belongs in.
+    fn enlist(&mut self, id: u32) {
+        let Pair { proxies, first_row, .. } = self[id];
+        for side in 0..2 {
+            let (end, list) = (2 * id + side as u32, &mut self.lists[proxies[side] as usize]);
+            let next = std::mem::replace(&mut list.first[usize::from(first_row != NONE)], end);
+            list.length += 1;
+            let pair = &mut self.pairs[id as usize];
+            (pair.previous[side], pair.next[side]) = (NONE, next);
+            if let Some((after, its_side)) = present(next).map(split) {
+                self.pairs[after].previous[its_side] = end;
+            }
+        }
+    }
+
+    fn delist(&mut self, id: u32) {
+        let Pair { proxies, next, previous, first_row, .. } = self[id];
+        for side in 0..2 {
+            let list = &mut self.lists[proxies[side] as usize];
+            list.length -= 1;
+            match present(previous[side]).map(split) {
+                Some((before, its_side)) => self.pairs[before].next[its_side] = next[side],
+                None => list.first[usize::from(first_row != NONE)] = next[side],
+            }
+            if let Some((after, its_side)) = present(next[side]).map(split) {
+                self.pairs[after].previous[its_side] = previous[side];
+            }
+        }
     }
 
     pub fn find_or_create(&mut self, proxies: [u32; 2], bodies: [u32; 2]) -> u32 {
@@ -142,34 +179,18 @@ impl Pairs {
         self.pairs.get(id as usize).filter(|pair| pair.active_at != NONE)
     }
 
-    /// Destroys those of a proxy's pairs that `keep` refuses. It is also told the other proxy.
-    pub(super) fn retain(&mut self, proxy: u32, mut keep: impl FnMut(&Pair, u32) -> bool) {
-        let mut end = self.lists[proxy as usize].first;
+    /// Destroys those of a proxy's pairs without a contact that `keep` refuses. It is told the other proxy.
+    pub(super) fn retain(&mut self, proxy: u32, mut keep: impl FnMut(u32) -> bool) {
+        let mut end = self.lists[proxy as usize].first[0];
         while let Some((id, side)) = present(end).map(split) {
             let pair = &self.pairs[id];
             end = pair.next[side];
-            if !keep(pair, pair.proxies[1 - side]) {
-                self.destroy(id as u32);
+            if !keep(pair.proxies[1 - side]) {
+                self.deactivate(id as u32);
+                self.delist(id as u32);
+                self.free.push(id as u32);
             }
         }
-    }
-
-    fn destroy(&mut self, id: u32) {
-        self.deactivate(id);
-        let Pair { proxies, next, previous, first_row, .. } = self[id];
-        debug_assert_eq!(first_row, NONE);
-        for side in 0..2 {
-            let list = &mut self.lists[proxies[side] as usize];
-            list.length -= 1;
-            match present(previous[side]).map(split) {
-                Some((before, its_side)) => self.pairs[before].next[its_side] = next[side],
-                None => list.first = next[side],
-            }
-            if let Some((after, its_side)) = present(next[side]).map(split) {
-                self.pairs[after].previous[its_side] = previous[side];
-            }
-        }
-        self.free.push(id);
     }
 
     fn activate(&mut self, id: u32) {
@@ -182,10 +203,11 @@ impl Pairs {
     }
 
     pub fn activate_all_of(&mut self, proxy: u32) {
-        let mut end = self.lists[proxy as usize].first;
-        while let Some((id, side)) = present(end).map(split) {
-            self.activate(id as u32);
-            end = self.pairs[id].next[side];
+        for mut end in self.lists[proxy as usize].first {
+            while let Some((id, side)) = present(end).map(split) {
+                self.activate(id as u32);
+                end = self.pairs[id].next[side];
+            }
         }
     }
 
@@ -250,8 +272,12 @@ impl Pairs {
     }
 
     /// Makes `next` follow a row, or lead if there is none, and returns the row that did.
-    fn link_after(&mut self, pair: u32, row: Option<u32>, next: u32) -> u32 {
-        let pair = &mut self.pairs[pair as usize];
+    fn link_after(&mut self, id: u32, row: Option<u32>, next: u32) -> u32 {
+        let changes_lists = row.is_none() && (self[id].first_row == NONE) != (next == NONE);
+        if changes_lists {
+            self.delist(id);
+        }
+        let pair = &mut self.pairs[id as usize];
         let link = match row {
             Some(row) => &mut self.rows[row as usize].next,
             None => &mut pair.first_row,
@@ -259,6 +285,9 @@ impl Pairs {
         let old = std::mem::replace(link, next);
         if let Some(active) = self.active.get_mut(pair.active_at as usize) {
             (active.first_row, active.skip_until) = (pair.first_row, 0.0);
+        }
+        if changes_lists {
+            self.enlist(id);
         }
         old
     }

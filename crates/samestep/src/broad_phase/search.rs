@@ -1,7 +1,7 @@
 //! Brings the pairs up to date with the boxes that have moved.
 
 use super::sweep_and_prune::{SAMPLE, best_axis};
-use super::{BroadPhase, Course, Leg, MOVED, NONE, Pairs, Proxy, Tree, tree_of};
+use super::{BroadPhase, Course, Leg, MOVED, Pairs, Proxy, Tree, tree_of};
 use crate::math::{Aabb, ExactPoint};
 
 /// Sweep and prune is only thought of once one in so many proxies has outgrown its box.
@@ -75,10 +75,11 @@ impl Search<'_> {
             course.zip(courses.get(other as usize)).is_some_and(|(own, its)| !own.meets(its))
         };
         seen[id as usize] = search;
-        pairs.retain(id, |pair, other| {
-            seen[other as usize] = seen[other as usize].max(search);
-            pair.first_row != NONE
-                || proxy.padded.overlaps(&live(proxies, other).padded) && !passes(other)
+        let mut note = |other: u32| seen[other as usize] = seen[other as usize].max(search);
+        pairs.with_rows(id).for_each(|it| note(pairs[it].proxies[0] ^ pairs[it].proxies[1] ^ id));
+        pairs.retain(id, |other| {
+            note(other);
+            proxy.padded.overlaps(&live(proxies, other).padded) && !passes(other)
         });
         let mut offer = |other: u32| {
             let is_new = seen[other as usize] < search;

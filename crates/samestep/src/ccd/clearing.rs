@@ -13,20 +13,23 @@ use crate::solver::Solution;
 /// An overlap of this share of a pair's allowance is less than a sweep would count as sinking in.
 const HARMLESS: f32 = 0.72;
 
-/// Whether it is plain without tracing its paths that a pair did not sink in. Only their motion against each other
-/// counts, and then only that across the gap between them.
+/// Whether a pair moved too little against each other to sink in, or kept too far apart.
+#[inline]
+pub(super) fn is_plainly_clear(scene: &Scene, paths: &Paths, pair: &Pair) -> bool {
+    let (proxies @ [a, b], (shift, swerve)) =
+        (scene.proxies(pair), paths.relative_shift(pair.bodies));
+    let spin = paths.spin_travel(a.body) + paths.spin_travel(b.body);
+    (a.sensor | b.sensor)
+        | (shift.length() + swerve + spin <= FAST * min(a.thickness, b.thickness))
+        | (gap_of_balls(proxies, scene.offset(scene.key(pair)), shift) > swerve)
+}
+
+/// Whether it is sure without tracing its paths that any other pair did not sink in. Only their motion across the gap
+/// between them counts.
 pub(super) fn is_clear(scene: &Scene, solution: &Solution, paths: &Paths, pair: &Pair) -> bool {
     let proxies @ [a, b] = scene.proxies(pair);
-    let (thickness, (shift, swerve)) =
-        (min(a.thickness, b.thickness), paths.relative_shift(pair.bodies));
+    let thickness = min(a.thickness, b.thickness);
     let spin = paths.spin_travel(a.body) + paths.spin_travel(b.body);
-    if a.sensor
-        || b.sensor
-        || shift.length() + swerve + spin <= FAST * thickness
-        || gap_of_balls(proxies, scene.offset(scene.key(pair)), shift) > swerve
-    {
-        return true;
-    }
     let (bend, centers) =
         (paths.bend(a.body) + paths.bend(b.body), || scene.centers(scene.key(pair)));
     let shifts = || {

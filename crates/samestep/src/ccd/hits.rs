@@ -2,7 +2,7 @@
 
 use super::Paths;
 use super::allowance::allowance;
-use super::clearing::{is_clear, slab};
+use super::clearing::{is_clear, is_plainly_clear, slab};
 use crate::broad_phase::{Active, BroadPhase, NONE};
 use crate::def::BodyKind;
 use crate::geometry::{Convex, Target};
@@ -10,6 +10,7 @@ use crate::islands::Graph;
 use crate::math::{both, max};
 use crate::narrow_phase::{Drift, SLOPS_PER_MARGIN};
 use crate::scene::{BodySet, Scene};
+use crate::sieve::{RUN, Sieve};
 use crate::solver::Solution;
 use crate::state::ContactRow;
 use crate::threads::TaskContext;
@@ -76,18 +77,20 @@ impl Hits {
         if !paths.mark_fast(|slot| is_fast(scene, slot)) {
             return;
         }
-        scene.for_each_pair(set, |pair| {
-            let is_fast = paths.is_fast(pair.bodies[0]) | paths.is_fast(pair.bodies[1]);
-            if is_fast & (pair.skip_until != Active::JOINED) {
-                self.candidates.push(pair.id);
-            }
-        });
+        let is_fast = |pair: &Active| {
+            (paths.is_fast(pair.bodies[0]) | paths.is_fast(pair.bodies[1]))
+                & (pair.skip_until != Active::JOINED)
+        };
+        scene.for_each_pair(set, is_fast, &mut |pair| self.candidates.push(pair.id));
         let paths = &*paths;
         tasks.split(&mut self.candidates, GRAIN, |_, ids| {
-            let clear = ids
-                .iter_mut()
-                .filter(|id| is_clear(scene, solution, paths, &scene.broad_phase.pairs[**id]));
-            clear.for_each(|id| *id = NONE);
+            for run in ids.chunks_mut(RUN) {
+                let pair = |place: usize| &scene.broad_phase.pairs[run[place]];
+                let near =
+                    Sieve::all(run).keep(|place| !is_plainly_clear(scene, paths, pair(place)));
+                let left = near.keep(|place| !is_clear(scene, solution, paths, pair(place)));
+                Sieve::all(run).without(left).for_each(|place| run[place] = NONE);
+            }
         });
         self.candidates.retain(|&id| id != NONE);
         let BroadPhase { footprints, pairs, .. } = &mut scene.broad_phase;

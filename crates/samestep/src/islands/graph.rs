@@ -4,7 +4,7 @@ use std::mem::offset_of;
 
 use super::colors::Colors;
 use super::{ByKind, Kind};
-use crate::broad_phase::NONE;
+use crate::broad_phase::{Active, NONE};
 use crate::def::Controls;
 use crate::math::{Vec3, both};
 use crate::reserve::Reserve;
@@ -36,8 +36,6 @@ pub(crate) struct Edge {
 pub(crate) const CLASSES: usize = 8;
 /// As many as a rocking chair has, on its two runners, with a load on its seat.
 const FEW_CONTACTS: u32 = 3;
-/// A pair's row is asked for this many pairs before it is read.
-const PAIRS_AHEAD: usize = 24;
 
 #[derive(Default)]
 pub(crate) struct Graph {
@@ -69,16 +67,11 @@ impl Graph {
 
     fn add_contacts(&mut self, scene: &Scene, set: &BodySet) {
         let (pairs, edges) = (&scene.broad_phase.pairs, &mut self.edges[Kind::Contact]);
-        let mut ahead = pairs
-            .active
-            .get(PAIRS_AHEAD..)
-            .filter(|_| set.interval.is_tick())
-            .unwrap_or_default()
-            .iter();
-        scene.for_each_pair(set, |pair| {
-            if let Some(coming) = ahead.next() {
-                scene.state.contacts.prefetch(coming.first_row, offset_of!(ContactRow, normal));
-            }
+        let has_rows = |pair: &Active| {
+            scene.state.contacts.prefetch(pair.first_row, offset_of!(ContactRow, normal));
+            pair.first_row != NONE
+        };
+        scene.for_each_pair(set, has_rows, &mut |pair| {
             for slot in pairs.rows_from(pair.first_row) {
                 let row = &scene.state.contacts[slot];
                 if !row.is(ContactRow::SENSOR) {

@@ -10,6 +10,7 @@ mod carrying;
 mod drift;
 mod gap;
 mod grip;
+mod parting;
 mod recycling;
 mod rehearsal;
 mod rocking;
@@ -25,6 +26,7 @@ pub(crate) use speculative::still_meets;
 use crate::broad_phase::Active;
 use crate::geometry::Vicinity;
 use crate::geometry::manifold::Collector;
+use crate::math::Vec3;
 use crate::reserve::Reserve;
 use crate::scene::{BodySet, Scene};
 use crate::state::{ContactRow, UNCOLORED};
@@ -58,6 +60,8 @@ struct Findings {
     skips: Vec<(u32, f64)>,
     /// Pairs that have moved on to another part of their mesh.
     vicinities: Vec<(u32, Vicinity)>,
+    /// Pairs that are parted along a new axis.
+    axes: Vec<(u32, Vec3)>,
     recycled: usize,
 }
 
@@ -71,12 +75,25 @@ impl Findings {
     }
 }
 
+/// Where to look first. Each list is by pair, as far as the last that has had such a hint. One that is left from
+/// another pair only costs time.
+#[derive(Default)]
+struct Hints {
+    vicinities: Vec<Vicinity>,
+    axes: Vec<Vec3>,
+}
+
+fn set_hint<T: Clone + Default>(hints: &mut Vec<T>, pair: u32, hint: T) {
+    hints.reserve_for(pair as usize + 1);
+    hints.resize(hints.len().max(pair as usize + 1), T::default());
+    hints[pair as usize] = hint;
+}
+
 #[derive(Default)]
 pub(crate) struct NarrowPhase {
     /// One set of findings for each piece, with its scratch memory. It only grows.
     pieces: Vec<(Findings, Collector)>,
-    /// By pair, as far as the last that has had a mesh.
-    vicinities: Vec<Vicinity>,
+    hints: Hints,
     /// Those of a slice.
     pairs: Vec<Active>,
     slots: Vec<u32>,
@@ -109,7 +126,7 @@ impl NarrowPhase {
                 (first..done, None)
             } else {
                 let first = std::mem::replace(&mut done, set.slots().len());
-                scene.for_each_pair_in_slice(set, first, |pair| pairs.push(pair));
+                scene.for_each_pair_in_slice(set, first, &mut |pair| pairs.push(pair));
                 (0..pairs.len(), Some(&pairs[..]))
             };
             let round = if tasks.threads == 1 { ROUND } else { 8 * ROUND * tasks.threads };
@@ -148,7 +165,7 @@ impl NarrowPhase {
             let pairs = &pending[first * PIECE..pending.len().min((first + pieces.len()) * PIECE)];
             let (findings, collector) = &mut pieces[0];
             for pairs in pairs.chunks(agenda::PLACES) {
-                recycling::update(scene, (pairs, &self.vicinities), dt, findings, collector);
+                recycling::update(scene, (pairs, &self.hints), dt, findings, collector);
             }
         });
         count
@@ -161,11 +178,10 @@ impl NarrowPhase {
             .drain(..)
             .for_each(|(id, end)| scene.broad_phase.pairs.set_skip_until(id, end));
         for (id, mut vicinity) in findings.vicinities.drain(..) {
-            self.vicinities.reserve_for(id as usize + 1);
-            self.vicinities.resize(self.vicinities.len().max(id as usize + 1), Vicinity::default());
             vicinity.is_new = false;
-            self.vicinities[id as usize] = vicinity;
+            set_hint(&mut self.hints.vicinities, id, vicinity);
         }
+        findings.axes.drain(..).for_each(|(id, axis)| set_hint(&mut self.hints.axes, id, axis));
         let mut rest = &findings.rows[..];
         for (id, count) in findings.changes.drain(..) {
             scene.broad_phase.pairs.set_skip_until(id, 0.0);

@@ -16,15 +16,16 @@ use std::sync::Arc;
 
 use super::agenda::Agenda;
 use super::build::Builder;
-use super::gap::{gap_between, gap_of_balls};
+use super::parting::Parting;
 use super::rocking::may_rock;
 use super::speculative::{QUICK, collide};
-use super::{Drift, Findings, SLOPS_PER_MARGIN};
+use super::{Drift, Findings, Hints, SLOPS_PER_MARGIN};
 use crate::broad_phase::{Active, NONE, Pair, Proxy};
 use crate::geometry::Vicinity;
 use crate::geometry::manifold::Collector;
-use crate::math::{Vec3, both, min};
+use crate::math::{Vec3, both};
 use crate::scene::{BodyCache, ROUNDING, Scene};
+use crate::sieve::{RUN, Sieve};
 use crate::simd::HAS_PREFETCH;
 use crate::state::ContactRow;
 
@@ -32,16 +33,6 @@ use crate::state::ContactRow;
 const RECYCLE: f32 = 0.25;
 /// The same where a body may rock on it.
 const RECYCLE_ROCKING: f32 = 0.005;
-/// Bodies that move less than this share of their margin in a step are likely to stay put.
-const CALM: f32 = 0.1;
-/// A manifold's normal may lean away from the direction of least distance, so it is only sure to
-/// show this share of the true gap.
-const TRUSTED_GAP: f32 = 0.98;
-/// A skipped pair stays this many margins apart: one to get no contact, and the rest for the slop
-/// within which features count as lined up.
-const MARGINS_KEPT: f32 = 1.25;
-/// What clipping may take off the gap of the thinnest shapes, in metres: twice their least slop.
-const CLIPPING_ERROR: f32 = 1e-4;
 
 /// What a look at a pair's bodies and its old contact has shown.
 enum Verdict {
@@ -55,25 +46,22 @@ enum Verdict {
 #[inline(always)]
 pub(super) fn update(
     scene: &Scene,
-    (pairs, vicinities): (&[Active], &[Vicinity]),
+    (pairs, hints): (&[Active], &Hints),
     dt: f32,
     findings: &mut Findings,
     collector: &mut Collector,
 ) {
     let mut near = Agenda::default();
-    for (place, pair) in pairs.iter().enumerate() {
-        if scene.broad_phase.is_reused(pair.bodies) {
-            continue;
-        } else if scene.motion_bounds.can_skip(pair) {
-            findings.recycled += usize::from(pair.first_row != NONE);
-            continue;
-        }
-        match examine(scene, pair.id, findings) {
-            Verdict::Stays(slack) => findings.skip(scene, pair, slack),
-            Verdict::Near => {
-                let proxies = scene.proxies(&scene.broad_phase.pairs[pair.id]);
-                near.add(place, proxies);
-                prefetch(scene, pair, proxies, vicinities);
+    for (run, first) in pairs.chunks(RUN).zip((0..).step_by(RUN)) {
+        for place in sift(scene, run, findings) {
+            let pair = &run[place];
+            match examine(scene, pair.id, findings) {
+                Verdict::Stays(slack) => findings.skip(scene, pair, slack),
+                Verdict::Near => {
+                    let proxies = scene.proxies(&scene.broad_phase.pairs[pair.id]);
+                    near.add(first + place, proxies);
+                    prefetch(scene, pair, proxies, &hints.vicinities);
+                }
             }
         }
     }
@@ -81,14 +69,42 @@ pub(super) fn update(
         let pair = &pairs[place];
         if on_mesh {
             collector.vicinity =
-                Some(vicinities.get(pair.id as usize).copied().unwrap_or_default());
+                Some(hints.vicinities.get(pair.id as usize).copied().unwrap_or_default());
         }
-        let slack = rebuild(scene, pair.id, dt, findings, collector);
-        findings.skip(scene, pair, slack);
+        let axis =
+            (!on_mesh).then(|| hints.axes.get(pair.id as usize).copied().unwrap_or_default());
+        rebuild(scene, (pair, axis), dt, findings, collector);
         if let Some(vicinity) = collector.vicinity.as_ref().filter(|it| on_mesh && it.is_new) {
             findings.vicinities.push((pair.id, *vicinity));
         }
     });
+}
+
+/// Deals with the pairs of a run that can be skipped or are plainly apart, and returns the others.
+#[inline(never)]
+fn sift(scene: &Scene, run: &[Active], findings: &mut Findings) -> Sieve {
+    let mut all = Sieve::all(run);
+    if !scene.broad_phase.reused.slots().is_empty() {
+        all = all.keep(|place| !scene.broad_phase.is_reused(run[place].bodies));
+    }
+    let due = all.keep(|place| !scene.motion_bounds.can_skip(&run[place]));
+    let apart = all.keep(|place| run[place].first_row == NONE);
+    findings.recycled += all.without(due).without(apart).len();
+
+    let (pair, with_rows) =
+        (|place: usize| &scene.broad_phase.pairs[run[place].id], due.without(apart));
+    let parting = |place: usize| Parting::new(scene, pair(place));
+    let near = due.without(with_rows).keep(|place| boxes_meet(scene.proxies(pair(place))));
+    let near = near.keep(|place| !parting(place).passes_by()) | with_rows;
+    for place in due.without(near).keep(|place| parting(place).is_calm()) {
+        findings.skip(scene, &run[place], parting(place).clearance());
+    }
+    near
+}
+
+#[inline(always)]
+fn boxes_meet([a, b]: [&Proxy; 2]) -> bool {
+    a.predicted.overlaps(&b.predicted)
 }
 
 /// Asks for what [`rebuild`] will read.
@@ -107,11 +123,7 @@ fn prefetch(scene: &Scene, pair: &Active, [a, b]: [&Proxy; 2], vicinities: &[Vic
 fn examine(scene: &Scene, id: u32, findings: &mut Findings) -> Verdict {
     let pair = &scene.broad_phase.pairs[id];
     let [a, b] = [&scene.bodies[pair.bodies[0]], &scene.bodies[pair.bodies[1]]];
-    let (had_rows, proxies) = (pair.first_row != NONE, || scene.proxies(pair));
-    let boxes_meet = |[a, b]: [&Proxy; 2]| a.predicted.overlaps(&b.predicted);
-    if !had_rows && (!boxes_meet(proxies()) || passes_by(proxies(), a, b)) {
-        return Verdict::Stays(clearance(scene, pair, a, b));
-    }
+    let had_rows = pair.first_row != NONE;
     let joined = may_be_exempt(a, b) && scene.are_exempt(pair.bodies);
     if had_rows {
         let row = &scene.state.contacts[pair.first_row];
@@ -122,7 +134,7 @@ fn examine(scene: &Scene, id: u32, findings: &mut Findings) -> Verdict {
             return Verdict::Stays(Some(slack));
         }
     }
-    let [first, second] = proxies();
+    let [first, second] = scene.proxies(pair);
     let barred = joined || first.sensor || second.sensor;
     if !barred && (!had_rows || boxes_meet([first, second])) {
         return Verdict::Near;
@@ -138,24 +150,34 @@ fn examine(scene: &Scene, id: u32, findings: &mut Findings) -> Verdict {
     })
 }
 
-/// If the pair neither had a contact nor gets one, may return how far it can move before that changes.
+/// Gives a pair its new rows. One that has no mesh comes with its last `axis`, or with zero.
 #[inline(always)]
 fn rebuild(
     scene: &Scene,
-    id: u32,
+    (active, axis): (&Active, Option<Vec3>),
     dt: f32,
     findings: &mut Findings,
     collector: &mut Collector,
-) -> Option<f32> {
-    let (pair, first) = (&scene.broad_phase.pairs[id], findings.rows.len());
+) {
+    let (pair, first) = (&scene.broad_phase.pairs[active.id], findings.rows.len());
     let [a, b] = both(|side| &scene.bodies[pair.bodies[side]]);
-    build(scene, pair, (dt, pace(a, b)), &mut findings.rows, collector);
-    let count = findings.rows.len() - first;
-    if pair.first_row == NONE && count == 0 {
-        return clearance(scene, pair, a, b);
+    let (pace, parting) = (pace(a, b), Parting::new(scene, pair));
+    let axis = axis.filter(|_| pair.first_row == NONE && parting.keeps_axis(pace));
+    if axis.is_some_and(|axis| axis != Vec3::ZERO && parting.is_parted_by(axis, pace)) {
+        return;
     }
-    findings.changes.push((id, count));
-    None
+    collector.clear();
+    build(scene, pair, (dt, pace), &mut findings.rows, collector);
+    let count = findings.rows.len() - first;
+    if pair.first_row != NONE || count > 0 {
+        findings.changes.push((active.id, count));
+    } else if axis.is_some() {
+        let axis =
+            collector.manifolds().first().map(|it| it.normal).or_else(|| parting.find_axis());
+        findings.axes.extend(axis.map(|axis| (active.id, axis)));
+    } else if parting.is_calm() {
+        findings.skip(scene, active, parting.clearance());
+    }
 }
 
 /// Adds the rows that a pair needs for a step of `dt` seconds.
@@ -186,16 +208,6 @@ fn may_be_exempt(a: &BodyCache, b: &BodyCache) -> bool {
         _ => !a.joints.is_empty() && !b.joints.is_empty(),
     };
     may_be_joined || a.ignores || b.ignores
-}
-
-/// Whether the balls around a pair stay too far apart for any contact. The boxes of bodies that fly past
-/// each other overlap far more often.
-#[inline]
-pub(super) fn passes_by(proxies: [&Proxy; 2], a: &BodyCache, b: &BodyCache) -> bool {
-    let margin = min(proxies[0].margin, proxies[1].margin) + (b.fall - a.fall).taxicab_length();
-    let offset = b.center.position - a.center.position;
-    gap_of_balls(proxies, offset, b.travel - a.travel) > MARGINS_KEPT * margin
-        && !(a.has_fixed_plane | b.has_fixed_plane)
 }
 
 /// A bound on how far the two surfaces can move against each other in a step, gravity aside.
@@ -233,21 +245,4 @@ fn own_motion(scene: &Scene, row: &ContactRow, shift: Vec3, turns: [Vec3; 2]) ->
     let [a, b] = both(|side| turns[side].cross(row.rotations[side] * proxies[side].arm));
     let [on_a, on_b] = both(|side| turns[side].length() * proxies[side].extent);
     (shift + (b - a)).length() + on_a + on_b
-}
-
-/// A lower bound on how far a pair can move before it is within its margin. It is only worked out
-/// for slow pairs, since others would not be skipped for long enough to repay it.
-#[inline]
-fn clearance(scene: &Scene, pair: &Pair, a: &BodyCache, b: &BodyCache) -> Option<f32> {
-    let proxies = scene.proxies(pair);
-    let margin = min(proxies[0].margin, proxies[1].margin);
-    if a.travel.taxicab_length() + b.travel.taxicab_length() + a.spin_travel + b.spin_travel
-        > CALM * margin
-    {
-        return None;
-    }
-    let centers = scene.centers(scene.key(pair));
-    let (gap, _) = gap_between(proxies, centers)?;
-    let size = centers[1].position.taxicab_length() + a.extent + b.extent;
-    Some(TRUSTED_GAP * gap - MARGINS_KEPT * margin - CLIPPING_ERROR - ROUNDING * size)
 }

@@ -1,6 +1,7 @@
 //! Tells whether two bodies would get a contact in the coming tick, and changes nothing in the state.
 
-use super::recycling::{build, pace, passes_by};
+use super::parting::Parting;
+use super::recycling::{build, pace};
 use crate::broad_phase::Pair;
 use crate::geometry::manifold::Collector;
 use crate::scene::Scene;
@@ -23,7 +24,7 @@ impl Rehearsal {
         for proxies in a.proxies.iter().flat_map(|&a| b.proxies.iter().map(move |&b| [a, b])) {
             let pair = Pair::unlinked(proxies, bodies);
             let proxies = scene.proxies(&pair);
-            if proxies[0].may_meet(proxies[1]) && !passes_by(proxies, a, b) {
+            if proxies[0].may_meet(proxies[1]) && !Parting::new(scene, &pair).passes_by() {
                 build(scene, &pair, (dt, pace(a, b)), &mut self.rows, &mut self.collector);
             }
         }

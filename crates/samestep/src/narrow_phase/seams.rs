@@ -46,7 +46,7 @@ impl Seams {
             self.slots.clear();
             self.slots.extend(
                 pairs
-                    .of(id)
+                    .with_rows(id)
                     .map(|pair| &pairs[pair])
                     .filter(with_level)
                     .flat_map(|pair| pairs.rows(pair)),

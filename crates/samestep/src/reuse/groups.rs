@@ -115,14 +115,12 @@ impl Groups {
 
     /// Finds the groups of the tick that has just been simulated.
     pub fn find(&mut self, scene: &Scene) {
-        let (footprints, pairs) = (&scene.broad_phase.footprints, &scene.broad_phase.pairs);
+        let footprints = &scene.broad_phase.footprints;
         self.parents.clear();
         self.parents.extend(0..footprints.boxes.len() as u32);
         self.neighbours.clear();
         for &slot in footprints.bodies.slots().iter().filter(|&&it| scene.bodies[it].is_dynamic()) {
-            let touching =
-                scene.pairs_of(slot).map(|id| &pairs[id]).filter(|it| it.first_row != NONE);
-            touching.for_each(|pair| self.join(scene, pair.bodies));
+            scene.pairs_with_rows(slot).for_each(|pair| self.join(scene, pair.bodies));
             for_each_named(scene, slot, |other| self.join(scene, [slot, other]));
         }
         footprints.ties.iter().for_each(|&bodies| self.join(scene, bodies));

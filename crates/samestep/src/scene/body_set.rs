@@ -4,6 +4,7 @@ use super::{Bodies, Interval, Scene};
 use crate::broad_phase::{Active, Pair};
 use crate::def::BodyKind;
 use crate::reserve::Reserve;
+use crate::sieve::{self, Sieve};
 
 /// A slice with one in so many of the awake bodies finds its pairs sooner among all than by its members' lists.
 const MANY: usize = 8;
@@ -71,13 +72,25 @@ impl BodySet {
 }
 
 impl Scene {
-    /// Visits each pair that a step of the set works on, once, in no meaningful order.
+    /// Visits the pairs that a step of the set works on and that are `wanted`, once, in no meaningful order. It may
+    /// be asked about one well before that is visited.
     #[inline]
-    pub fn for_each_pair(&self, set: &BodySet, visit: impl FnMut(Active)) {
-        if set.interval.is_tick() {
-            self.active_pairs().for_each(visit);
-        } else {
-            self.for_each_pair_in_slice(set, 0, visit);
+    pub fn for_each_pair(
+        &self,
+        set: &BodySet,
+        wanted: impl Fn(&Active) -> bool,
+        visit: &mut dyn FnMut(Active),
+    ) {
+        if !set.interval.is_tick() {
+            return self.for_each_pair_in_slice(set, 0, &mut |pair| {
+                if wanted(&pair) {
+                    visit(pair);
+                }
+            });
+        }
+        for run in self.broad_phase.pairs.active.chunks(sieve::RUN) {
+            let pairs = Sieve::all(run).keep(|place| wanted(&run[place])).map(|place| run[place]);
+            pairs.filter(|pair| !self.broad_phase.is_reused(pair.bodies)).for_each(&mut *visit);
         }
     }
 
@@ -98,7 +111,7 @@ impl Scene {
         &self,
         set: &BodySet,
         first: usize,
-        mut visit: impl FnMut(Active),
+        visit: &mut dyn FnMut(Active),
     ) {
         if first == 0 && set.slots.len() * MANY >= self.bodies.awake.len() {
             let is_ours =

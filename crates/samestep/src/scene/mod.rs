@@ -189,9 +189,15 @@ impl Scene {
         self.bodies[body].proxies.iter().flat_map(|&proxy| self.broad_phase.pairs.of(proxy))
     }
 
+    /// The same for those that have a contact or a sensor overlap.
+    #[inline]
+    pub fn pairs_with_rows(&self, body: u32) -> impl Iterator<Item = &Pair> {
+        let pairs = &self.broad_phase.pairs;
+        self.bodies[body].proxies.iter().flat_map(|&id| pairs.with_rows(id)).map(|id| &pairs[id])
+    }
+
     /// The slots of a body's contacts and sensor overlaps, in no meaningful order.
     pub fn contacts_of(&self, body: u32) -> impl Iterator<Item = u32> {
-        let pairs = &self.broad_phase.pairs;
-        self.pairs_of(body).flat_map(|pair| pairs.rows(&pairs[pair]))
+        self.pairs_with_rows(body).flat_map(|pair| self.broad_phase.pairs.rows(pair))
     }
 }

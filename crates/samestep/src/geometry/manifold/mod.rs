@@ -112,6 +112,11 @@ pub(crate) struct Collector {
 
 impl Collector {
     #[inline]
+    pub fn clear(&mut self) {
+        self.manifolds.clear();
+    }
+
+    #[inline]
     pub fn manifolds(&self) -> &[Manifold] {
         &self.manifolds
     }
