@@ -81,13 +81,13 @@ impl Inertial {
         Symmetric { diagonal: self.diagonal, mixed: self.mixed }
     }
 
-    /// Turns the body, and its inertia with it.
-    pub fn rotate(&mut self, turn: Vec3) {
-        self.rotation = Quat::from_rotation_vector(turn) * self.rotation;
+    /// The same if the body had another rotation.
+    #[inline]
+    pub fn inverse_inertia_at(&self, rotation: Quat) -> Symmetric {
         if self.anisotropy > 0.0 {
-            let inverse =
-                Symmetric::from_principal(self.inverse_moments, self.rotation * self.axes);
-            (self.diagonal, self.mixed) = (inverse.diagonal, inverse.mixed);
+            Symmetric::from_principal(self.inverse_moments, rotation * self.axes)
+        } else {
+            self.inverse_inertia()
         }
     }
 }

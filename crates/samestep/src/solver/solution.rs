@@ -85,7 +85,7 @@ impl Solution {
         }
         let (shards, row) = (self.partition.shards(), self.row(slot));
         let shard = &shards[shards.partition_point(|shard| shard.rows().end <= row)];
-        shard.impacts.vertices_of((row - shard.base) as u32)
+        shard.impacts.kinks.of(row - shard.base)
     }
 
     /// How far impacts took a body from the straight lines between its waypoints.

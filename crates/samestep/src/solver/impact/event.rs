@@ -63,7 +63,7 @@ impl ImpactEvent {
                 members.extend(block.bodies().map(|row| ImpactBody::new(bodies, row, true, time)));
                 members[first..]
                     .iter_mut()
-                    .for_each(|member| member.block = Some(self.blocks.len()));
+                    .for_each(|member| member.block = Some(self.blocks.len() as u32));
                 let start = self.blocks.last().map_or(0, |last| last.rows.end);
                 self.blocks.push(Block {
                     seat,
@@ -76,10 +76,10 @@ impl ImpactEvent {
     }
 
     /// Gives the members their new velocities.
-    pub fn solve(&mut self, joints: &mut Joints, context: &Context) {
+    pub fn solve(&mut self, joints: &mut Joints, bodies: &BodySpan, context: &Context) {
         self.blocks.iter().for_each(|block| joints.struck(block.seat).begin());
         for retry in 0.. {
-            self.respond(joints, context);
+            self.respond(joints, bodies, context);
             constraint::solve(&mut self.constraints, &mut self.bodies, &mut self.speeds);
             self.sum_joint_impulses();
             let release = |block: &&Block| {
@@ -92,7 +92,10 @@ impl ImpactEvent {
             if self.blocks.iter().filter(release).count() == 0 {
                 break;
             }
-            self.bodies.members.iter_mut().for_each(|member| member.velocity = member.before);
+            self.bodies
+                .members
+                .iter_mut()
+                .for_each(|member| member.velocity = member.before(bodies));
         }
         for block in &self.blocks {
             joints.struck(block.seat).finish(context, &self.joint_impulses[block.rows.clone()]);
@@ -100,7 +103,7 @@ impl ImpactEvent {
     }
 
     /// Works out what each constraint's rows do to the members.
-    fn respond(&mut self, joints: &mut Joints, context: &Context) {
+    fn respond(&mut self, joints: &mut Joints, bodies: &BodySpan, context: &Context) {
         self.bodies.responses.clear();
         self.reactions.clear();
         for constraint in &mut self.constraints {
@@ -110,7 +113,7 @@ impl ImpactEvent {
                 if member.dynamic && member.block.is_none() {
                     self.bodies
                         .responses
-                        .push((index, free_response(member, constraint.jacobians[side])));
+                        .push((index, free_response(member, bodies, constraint.jacobians[side])));
                 }
             }
             for block in touched(&self.blocks, &self.bodies, sides) {
@@ -127,7 +130,7 @@ impl ImpactEvent {
                     &mut self.velocities,
                     &mut self.reactions[start..],
                 );
-                if is_outweighed(sides.map(|side| &self.bodies.members[side])) {
+                if is_outweighed(sides.map(|side| &self.bodies.members[side]), bodies) {
                     joints.struck(block.seat).refine(
                         context,
                         &mut self.velocities,
@@ -164,21 +167,22 @@ fn touched<'a>(
     sides: [usize; 2],
 ) -> impl Iterator<Item = &'a Block> + use<'a> {
     let [a, b] = sides.map(|member| bodies.members[member].block);
-    a.into_iter().chain(b.filter(|_| a != b)).map(|block| &blocks[block])
+    a.into_iter().chain(b.filter(|_| a != b)).map(|block| &blocks[block as usize])
 }
 
 /// Only a free body bounds the impulse. Against any other, a block must keep its give, or rounding would
 /// decide.
-fn is_outweighed([a, b]: [&ImpactBody; 2]) -> bool {
+fn is_outweighed([a, b]: [&ImpactBody; 2], bodies: &BodySpan) -> bool {
     let (free, joined) = if a.block.is_none() { (a, b) } else { (b, a) };
-    let [light, heavy] = [joined, free].map(|it| it.body.inverse_mass.length());
+    let [light, heavy] = [joined, free].map(|it| it.inertial(bodies).inverse_mass.length());
     free.dynamic && free.block.is_none() && heavy > 0.0 && HEAVY * heavy < light
 }
 
-fn free_response(member: &ImpactBody, mut impulses: Spatial) -> Spatial {
-    let ([linear, angular], inertia) = (&mut impulses, member.body.inverse_inertia());
+fn free_response(member: &ImpactBody, bodies: &BodySpan, mut impulses: Spatial) -> Spatial {
+    let ([linear, angular], inertia) = (&mut impulses, member.inverse_inertia(bodies));
+    let inverse_mass = member.inertial(bodies).inverse_mass;
     for lane in 0..BUNDLE {
-        put(linear, lane, member.body.inverse_mass.scale(take(linear, lane)));
+        put(linear, lane, inverse_mass.scale(take(linear, lane)));
         put(angular, lane, inertia * take(angular, lane));
     }
     impulses

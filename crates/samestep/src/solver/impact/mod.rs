@@ -10,8 +10,10 @@ mod backing;
 mod body;
 mod constraint;
 mod event;
+mod kinks;
 mod timing;
 
+pub(crate) use kinks::PathVertex;
 pub(super) use timing::Substep;
 
 use super::bodies::{BodySpan, Waypoint};
@@ -19,28 +21,17 @@ use super::constraints::Constraints;
 use super::contact::{ContactBundle, FAR, find_impacts};
 use crate::math::{Vec3, max};
 use crate::simd::{Lanes, wide};
-use crate::sort::{order_by, order_by_key, put_in_order};
+use crate::sort::{order_by, put_in_order};
 use crate::state::{ContactRow, PairKey};
 use backing::{Backing, Place, Striker};
 use constraint::ImpactConstraint;
 use event::ImpactEvent;
+use kinks::Kinks;
 
 /// The most manifolds in one impact. Any more make another.
 const MAX_CONSTRAINTS: usize = 16;
 /// How many impacts can follow from one another within a substep. The solver takes any more.
 const MAX_ROUNDS: usize = 16;
-
-/// A kink in a body's path.
-#[derive(Clone, Copy)]
-pub(crate) struct PathVertex {
-    /// A row of the shard.
-    pub body: u32,
-    /// As a fraction of the step.
-    pub time: f32,
-    /// Counts the vertices, to keep those of one instant in order.
-    serial: u32,
-    pub place: Waypoint,
-}
 
 struct Candidate {
     /// In seconds from the start of the substep.
@@ -60,7 +51,7 @@ pub(crate) struct Impacts {
     /// Each dynamic body of each candidate, with that candidate's index, sorted.
     by_body: Vec<(u32, u32)>,
     event: ImpactEvent,
-    vertices: Vec<PathVertex>,
+    pub kinks: Kinks,
     /// A row, the number of a waypoint that it passed just before an impact, and where. Rewinding would misplace it.
     passed: Vec<(u32, usize, Waypoint)>,
     /// The bundle and lane of each of its constraints.
@@ -76,7 +67,7 @@ impl Impacts {
         self.watched.clear();
         self.watched
             .extend((0..bundles.len() as u32).filter(|&index| bundles[index as usize].eventful));
-        self.vertices.clear();
+        self.kinks.clear();
         self.backing.clear();
         self.first_bodies.clear();
     }
@@ -166,28 +157,33 @@ impl Impacts {
             return;
         }
 
-        self.event.solve(&mut constraints.joints, substep.context);
+        self.event.solve(&mut constraints.joints, bodies, substep.context);
         for (constraint, &(bundle, lane)) in self.event.constraints.iter().zip(&self.places) {
             constraints.contacts.bundles()[bundle as usize].total.0[lane] += constraint.pressure();
         }
-        let members = &mut self.event.bodies.members;
-        let fraction =
-            members.iter().map(|member| member.body.struck_at).fold(substep.fraction(time), max);
+        let members = &self.event.bodies.members;
+        let fraction = members
+            .iter()
+            .map(|member| member.inertial(bodies).struck_at)
+            .fold(substep.fraction(time), max);
         self.first_bodies
             .extend(members.iter().find(|member| member.dynamic).map(|member| member.index));
         let (waypoint, within) = substep.waypoint();
         let then = within.map(|share| share * substep.context.timing.h);
         let passed = then.filter(|&then| then < time).map(|then| (waypoint, then));
-        for member in members.iter_mut().filter(|member| member.dynamic) {
-            let (serial, place) = (self.vertices.len() as u32, member.place(time));
-            self.vertices.push(PathVertex { body: member.index, time: fraction, serial, place });
+        for member in members.iter().filter(|member| member.dynamic) {
+            let vertex = PathVertex { time: fraction, place: member.place(time, bodies) };
+            self.kinks.add(member.index, vertex);
             if let Some((waypoint, then)) = passed
-                && member.body.struck_at <= substep.fraction(then)
+                && member.inertial(bodies).struck_at <= substep.fraction(then)
             {
-                self.passed.push((member.index, waypoint, member.earlier_place(then, time)));
+                self.passed.push((
+                    member.index,
+                    waypoint,
+                    member.earlier_place(then, time, bodies),
+                ));
             }
-            member.body.struck_at = fraction;
-            member.rewind(time, bodies);
+            member.rewind(time, fraction, bodies);
         }
     }
 
@@ -255,7 +251,9 @@ impl Impacts {
         let ends = bundle.ends.each_ref().map(|ends| (ends.index[lane], ends.dynamic[lane] != 0));
         let sides = ends.map(|end| event.member(end, time, bodies, &mut constraints.joints));
         let members = sides.map(|side| &event.bodies.members[side]);
-        if row.is(ContactRow::SWEPT) && !timing::still_meets(row, members, time, substep.context) {
+        if row.is(ContactRow::SWEPT)
+            && !timing::still_meets(row, members, time, bodies, substep.context)
+        {
             event.truncate(known);
             for point in &mut bundle.points {
                 (point.first_gap.0[lane], point.gap.0[lane]) = (FAR, FAR);
@@ -291,13 +289,6 @@ impl Impacts {
         for (row, waypoint, place) in self.passed.drain(..) {
             bodies.set_waypoint(row as usize, waypoint, place);
         }
-        order_by_key(&mut self.vertices, |vertex| (vertex.body, vertex.serial));
-    }
-
-    /// The kinks in a body's path, in order of time.
-    pub fn vertices_of(&self, body: u32) -> &[PathVertex] {
-        let start = self.vertices.partition_point(|vertex| vertex.body < body);
-        let rest = &self.vertices[start..];
-        &rest[..rest.partition_point(|vertex| vertex.body == body)]
+        self.kinks.sort(bodies.velocities.len());
     }
 }

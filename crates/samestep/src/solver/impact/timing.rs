@@ -89,6 +89,7 @@ pub(super) fn still_meets(
     row: &ContactRow,
     members: [&ImpactBody; 2],
     time: f32,
+    bodies: &BodySpan,
     context: &Context,
 ) -> bool {
     let center = |side: usize| {
@@ -96,9 +97,9 @@ pub(super) fn still_meets(
         if members[side].index == 0 {
             body.center.turn_only()
         } else {
-            members[side].place(time).center()
+            members[side].place(time, bodies).center()
         }
     };
-    members.iter().all(|member| member.body.struck_at < 0.0)
+    members.iter().all(|member| member.inertial(bodies).struck_at < 0.0)
         || narrow_phase::still_meets(context.scene, row, [center(0), center(1)])
 }
