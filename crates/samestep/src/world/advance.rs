@@ -50,7 +50,7 @@ pub(super) fn move_bodies(
             scene.count_turns(joint, |body| solution.delta(body).turn);
         }
         if mechanism.has_loops && set.interval.is_last() {
-            scene.trim_ballasts(&mechanism.bodies, set);
+            scene.trim_ballasts(&mechanism, set);
         }
     }
 }

@@ -12,8 +12,7 @@
 use super::lines::MOST_KNOT_JOINTS;
 use crate::broad_phase::NONE;
 use crate::math::{Vec3, max, min};
-use crate::scene::{BodySet, Scene};
-use crate::simd::{HAS_PREFETCH, prefetch};
+use crate::scene::{BodySet, Mechanism, Scene};
 use crate::sort::order_by_key;
 use crate::state::{FACTORS, Motion};
 
@@ -24,6 +23,8 @@ const TWANG: f32 = 0.5;
 const REACH: f32 = 4.0;
 /// It drops half its ballast once it has this many times what it needs.
 const SPARE: f32 = 8.0;
+/// A bound is widened by this factor, to cover rounding.
+const SURE: f32 = 1.001;
 
 /// A joint as one of its bodies feels it, in that body's frame.
 #[derive(Clone, Copy, Default)]
@@ -36,24 +37,33 @@ struct Pull {
 }
 
 impl Scene {
-    /// Gives the dynamic members of a set among some bodies in loops the ballast for their next step.
+    /// Gives the dynamic members of a set in a mechanism with loops the ballast for their next step.
     #[inline(never)]
-    pub fn trim_ballasts(&mut self, slots: &[u32], set: &BodySet) {
-        for (place, &slot) in slots.iter().enumerate() {
-            if HAS_PREFETCH && let Some(&[near, .., far]) = slots.get(place + 4..place + 12) {
-                self.bodies[near].joints.iter().for_each(|&joint| self.prefetch_joint(joint));
-                prefetch(&self.bodies[far].joints[..]);
-            }
-            if set.node(slot).dynamic != 0 {
-                self.trim_ballast(slot);
+    pub fn trim_ballasts(&mut self, mechanism: &Mechanism, set: &BodySet) {
+        // Most nets are so slack that one bound on all their joints does for all their knots.
+        let [mut force, mut torque] = [0.0; 2];
+        for &joint in &mechanism.joints {
+            let [a, b] = self.joint_plan(joint).frames.map(|it| it.position.length_squared());
+            let own = self.state.joint_rows[joint].force.length_squared();
+            (force, torque) = (max(own, force), max(own * max(a, b), torque));
+        }
+        let [force, torque] = [force, torque].map(|it| it.sqrt() * SURE);
+        for &slot in mechanism.bodies.iter().filter(|&&slot| set.node(slot).dynamic != 0) {
+            let (body, motion) = (&self.bodies[slot], &self.state.motions[slot]);
+            let factor = FACTORS[usize::from(motion.refinement())];
+            let h = 1.0 / (self.state.settings().substep_rate() * factor);
+            let most =
+                (torque + force * body.mass.center.taxicab_length()) * body.joints.len() as f32;
+            if motion.ballast() > 0
+                || most * body.mass.inverse_moments.max_element() * (h * h) > TWANG
+            {
+                self.trim_ballast(slot, need(self, slot, h));
             }
         }
     }
 
-    fn trim_ballast(&mut self, slot: u32) {
+    fn trim_ballast(&mut self, slot: u32, need: f32) {
         let motion = &self.state.motions[slot];
-        let factor = FACTORS[usize::from(motion.refinement())];
-        let need = need(self, slot, 1.0 / (self.state.settings().substep_rate() * factor));
         let (old, mut new) = (motion.ballast(), motion.ballast());
         while new < Motion::MOST_BALLAST && ((1 << new) as f32) < need {
             new += 1;

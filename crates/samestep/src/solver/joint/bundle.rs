@@ -259,7 +259,10 @@ impl BlockData {
     fn load_link(&mut self, context: &Context, block: &Block, pattern: &LinkPattern, lane: usize) {
         let (scene, link) = (context.scene, block.links[pattern.index]);
         let ends = &block.pattern.ends[pattern.ends.clone()];
-        let size = self.load_frames(scene, link.joint, pattern.ends.start / 2, &ends[..2], lane);
+        let is_pivot =
+            matches!(block.pattern.rows[pattern.rows.start].kind.measure, Measure::Pivot(_));
+        let (pair, turns) = (pattern.ends.start / 2, !is_pivot || pattern.rows.len() > 3);
+        let size = self.load_frames(scene, link.joint, (pair, turns), &ends[..2], lane);
         let strictness = strictness(size);
         let (state, first) = (&scene.state.joint_rows[link.joint], pattern.rows.start);
         let per_substep = 1.0 / context.timing.factor;
@@ -267,8 +270,7 @@ impl BlockData {
         let coupling =
             link.leader.and_then(|leader| Some((leader, scene.state.joints[link.joint].coupling?)));
         if let Some((leader, coupling)) = coupling {
-            let pair = pattern.ends.start / 2;
-            self.load_frames(scene, leader, pair + 1, &ends[2..], lane);
+            self.load_frames(scene, leader, (pair + 1, true), &ends[2..], lane);
             (self.frames[pair].weight.0[lane], self.frames[pair + 1].weight.0[lane]) =
                 (1.0, -coupling.ratio);
             let row = &mut self.rows[first];
@@ -280,7 +282,7 @@ impl BlockData {
             return;
         }
         let mut rows = pattern.rows.clone();
-        if let Measure::Pivot(_) = block.pattern.rows[first].kind.measure {
+        if is_pivot {
             // These are the commonest by far, and all alike, so their plans are not even read.
             let [x, y, z, ..] = state.impulses;
             put(run_mut(&mut self.impulses, first), lane, Vec3::new(x, y, z) * per_substep);
@@ -327,13 +329,13 @@ impl BlockData {
         }
     }
 
-    /// Returns the joint's size.
+    /// Returns the joint's size. A bare pivot has no use for the `turns` of its frames.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn load_frames(
         &mut self,
         scene: &Scene,
         joint: u32,
-        pair: usize,
+        (pair, turns): (usize, bool),
         ends: &[u32],
         lane: usize,
     ) -> f32 {
@@ -358,8 +360,10 @@ impl BlockData {
                 }
             }
             put(&mut frames.anchors[side], lane, frame.position);
-            put(&mut frames.rotations[side].0, lane, frame.rotation.vector());
-            frames.rotations[side].1.0[lane] = frame.rotation.w;
+            if turns {
+                put(&mut frames.rotations[side].0, lane, frame.rotation.vector());
+                frames.rotations[side].1.0[lane] = frame.rotation.w;
+            }
         }
         let offset = centers[1] - centers[0];
         put(&mut frames.offset, lane, offset);

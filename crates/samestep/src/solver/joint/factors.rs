@@ -1,13 +1,13 @@
 //! The numeric half of a block's sparse LDLᵀ factorization, a [`Panel`](crate::scene::Panel) at a time.
 //!
 //! A row that is not `active` is left out by giving it an inverse diagonal of zero, so lanes with
-//! different active rows still run the same instructions.
+//! different active rows still run the same instructions. Most limits are active in no lane, and those are skipped.
 
 use std::slice::Iter;
 
 use super::system::{EachLane, Source, System, run, run_mut};
 use crate::scene::Pattern;
-use crate::simd::{Float, Isa, Lanes, V3, Wide, Wide3, each_part};
+use crate::simd::{Float, Isa, Lanes, Mask, V3, Wide, Wide3, each_part};
 
 impl System {
     /// Brings the factors up to date. They depend on each lane's own numbers alone, so factoring for
@@ -36,7 +36,12 @@ impl System {
                 eliminate_pivot(l, rows, own.as_chunks_mut().0, later, &mut updates);
             } else {
                 let row = [l.load(&compliance[row]), l.load(&active[row])];
-                eliminate_row(l, row, own, later, &mut updates);
+                if row[1].positive().any() {
+                    eliminate_row(l, row, own, later, &mut updates);
+                } else {
+                    l.store(&mut own[0], row[1]);
+                    updates = updates.as_slice()[own.len() * (own.len() - 1) / 2..].iter();
+                }
             }
         }
     }
@@ -53,6 +58,9 @@ impl System {
             }
             let value = l.load(&x[panel.row]) * from.get(l, &own[0]);
             l.store(&mut x[panel.row], value);
+            if !from.get(l, &own[0]).positive().any() {
+                continue;
+            }
             for (entry, &row) in own[1..].iter().zip(rows) {
                 let x = &mut x[row as usize];
                 l.store(x, l.load(x) - from.get(l, entry) * value);
@@ -62,6 +70,8 @@ impl System {
             let (own, rows) = (&factors[panel.entries.clone()], &below[panel.below.clone()]);
             if panel.is_pivot {
                 back_pivot(l, from, own.as_chunks().0, (panel.row, rows), x);
+                continue;
+            } else if !from.get(l, &own[0]).positive().any() {
                 continue;
             }
             let mut sum = l.splat(0.0);

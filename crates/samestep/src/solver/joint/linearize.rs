@@ -5,7 +5,7 @@ use std::f32::consts::PI;
 use super::bundle::{BlockBundle, BlockData, Row};
 use super::measure::{Frames, Jacobian, Origins};
 use crate::scene::{LinkPattern, Measure, Mode, Pattern, RowKind};
-use crate::simd::{Float, Lanes, Q, V3, Wide, Wide3, each_part};
+use crate::simd::{Float, Lanes, Mask, Q, V3, Wide, Wide3, each_part};
 use crate::solver::context::Context;
 use crate::solver::gather::BodyRows;
 use crate::solver::softness::{Timing, partial_stiffness};
@@ -40,7 +40,7 @@ impl BlockBundle {
         let (lanes, (pattern, data)) = (self.lanes, self.parts());
         data.system.clear();
         each_part!(context.isa, lanes, |l| {
-            data.place_bodies(l, pattern, rows);
+            data.place_bodies(l, pattern, rows, moment);
             for link in &pattern.links {
                 data.measure_link(l, pattern, link, moment, context.timing.h);
             }
@@ -64,17 +64,18 @@ fn quat<L: Lanes>(l: L, (v, w): &(Wide3, Wide)) -> Q<L::F> {
 
 impl BlockData {
     #[inline(always)]
-    fn place_bodies<L: Lanes>(&mut self, l: L, pattern: &Pattern, rows: &BodyRows) {
+    fn place_bodies<L: Lanes>(&mut self, l: L, pattern: &Pattern, rows: &BodyRows, moment: Moment) {
         for (ends, placement) in self.ends.iter().zip(&mut self.placements) {
             let (v, w) = rows.inertial(l, ends, |body| body.rotation.to_array());
             l.store3(&mut placement.rotation.0, v);
             l.store(&mut placement.rotation.1, w);
             l.store3(&mut placement.shift, rows.shift(l, ends));
         }
-        for ((ends, inverse_mass), &(_, copies)) in
-            self.ends.iter().zip(&mut self.system.inverse_masses).zip(&pattern.sources)
-        {
-            inverse_mass.store(l, rows.inverse_mass(l, ends).times(l.splat(copies)));
+        for (body, inverse_mass) in self.system.inverse_masses.iter_mut().enumerate() {
+            if moment == Moment::Start || l.load(&self.changed[body]).positive().any() {
+                let copies = l.splat(pattern.sources[body].1);
+                inverse_mass.store(l, rows.inverse_mass(l, &self.ends[body]).times(copies));
+            }
         }
     }
 
