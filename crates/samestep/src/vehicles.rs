@@ -5,7 +5,7 @@
 //! run on along a tangent. The plane moves with the ground, and `solver/wheel/` rolls the wheel on it for
 //! the whole tick, slices and all.
 
-use std::f32::consts::FRAC_PI_2;
+use std::f32::consts::FRAC_1_SQRT_2;
 
 use crate::def::{BodyKind, Collider, ColliderId, Controls, Filter, Wheel};
 use crate::geometry::Shape;
@@ -23,6 +23,9 @@ const MARGIN: f32 = 0.05;
 const CRAWL: f32 = 0.02;
 /// ...and one that has come this near to where it looked need not be cast there again.
 const AS_PLANNED: f32 = 0.05;
+
+/// Lays a cylinder's axis along an axle.
+const ON_SIDE: Quat = Quat { x: 0.0, y: 0.0, z: FRAC_1_SQRT_2, w: FRAC_1_SQRT_2 };
 
 /// The fewest vehicles worth handing to another thread.
 const GRAIN: usize = 2;
@@ -46,10 +49,14 @@ struct Survey {
 
 impl Survey {
     fn run(&mut self, scene: &Scene) {
-        for wheel in 0..scene.state.vehicles[self.slot].len() {
-            self.near.serve(wheel);
-            self.roads.push(find_road(scene, &mut self.near, self.slot, wheel).unwrap_or_default());
-        }
+        let Self { slot, ref mut roads, ref mut near } = *self;
+        let travel = scene.state.motions[slot].linear * scene.state.settings().dt();
+        near.within(scene, (around_wheels(scene, slot, travel), slot), |near| {
+            for wheel in 0..scene.state.vehicles[slot].len() {
+                near.serve(wheel);
+                roads.push(find_road(scene, near, slot, wheel).unwrap_or_default());
+            }
+        });
     }
 
     fn store(&mut self, scene: &mut Scene) {
@@ -99,12 +106,7 @@ impl Vehicles {
         }
         let mut parked = std::mem::take(&mut self.parked);
         parked.extend(scene.parked_vehicles().filter(|&slot| {
-            let (wheels, mut is_near) = (&scene.state.bodies[slot].wheels, false);
-            let reach = |it: &Wheel| {
-                it.pose.position.length() + it.travel + it.width + (2.0 + HEADROOM) * it.radius
-            };
-            let around = Aabb::default().padded(wheels.iter().map(reach).fold(0.0, max));
-            let around = around.in_world(scene.state.motions[slot].pose.position);
+            let (around, mut is_near) = (around_wheels(scene, slot, Vec3::ZERO), false);
             scene.broad_phase.query_moving(&around, |it| is_near |= moves(scene, it.body));
             is_near && !scene.broad_phase.reused.contains(slot)
         }));
@@ -125,6 +127,16 @@ impl Vehicles {
         }
         self.parked = parked;
     }
+}
+
+/// A box around all that a vehicle's wheels reach while it makes some `travel`.
+fn around_wheels(scene: &Scene, slot: u32, travel: Vec3) -> Aabb {
+    let reach = |it: &Wheel| {
+        it.pose.position.length() + it.travel + it.width + (2.0 + HEADROOM) * it.radius
+    };
+    let around =
+        Aabb::default().padded(scene.state.bodies[slot].wheels.iter().map(reach).fold(0.0, max));
+    around.swept(travel).in_world(scene.state.motions[slot].pose.position)
 }
 
 fn find_road(scene: &Scene, near: &mut Surroundings, slot: u32, index: usize) -> Option<Road> {
@@ -173,8 +185,7 @@ fn cast(
     hub.position = hub.position + shift;
     let motion = up * -(top + fall + MARGIN * wheel.radius);
 
-    let on_side =
-        Quat::from_axis_angle(Vec3::Y, -steer) * Quat::from_axis_angle(Vec3::Z, FRAC_PI_2);
+    let on_side = Quat::from_axis_angle(Vec3::Y, -steer) * ON_SIDE;
     let (tyre, start) =
         (Shape::cylinder(wheel.radius, wheel.width).ok()?, hub * Pose::new(Vec3::Y * top, on_side));
     let is_solid = |id: ColliderId, _: &Collider| {

@@ -184,6 +184,12 @@ impl BroadPhase {
         self.trees[1].query(bounds, |id| visit(self.proxy(id)));
     }
 
+    /// Whether a search of its tree for a box would find a proxy.
+    #[inline]
+    pub fn may_lie_in(&self, id: u32, bounds: &Aabb) -> bool {
+        self.proxy(id).padded.overlaps(bounds)
+    }
+
     /// Whether either of two bodies sits this step out.
     #[inline]
     pub fn is_reused(&self, [a, b]: [u32; 2]) -> bool {

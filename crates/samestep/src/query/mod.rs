@@ -9,6 +9,7 @@ mod motion;
 mod mover;
 mod nearby;
 mod overlap;
+mod pieces;
 mod slide;
 mod walk;
 

@@ -1,17 +1,15 @@
 //! A convex shape among what is near it, for the many short casts of a slide, a walk or a wheel.
 //!
-//! Its surroundings are gathered once, as convex *pieces*: colliders, and the triangles of meshes. All
+//! Its surroundings are gathered once, as convex [`Pieces`]. All
 //! places are measured from where the shape began, in world axes.
 //!
 //! A shape that stands on a floor touches it, and two that touch have no normal. So gaps are measured
 //! from a core that is one [`SKIN`] smaller, and the skin is taken off again. A cast only counts as a hit
 //! if it would go half a skin deep, and then stops where the gap is zero. A shape that slides along a
 //! floor or a wall therefore never meets the next tile or triangle.
-//!
-//! Each piece keeps the plane that last parted it from the shape. That bounds the gap from anywhere, so
-//! most casts pass most pieces by with one dot product.
 
 use super::QueryFilter;
+use super::pieces::{Pieces, Stance, Way};
 use crate::broad_phase::Sight;
 use crate::def::ColliderId;
 use crate::geometry::manifold::Polytope;
@@ -46,37 +44,6 @@ pub(crate) struct Obstacle {
     bounds: Aabb,
 }
 
-#[derive(Clone, Copy)]
-struct Piece {
-    obstacle: u32,
-    triangle: Option<Triangle>,
-    bounds: Aabb,
-    /// With the shape at x, the gap is at least `normal · x + offset`.
-    normal: Vec3,
-    offset: f32,
-}
-
-#[derive(Clone, Copy)]
-struct Triangle {
-    index: u32,
-    corners: [Vec3; 3],
-    /// Its normal on the side where the shape began, or zero if it has no area.
-    normal: Vec3,
-    /// The core's lowest point over that side.
-    foot: Vec3,
-}
-
-impl Triangle {
-    /// With the shape at a place, the core's height and the point under its foot, if that is on the triangle.
-    #[inline]
-    fn under(&self, at: Vec3) -> Option<(f32, Vec3)> {
-        let height = self.normal.dot(at + self.foot - self.corners[0]);
-        let point = at + self.foot - self.normal * height;
-        (height > 0.0 && triangle_holds(&self.corners, point, self.normal))
-            .then_some((height, point))
-    }
-}
-
 /// The nearest point of a piece.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Touch {
@@ -103,13 +70,16 @@ impl Touch {
 #[derive(Default)]
 pub(crate) struct Surroundings {
     obstacles: Vec<Obstacle>,
-    pieces: Vec<Piece>,
+    pieces: Pieces,
     polytope: Polytope,
     /// Only while the broad phase keeps footprints.
     pub sight: Sight,
     /// For the first mesh that each of some movers meets, and whose turn it is.
     vicinities: Vec<Vicinity>,
     turn: usize,
+    /// A region in which the proxies are known without a search, and those.
+    known: Option<Aabb>,
+    proxies: Vec<u32>,
 }
 
 impl Surroundings {
@@ -117,6 +87,24 @@ impl Surroundings {
     pub fn serve(&mut self, number: usize) {
         self.vicinities.resize(self.vicinities.len().max(number + 1), Vicinity::default());
         self.turn = number;
+    }
+
+    /// Searches a region once for all the movers of some `work`, which must pass through a `body`.
+    pub fn within(
+        &mut self,
+        scene: &Scene,
+        (region, body): (Aabb, u32),
+        work: impl FnOnce(&mut Self),
+    ) {
+        self.known = Some(region);
+        self.proxies.clear();
+        for tree in &scene.broad_phase.trees {
+            tree.query(&region, |id| {
+                self.proxies.extend((scene.broad_phase.proxy(id).body != body).then_some(id));
+            });
+        }
+        work(self);
+        self.known = None;
     }
 }
 
@@ -161,66 +149,50 @@ impl<'a> Mover<'a> {
         };
         let region = Aabb { min: bounds.min + range.min, max: bounds.max + range.max };
         mover.gather(pose.position, [region, region.padded(sight)], filter);
-        mover.find_planes();
         mover
     }
 
     fn gather(&mut self, origin: ExactPoint, [region, seen]: [Aabb; 2], filter: &QueryFilter) {
-        let (scene, Surroundings { obstacles, pieces, sight, vicinities, turn, .. }) =
-            (self.scene, &mut *self.near);
+        let (
+            scene,
+            Surroundings { obstacles, pieces, sight, vicinities, turn, known, proxies, .. },
+        ) = (self.scene, &mut *self.near);
         let (is_watched, in_world) = (scene.broad_phase.footprints.is_on, seen.in_world(origin));
         sight.regions.extend(is_watched.then_some(in_world));
         obstacles.clear();
         pieces.clear();
-        for tree in &scene.broad_phase.trees {
-            tree.query(&in_world, |proxy| {
-                let body = scene.broad_phase.proxy(proxy).body;
-                // A reused body is still where it began the tick, which it may have left by now.
-                if scene.broad_phase.reused.contains(body) {
-                    return;
-                }
-                sight.bodies.extend(is_watched.then_some(body));
-                let Some(found) = scene.candidate(proxy, filter) else { return };
-                let pose = found.facing(origin).pose.measured_from(origin);
-                let bounds = found.shape.bounds(pose);
-                if bounds.overlaps(&seen) {
-                    let place = obstacles.partition_point(|it| it.id < found.id);
-                    obstacles.insert(place, Obstacle { id: found.id, proxy, pose, bounds });
-                }
-            });
+        let mut add = |proxy: u32| {
+            let body = scene.broad_phase.proxy(proxy).body;
+            // A reused body is still where it began the tick, which it may have left by now.
+            if scene.broad_phase.reused.contains(body) {
+                return;
+            }
+            sight.bodies.extend(is_watched.then_some(body));
+            let Some(found) = scene.candidate(proxy, filter) else { return };
+            let pose = found.facing(origin).pose.measured_from(origin);
+            let bounds = found.shape.bounds(pose);
+            if bounds.overlaps(&seen) {
+                let place = obstacles.partition_point(|it| it.id < found.id);
+                obstacles.insert(place, Obstacle { id: found.id, proxy, pose, bounds });
+            }
+        };
+        if known.is_some_and(|it| it.contains(&in_world)) {
+            let near = proxies.iter().filter(|&&id| scene.broad_phase.may_lie_in(id, &in_world));
+            near.copied().for_each(add);
+        } else {
+            scene.broad_phase.trees.iter().for_each(|tree| tree.query(&in_world, &mut add));
         }
+        let (core, axes) = (&self.core, Mat3::from(self.rotation));
+        let shape = Stance { core, skin: self.skin, axes, center: self.center };
         let mut vicinity = vicinities.get_mut(*turn);
         for (&Obstacle { proxy, pose, bounds, .. }, obstacle) in obstacles.iter().zip(0..) {
-            let (shape, normal) = (&scene.broad_phase.proxy(proxy).shape, Vec3::ZERO);
-            let whole = Piece { obstacle, triangle: None, bounds, normal, offset: f32::MIN };
-            let Some(mesh) = shape.as_mesh() else {
-                pieces.extend(bounds.overlaps(&region).then_some(whole));
-                continue;
-            };
-            let mesh_axes = Mat3::from(pose.rotation);
-            let region = region.placed(pose.inverse());
-            mesh.for_each_triangle_in(&region, vicinity.take(), &mut |index, [a, b, c]| {
-                let placed = |corner: Vec3| mesh_axes * corner + pose.position;
-                let corners @ [a, b, c] = [placed(a), placed(b), placed(c)];
-                let bounds = Aabb { min: a.min(b).min(c), max: a.max(b).max(c) };
-                let triangle = Some(Triangle { index, corners, normal, foot: Vec3::ZERO });
-                pieces.push(Piece { triangle, bounds, ..whole });
-            });
-        }
-    }
-
-    /// Gives each triangle its own plane to begin with. Both loops wait for a square root, and are
-    /// kept short so that the processor can overlap their rounds.
-    fn find_planes(&mut self) {
-        let axes = Mat3::from(self.rotation);
-        for piece in &mut self.near.pieces {
-            let Some(it) = &mut piece.triangle else { continue };
-            (it.normal, piece.offset) = triangle_face(&it.corners, self.center).unwrap_or_default();
-        }
-        for piece in &mut self.near.pieces {
-            let Some(Triangle { normal, foot, .. }) = &mut piece.triangle else { continue };
-            *foot = axes * self.core.support(axes.transposed_mul(-*normal));
-            (piece.normal, piece.offset) = (*normal, normal.dot(*foot) - piece.offset - self.skin);
+            match scene.broad_phase.proxy(proxy).shape.as_mesh() {
+                Some(mesh) => {
+                    pieces.add_mesh((obstacle, mesh, pose), (region, vicinity.take()), &shape)
+                }
+                None if bounds.overlaps(&region) => pieces.add_collider(obstacle, bounds),
+                None => {}
+            }
         }
     }
 
@@ -253,17 +225,15 @@ impl<'a> Mover<'a> {
         reach: f32,
         simplex: &mut Simplex,
     ) -> Option<Touch> {
-        let Piece { obstacle, ref triangle, .. } = self.near.pieces[index];
-        let over_face = triangle.as_ref().and_then(|it| Some((it.under(at)?, it.normal)));
-        let whole = Touch { obstacle, triangle: triangle.map(|it| it.index), ..Touch::default() };
-        let touch = match over_face {
-            Some(((height, point), normal)) => {
+        let (obstacle, triangle) = self.near.pieces.name(index);
+        let whole = Touch { obstacle, triangle, ..Touch::default() };
+        let touch = match self.near.pieces.under(index, at) {
+            Some((height, point, normal)) => {
                 Touch { gap: height - self.skin, point, normal, on_face: true, ..whole }
             }
             None => self.search(index, (at, motion), reach, simplex, whole)?,
         };
-        let piece = &mut self.near.pieces[index];
-        (piece.normal, piece.offset) = (touch.normal, touch.gap - touch.normal.dot(at));
+        self.near.pieces.set_plane(index, touch.normal, touch.gap - touch.normal.dot(at));
         Some(touch)
     }
 
@@ -276,8 +246,8 @@ impl<'a> Mover<'a> {
         simplex: &mut Simplex,
         touch: Touch,
     ) -> Option<Touch> {
-        let (piece, frame) = match self.near.pieces[index].triangle {
-            Some(triangle) => (Convex::triangle(triangle.corners), Pose::IDENTITY),
+        let (piece, frame) = match self.near.pieces.corners(index) {
+            Some(corners) => (Convex::triangle(corners), Pose::IDENTITY),
             None => {
                 let Obstacle { proxy, pose, .. } = self.obstacle(&touch);
                 (self.scene.broad_phase.proxy(proxy).shape.convex()?, pose)
@@ -315,85 +285,79 @@ impl<'a> Mover<'a> {
 
     /// Visits the pieces whose gap is under `reach`, which may be at most three skins.
     pub fn for_each_touch(&mut self, at: Vec3, reach: f32, mut visit: impl FnMut(Touch)) {
-        let bounds = Aabb { min: self.bounds.min + at, max: self.bounds.max + at };
-        for index in 0..self.near.pieces.len() {
-            let piece = &self.near.pieces[index];
-            if piece.normal.dot(at) + piece.offset < reach && piece.bounds.overlaps(&bounds) {
-                let touch = self.measure(index, (at, Vec3::ZERO), reach, &mut Simplex::default());
-                touch.filter(|touch| touch.gap < reach).map(&mut visit);
-            }
+        let (way, mut next) = (self.way(at, Vec3::ZERO, reach), 0);
+        while let Some(index) = self.near.pieces.next_near(next, &way) {
+            let touch = self.measure(index, (at, Vec3::ZERO), reach, &mut Simplex::default());
+            touch.filter(|touch| touch.gap < reach).map(&mut visit);
+            next = index + 1;
         }
+    }
+
+    fn way(&self, from: Vec3, motion: Vec3, reach: f32) -> Way {
+        let bounds = Aabb { min: self.bounds.min + from, max: self.bounds.max + from };
+        Way { from, motion, limit: 1.0, reach, bounds: bounds.swept(motion), floor: None }
     }
 
     /// The depth of its deepest overlap.
     pub fn depth(&mut self, at: Vec3) -> f32 {
-        let touches = (0..self.near.pieces.len()).filter_map(|index| {
-            self.measure(index, (at, Vec3::ZERO), 0.0, &mut Simplex::default())
-        });
-        touches.fold(0.0, |depth, touch| max(-touch.gap, depth))
+        let mut depth = 0.0;
+        self.for_each_touch(at, 0.0, |touch| depth = max(-touch.gap, depth));
+        depth
     }
 
     /// The share of a motion after which it first touches something. That is negative if it has sunk in
     /// already. A surface is passed by unless the motion's cosine into it is over `least`.
     pub fn cast(&mut self, from: Vec3, motion: Vec3, least: f32) -> Option<(f32, Touch)> {
-        let bounds =
-            Aabb { min: self.bounds.min + from, max: self.bounds.max + from }.swept(motion);
-        let (graze, least) = (-GRAZE * self.skin, least * motion.length());
-        let (mut limit, mut first) = (1.0, None::<(f32, Touch)>);
+        let (mut way, mut first) = (self.way(from, motion, -GRAZE * self.skin), None);
         // A face that it plainly lands on is cheap to try, and then rules out most other pieces.
-        let landing = self.near.pieces.iter().position(|piece| {
-            piece.triangle.as_ref().is_some_and(|it| {
-                let (closing, height) =
-                    (-it.normal.dot(motion), it.normal.dot(from + it.foot - it.corners[0]));
-                let left = height - self.skin - graze;
-                0.0 < left && left < closing && it.under(from + motion * (left / closing)).is_some()
-            })
-        });
-        let others = (0..self.near.pieces.len()).filter(|&index| Some(index) != landing);
-        for index in landing.into_iter().chain(others) {
-            let piece = &self.near.pieces[index];
-            let nearest = piece.normal.dot(from) + min(piece.normal.dot(motion) * limit, 0.0);
-            let is_under = |touch: &Touch, it: &Triangle| {
-                let height = |corner: usize| touch.normal.dot(it.corners[corner] - touch.point);
-                max(max(height(0), height(1)), height(2)) < CREEP * self.skin
+        let landing = self.near.pieces.landing(from, motion, self.skin + way.reach);
+        let mut untried = landing.filter(|&it| self.near.pieces.next_near(it, &way) == Some(it));
+        let (least, mut next) = (least * motion.length(), 0);
+        loop {
+            let Some(index) = untried.take().or_else(|| {
+                let mut near =
+                    || self.near.pieces.next_near(next, &way).inspect(|it| next = it + 1);
+                near().filter(|&it| Some(it) != landing).or_else(near)
+            }) else {
+                return first;
             };
-            if nearest + piece.offset >= graze
-                || !piece.bounds.overlaps(&bounds)
-                || first
-                    .as_ref()
-                    .zip(piece.triangle.as_ref())
-                    .is_some_and(|(it, other)| it.0 > 0.0 && is_under(&it.1, other))
-            {
-                continue;
-            }
-            // Its plane is as good as a first step.
-            let (room, closing) =
-                (piece.normal.dot(from) + piece.offset - graze, -piece.normal.dot(motion));
-            let mut time = if room > self.skin { room / closing } else { 0.0 };
-            let (mut target, simplex) = (graze, &mut Simplex::default());
-            for step in 0..MAX_STEPS {
-                let way = (from + motion * time, motion * (limit - time));
-                let Some(touch) = self.measure(index, way, 0.0, simplex) else { break };
-                if step == 0 && time == 0.0 {
-                    target = min(graze, touch.gap - CREEP * self.skin);
-                }
-                let (closing, left) = (-touch.normal.dot(motion), touch.gap - target);
-                if closing <= 0.0 || left >= closing * (limit - time) {
-                    break;
-                } else if left <= ARRIVED * self.skin || step + 1 == MAX_STEPS {
-                    if closing > least {
-                        limit = time + max(left, 0.0) / closing;
-                        // The skin is round at the corners, where the shape itself reaches further.
-                        let way = self.rotation.inverse() * -touch.normal;
-                        let corner = self.whole.extent(way) - self.core.extent(way) - self.skin;
-                        first = Some((time + (touch.gap - corner) / closing, touch));
-                    }
-                    break;
-                }
-                time += left / closing;
+            if let Some(hit @ (time, touch)) = self.approach(index, &mut way, least) {
+                way.floor = (time > 0.0).then_some((touch.normal, touch.point, CREEP * self.skin));
+                first = Some(hit);
             }
         }
-        first
+    }
+
+    /// Advances on one piece. A hit at a closing speed over `least` cuts the way short.
+    #[inline]
+    fn approach(&mut self, index: usize, way: &mut Way, least: f32) -> Option<(f32, Touch)> {
+        let Way { from, motion, limit, reach: graze, .. } = *way;
+        // Its plane is as good as a first step.
+        let (normal, offset) = self.near.pieces.plane(index);
+        let (room, closing) = (normal.dot(from) + offset - graze, -normal.dot(motion));
+        let mut time = if room > self.skin { room / closing } else { 0.0 };
+        let (mut target, simplex) = (graze, &mut Simplex::default());
+        for step in 0..MAX_STEPS {
+            let rest = (from + motion * time, motion * (limit - time));
+            let touch = self.measure(index, rest, 0.0, simplex)?;
+            if step == 0 && time == 0.0 {
+                target = min(graze, touch.gap - CREEP * self.skin);
+            }
+            let (closing, left) = (-touch.normal.dot(motion), touch.gap - target);
+            if closing <= 0.0 || left >= closing * (limit - time) {
+                break;
+            } else if left <= ARRIVED * self.skin || step + 1 == MAX_STEPS {
+                return (closing > least).then(|| {
+                    way.limit = time + max(left, 0.0) / closing;
+                    // The skin is round at the corners, where the shape itself reaches further.
+                    let down = self.rotation.inverse() * -touch.normal;
+                    let corner = self.whole.extent(down) - self.core.extent(down) - self.skin;
+                    (time + (touch.gap - corner) / closing, touch)
+                });
+            }
+            time += left / closing;
+        }
+        None
     }
 
     /// How far a ray goes along a unit direction, and the normal there.

@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, SQRT_2};
 use std::ops::{Add, Mul, Neg, Sub};
 
-use super::{Float, Float4};
+use super::{Float, Float4, Quad};
 use crate::math::Vec3;
 
 #[derive(Clone, Copy)]
@@ -116,6 +116,12 @@ impl<F: Float4> V3<F> {
     #[inline(always)]
     pub fn lane(&self, lane: usize) -> Vec3 {
         Vec3::new(self.x.lane(lane), self.y.lane(lane), self.z.lane(lane))
+    }
+
+    /// The vectors by axis.
+    #[inline(always)]
+    pub fn points(self) -> [Quad; 3] {
+        [self.x.quad(), self.y.quad(), self.z.quad()]
     }
 }
 

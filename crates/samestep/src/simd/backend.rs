@@ -102,6 +102,10 @@ impl<S: Simd> Float4 for f32x4<S> {
     fn lane(&self, lane: usize) -> f32 {
         self.as_slice()[lane % 4]
     }
+    #[inline(always)]
+    fn quad(self) -> Quad {
+        self.into()
+    }
 }
 
 /// Four zeros, on the instructions that every CPU of the target has.

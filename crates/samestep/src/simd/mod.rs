@@ -141,6 +141,13 @@ pub(crate) trait Float4: Float {
     /// A number for each lane.
     fn each(self, values: Quad) -> Self;
     fn lane(&self, lane: usize) -> f32;
+    fn quad(self) -> Quad;
+
+    /// A vector for each lane, given by axis.
+    #[inline(always)]
+    fn each3(self, [x, y, z]: &[Quad; 3]) -> V3<Self> {
+        V3::new(self.each(*x), self.each(*y), self.each(*z))
+    }
 }
 
 /// The lanes that have a bit, from the lowest.

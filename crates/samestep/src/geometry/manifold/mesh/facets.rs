@@ -31,7 +31,7 @@ impl<'a, F: Float4> Facets<'a, F> {
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn near(zero: F, pair: &'a MeshPair<'a>, packet: &Packet, lanes: u8) -> Option<Self> {
         let origin = zero.constant3(pair.origin);
-        let load = |[x, y, z]: &Points| V3::new(zero.each(*x), zero.each(*y), zero.each(*z));
+        let load = |points: &Points| zero.each3(points);
         let [a, b, c] = &packet.corners;
         let [mut a, mut b, mut c] = [load(a) - origin, load(b) - origin, load(c) - origin];
         let (mut front, spread) = (load(&packet.normals), zero.each(packet.spreads));
