@@ -12,7 +12,9 @@
 
 use super::vec64::Vec64;
 use super::{Hull, Kind, Shape, Taper};
+use crate::math::branch::{LANES, Points, set_point};
 use crate::math::{Vec3, max, min};
+use crate::simd::{Float, Float4, V3};
 
 /// How far a plane is taken to reach, in metres: beyond any world, yet safe to square.
 pub(super) const PLANE_REACH: f32 = 4e7;
@@ -53,7 +55,10 @@ impl Core<'_> {
             Core::Segment(ref ends) => further_end(ends, direction),
             Core::Triangle(ref corners) => furthest_corner(corners, direction),
             Core::Cuboid(half) => half.zip(direction, |h, d| if d < 0.0 { -h } else { h }),
-            Core::Cylinder(taper) => taper.support_on_rim(direction),
+            Core::Cylinder(taper) => {
+                let V3 { x, y, z } = taper.support_on_rim(0.0.constant3(direction));
+                Vec3::new(x, y, z)
+            }
             Core::Balls(_) => self.precise_support(direction.into()).to_f32(),
             Core::Hull(hull) => hull.vertices[hull.support_index(direction)],
             Core::Eroded(hull, fraction) => {
@@ -149,6 +154,27 @@ impl<'a> Convex<'a> {
     #[inline]
     pub fn support(&self, direction: Vec3) -> Vec3 {
         self.core.support(direction) + direction * self.radius
+    }
+
+    /// The same along four directions, of which the first few count.
+    #[inline(always)]
+    pub fn supports<F: Float4>(&self, directions: V3<F>, count: usize) -> V3<F> {
+        let any = directions.x;
+        let on_core = match self.core {
+            Core::Cylinder(taper) => taper.support_on_rim(directions),
+            Core::Segment([a, b]) => {
+                let is_second = any.constant3(b - a).dot(directions).positive();
+                any.constant3(b).or_else(is_second, any.constant3(a))
+            }
+            _ => {
+                let mut points = Points::default();
+                for lane in 0..count.min(LANES) {
+                    set_point(&mut points, lane, self.core.support(directions.lane(lane)));
+                }
+                any.each3(&points)
+            }
+        };
+        on_core + directions * any.constant(self.radius)
     }
 
     /// The largest dot product of any point with a unit direction.

@@ -1,7 +1,8 @@
 //! Cylinders, cones and tapered capsules: the hull of two discs or of two balls.
 
 use super::vec64::Vec64;
-use crate::math::{Vec3, clamp, max, min};
+use crate::math::{clamp, max, min};
+use crate::simd::{Float, V3};
 
 /// Two discs or balls on the Y axis, `half_height` below and above `middle`. One radius may be zero.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,7 +26,7 @@ impl Taper {
     #[inline]
     pub(super) fn slope(self) -> f64 {
         let [(low, bottom), (high, top)] = self.ends();
-        (bottom - top) / (high - low)
+        if bottom == top { 0.0 } else { (bottom - top) / (high - low) }
     }
 
     /// Of the points that the two radii reach `outward`, the further one along `direction`.
@@ -38,16 +39,18 @@ impl Taper {
         outward * radius + Vec64::new(0.0, y, 0.0)
     }
 
-    /// The same for two discs, in single precision.
-    #[inline]
-    pub(super) fn support_on_rim(self, direction: Vec3) -> Vec3 {
-        let level = Vec3 { y: 0.0, ..direction };
-        let (outward, widening) =
-            (level.normalized().unwrap_or_default(), self.top_radius - self.bottom_radius);
-        let is_top = widening * outward.dot(level) + 2.0 * self.half_height * direction.y > 0.0;
-        let ends = [(-self.half_height, self.bottom_radius), (self.half_height, self.top_radius)];
-        let (y, radius) = ends[usize::from(is_top)];
-        Vec3 { y: self.middle + y, ..outward * radius }
+    /// The same for two discs, in single precision and in each lane.
+    #[inline(always)]
+    pub(super) fn support_on_rim<F: Float>(self, V3 { x, y, z }: V3<F>) -> V3<F> {
+        let Self { bottom_radius, top_radius, half_height, middle } = self;
+        let squared = x * x + z * z;
+        let scale = (x.constant(1.0) / squared.sqrt()).only(x.constant(1e-30).lt(squared));
+        let (out_x, out_z) = (x * scale, z * scale);
+        let rise = (out_x * x + out_z * z) * (top_radius - bottom_radius) + y * (2.0 * half_height);
+        let end =
+            |top: f32, bottom: f32| x.constant(top).or_else(rise.positive(), x.constant(bottom));
+        let radius = end(top_radius, bottom_radius);
+        V3::new(out_x * radius, end(middle + half_height, middle - half_height), out_z * radius)
     }
 
     /// The height and radius of the circles on which a cone touches both balls, or `None` if one
@@ -65,10 +68,14 @@ impl Taper {
     }
 
     /// The height and radius of the largest ball between the discs.
+    #[inline]
     pub(super) fn ball_between_discs(self) -> (f64, f64) {
+        if self.bottom_radius == self.top_radius {
+            return (0.0, min(self.top_radius, self.half_height).into());
+        }
         let (slope, (end, wide)) = (self.slope().abs(), self.wide_end());
         let radius = min(wide / (slope + (1.0 + slope * slope).sqrt()), self.half_height.into());
-        (if slope == 0.0 { 0.0 } else { end - radius.copysign(end) }, radius)
+        (end - radius.copysign(end), radius)
     }
 
     /// Cuts `end` off both ends and `side` off the radius, and then the tip if that has vanished.

@@ -114,8 +114,7 @@ pub(crate) struct Mover<'a> {
     pub skin: f32,
     whole: Convex<'a>,
     core: Convex<'a>,
-    /// A much smaller core, which tells where a shape has sunk in.
-    inner: Convex<'a>,
+    shape: &'a Shape,
     rotation: Quat,
     /// A point inside it.
     center: Vec3,
@@ -132,17 +131,15 @@ impl<'a> Mover<'a> {
         filter: &QueryFilter,
         near: &'a mut Surroundings,
     ) -> Self {
-        let radius = shape.inner_radius();
-        let skin = min(SKIN, SKIN_SHARE * radius);
-        let eroded = |depth: f32| shape.eroded_by(depth).expect("the shape is solid");
+        let skin = min(SKIN, SKIN_SHARE * shape.inner_radius());
         let bounds = shape.bounds(pose.turn_only()).padded(3.0 * skin);
         let mut mover = Self {
             scene,
             near,
             skin,
             whole: shape.convex().expect("the shape is solid"),
-            core: eroded(skin),
-            inner: eroded(0.5 * radius),
+            core: shape.eroded_by(skin).expect("the shape is solid"),
+            shape,
             rotation: pose.rotation,
             center: pose.rotation * shape.inner_center(),
             bounds,
@@ -211,8 +208,9 @@ impl<'a> Mover<'a> {
         let normal = self.near.polytope.penetration_normal((piece, &self.core, pose), simplex, 0.0);
         let point_b = pose * self.core.support(pose.rotation.inverse() * -normal);
         let width = point_b.dot(normal) - piece.extent(normal);
-        // The inner core's nearest point is one that the two share, as a support point need not be.
-        let point_a = distance(piece, &self.inner, pose).point_a;
+        // A much smaller core's nearest point is one that the two share, as a support point need not be.
+        let inner = self.shape.eroded().expect("the shape is solid");
+        let point_a = distance(piece, &inner, pose).point_a;
         Separation { distance: width, normal, point_a, point_b }
     }
 

@@ -201,12 +201,8 @@ impl Four {
         let is_back = front.dot(zero.constant3(shape.center) - a).lt(zero);
         let face = (-front).or_else(is_back, front).or_else(has_area, V3::splat(zero));
 
-        let (own, mut lowest) = (columns(&shape.axes), Points::default());
-        let down = (-face).along(own).points();
-        for lane in 0..self.count.min(LANES) {
-            set_point(&mut lowest, lane, shape.core.support(point(&down, lane)));
-        }
-        let foot = turned(own, zero.each3(&lowest));
+        let own = columns(&shape.axes);
+        let foot = turned(own, shape.core.supports((-face).along(own), self.count));
         (self.faces, self.normals, self.feet) = (face.points(), face.points(), foot.points());
         self.offsets = (face.dot(foot) - face.dot(a) + -shape.skin).quad();
     }
