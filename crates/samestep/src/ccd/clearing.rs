@@ -84,6 +84,7 @@ pub(super) fn is_clear(scene: &Scene, solution: &Solution, paths: &Paths, pair: 
 pub(super) fn slab<'a>(
     scene: &'a Scene,
     pair: &Pair,
+    allowance: f32,
 ) -> impl FnMut(&[Segment; 2], [Pose; 2]) -> bool + use<'a> {
     let (proxies, offset) = (scene.proxies(pair), scene.offset(scene.key(pair)));
     let normal = scene.state.contacts.get(pair.first_row).map(|row| row.normal);
@@ -91,7 +92,7 @@ pub(super) fn slab<'a>(
         gap_along(proxies, [a, Pose { position: b.position + offset, ..b }], normal?)
     };
     let thickness = min(proxies[0].thickness, proxies[1].thickness);
-    let (harmless, mut last) = (HARMLESS * allowance(scene, proxies) * thickness, None);
+    let (harmless, mut last) = (HARMLESS * allowance * thickness, None);
     move |segments, ends| {
         let before = last.or_else(|| gap(both(|side| segments[side].start)));
         last = gap(ends);

@@ -120,16 +120,15 @@ impl Group {
                 {
                     return;
                 }
-                for &own in &scene.bodies[reach.slot].proxies {
-                    let proxies = [scene.broad_phase.proxy(own), other];
-                    if !proxies[0].may_meet(other) {
-                        continue;
-                    }
-                    self.met.push([reach.slot, other.body]);
-                    if !are_alike(scene, proxies) || paths.is_hit_by(scene, trial, [own, id], reach)
-                    {
-                        return self.add(trial, other.body);
-                    }
+                let pair = |own: u32| [scene.broad_phase.proxy(own), other];
+                let mut colliders = scene.bodies[reach.slot].proxies.iter().copied();
+                // Only a body of one collider is alike to another, so the first that may meet it decides.
+                let Some(own) = colliders.find(|&own| pair(own)[0].may_meet(other)) else {
+                    return;
+                };
+                self.met.push([reach.slot, other.body]);
+                if !are_alike(scene, pair(own)) || paths.is_hit_by(scene, trial, [own, id], reach) {
+                    self.add(trial, other.body);
                 }
             });
         }

@@ -134,12 +134,12 @@ impl Hits {
         found: impl Fn(&mut T, [u32; 2]),
     ) {
         for pair in self.candidates.iter().map(|&id| &scene.broad_phase.pairs[id]) {
-            let target = || Target::Sinking(max(allowance(scene, scene.proxies(pair)), least));
-            if is_news(known, pair.bodies)
-                && paths
-                    .first_hit(scene, solution, (pair.proxies, target()), slab(scene, pair))
-                    .is_some()
-            {
+            if !is_news(known, pair.bodies) {
+                continue;
+            }
+            let share = allowance(scene, scene.proxies(pair));
+            let sweep = (pair.proxies, Target::Sinking(max(share, least)));
+            if paths.first_hit(scene, solution, sweep, slab(scene, pair, share)).is_some() {
                 found(known, pair.bodies);
             }
         }

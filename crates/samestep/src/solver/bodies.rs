@@ -119,6 +119,8 @@ pub(super) struct BodySpan<'a> {
     pub deltas: &'a mut [DeltaPose],
     pub inertials: &'a mut [Inertial],
     pub waypoints: &'a mut [[Waypoint; BUNDLE]],
+    /// How many waypoints each body has.
+    pub substeps: usize,
 }
 
 /// One bundle of each array of [`SolverBodies`].
@@ -165,8 +167,7 @@ impl SolverBodies {
 
 impl BodySpan<'_> {
     pub fn set_waypoint(&mut self, row: usize, index: usize, place: Waypoint) {
-        let count = self.waypoints.len() * BUNDLE / self.velocities.len();
-        self.waypoints[row / BUNDLE * count + index][row % BUNDLE] = place;
+        self.waypoints[row / BUNDLE * self.substeps + index][row % BUNDLE] = place;
     }
 }
 

@@ -228,6 +228,7 @@ impl<'a> Spans<'a> {
                 deltas: &mut *self.deltas.slice(rows.clone()),
                 inertials: &mut *self.inertials.slice(rows),
                 waypoints: &mut *self.waypoints.slice(bundles),
+                substeps: self.substeps,
             }
         }
     }
@@ -250,9 +251,8 @@ impl BodySpan<'_> {
         substep: usize,
         work: impl Fn(usize, BodyBundle) + Sync,
     ) {
-        let length = self.velocities.len();
-        let substeps = self.waypoints.len() / (length / BUNDLE);
-        assert!(substep < substeps);
+        let (length, substeps) = (self.velocities.len(), self.substeps);
+        assert!(substep < substeps && self.waypoints.len() == length / BUNDLE * substeps);
         let deltas = Shared::new(self.deltas[..length].as_chunks_mut().0);
         let inertials = Shared::new(self.inertials[..length].as_chunks_mut().0);
         let waypoints = Shared::new(self.waypoints);

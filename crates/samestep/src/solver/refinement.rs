@@ -80,11 +80,14 @@ impl Island {
         max(max(self.load, firm), min(factor * (self.error / GAPING).sqrt(), most))
     }
 
+    fn allows(&self, level: u8) -> bool {
+        self.is_large || level != HALF_STEP
+    }
+
     /// The level for the next step.
     #[inline]
     pub fn next_level(&self) -> u8 {
-        let is_skipped = !self.is_large && self.level == HALF_STEP + 1;
-        match self.level.checked_sub(1 + u8::from(is_skipped)) {
+        match (0..self.level).rfind(|&level| self.allows(level)) {
             Some(lower) if self.need() <= SPARE * FACTORS[usize::from(lower)] => lower,
             _ if self.error > 1.0 => level_for(self.need()),
             _ => self.level,
@@ -174,7 +177,7 @@ impl Refinement {
         for island in &mut self.islands {
             let mean = (island.levels + island.unjointed / 2).checked_div(island.unjointed);
             island.level = island.level.max(mean.unwrap_or(0) as u8);
-            island.level += u8::from(!island.is_large && island.level == HALF_STEP);
+            island.level += u8::from(!island.allows(island.level));
         }
     }
 
