@@ -89,6 +89,7 @@ pub(super) struct Timing {
     /// The length of a substep in seconds.
     pub h: f32,
     pub substeps: usize,
+    pub is_slice: bool,
     /// How many of them make one of the usual length.
     pub factor: f32,
     pub contact: Softness,
@@ -102,7 +103,8 @@ impl Timing {
         let h = interval.dt / substeps as f32;
         let factor = (substeps * interval.slices as usize) as f32 / settings.substeps() as f32;
         let contact = Softness::new(CONTACT_STIFFNESS, CONTACT_DAMPING, h);
-        Self { h, substeps, factor, contact, joint_rate: JOINT_CORRECTION / h }
+        let is_slice = !interval.is_tick();
+        Self { h, substeps, is_slice, factor, contact, joint_rate: JOINT_CORRECTION / h }
     }
 }
 

@@ -48,6 +48,35 @@ fn settling_heaps_move_as_they_do_with_fresh_caches() {
 }
 
 #[test]
+fn clouds_that_tumble_and_graze_move_as_they_do_with_fresh_caches() {
+    let (mut random, mut settings) = (Random(4), Settings::default());
+    settings.gravity = Vec3::ZERO;
+    let mut world = World::new(settings).unwrap();
+    for (cloud, size) in [0.01, 0.1, 1.0, 5.0].into_iter().enumerate() {
+        let middle = Vec3::Z * 100.0 * cloud as f32;
+        let arm = Collider::new(Shape::cuboid([3.0 * size, 0.1 * size, size]).unwrap());
+        let paddle = BodyDef::kinematic().position(middle).collider(arm.pose(Vec3::Y * size));
+        world.add_body(paddle.angular_velocity(Vec3::Z)).unwrap();
+        for _ in 0..40 {
+            let place = random.vector() * 4.0 * size;
+            let def = BodyDef::dynamic().position(middle + place).rotation(random.rotation());
+            let spin = random.vector() * random.log_range(0.1, 30.0);
+            let def = def.linear_velocity(-place * random.range(0.0, 1.0)).angular_velocity(spin);
+            world.add_body(def.collider(random.shape(0.05 * size, size))).unwrap();
+        }
+    }
+    let mut misses = 0;
+    for _ in 0..200 {
+        let mut fresh = World::load(&world.save()).unwrap();
+        world.step();
+        fresh.step();
+        assert_same(&mut world, &mut fresh, "clouds");
+        misses += world.counters().pairs.saturating_sub(world.counters().contacts);
+    }
+    assert!(misses > 50_000, "only {misses} pairs came near without a contact");
+}
+
+#[test]
 fn lanes_and_threads_change_no_bit() {
     for seed in 0..2 {
         let mut worlds =

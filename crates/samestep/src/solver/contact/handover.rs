@@ -11,6 +11,9 @@
 //!   contact's *sag*: the depth that it owes to a load. What the next cannot account for as F / k is
 //!   *withheld* from the solver, and let out slowly. Any other depth, such as a stale plane leaves, is pushed
 //!   out at once, or it would add up until the body went through.
+//! - A slice is stiffer still, and would push every overlap in a row of bodies out at full speed, which the relax pass
+//!   cannot take back from a whole row. A plane goes stale by no more than its contact moves sideways, so a slice
+//!   takes all depth beyond that for sag.
 
 use super::bundle::ContactBundle;
 use crate::simd::{Float, Lanes, Mask};
@@ -47,6 +50,13 @@ pub(super) fn sag<L: Lanes>(l: L, bundle: &ContactBundle, gap: L::F, timing: &Ti
         return l.splat(0.0);
     }
     (compression(l, bundle, timing) + l.load(&bundle.withheld)).min(-gap).only(is_pressed)
+}
+
+/// The sag that a slice starts from, given the least gap, the slop, and how fast the contact slides and turns `aside`.
+#[inline(always)]
+pub(super) fn sag_in_slice<F: Float>(sag: F, (gap, slop): (F, F), aside: F, timing: &Timing) -> F {
+    let older = -gap - aside * (timing.h * timing.substeps as f32);
+    sag.max(older.only(slop.lt(older)))
 }
 
 /// The impulse at which a point of unit mass settles, for each m/s that it is pushed apart with.

@@ -182,6 +182,13 @@ pub(super) fn prepare<L: Lanes>(
     l.store3(&mut friction.arms[0], center);
     l.store3(&mut friction.arms[1], center - offset);
     l.store(&mut friction.twist_impulse, twist_impulse * source.per_substep);
+    let mut sag = sag;
+    if source.timing.is_slice {
+        let aside = (b.linear - a.linear).cross(normal).length()
+            + a.angular.length() * center.length()
+            + b.angular.length() * (center - offset).length();
+        sag = handover::sag_in_slice(sag, (nearest, slop), aside, source.timing);
+    }
     let first = normal.perpendicular();
     for (index, tangent) in [first, normal.cross(first)].into_iter().enumerate() {
         l.store3(&mut friction.tangents[index], tangent);

@@ -49,6 +49,34 @@ fn large_or_bouncy_ones_sink_in_far_less() {
     at_most("overlap in radii, when bouncy", deepest_in_rows(0.1, 0.9), 0.55);
 }
 
+/// Ten barrels run into a wall end on, and are pressed into it and into each other. Returns the most energy that they
+/// have on the way back, as a share of what they came with.
+fn rebound_of_a_train(seed: u64, radius: f32, wall: f32) -> f32 {
+    let (mut world, mut random, mut x) = (new_world(0.0, false), Random(seed), 0.5 * wall - radius);
+    world.fix(block([wall, 2.0, 2.0]));
+    let barrel = solid(Shape::cylinder(radius, 2.0 * radius).unwrap());
+    let speed = random.range(1.0, 4.0);
+    let add = |_| {
+        x += radius * random.range(2.02, 2.13);
+        let def = body(barrel.clone(), Vec3::X * x + random.vector() * 0.006 * radius);
+        let def = def.rotation(degrees(Vec3::Z, 90.0)).mass(random.range(1.0, 2.0));
+        world.add(def.linear_velocity(Vec3::X * -speed))
+    };
+    let ids: Vec<BodyId> = (0..10).map(add).collect();
+    let energy = |world: &World| ids.iter().map(|&id| kinetic_energy(world.get(id))).sum::<f32>();
+    let start = energy(&world);
+    world.peak(30, |world| {
+        let is_back = world.get(ids[9]).linear_velocity().x > 0.0;
+        if is_back { energy(world) / start } else { 0.0 }
+    })
+}
+
+#[test]
+fn a_train_of_barrels_leaves_a_wall_with_less_energy_than_it_came_with() {
+    let rebound = most((0..100).map(|seed| rebound_of_a_train(seed, 0.15, 0.006)));
+    at_most("energy over the start", rebound, 1.0);
+}
+
 #[test]
 fn a_knock_beside_a_swarm_is_not_stepped_again_with_all_of_it() {
     let (mut world, drift) = (new_world(0.0, false), Vec3::new(6.0, 0.0, 6.0));
