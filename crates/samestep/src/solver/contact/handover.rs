@@ -12,8 +12,8 @@
 //!   *withheld* from the solver, and let out slowly. Any other depth, such as a stale plane leaves, is pushed
 //!   out at once, or it would add up until the body went through.
 //! - A slice is stiffer still, and would push every overlap in a row of bodies out at full speed, which the relax pass
-//!   cannot take back from a whole row. A plane goes stale by no more than its contact moves sideways, so a slice
-//!   takes all depth beyond that for sag.
+//!   cannot take back from a whole row. A contact gains no more depth in a slice than it moves, stale or not, so a
+//!   slice takes all beyond that for sag.
 
 use super::bundle::ContactBundle;
 use crate::simd::{Float, Lanes, Mask};
@@ -52,10 +52,11 @@ pub(super) fn sag<L: Lanes>(l: L, bundle: &ContactBundle, gap: L::F, timing: &Ti
     (compression(l, bundle, timing) + l.load(&bundle.withheld)).min(-gap).only(is_pressed)
 }
 
-/// The sag that a slice starts from, given the least gap, the slop, and how fast the contact slides and turns `aside`.
+/// The sag that a slice starts from, given the least gap, the slop, and the `pace` at which the contact slides,
+/// turns and closes.
 #[inline(always)]
-pub(super) fn sag_in_slice<F: Float>(sag: F, (gap, slop): (F, F), aside: F, timing: &Timing) -> F {
-    let older = -gap - aside * (timing.h * timing.substeps as f32);
+pub(super) fn sag_in_slice<F: Float>(sag: F, (gap, slop): (F, F), pace: F, timing: &Timing) -> F {
+    let older = -gap - pace * (timing.h * timing.substeps as f32);
     sag.max(older.only(slop.lt(older)))
 }
 

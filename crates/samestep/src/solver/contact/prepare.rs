@@ -184,10 +184,11 @@ pub(super) fn prepare<L: Lanes>(
     l.store(&mut friction.twist_impulse, twist_impulse * source.per_substep);
     let mut sag = sag;
     if source.timing.is_slice {
-        let aside = (b.linear - a.linear).cross(normal).length()
+        let pace = (b.linear - a.linear).cross(normal).length()
+            + (-velocity.dot(normal)).max(zero)
             + a.angular.length() * center.length()
             + b.angular.length() * (center - offset).length();
-        sag = handover::sag_in_slice(sag, (nearest, slop), aside, source.timing);
+        sag = handover::sag_in_slice(sag, (nearest, slop), pace, source.timing);
     }
     let first = normal.perpendicular();
     for (index, tangent) in [first, normal.cross(first)].into_iter().enumerate() {
