@@ -2,7 +2,8 @@
 //! are. There is none for a mesh.
 
 use crate::broad_phase::{Proxy, nearest};
-use crate::geometry::{Bounds, Simplex, distance_until};
+use crate::geometry::manifold::widest_gap;
+use crate::geometry::{Bounds, Core, Simplex, distance_until};
 use crate::math::{Pose, Vec3, both};
 use crate::scene::ROUNDING;
 
@@ -29,9 +30,16 @@ pub(crate) fn gap_along(proxies: [&Proxy; 2], centers: [Pose; 2], direction: Vec
 pub(crate) fn gap_between(proxies: [&Proxy; 2], centers: [Pose; 2]) -> Option<(f32, Vec3)> {
     let [a, b] = relative_poses(proxies, centers);
     let (first, second) = (proxies[0].shape.convex()?, proxies[1].shape.convex()?);
-    let is_enough = |it: Bounds| it.least > NEARLY * it.most;
-    let found = distance_until(&first, &second, a.relative(b), &mut Simplex::default(), &is_enough);
-    (found.distance > 0.0).then(|| (found.distance, a.rotation * found.normal))
+    let (gap, normal) =
+        if let (Core::Cuboid(half_a), Core::Cuboid(half_b)) = (first.core, second.core) {
+            widest_gap(half_a, half_b, a.relative(b))
+        } else {
+            let is_enough = |it: Bounds| it.least > NEARLY * it.most;
+            let found =
+                distance_until(&first, &second, a.relative(b), &mut Simplex::default(), &is_enough);
+            (found.distance, found.normal)
+        };
+    (gap > 0.0).then(|| (gap, a.rotation * normal))
 }
 
 /// The least gap between the balls around two colliders, while the second body's centre of mass makes a

@@ -28,7 +28,7 @@ use crate::geometry::Vicinity;
 use crate::geometry::manifold::Collector;
 use crate::math::Vec3;
 use crate::reserve::Reserve;
-use crate::scene::{BodySet, Scene};
+use crate::scene::{BodySet, Interval, Scene};
 use crate::state::{ContactRow, UNCOLORED};
 use crate::threads::TaskContext;
 use seams::Seams;
@@ -133,7 +133,7 @@ impl NarrowPhase {
             for first in range.clone().step_by(round) {
                 let pending = &own.unwrap_or(&scene.broad_phase.pairs.active)
                     [first..range.end.min(first + round)];
-                let pieces = self.look_at(scene, pending, set.interval.dt, tasks);
+                let pieces = self.look_at(scene, pending, set.interval, tasks);
                 (0..pieces).for_each(|index| self.commit(scene, index, &mut counts));
             }
             counts.pairs += range.len();
@@ -150,12 +150,12 @@ impl NarrowPhase {
         counts
     }
 
-    /// Looks at some pairs for a step of `dt` seconds, and returns how many pieces it has filled.
+    /// Looks at some pairs for an interval, and returns how many pieces it has filled.
     fn look_at(
         &mut self,
         scene: &Scene,
         pending: &[Active],
-        dt: f32,
+        interval: Interval,
         tasks: &mut TaskContext,
     ) -> usize {
         let count = pending.len().div_ceil(PIECE);
@@ -165,7 +165,7 @@ impl NarrowPhase {
             let pairs = &pending[first * PIECE..pending.len().min((first + pieces.len()) * PIECE)];
             let (findings, collector) = &mut pieces[0];
             for pairs in pairs.chunks(agenda::PLACES) {
-                recycling::update(scene, (pairs, &self.hints), dt, findings, collector);
+                recycling::update(scene, (pairs, &self.hints), interval, findings, collector);
             }
         });
         count

@@ -68,14 +68,12 @@ impl<'a> Parting<'a> {
         Some(self.sure(gap, centers[1].position) - self.margin)
     }
 
-    /// Whether an axis is worth keeping, at a given pace.
     #[inline]
-    pub fn keeps_axis(&self, pace: f32) -> bool {
-        let [a, b] = self.bodies;
-        !self.is_calm() && pace + (b.fall - a.fall).taxicab_length() < HURRIED * self.margin
+    pub fn is_hurried(&self, pace: f32) -> bool {
+        pace + (self.bodies[1].fall - self.bodies[0].fall).taxicab_length() >= HURRIED * self.margin
     }
 
-    /// A good one, from the first collider to the second.
+    /// A good axis, from the first collider to the second.
     pub fn find_axis(&self) -> Option<Vec3> {
         Some(gap_between(self.proxies, self.scene.centers(self.scene.key(self.pair)))?.1)
     }

@@ -24,7 +24,7 @@ use crate::broad_phase::{Active, NONE, Pair, Proxy};
 use crate::geometry::Vicinity;
 use crate::geometry::manifold::Collector;
 use crate::math::{Vec3, both};
-use crate::scene::{BodyCache, ROUNDING, Scene};
+use crate::scene::{BodyCache, Interval, ROUNDING, Scene};
 use crate::sieve::{RUN, Sieve};
 use crate::simd::HAS_PREFETCH;
 use crate::state::ContactRow;
@@ -42,18 +42,18 @@ enum Verdict {
     Near,
 }
 
-/// Looks at some pairs for a step of `dt` seconds.
+/// Looks at some pairs for an interval.
 #[inline(always)]
 pub(super) fn update(
     scene: &Scene,
     (pairs, hints): (&[Active], &Hints),
-    dt: f32,
+    interval: Interval,
     findings: &mut Findings,
     collector: &mut Collector,
 ) {
     let mut near = Agenda::default();
     for (run, first) in pairs.chunks(RUN).zip((0..).step_by(RUN)) {
-        for place in sift(scene, run, findings) {
+        for place in sift(scene, run, interval, findings) {
             let pair = &run[place];
             match examine(scene, pair.id, findings) {
                 Verdict::Stays(slack) => findings.skip(scene, pair, slack),
@@ -73,7 +73,7 @@ pub(super) fn update(
         }
         let axis =
             (!on_mesh).then(|| hints.axes.get(pair.id as usize).copied().unwrap_or_default());
-        rebuild(scene, (pair, axis), dt, findings, collector);
+        rebuild(scene, (pair, axis), interval, findings, collector);
         if let Some(vicinity) = collector.vicinity.as_ref().filter(|it| on_mesh && it.is_new) {
             findings.vicinities.push((pair.id, *vicinity));
         }
@@ -82,7 +82,7 @@ pub(super) fn update(
 
 /// Deals with the pairs of a run that can be skipped or are plainly apart, and returns the others.
 #[inline(never)]
-fn sift(scene: &Scene, run: &[Active], findings: &mut Findings) -> Sieve {
+fn sift(scene: &Scene, run: &[Active], interval: Interval, findings: &mut Findings) -> Sieve {
     let mut all = Sieve::all(run);
     if !scene.broad_phase.reused.slots().is_empty() {
         all = all.keep(|place| !scene.broad_phase.is_reused(run[place].bodies));
@@ -96,8 +96,10 @@ fn sift(scene: &Scene, run: &[Active], findings: &mut Findings) -> Sieve {
     let parting = |place: usize| Parting::new(scene, pair(place));
     let near = due.without(with_rows).keep(|place| boxes_meet(scene.proxies(pair(place))));
     let near = near.keep(|place| !parting(place).passes_by()) | with_rows;
-    for place in due.without(near).keep(|place| parting(place).is_calm()) {
-        findings.skip(scene, &run[place], parting(place).clearance());
+    if interval.is_tick() {
+        for place in due.without(near).keep(|place| parting(place).is_calm()) {
+            findings.skip(scene, &run[place], parting(place).clearance());
+        }
     }
     near
 }
@@ -155,19 +157,21 @@ fn examine(scene: &Scene, id: u32, findings: &mut Findings) -> Verdict {
 fn rebuild(
     scene: &Scene,
     (active, axis): (&Active, Option<Vec3>),
-    dt: f32,
+    interval: Interval,
     findings: &mut Findings,
     collector: &mut Collector,
 ) {
     let (pair, first) = (&scene.broad_phase.pairs[active.id], findings.rows.len());
     let [a, b] = both(|side| &scene.bodies[pair.bodies[side]]);
     let (pace, parting) = (pace(a, b), Parting::new(scene, pair));
-    let axis = axis.filter(|_| pair.first_row == NONE && parting.keeps_axis(pace));
+    // A slice skips no pair, and so has no use for a clearance.
+    let is_calm = interval.is_tick() && parting.is_calm();
+    let axis = axis.filter(|_| pair.first_row == NONE && !is_calm && !parting.is_hurried(pace));
     if axis.is_some_and(|axis| axis != Vec3::ZERO && parting.is_parted_by(axis, pace)) {
         return;
     }
     collector.clear();
-    build(scene, pair, (dt, pace), &mut findings.rows, collector);
+    build(scene, pair, (interval.dt, pace), &mut findings.rows, collector);
     let count = findings.rows.len() - first;
     if pair.first_row != NONE || count > 0 {
         findings.changes.push((active.id, count));
@@ -175,7 +179,7 @@ fn rebuild(
         let axis =
             collector.manifolds().first().map(|it| it.normal).or_else(|| parting.find_axis());
         findings.axes.extend(axis.map(|axis| (active.id, axis)));
-    } else if parting.is_calm() {
+    } else if is_calm {
         findings.skip(scene, active, parting.clearance());
     }
 }

@@ -34,8 +34,22 @@ struct Trace {
     is_fast: bool,
     /// For a body that flies, the place of its centre's course.
     course: Option<u32>,
+    /// For a dynamic body, the place of its first collider's box.
+    boxes: Option<u32>,
     /// It is empty until the path is traced, and for a still body.
     keys: Range<usize>,
+}
+
+impl Trace {
+    fn bounds(&self, body: &BodyCache, proxy: &Proxy) -> Aabb {
+        let &Self { shift, turn, stray, spin_travel, wander, .. } = self;
+        match wander.filter(|&wander| wander < 0.5 * (stray + spin_travel)) {
+            Some(wander) => {
+                body.swept_box(proxy, (shift, turn), spin_travel, wander + proxy.margin)
+            }
+            None => proxy.turned_box(spin_travel).swept(shift).padded(stray + proxy.margin),
+        }
+    }
 }
 
 /// A box around the path that a body took in a slice.
@@ -67,6 +81,8 @@ pub(crate) struct Paths {
     places: Vec<u32>,
     traces: Vec<Trace>,
     courses: Vec<Course>,
+    /// See [`Self::own_bounds`].
+    boxes: Vec<Aabb>,
 }
 
 impl Paths {
@@ -74,6 +90,7 @@ impl Paths {
     pub fn clear(&mut self) {
         self.keys.clear();
         self.courses.clear();
+        self.boxes.clear();
         self.traces.drain(..).skip(1).for_each(|trace| self.places[trace.slot as usize] = 0);
     }
 
@@ -111,7 +128,10 @@ impl Paths {
             let flies = body.flies(delta.distance * delta.distance) && stray.is_finite();
             let place = flies.then_some(self.courses.len() as u32);
             self.courses.extend(flies.then(|| course(scene, solution, slot)));
-            self.add(Trace { bend, swerve: swerve + bend, course: place, ..trace });
+            let boxes = Some(self.boxes.len() as u32);
+            let proxies = body.proxies.iter().map(|&id| scene.broad_phase.proxy(id));
+            self.boxes.extend(proxies.map(|proxy| trace.bounds(body, proxy)));
+            self.add(Trace { bend, swerve: swerve + bend, course: place, boxes, ..trace });
             for &id in body.proxies.iter().filter(|_| stray.is_finite()) {
                 let proxy = scene.broad_phase.proxy(id);
                 let bounds = self.bounds(scene, proxy);
@@ -231,13 +251,11 @@ impl Paths {
     /// Covers a collider and its margin along its path, measured from the path's start.
     #[inline]
     fn own_bounds(&self, scene: &Scene, proxy: &Proxy) -> Aabb {
-        let &Trace { shift, turn, stray, spin_travel, wander, .. } = self.of(proxy.body);
-        match wander.filter(|&wander| wander < 0.5 * (stray + spin_travel)) {
-            Some(wander) => {
-                let body = &scene.bodies[proxy.body];
-                body.swept_box(proxy, (shift, turn), spin_travel, wander + proxy.margin)
+        match self.of(proxy.body) {
+            Trace { boxes: Some(first), .. } => {
+                self.boxes[*first as usize + usize::from(proxy.collider)]
             }
-            None => proxy.turned_box(spin_travel).swept(shift).padded(stray + proxy.margin),
+            trace => trace.bounds(&scene.bodies[proxy.body], proxy),
         }
     }
 

@@ -48,11 +48,7 @@ pub(super) fn collide(
 ) -> bool {
     let (b_in_a, margin) = (pose_a.relative(pose_b), directed.widest());
     let (offset, axes) = (b_in_a.position, Mat3::from(b_in_a.rotation));
-    let spans = axes.abs();
-
-    let gaps_a = offset.abs() - half_a - spans * half_b;
-    let offset_in_b = axes.transposed_mul(offset);
-    let gaps_b = offset_in_b.abs() - half_b - spans.transposed_mul(half_a);
+    let [gaps_a, gaps_b] = face_gaps(half_a, half_b, offset, &axes);
     let (gap_a, gap_b) = (gaps_a.max_element(), gaps_b.max_element());
     if max(gap_a, gap_b) > margin {
         return true;
@@ -69,8 +65,7 @@ pub(super) fn collide(
     } else if gap_b >= best - slop.bias() {
         axes.0[largest_axis(gaps_b)]
     } else {
-        let across = Vec3::AXES[edges[0]].cross(axes.0[edges[1]]);
-        across * (1.0 / across.length())
+        across_edges(edges, &axes)
     };
     let mut normal = if axis.dot(offset) < 0.0 { -axis } else { axis };
     if best > directed.gap && directed.is_missed(best - slop.bias(), pose_a.rotation * normal) {
@@ -85,7 +80,7 @@ pub(super) fn collide(
         clip_to_reference_face(half_a, normal, &b, margin, slop, clipper);
     } else if facing_b > ALIGNED_COSINE {
         let axes = Mat3::from(b_in_a.rotation.inverse());
-        let a = OrientedBox { half: half_a, axes, center: -offset_in_b };
+        let a = OrientedBox { half: half_a, axes, center: -b.axes.transposed_mul(offset) };
         clip_to_reference_face(half_b, -in_b, &a, margin, slop, clipper);
         clipper.points.iter_mut().for_each(|point| point.id = swapped(point.id));
         (normal, frame) = (in_b, pose_b);
@@ -104,6 +99,35 @@ pub(super) fn collide(
         out.reduce_patch(normal, margin, slop, &frame.rotation.into(), frame.position);
     }
     agrees
+}
+
+/// The widest gap along any of the axes, and that axis from the first box to the second, in the first's frame.
+pub(crate) fn widest_gap(half_a: Vec3, half_b: Vec3, b_in_a: Pose) -> (f32, Vec3) {
+    let (offset, axes) = (b_in_a.position, Mat3::from(b_in_a.rotation));
+    let [gaps_a, gaps_b] = face_gaps(half_a, half_b, offset, &axes);
+    let (gap_a, gap_b) = (gaps_a.max_element(), gaps_b.max_element());
+    let (gap, axis) = match edge_separating_axis(half_a, half_b, offset, &axes) {
+        (gap, edges) if gap > max(gap_a, gap_b) => (gap, across_edges(edges, &axes)),
+        _ if gap_a >= gap_b => (gap_a, Vec3::AXES[largest_axis(gaps_a)]),
+        _ => (gap_b, axes.0[largest_axis(gaps_b)]),
+    };
+    (gap, if axis.dot(offset) < 0.0 { -axis } else { axis })
+}
+
+/// The gaps along each box's own three axes.
+#[inline(always)]
+fn face_gaps(half_a: Vec3, half_b: Vec3, offset: Vec3, axes: &Mat3) -> [Vec3; 2] {
+    let (spans, offset_in_b) = (axes.abs(), axes.transposed_mul(offset));
+    [
+        offset.abs() - half_a - spans * half_b,
+        offset_in_b.abs() - half_b - spans.transposed_mul(half_a),
+    ]
+}
+
+#[inline]
+fn across_edges([own, other]: [usize; 2], axes: &Mat3) -> Vec3 {
+    let across = Vec3::AXES[own].cross(axes.0[other]);
+    across * (1.0 / across.length())
 }
 
 /// One box in the frame of the other.

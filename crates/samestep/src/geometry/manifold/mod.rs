@@ -37,6 +37,7 @@ mod shortcut;
 mod tests;
 
 use self::convex::{ConvexPair, Scratch};
+pub(crate) use self::cuboids::widest_gap;
 use super::{Kind, Shape, Vicinity};
 use crate::math::{Mat3, Pose, Vec3, clamp, min};
 pub(crate) use epa::Polytope;
