@@ -9,7 +9,7 @@
 //!
 //! A colour decides results, so it is state: a contact keeps it for life. New contacts choose in the
 //! order of their keys, and look at their own two bodies alone, so nothing far away has a say. One
-//! that finds all [`COLORS`] taken goes to the [`OVERFLOW`], which is solved one by one, by key, and
+//! that finds all [`COLORS`] taken goes to the [`OVERFLOW`], which is solved as if one by one, by key, and
 //! chooses again in the next step.
 
 use super::Edge;

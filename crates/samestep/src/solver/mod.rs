@@ -15,6 +15,7 @@ mod partition;
 mod push;
 mod refinement;
 mod row;
+mod schedule;
 mod shard;
 mod softness;
 mod solution;

@@ -153,7 +153,6 @@ pub(super) struct Approach<'a> {
     pub a: &'a Mover<'a>,
     pub b: &'a Mover<'a>,
     pub relative: Option<&'a Relative>,
-    pub simplex: Simplex,
 }
 
 impl Approach<'_> {
@@ -174,17 +173,15 @@ impl Approach<'_> {
     }
 
     /// The slab at a time. It is exact where it is down to about `target`, and elsewhere enough for a step.
-    pub fn separation(&mut self, time: f32, target: f32) -> Slab {
-        let (pose, mut simplex) = (self.a.pose(time), self.simplex);
+    pub fn separation(&self, time: f32, target: f32, simplex: &mut Simplex) -> Slab {
+        let pose = self.a.pose(time);
         let is_enough = |Bounds { least, most, normal }| {
             least > ARRIVED * target
                 && (least > KNOWN * most
                     || self.closing(pose.rotation * normal) * (1.0 - time) <= least - target)
         };
         let b_in_a = pose.relative(self.b.pose(time));
-        let found =
-            distance_until(&self.a.convex, &self.b.convex, b_in_a, &mut simplex, &is_enough);
-        self.simplex = simplex;
+        let found = distance_until(&self.a.convex, &self.b.convex, b_in_a, simplex, &is_enough);
         let normal = pose.rotation * found.normal;
         let height = |point: Vec3, Segment { start, travel, .. }: &Segment| {
             found.normal.dot(point) + normal.dot(pose.position - start.position - *travel * time)
@@ -195,7 +192,7 @@ impl Approach<'_> {
     }
 
     /// The first time at which the gap is down to about `target`, given the slab at the start.
-    pub fn advance(&mut self, mut slab: Slab, target: f32) -> Option<f32> {
+    pub fn advance(&self, mut slab: Slab, target: f32, simplex: &mut Simplex) -> Option<f32> {
         let mut time = 0.0;
         for _ in 0..MAX_ITERATIONS {
             if slab.width <= ARRIVED * target {
@@ -206,7 +203,7 @@ impl Approach<'_> {
                 return None;
             }
             time += (slab.width - target) / closing;
-            slab = self.separation(time, target);
+            slab = self.separation(time, target, simplex);
         }
         Some(time)
     }

@@ -114,17 +114,16 @@ impl<'a> Sweep<'a> {
     }
 
     fn approach<'b>(&'b self, other: &'b Mover, mover: &'b Mover) -> Approach<'b> {
-        let relative = self.relative.as_ref();
-        Approach { a: other, b: mover, relative, simplex: Simplex::default() }
+        Approach { a: other, b: mover, relative: self.relative.as_ref() }
     }
 
     fn first_on(&self, other: &Mover, target: Target, clearance: f32) -> Option<f32> {
         let (mover, thin, thick) =
             (&self.movers[self.thin], self.shapes[self.thin], self.shapes[1 - self.thin]);
         if let Target::Gap(gap) = target {
-            let mut approach = self.approach(other, mover);
-            let start = approach.separation(0.0, clearance);
-            return approach.advance(start, gap);
+            let (approach, simplex) = (self.approach(other, mover), &mut Simplex::default());
+            let start = approach.separation(0.0, clearance, simplex);
+            return approach.advance(start, gap, simplex);
         }
         let sinking = |a: &Mover, b: &Mover| self.sinking([a, b], thin.thickness, clearance);
         sinking(other, mover).unwrap_or_else(|| {
@@ -143,10 +142,10 @@ impl<'a> Sweep<'a> {
     /// When two movers come within a `clearance`, or halve a gap that is less already. The outer `None` is for two
     /// that overlap from the start, as judged by a `thickness`.
     fn sinking(&self, [a, b]: [&Mover; 2], thickness: f32, clearance: f32) -> Option<Option<f32>> {
-        let mut approach = self.approach(a, b);
-        let start = approach.separation(0.0, clearance);
+        let (approach, simplex) = (self.approach(a, b), &mut Simplex::default());
+        let start = approach.separation(0.0, clearance, simplex);
         (start.width > CRUSHED * thickness)
-            .then(|| approach.advance(start, min(clearance, 0.5 * start.width)))
+            .then(|| approach.advance(start, min(clearance, 0.5 * start.width), simplex))
     }
 
     /// Each triangle gets the whole interval, so that their order cannot affect rounding.

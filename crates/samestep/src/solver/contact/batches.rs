@@ -11,6 +11,8 @@ use crate::scene::Node;
 use crate::simd::{BUNDLE, HAS_PREFETCH, Lanes, wide};
 use crate::solver::context::{Context, Pass};
 use crate::solver::gather::BodyRows;
+use crate::solver::schedule::Schedule;
+use crate::sort::put_in_order;
 use crate::state::{COLORS, ContactRow, OVERFLOW};
 use crate::threads::TaskContext;
 
@@ -28,7 +30,7 @@ const CACHE: usize = 3 << 19;
 struct Batch {
     bundles: Range<usize>,
     cold: bool,
-    /// These are the overflow: one contact a bundle, in key order.
+    /// These are the overflow, which gives the result of one contact after another, in key order.
     serial: bool,
 }
 
@@ -43,6 +45,9 @@ pub(in crate::solver) struct Contacts {
     indices: Vec<u32>,
     /// Where each class of each batch ends in `indices`.
     ends: Vec<u32>,
+    schedule: Schedule,
+    /// Each contact of the overflow after its bundle there.
+    places: Vec<(u32, u32)>,
 }
 
 /// Runs a kernel on each part of each bundle that has a lane in use. If they `stream`, the next but one is
@@ -132,10 +137,24 @@ impl Contacts {
                 continue;
             }
             let (first, serial) = (count, batch / 2 == usize::from(OVERFLOW));
+            self.places.clear();
             if serial {
                 sort_by_key(indices, &self.edges, context.scene);
+                self.schedule.clear();
+                self.places.extend(indices.iter().map(|&index| {
+                    let rows = self.edges[index as usize]
+                        .dynamic
+                        .map(|node| context.places[node as usize].1);
+                    (self.schedule.place(rows) as u32, index)
+                }));
+                put_in_order(&mut self.places);
+                indices.iter_mut().zip(&self.places).for_each(|(index, it)| *index = it.1);
             }
-            for members in indices.chunks(if serial { 1 } else { BUNDLE }) {
+            let (mut rest, mut sizes) =
+                (&indices[..], self.places.chunk_by(|a, b| a.0 == b.0).map(<[_]>::len));
+            while !rest.is_empty() {
+                let (members, later) =
+                    rest.split_at(sizes.next().unwrap_or(rest.len().min(BUNDLE)));
                 self.bundles.reserve_for(count + 1);
                 self.bundles.resize_with(self.bundles.len().max(count + 1), ContactBundle::default);
                 fill(
@@ -144,6 +163,7 @@ impl Contacts {
                     members.iter().map(|&index| &self.edges[index as usize]),
                 );
                 count += 1;
+                rest = later;
             }
             self.batches.push(Batch { bundles: first..count, cold: batch % 2 == 1, serial });
         }

@@ -21,8 +21,7 @@
 //! with all of B. A skid's friction opposes the slip that is left, so that slip is −s λ for one s ≥ 0 in both
 //! directions. Newton's method on 1 / |λ|, which is nearly linear in s, finds the one that fits the budget.
 //!
-//! The result is that of solving the wheels one by one, in the order of their vehicles' slots. Each goes
-//! into the first bundle with room that comes after all others on its two bodies.
+//! The result is that of solving the wheels one by one, in the order of their vehicles' slots (`schedule.rs`).
 
 mod bundle;
 mod solve;
@@ -30,8 +29,9 @@ mod solve;
 use super::context::{Context, Pass};
 use super::gather::BodyRows;
 use super::row::{Pair, in_order};
+use super::schedule::Schedule;
 use crate::islands::Edge;
-use crate::simd::{BUNDLE, each_part};
+use crate::simd::each_part;
 use crate::state::{State, WheelRow};
 use bundle::WheelBundle;
 
@@ -40,8 +40,7 @@ use bundle::WheelBundle;
 pub(super) struct Wheels {
     edges: Vec<Edge>,
     bundles: Vec<WheelBundle>,
-    /// By the shard's row, the first bundle that comes after all wheels on that body so far.
-    after: Vec<usize>,
+    schedule: Schedule,
 }
 
 /// Each with the shard's row for its vehicle, that one's slot, and its index.
@@ -50,24 +49,15 @@ pub(super) struct SolvedWheels(Vec<(u32, u32, usize, WheelRow)>);
 
 impl Wheels {
     pub fn prepare(&mut self, edges: impl Iterator<Item = Edge>, context: &Context) {
-        let Self { edges: sorted, bundles, after } = self;
+        let Self { edges: sorted, bundles, schedule } = self;
         in_order(edges, sorted);
         bundles.clear();
-        after.clear();
-        let mut first_open = 0;
+        schedule.clear();
         for edge in sorted {
             let pair = Pair::new(context, edge);
-            let vehicle = pair.rows[0] as usize;
-            let ground = pair.rows[usize::from(pair.yields[1])] as usize;
-            after.resize(after.len().max(vehicle.max(ground) + 1), 0);
-            let open_from = |first: usize| {
-                first + bundles[first..].iter().take_while(|it| it.lanes == BUNDLE).count()
-            };
-            first_open = open_from(first_open);
-            let place = open_from(first_open.max(after[vehicle]).max(after[ground]));
+            let place = schedule.place([pair.rows[0], pair.rows[usize::from(pair.yields[1])]]);
             bundles.resize_with(bundles.len().max(place + 1), WheelBundle::default);
             bundles[place].add(edge, pair, context);
-            (after[vehicle], after[ground]) = (place + 1, place + 1);
         }
     }
 
