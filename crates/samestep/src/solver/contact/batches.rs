@@ -44,7 +44,7 @@ pub(in crate::solver) struct Contacts {
     /// Into `edges`, by batch and then by class.
     indices: Vec<u32>,
     /// Where each class of each batch ends in `indices`.
-    ends: Vec<u32>,
+    ends: Vec<[u32; CLASSES]>,
     schedule: Schedule,
     /// Each contact of the overflow after its bundle there.
     places: Vec<(u32, u32)>,
@@ -89,8 +89,8 @@ impl Contacts {
             // The graph's order is nearly that of memory, and the colours' is not.
             context.scene.state.touch_contacts(self.edges.iter().map(|edge| edge.slot));
         }
-        self.sort();
-        self.deal(context);
+        let used = self.sort();
+        self.deal(used, context);
         let empty = ContactRow::default();
         tasks.split(self.bundles(), GRAIN, |_, bundles| {
             wide!(context.isa, lanes => for index in 0..bundles.len() {
@@ -106,36 +106,34 @@ impl Contacts {
         });
     }
 
-    /// A counting sort.
-    fn sort(&mut self) {
-        let bucket = |edge: &Edge| {
-            (2 * usize::from(edge.color) + usize::from(edge.cold)) * CLASSES
-                + usize::from(edge.class)
-        };
+    /// A counting sort, which passes by the batches that are not in use. It returns a bit for each that is.
+    fn sort(&mut self) -> u128 {
+        let batch = |edge: &Edge| 2 * usize::from(edge.color) + usize::from(edge.cold);
         self.ends.clear();
-        self.ends.resize(BATCHES * CLASSES, 0);
-        self.edges.iter().for_each(|edge| self.ends[bucket(edge)] += 1);
-        let mut start = 0;
-        for count in &mut self.ends {
-            start += std::mem::replace(count, start);
+        self.ends.resize(BATCHES, [0; CLASSES]);
+        let (mut used, mut start) = (0, 0);
+        for edge in &self.edges {
+            self.ends[batch(edge)][usize::from(edge.class)] += 1;
+            used |= 1 << batch(edge);
+        }
+        for batch in batches_in(used) {
+            self.ends[batch].iter_mut().for_each(|count| start += std::mem::replace(count, start));
         }
         self.indices.resize(self.edges.len(), 0);
         for (edge, index) in self.edges.iter().zip(0..) {
-            let end = &mut self.ends[bucket(edge)];
+            let end = &mut self.ends[batch(edge)][usize::from(edge.class)];
             self.indices[*end as usize] = index;
             *end += 1;
         }
+        used
     }
 
-    fn deal(&mut self, context: &Context) {
+    fn deal(&mut self, used: u128, context: &Context) {
         self.batches.clear();
         let (mut start, mut count) = (0, 0);
-        for batch in 0..BATCHES {
-            let end = self.ends[(batch + 1) * CLASSES - 1] as usize;
+        for batch in batches_in(used) {
+            let end = self.ends[batch][CLASSES - 1] as usize;
             let indices = &mut self.indices[std::mem::replace(&mut start, end)..end];
-            if indices.is_empty() {
-                continue;
-            }
             let (first, serial) = (count, batch / 2 == usize::from(OVERFLOW));
             self.places.clear();
             if serial {
@@ -199,6 +197,14 @@ impl Contacts {
             }
         }
     }
+}
+
+fn batches_in(mut bits: u128) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let batch = (bits != 0).then_some(bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        batch
+    })
 }
 
 /// Gives each edge a lane.
