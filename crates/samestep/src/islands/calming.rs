@@ -9,7 +9,7 @@
 //!   grows, so whatever topples falls freely, however slowly it starts. That does not go for a body that is
 //!   *lodged* in a heap, where each small slip would set off the next.
 //! - If it touches another dynamic body, its island gets ever shorter substeps (`solver/refinement.rs`), which
-//!   damps the sway.
+//!   damps the sway. That waits while anything in the island is *lively*, as in a row of dominoes that is still falling.
 //!
 //! It serves sleep, so it is off for a body that may not sleep.
 
@@ -31,6 +31,8 @@ const LODGED_HEADWAY: f32 = 4.0;
 const LYING: f32 = 0.7;
 /// A body of this many times another's mass can sway on it for ever.
 const HEAVY: f32 = 10.0;
+/// A body of the reach r topples at about √(g r). It is lively over this share of that, squared.
+const LIVELY: f32 = 0.25;
 
 #[inline]
 fn may_be_calmed(body: &BodyCache) -> bool {
@@ -48,6 +50,16 @@ pub(crate) fn watch(motion: &mut Motion, body: &BodyCache, [shift, linear, angul
     let step = shift.length() / (LODGED_HEADWAY * body.extent) * f32::from(u16::MAX);
     let goes_on = linear.dot(motion.linear) > 0.0;
     motion.headway = if goes_on { motion.headway.saturating_add(step as u16) } else { 0 };
+}
+
+/// Whether a body that is not being calmed moves at a good share of the speed of toppling. Its island is then in no state to settle.
+#[inline]
+pub(crate) fn is_lively(scene: &Scene, slot: u32) -> bool {
+    let (body, motion, settings) =
+        (&scene.bodies[slot], &scene.state.motions[slot], scene.state.settings());
+    let speed = motion.linear.length() + motion.angular.length() * body.spin_reach;
+    speed * speed > LIVELY * settings.gravity.length() * body.extent
+        && !motion.is_calmed(settings.tick_rate)
 }
 
 /// Whether a body lies on two things or more. All that is not dynamic counts as one.

@@ -19,6 +19,8 @@ mod schedule;
 mod shard;
 mod softness;
 mod solution;
+#[cfg(test)]
+mod tests;
 mod wheel;
 
 pub(crate) use contact::Outcomes;

@@ -18,7 +18,7 @@
 //! raise the heap that they roll onto. A jointed body brings its own, or its step would be rejected again.
 
 use super::softness::contact_stiffness;
-use crate::islands::calming::{is_alone, is_stacked};
+use crate::islands::calming::{is_alone, is_lively, is_stacked};
 use crate::islands::{Demand, Graph};
 use crate::math::{max, min};
 use crate::scene::{BodySet, Mechanism, Scene};
@@ -62,6 +62,9 @@ pub(super) struct Island {
     /// The highest level that its joints may take it to.
     top: u8,
     is_large: bool,
+    /// The factor that would calm it, and whether it is too lively for that.
+    calming: f32,
+    is_lively: bool,
     /// How many of its bodies have no joint, and the sum of their last levels.
     unjointed: u32,
     levels: u32,
@@ -167,14 +170,22 @@ impl Refinement {
                 let rise = ((last - first) as f32 * motion.wear(settings.tick_rate)) as usize;
                 let wanted = max(FACTORS[usize::from(motion.refinement())], (first + rise) as f32);
                 let size = graph.sizes[graph.island(node)] as usize;
-                island.raise(min(wanted, (CALMING_BUDGET / size) as f32));
+                island.calming = max(min(wanted, (CALMING_BUDGET / size) as f32), island.calming);
             }
             if motion.angular.length_squared() > most_spin * most_spin && is_gyroscope(scene, slot)
             {
                 island.raise(min(motion.angular.length() / most_spin, COMMON_FACTOR));
             }
         }
+        if self.islands.iter().any(|island| island.calming > 1.0) {
+            for (&slot, node) in set.slots().iter().zip(1..) {
+                let island = &mut self.islands[graph.island(node)];
+                island.is_lively =
+                    island.is_lively || island.calming > 1.0 && is_lively(scene, slot);
+            }
+        }
         for island in &mut self.islands {
+            island.raise(if island.is_lively { 0.0 } else { island.calming });
             let mean = (island.levels + island.unjointed / 2).checked_div(island.unjointed);
             island.level = island.level.max(mean.unwrap_or(0) as u8);
             island.level += u8::from(!island.allows(island.level));

@@ -53,6 +53,62 @@ fn a_tower_of_crossed_logs_stands() {
 }
 
 #[test]
+fn a_tower_of_tables_stands_on_their_thin_legs() {
+    for (size, count) in [(0.1, 12_u8), (1.0, 20), (4.0, 12)] {
+        let mut world = new_world(GRAVITY, true);
+        world.fix(floor());
+        let part = |sides: [f32; 3], at: [f32; 3]| {
+            brick(Vec3::from(sides) * size).pose(Vec3::from(at) * size)
+        };
+        let legs = [[-0.5, -0.4], [-0.5, 0.4], [0.5, -0.4], [0.5, 0.4]]
+            .map(|[x, z]| part([0.04, 0.7, 0.04], [x, 0.35, z]));
+        let mut stand = |level: u8| {
+            let def = body(
+                part([1.2, 0.04, 1.0], [0.0, 0.72, 0.0]),
+                Vec3::Y * 0.74 * size * f32::from(level),
+            );
+            world.add(legs.iter().cloned().fold(def, BodyDef::collider))
+        };
+        let top = (0..count).map(&mut stand).last().unwrap();
+        let start = world.get(top).position();
+        world.pass(600);
+        assert!(world.is_all_asleep(), "at {size} m");
+        at_most(
+            &format!("the top's move in sizes, at {size} m"),
+            world.get(top).position().distance(start) / size,
+            0.02,
+        );
+    }
+}
+
+#[test]
+fn a_deck_of_tiles_bears_its_cargo_and_slides_as_far_as_friction_says() {
+    for side in [3_u8, 12] {
+        let mut world = new_world(GRAVITY, true);
+        world.fix(floor());
+        let along = |place: u8| 0.5 * f32::from(place) - 0.25 * f32::from(side - 1);
+        let places =
+            || (0..side * side).map(|it| Vec3::new(along(it % side), 0.1, along(it / side)));
+        let moving = |def: BodyDef| def.linear_velocity(Vec3::X * 4.0);
+        let tiles = places().map(|place| brick([0.5, 0.2, 0.5]).pose(place));
+        let deck = world.add(moving(tiles.fold(BodyDef::dynamic(), BodyDef::collider)).mass(100.0));
+        let load = |place: Vec3| {
+            moving(body(brick([0.4, 0.2, 0.4]).friction(1.0), place + Vec3::Y * 0.2)).mass(20.0)
+        };
+        let cargo: Vec<BodyId> = places().step_by(2).map(|place| world.add(load(place))).collect();
+        world.pass(300);
+        assert!(world.is_all_asleep());
+        let exact = 4.0 * 4.0 / (2.0 * super::FRICTION * GRAVITY);
+        near("the deck's way", world.get(deck).position().x, exact, 0.03);
+        at_most(
+            "the cargo's sag",
+            most(cargo.iter().map(|&id| 0.3 - world.get(id).position().y)),
+            0.005,
+        );
+    }
+}
+
+#[test]
 fn a_chock_holds_a_heavy_block_on_a_slope() {
     for mass in [10.0, 100.0, 1000.0] {
         let (mut world, slope) = (new_world(GRAVITY, true), degrees(Vec3::Z, 25.0));
