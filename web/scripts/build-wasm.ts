@@ -13,9 +13,12 @@ const privacy = `--remap-path-prefix=${homedir()}=~`;
 const restraint = [
   "-Cno-vectorize-loops",
   "-Cllvm-args=-unroll-runtime=false",
-  "-Cllvm-args=-unroll-threshold=60",
-  "-Cllvm-args=-inlinedefault-threshold=25",
+  "-Cllvm-args=-unroll-threshold=45",
+  "-Cllvm-args=-inlinedefault-threshold=15",
   "-Cllvm-args=-inlinehint-threshold=50",
+  "-Cllvm-args=-jump-threading-threshold=12",
+  "-Cllvm-args=-enable-pre=false",
+  "-Cllvm-args=-enable-load-pre=false",
 ];
 const flags = ["-Ctarget-feature=+simd128", privacy, ...restraint];
 const env = { ...(await requireRustTarget(TARGET)), CARGO_ENCODED_RUSTFLAGS: flags.join("\x1f") };

@@ -102,20 +102,26 @@ impl Pairs {
     /// The ids of a proxy's pairs.
     #[inline]
     pub fn of(&self, proxy: u32) -> impl Iterator<Item = u32> {
-        let [without, with] = self.lists[proxy as usize].first;
-        self.list(with).chain(self.list(without))
+        self.walk(self.lists[proxy as usize].first)
     }
 
     /// The ids of those that have a contact.
     #[inline]
     pub fn with_rows(&self, proxy: u32) -> impl Iterator<Item = u32> {
-        self.list(self.lists[proxy as usize].first[1])
+        self.walk([self.lists[proxy as usize].first[1], NONE])
     }
 
+    /// Goes through one list and then another.
     #[inline]
-    fn list(&self, first: u32) -> impl Iterator<Item = u32> {
-        let next = |&end: &u32| present(self.pairs[split(end).0].next[split(end).1]);
-        successors(present(first), next).map(|end| end / 2)
+    fn walk(&self, [mut end, mut later]: [u32; 2]) -> impl Iterator<Item = u32> {
+        std::iter::from_fn(move || {
+            if end == NONE {
+                end = std::mem::replace(&mut later, NONE);
+            }
+            let (id, side) = split(present(end)?);
+            end = self.pairs[id].next[side];
+            Some(id as u32)
+        })
     }
 
     pub(super) fn create(&mut self, mut proxies: [u32; 2], mut bodies: [u32; 2]) -> u32 {

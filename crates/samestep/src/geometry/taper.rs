@@ -40,7 +40,7 @@ impl Taper {
     }
 
     /// The same for two discs, in single precision and in each lane.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn support_on_rim<F: Float>(self, V3 { x, y, z }: V3<F>) -> V3<F> {
         let Self { bottom_radius, top_radius, half_height, middle } = self;
         let squared = x * x + z * z;

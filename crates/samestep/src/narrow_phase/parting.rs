@@ -35,7 +35,7 @@ pub(super) struct Parting<'a> {
 }
 
 impl<'a> Parting<'a> {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn new(scene: &'a Scene, pair: &'a Pair) -> Self {
         let (bodies, proxies) =
             (both(|side| &scene.bodies[pair.bodies[side]]), scene.proxies(pair));

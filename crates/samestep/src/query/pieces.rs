@@ -209,7 +209,7 @@ impl Four {
 
     /// With the shape at a place: the core's heights, the points under its feet, and a bit for each that is on
     /// its triangle.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn under<F: Float4>(&self, at: V3<F>) -> (F, V3<F>, u8) {
         let (zero, [a, b, c]) = (at.x.constant(0.0), &self.corners);
         let [a, b, c] = [zero.each3(a), zero.each3(b), zero.each3(c)];

@@ -115,7 +115,7 @@ pub(crate) fn widest_gap(half_a: Vec3, half_b: Vec3, b_in_a: Pose) -> (f32, Vec3
 }
 
 /// The gaps along each box's own three axes.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn face_gaps(half_a: Vec3, half_b: Vec3, offset: Vec3, axes: &Mat3) -> [Vec3; 2] {
     let (spans, offset_in_b) = (axes.abs(), axes.transposed_mul(offset));
     [
