@@ -22,15 +22,13 @@
 //! integers, and all else is a maximum, so no result depends on the order of the edges. `others.rs` has
 //! the loads that do not lie on top.
 
-mod footprint;
 mod others;
 
 use std::mem::offset_of;
 
-use self::footprint::Footprint;
 use super::{Graph, Kind, Split};
 use crate::broad_phase::NONE;
-use crate::math::{Vec3, max, min};
+use crate::math::{Vec3, clamp, max, min};
 use crate::reserve::Reserve;
 use crate::scene::{BodySet, Scene};
 use crate::state::ContactRow;
@@ -86,18 +84,22 @@ struct Node {
     down: Vec3,
     /// Its own, in N.
     weight: f32,
-    /// As its contacts with other dynamic bodies see it, as those with the level do, and as it is.
+    /// As its contacts with other dynamic bodies see it, and as those with the level do.
     inverse_mass: f32,
     on_level: f32,
-    unsplit: f32,
+    /// Into how many parts the latter split its mass, and how many of them it stands on.
+    parts: f32,
+    feet: u32,
     thickness: f32,
     extent: f32,
+    /// Contacts may pull at it, and it does not stand on the ground.
     may_hang: bool,
-    is_compound: bool,
     /// As a ball or a capsule is.
     is_rounded: bool,
     /// The first of its supports.
     first: u32,
+    /// The one among them that is not dynamic.
+    ground: u32,
     /// How many bodies have yet to hand it their load.
     waiting: u32,
     /// What lies on it, in [`UNITS`].
@@ -145,7 +147,7 @@ impl Node {
     }
 }
 
-/// The contact that holds a body up, or all those with one body below.
+/// A contact that holds a body up.
 #[derive(Clone, Copy)]
 struct Support {
     next: u32,
@@ -155,17 +157,14 @@ struct Support {
     rise: f32,
     /// See [`ContactRow::spread`].
     spread: [f32; 2],
-    /// The slot of the contact if it is only one, and else `NONE`.
+    /// The contact's slot, or `NONE` for ground that is made of several.
     contact: u32,
-    /// The other way round, the place of their footprint.
-    footprint: u32,
 }
 
 #[derive(Default)]
 pub(crate) struct Loads {
     nodes: Vec<Node>,
     supports: Vec<Support>,
-    footprints: Vec<Footprint>,
     ready: Vec<u32>,
     demands: Vec<Demand>,
     /// By island.
@@ -183,8 +182,8 @@ impl Loads {
     ) -> &[Demand] {
         self.list_nodes(scene, set);
         for (node, &split) in self.nodes.iter_mut().zip(splits) {
-            node.unsplit = node.inverse_mass;
             node.on_level = node.inverse_mass * split.on_level;
+            node.parts = split.on_level;
             node.inverse_mass *= split.on_bodies;
             if split.on_bodies > TRAY {
                 node.thickness = min(node.thickness, TRAY_THICKNESS);
@@ -213,7 +212,7 @@ impl Loads {
     }
 
     fn list_nodes(&mut self, scene: &Scene, set: &BodySet) {
-        let level = Node { first: NONE, thickness: f32::INFINITY, ..Node::default() };
+        let level = Node { first: NONE, ground: NONE, thickness: f32::INFINITY, ..Node::default() };
         let per_fall = 1.0 / set.interval.fall_time();
         self.nodes.clear();
         self.nodes.reserve_for(set.nodes());
@@ -234,7 +233,6 @@ impl Loads {
                 thickness,
                 extent: body.extent,
                 may_hang: body.may_hang(),
-                is_compound: body.proxies.len() > 1,
                 is_rounded: body.spin_reach < body.extent,
                 ..level
             }
@@ -243,7 +241,6 @@ impl Loads {
 
     fn list_supports(&mut self, scene: &Scene, graph: &Graph) {
         self.supports.clear();
-        self.footprints.clear();
         let edges = &graph.edges[Kind::Contact];
         for (place, edge) in edges.iter().enumerate() {
             if let Some(later) = edges.get(place + AHEAD) {
@@ -253,48 +250,33 @@ impl Loads {
             let [a, b] = edge.dynamic;
             let a_rests = row.normal.dot(self.nodes[a as usize].down) > LEVEL;
             let (above, below, sign) = if a_rests { (a, b, 1.0) } else { (b, a, -1.0) };
-            let node = &self.nodes[above as usize];
+            let node = &mut self.nodes[above as usize];
             let rise = sign * row.offset.dot(node.down);
             // Only a body that is higher can lie on another, so there are no cycles to wait in.
-            if sign * row.normal.dot(node.down) <= LEVEL || below != 0 && rise <= 0.0 {
-                continue;
+            if sign * row.normal.dot(node.down) > LEVEL && (below == 0 || rise > 0.0) {
+                if below == 0 && edge.touching {
+                    node.feet += 1;
+                    node.may_hang = node.may_hang && row.pull(usize::from(!a_rests)) > 0.0;
+                }
+                // Ground is one support however it is cut up, or a stack on tiles would pass for masonry.
+                if let (0, Some(ground)) = (below, self.supports.get_mut(node.ground as usize)) {
+                    (ground.spread, ground.contact) = (max(row.spread, ground.spread), NONE);
+                    continue;
+                } else if below == 0 {
+                    node.ground = self.supports.len() as u32;
+                }
+                let next = std::mem::replace(&mut node.first, self.supports.len() as u32);
+                self.supports.reserve_for(self.supports.len() + 1);
+                self.supports.push(Support {
+                    next,
+                    below,
+                    rise,
+                    spread: row.spread,
+                    contact: edge.slot,
+                });
+                self.nodes[below as usize].waiting += 1;
             }
-            // Ground or a body is one support however it is cut up, or a stack on tiles would pass for masonry.
-            let is_cut_up =
-                (below == 0) | node.is_compound | self.nodes[below as usize].is_compound;
-            let mut place = if is_cut_up { node.first } else { NONE };
-            while let Some(other) = self.supports.get(place as usize).filter(|it| it.below != below)
-            {
-                place = other.next;
-            }
-            if place != NONE {
-                self.widen(scene, (above, place), row, rise);
-                continue;
-            }
-            let next = std::mem::replace(
-                &mut self.nodes[above as usize].first,
-                self.supports.len() as u32,
-            );
-            self.supports.reserve_for(self.supports.len() + 1);
-            let (spread, contact) = (row.spread, edge.slot);
-            self.supports.push(Support { next, below, rise, spread, contact, footprint: NONE });
-            self.nodes[below as usize].waiting += 1;
         }
-    }
-
-    /// Adds a further contact to one of a node's supports.
-    #[inline(never)]
-    fn widen(&mut self, scene: &Scene, (node, place): (u32, u32), row: &ContactRow, rise: f32) {
-        let (Node { down, extent, .. }, support) =
-            (self.nodes[node as usize], &mut self.supports[place as usize]);
-        let first = scene.state.contacts.get(std::mem::replace(&mut support.contact, NONE));
-        if first.is_some() {
-            support.footprint = self.footprints.len() as u32;
-            self.footprints.push(Footprint::default());
-        }
-        let footprint = &mut self.footprints[support.footprint as usize];
-        first.into_iter().chain([row]).for_each(|row| footprint.add(row, down, extent));
-        (support.spread, support.rise) = (max(row.spread, support.spread), max(rise, support.rise));
     }
 
     /// Shares a mechanism's whole weight among those of its bodies that stand on something.
@@ -317,13 +299,6 @@ impl Loads {
     #[inline]
     fn hand_down(&mut self, scene: &Scene, index: u32, island: usize) {
         let node = self.nodes[index as usize];
-        let mut place = if self.footprints.is_empty() { NONE } else { node.first };
-        while let Some(support) = self.supports.get_mut(place as usize) {
-            if let Some(footprint) = self.footprints.get(support.footprint as usize) {
-                support.spread = max(footprint.spread(node.extent), support.spread);
-            }
-            place = support.next;
-        }
         let supports = || {
             let next = |support: &&Support| self.supports.get(support.next as usize);
             std::iter::successors(self.supports.get(node.first as usize), next)
@@ -346,13 +321,10 @@ impl Loads {
             let below = &mut self.nodes[support.below as usize];
             let contact = || scene.state.contacts.get(support.contact);
             if faces == 0 || is_face(support) {
-                // Together, many contacts have back the mass that was split among them.
-                let contacts = self
-                    .footprints
-                    .get(support.footprint as usize)
-                    .map_or(1, |it| it.contacts.max(1));
-                let split = inverse_mass([&node, below]);
-                let sinking = share * max(split / contacts as f32, node.unsplit + below.unsplit);
+                // Together, its feet on the ground have back the mass that was split among them.
+                let feet =
+                    if support.below == 0 { clamp(node.feet as f32, 1.0, node.parts) } else { 1.0 };
+                let sinking = share / feet * inverse_mass([&node, below]);
                 let Demand { least, full } = match faces {
                     0 if has_feet => node.stacked(sinking, column(&node, stance(support), None)),
                     0 => Demand::default(),
@@ -364,7 +336,7 @@ impl Loads {
                 let full =
                     if bed.is_some_and(|row| row.is(ContactRow::STALE)) { 0.0 } else { full };
                 let standing = if node.courses < COURSES { least } else { 0.0 };
-                demand.raise(max(sinking / most_strain([&node, below]), standing), full);
+                demand.raise(max(strain(share / feet, [&node, below]), standing), full);
                 below.demand.raise(least, full);
                 below.load = below.load.saturating_add((share * UNITS) as u64);
                 let aside = bed.map_or(Vec3::ZERO, |row| node.aside + step_aside(row, node.down));
@@ -407,14 +379,8 @@ fn inverse_mass([a, b]: [&Node; 2]) -> f32 {
 
 /// The ω² at which a contact that bears a `force` sinks by [`MAX_STRAIN`].
 #[inline]
-fn strain(force: f32, nodes: [&Node; 2]) -> f32 {
-    force * inverse_mass(nodes) / most_strain(nodes)
-}
-
-/// That depth in metres.
-#[inline]
-fn most_strain([a, b]: [&Node; 2]) -> f32 {
-    2.0 * MAX_STRAIN * min(a.thickness, b.thickness)
+fn strain(force: f32, nodes @ [a, b]: [&Node; 2]) -> f32 {
+    force * inverse_mass(nodes) / (2.0 * MAX_STRAIN * min(a.thickness, b.thickness))
 }
 
 /// For a level contact, the square of how far it lies aside from the upper body's centre, and else zero.

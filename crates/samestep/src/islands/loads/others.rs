@@ -3,7 +3,7 @@
 //! | A contact | Is made to bear |
 //! |---|---|
 //! | On which a heavy body leans sideways against a light one | That part of its weight |
-//! | That pulls at a hook or a ring | The heaviest body of its island, if it bears anything like that |
+//! | That pulls at a hook or a ring, unless that stands on the ground | The heaviest body of its island |
 //! | On a press or a gripper | What it bore in the last step, as far as a drive accounts for that |
 //!
 //! A contact's own force would not do alone. One that is made stiffer pushes harder until it has risen, so
@@ -19,8 +19,6 @@ use crate::state::ContactRow;
 const LIGHT: f32 = 0.25;
 /// What hangs is caught suddenly, and then pulls with this many times its weight.
 const SUDDEN: f32 = 2.0;
-/// Most contacts in the hollows of a body only brush it. So one is made ready for at most this many times what it bore.
-const GROWTH: f32 = 8.0;
 
 /// The most that anything in an island brings to bear.
 #[derive(Clone, Copy, Default)]
@@ -53,8 +51,7 @@ impl Loads {
             {
                 force = max(leaning(row, nodes, side), force);
                 if nodes[side].may_hang && row.pull(side) > 0.0 {
-                    let borne = GROWTH * row.force(scene.state.settings());
-                    force = max(min(SUDDEN * sources.weight, borne), force);
+                    force = max(SUDDEN * sources.weight, force);
                 } else if has_drives && sprung(body).is_some() {
                     let most = sources.force + sources.torque / body.extent;
                     force = max(min(row.force(scene.state.settings()), most), force);
