@@ -9,7 +9,8 @@ const TARGET = "wasm32-unknown-unknown";
 
 // The package must not carry the builder's home folder in its panic messages.
 const privacy = `--remap-path-prefix=${homedir()}=~`;
-// The engine's hot code is vectorised and inlined by hand. Doing so to the rest only adds bytes.
+// The engine's hot code is vectorised and inlined by hand. Doing so to the rest only adds bytes, and
+// so does copying a load into each branch before it.
 const restraint = [
   "-Cno-vectorize-loops",
   "-Cllvm-args=-unroll-runtime=false",
@@ -49,6 +50,8 @@ const passes = [
   // only if the sum wraps round into the first kilobyte, which takes an overflow of the stack.
   "--low-memory-unused",
   "--optimize-added-constants-propagate",
+  "--simplify-locals-nostructure",
+  "--vacuum",
   "--coalesce-locals",
   "--vacuum",
   "--reorder-locals",

@@ -44,15 +44,26 @@ pub(crate) fn order_by_key<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) {
     order_by(items, |a, b| key(a).cmp(&key(b)));
 }
 
-/// Insertion sorts over ever smaller gaps, each about four ninths of the last.
-#[inline(never)]
+#[inline]
 fn shell_sort<T>(items: &mut [T], compare: impl Fn(&T, &T) -> Ordering) {
-    let mut gap = items.len();
+    shell_passes(items.len(), &mut |early, late| {
+        let is_wrong = compare(&items[late], &items[early]).is_lt();
+        if is_wrong {
+            items.swap(early, late);
+        }
+        is_wrong
+    });
+}
+
+/// Insertion sorts over ever smaller gaps, each about four ninths of the last. `order` swaps two items if they are
+/// the wrong way round, and tells whether it did.
+#[inline(never)]
+fn shell_passes(count: usize, order: &mut dyn FnMut(usize, usize) -> bool) {
+    let mut gap = count;
     while gap > 1 {
         gap = if gap < 12 { 1 } else { (gap / 9 * 4) | 1 };
-        for mut at in gap..items.len() {
-            while at >= gap && compare(&items[at], &items[at - gap]).is_lt() {
-                items.swap(at, at - gap);
+        for mut at in gap..count {
+            while at >= gap && order(at - gap, at) {
                 at -= gap;
             }
         }
