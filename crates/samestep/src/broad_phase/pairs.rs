@@ -147,8 +147,8 @@ impl Pairs {
     /// Puts a pair at the front of the lists that it belongs in.
     fn enlist(&mut self, id: u32) {
         let Pair { proxies, first_row, .. } = self[id];
-        for side in 0..2 {
-            let (end, list) = (2 * id + side as u32, &mut self.lists[proxies[side] as usize]);
+        for (side, proxy) in proxies.into_iter().enumerate() {
+            let (end, list) = (2 * id + side as u32, &mut self.lists[proxy as usize]);
             let next = std::mem::replace(&mut list.first[usize::from(first_row != NONE)], end);
             list.length += 1;
             let pair = &mut self.pairs[id as usize];

@@ -92,8 +92,9 @@ struct Node {
     feet: u32,
     thickness: f32,
     extent: f32,
-    /// Contacts may pull at it, and it does not stand on the ground.
     may_hang: bool,
+    /// The ground holds it up from below, so it does not hang now.
+    stands: bool,
     /// As a ball or a capsule is.
     is_rounded: bool,
     /// The first of its supports.
@@ -256,7 +257,8 @@ impl Loads {
             if sign * row.normal.dot(node.down) > LEVEL && (below == 0 || rise > 0.0) {
                 if below == 0 && edge.touching {
                     node.feet += 1;
-                    node.may_hang = node.may_hang && row.pull(usize::from(!a_rests)) > 0.0;
+                    node.stands =
+                        node.stands || node.may_hang && row.pull(usize::from(!a_rests)) < 0.0;
                 }
                 // Ground is one support however it is cut up, or a stack on tiles would pass for masonry.
                 if let (0, Some(ground)) = (below, self.supports.get_mut(node.ground as usize)) {

@@ -3,7 +3,8 @@
 //! | A contact | Is made to bear |
 //! |---|---|
 //! | On which a heavy body leans sideways against a light one | That part of its weight |
-//! | That pulls at a hook or a ring, unless that stands on the ground | The heaviest body of its island |
+//! | That pulls at a hook or a ring | The heaviest body of its island |
+//! | In a hollow of a body that stands on the ground | No more than some times what it bore |
 //! | On a press or a gripper | What it bore in the last step, as far as a drive accounts for that |
 //!
 //! A contact's own force would not do alone. One that is made stiffer pushes harder until it has risen, so
@@ -19,6 +20,8 @@ use crate::state::ContactRow;
 const LIGHT: f32 = 0.25;
 /// What hangs is caught suddenly, and then pulls with this many times its weight.
 const SUDDEN: f32 = 2.0;
+/// Most contacts in the hollows of a deck or a crate only brush it. They bear at most this many times what they did.
+const BRUSHED: f32 = 8.0;
 
 /// The most that anything in an island brings to bear.
 #[derive(Clone, Copy, Default)]
@@ -51,7 +54,9 @@ impl Loads {
             {
                 force = max(leaning(row, nodes, side), force);
                 if nodes[side].may_hang && row.pull(side) > 0.0 {
-                    force = max(SUDDEN * sources.weight, force);
+                    let borne = BRUSHED * row.force(scene.state.settings());
+                    let most = if nodes[side].stands { borne } else { f32::MAX };
+                    force = max(min(SUDDEN * sources.weight, most), force);
                 } else if has_drives && sprung(body).is_some() {
                     let most = sources.force + sources.torque / body.extent;
                     force = max(min(row.force(scene.state.settings()), most), force);
