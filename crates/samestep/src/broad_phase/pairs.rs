@@ -58,13 +58,6 @@ impl Active {
 }
 
 #[derive(Clone, Copy)]
-struct List {
-    /// Of the pairs without a contact, and of those with one.
-    first: [u32; 2],
-    length: u32,
-}
-
-#[derive(Clone, Copy)]
 struct RowLink {
     pair: u32,
     next: u32,
@@ -74,8 +67,8 @@ struct RowLink {
 pub(crate) struct Pairs {
     pairs: Vec<Pair>,
     free: Vec<u32>,
-    /// By proxy.
-    lists: Vec<List>,
+    /// By proxy, the first of its pairs without a contact, and of those with one.
+    lists: Vec<[u32; 2]>,
     /// By contact slot.
     rows: Vec<RowLink>,
     /// Holds every pair with an awake body, in no meaningful order.
@@ -96,19 +89,19 @@ impl Pairs {
     pub(super) fn add_list(&mut self, proxy: u32) {
         let length = self.lists.len().max(proxy as usize + 1);
         self.lists.reserve_for(length);
-        self.lists.resize(length, List { first: [NONE; 2], length: 0 });
+        self.lists.resize(length, [NONE; 2]);
     }
 
     /// The ids of a proxy's pairs.
     #[inline]
     pub fn of(&self, proxy: u32) -> impl Iterator<Item = u32> {
-        self.walk(self.lists[proxy as usize].first)
+        self.walk(self.lists[proxy as usize])
     }
 
     /// The ids of those that have a contact.
     #[inline]
     pub fn with_rows(&self, proxy: u32) -> impl Iterator<Item = u32> {
-        self.walk([self.lists[proxy as usize].first[1], NONE])
+        self.walk([self.lists[proxy as usize][1], NONE])
     }
 
     /// Goes through one list and then another.
@@ -149,8 +142,7 @@ impl Pairs {
         let Pair { proxies, first_row, .. } = self[id];
         for (side, proxy) in proxies.into_iter().enumerate() {
             let (end, list) = (2 * id + side as u32, &mut self.lists[proxy as usize]);
-            let next = std::mem::replace(&mut list.first[usize::from(first_row != NONE)], end);
-            list.length += 1;
+            let next = std::mem::replace(&mut list[usize::from(first_row != NONE)], end);
             let pair = &mut self.pairs[id as usize];
             (pair.previous[side], pair.next[side]) = (NONE, next);
             if let Some((after, its_side)) = present(next).map(split) {
@@ -163,10 +155,9 @@ impl Pairs {
         let Pair { proxies, next, previous, first_row, .. } = self[id];
         for side in 0..2 {
             let list = &mut self.lists[proxies[side] as usize];
-            list.length -= 1;
             match present(previous[side]).map(split) {
                 Some((before, its_side)) => self.pairs[before].next[its_side] = next[side],
-                None => list.first[usize::from(first_row != NONE)] = next[side],
+                None => list[usize::from(first_row != NONE)] = next[side],
             }
             if let Some((after, its_side)) = present(next[side]).map(split) {
                 self.pairs[after].previous[its_side] = previous[side];
@@ -175,8 +166,12 @@ impl Pairs {
     }
 
     pub fn find_or_create(&mut self, proxies: [u32; 2], bodies: [u32; 2]) -> u32 {
-        let [a, b] = proxies.map(|proxy| self.lists[proxy as usize].length);
-        let found = self.of(proxies[usize::from(b < a)]).find(|&id| self[id].proxies == proxies);
+        // It would be in both proxies' lists, so the search ends with the shorter.
+        let is_it = |&id: &u32| self[id].proxies == proxies;
+        let found = self
+            .of(proxies[0])
+            .zip(self.of(proxies[1]))
+            .find_map(|(a, b)| [a, b].into_iter().find(is_it));
         found.unwrap_or_else(|| self.create(proxies, bodies))
     }
 
@@ -187,7 +182,7 @@ impl Pairs {
 
     /// Destroys those of a proxy's pairs without a contact that `keep` refuses. It is told the other proxy.
     pub(super) fn retain(&mut self, proxy: u32, mut keep: impl FnMut(u32) -> bool) {
-        let mut end = self.lists[proxy as usize].first[0];
+        let mut end = self.lists[proxy as usize][0];
         while let Some((id, side)) = present(end).map(split) {
             let pair = &self.pairs[id];
             end = pair.next[side];
@@ -209,7 +204,7 @@ impl Pairs {
     }
 
     pub fn activate_all_of(&mut self, proxy: u32) {
-        for mut end in self.lists[proxy as usize].first {
+        for mut end in self.lists[proxy as usize] {
             while let Some((id, side)) = present(end).map(split) {
                 self.activate(id as u32);
                 end = self.pairs[id].next[side];

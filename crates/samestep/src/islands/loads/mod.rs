@@ -87,9 +87,8 @@ struct Node {
     /// As its contacts with other dynamic bodies see it, and as those with the level do.
     inverse_mass: f32,
     on_level: f32,
-    /// Into how many parts the latter split its mass, and how many of them it stands on.
-    parts: f32,
-    feet: u32,
+    /// How many of the latter it stands on.
+    feet: u16,
     thickness: f32,
     extent: f32,
     may_hang: bool,
@@ -184,7 +183,6 @@ impl Loads {
         self.list_nodes(scene, set);
         for (node, &split) in self.nodes.iter_mut().zip(splits) {
             node.on_level = node.inverse_mass * split.on_level;
-            node.parts = split.on_level;
             node.inverse_mass *= split.on_bodies;
             if split.on_bodies > TRAY {
                 node.thickness = min(node.thickness, TRAY_THICKNESS);
@@ -206,7 +204,7 @@ impl Loads {
             self.nodes.iter().zip(0..).filter(|(node, _)| node.waiting == 0 && node.first != NONE);
         self.ready.extend(tops.map(|(_, index)| index));
         while let Some(index) = self.ready.pop() {
-            self.hand_down(scene, index, graph.island(index));
+            self.hand_down(scene, (index, splits[index as usize]), graph.island(index));
         }
         self.weigh_others(scene, set, graph);
         &self.demands
@@ -256,7 +254,7 @@ impl Loads {
             // Only a body that is higher can lie on another, so there are no cycles to wait in.
             if sign * row.normal.dot(node.down) > LEVEL && (below == 0 || rise > 0.0) {
                 if below == 0 && edge.touching {
-                    node.feet += 1;
+                    node.feet = node.feet.saturating_add(1);
                     node.stands =
                         node.stands || node.may_hang && row.pull(usize::from(!a_rests)) < 0.0;
                 }
@@ -299,7 +297,7 @@ impl Loads {
 
     /// Hands a body's weight and load to its supports: to the faces among them, if there are any.
     #[inline]
-    fn hand_down(&mut self, scene: &Scene, index: u32, island: usize) {
+    fn hand_down(&mut self, scene: &Scene, (index, split): (u32, Split), island: usize) {
         let node = self.nodes[index as usize];
         let supports = || {
             let next = |support: &&Support| self.supports.get(support.next as usize);
@@ -324,8 +322,11 @@ impl Loads {
             let contact = || scene.state.contacts.get(support.contact);
             if faces == 0 || is_face(support) {
                 // Together, its feet on the ground have back the mass that was split among them.
-                let feet =
-                    if support.below == 0 { clamp(node.feet as f32, 1.0, node.parts) } else { 1.0 };
+                let feet = if support.below == 0 {
+                    clamp(node.feet.into(), 1.0, split.on_level)
+                } else {
+                    1.0
+                };
                 let sinking = share / feet * inverse_mass([&node, below]);
                 let Demand { least, full } = match faces {
                     0 if has_feet => node.stacked(sinking, column(&node, stance(support), None)),
