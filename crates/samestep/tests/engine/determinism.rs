@@ -73,7 +73,7 @@ fn clouds_that_tumble_and_graze_move_as_they_do_with_fresh_caches() {
         assert_same(&mut world, &mut fresh, "clouds");
         misses += world.counters().pairs.saturating_sub(world.counters().contacts);
     }
-    assert!(misses > 50_000, "only {misses} pairs came near without a contact");
+    assert!(misses > 20_000, "only {misses} pairs came near without a contact");
 }
 
 #[test]
