@@ -9,8 +9,8 @@
 //!
 //! A colour decides results, so it is state: a contact keeps it for life. New contacts choose in the
 //! order of their keys, and look at their own two bodies alone, so nothing far away has a say. One
-//! that finds all [`COLORS`] taken goes to the [`OVERFLOW`], which is solved as if one by one, by key, and
-//! chooses again in the next step.
+//! that finds all [`COLORS`] taken goes to the [`OVERFLOW`], and chooses again in the next step. So do all contacts of
+//! a body that has every colour, though they keep theirs. The overflow is solved in rounds (`solver/contact/rounds.rs`).
 
 use super::Edge;
 use crate::scene::Scene;
@@ -44,6 +44,13 @@ impl Colors {
         for &index in &self.uncolored {
             let edge = &mut contacts[index as usize];
             scene.state.contacts.edit(edge.slot).color = choose(&mut self.taken, edge);
+        }
+        if self.taken.contains(&u32::MAX) {
+            let is_hub = |node: u32| self.taken[node as usize] == u32::MAX;
+            for edge in contacts.iter_mut().filter(|edge| edge.dynamic.into_iter().any(is_hub)) {
+                // Here too, the level has the last word.
+                edge.color = OVERFLOW + u8::from(!edge.is_free());
+            }
         }
     }
 }

@@ -9,15 +9,17 @@
 //! A body of inverse mass w, split f ways, takes the share w / (f w + w′) of a correction against one of
 //! w′. It is split just so far that those shares add up to [`MOST_SHARES`], so a heavy body, or one in
 //! a heap of its like, stays whole. To a body that is much larger than the patch, the p points of a contact
-//! are all in one place and each corrects it anew, so they count as p contacts with bodies of p w′.
+//! are all in one place and each corrects it anew, so they count as p contacts with bodies of p w′. That
+//! goes for all points between the two, however many colliders those are on.
 //!
 //! Its contacts with the level come last in a pass, and start no wave. They share its mass only among
-//! themselves, or the very contacts that bear the whole load would be the softest.
+//! themselves, or the very contacts that bear the whole load would be the softest. To the others they count as one.
 
 use super::{Graph, Kind};
 use crate::math::max;
 use crate::reserve::Reserve;
 use crate::scene::{BodySet, Scene};
+use crate::sort::put_in_order;
 
 /// The most that the model finds stable. It is what six contacts with equal bodies add up to.
 const MOST_SHARES: f32 = 3.0;
@@ -38,6 +40,7 @@ pub(crate) struct Split {
 struct Node {
     inverse_mass: f32,
     extent: f32,
+    is_compound: bool,
     /// Its contacts that touch, and the sum of its shares in those.
     contacts: u32,
     shares: u32,
@@ -46,24 +49,27 @@ struct Node {
 }
 
 impl Node {
+    /// Counts a contact that has some `points`, of `all` that the two bodies have.
     #[inline]
-    fn touch(&mut self, other: Self, points: u32) {
-        let rows = if other.extent < SMALL * self.extent { points } else { 1 };
-        let share = self.inverse_mass / (self.inverse_mass + rows as f32 * other.inverse_mass);
+    fn touch(&mut self, other: Self, [points, all]: [u32; 2]) {
+        let [rows, all] = if other.extent < SMALL * self.extent { [points, all] } else { [1; 2] };
+        let share = self.inverse_mass / (self.inverse_mass + all as f32 * other.inverse_mass);
+        let is_foot = other.inverse_mass == 0.0;
+        let rows = if is_foot & (self.feet > 0) { 0 } else { rows };
         self.contacts += rows;
-        self.feet += u32::from(other.inverse_mass == 0.0);
+        self.feet += u32::from(is_foot);
         self.shares = self.shares.saturating_add(rows * (UNITS * share) as u32);
     }
 
     #[inline]
     fn split(&self) -> Split {
         let (contacts, shares) = (self.contacts as f32, self.shares as f32 * (1.0 / UNITS));
-        if shares <= MOST_SHARES {
-            return Split { on_bodies: 1.0, on_level: 1.0 };
-        }
         // The others' inverse masses are taken to be alike: w′ / w is then contacts ÷ shares − 1.
-        let on_bodies = max(contacts / MOST_SHARES - contacts / shares + 1.0, 1.0);
-        Split { on_bodies, on_level: max(self.feet as f32 / MOST_SHARES, 1.0) }
+        let ways = || max(contacts / MOST_SHARES - contacts / shares + 1.0, 1.0);
+        Split {
+            on_bodies: if shares <= MOST_SHARES { 1.0 } else { ways() },
+            on_level: max(self.feet as f32 / MOST_SHARES, 1.0),
+        }
     }
 }
 
@@ -71,6 +77,8 @@ impl Node {
 pub(crate) struct Splitting {
     nodes: Vec<Node>,
     splits: Vec<Split>,
+    /// The nodes and the points of each contact whose two bodies may have more.
+    pieces: Vec<([u32; 2], u32)>,
 }
 
 impl Splitting {
@@ -81,13 +89,23 @@ impl Splitting {
         self.nodes.push(Node { extent: f32::INFINITY, ..Node::default() });
         self.nodes.extend(set.slots().iter().map(|&slot| {
             let body = &scene.bodies[slot];
-            Node { inverse_mass: body.mass.inverse_mass, extent: body.extent, ..Node::default() }
+            let (inverse_mass, is_compound) = (body.mass.inverse_mass, body.proxies.len() > 1);
+            Node { inverse_mass, extent: body.extent, is_compound, ..Node::default() }
         }));
+        let Self { nodes, pieces, .. } = self;
+        pieces.clear();
         for edge in graph.edges[Kind::Contact].iter().filter(|edge| edge.touching) {
-            let [a, b] = edge.dynamic.map(|node| node as usize);
-            let ends = [self.nodes[a], self.nodes[b]];
-            self.nodes[a].touch(ends[1], edge.points());
-            self.nodes[b].touch(ends[0], edge.points());
+            let [a, b] = edge.dynamic;
+            if edge.is_free() & (nodes[a as usize].is_compound | nodes[b as usize].is_compound) {
+                pieces.push((edge.dynamic, edge.points()));
+            } else {
+                touch(nodes, edge.dynamic, [edge.points(); 2]);
+            }
+        }
+        put_in_order(pieces);
+        for pair in pieces.chunk_by(|a, b| a.0 == b.0) {
+            let all = pair.iter().map(|it| it.1).sum();
+            pair.iter().for_each(|&(ends, points)| touch(nodes, ends, [points, all]));
         }
         // Node 0 stands for all that does not move, and is never split.
         self.nodes[0] = Node::default();
@@ -96,4 +114,11 @@ impl Splitting {
         self.splits.extend(self.nodes.iter().map(Node::split));
         &self.splits
     }
+}
+
+#[inline]
+fn touch(nodes: &mut [Node], [a, b]: [u32; 2], points: [u32; 2]) {
+    let ends = [nodes[a as usize], nodes[b as usize]];
+    nodes[a as usize].touch(ends[1], points);
+    nodes[b as usize].touch(ends[0], points);
 }

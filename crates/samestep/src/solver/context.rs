@@ -1,7 +1,7 @@
 //! What the constraints of a shard are told.
 
 use super::softness::Timing;
-use crate::islands::Split;
+use crate::islands::{Edge, Split};
 use crate::scene::{BodySet, Node, Scene};
 use crate::simd::Isa;
 
@@ -34,6 +34,13 @@ pub(super) struct Context<'a> {
 }
 
 impl Context<'_> {
+    /// What a contact multiplies the inverse mass at one end by.
+    #[inline(always)]
+    pub fn split(&self, edge: &Edge, side: usize) -> f32 {
+        let split = self.splits[edge.dynamic[side] as usize];
+        if edge.is_free() { split.on_bodies } else { split.on_level }
+    }
+
     /// A node's row in the shard.
     #[inline(always)]
     pub fn row(&self, Node { index, dynamic }: Node) -> u32 {

@@ -112,11 +112,22 @@ impl<F: Float> Velocities<F> {
 #[derive(Clone, Copy)]
 pub(super) struct BodyRows<'a> {
     velocities: Shared<'a, Velocity>,
+    /// Where kernels write them. As a rule it is the same.
+    written: Shared<'a, Velocity>,
     deltas: &'a [DeltaPose],
     inertials: &'a [Inertial],
 }
 
 impl BodyRows<'_> {
+    /// The same, but kernels leave them as they are, and [`Ends::dynamic`] must index the `answers` instead.
+    pub fn writing_to<'a>(&'a self, answers: &'a mut [Velocity]) -> BodyRows<'a> {
+        BodyRows { written: Shared::new(answers), ..*self }
+    }
+
+    pub fn len(&self) -> usize {
+        self.deltas.len()
+    }
+
     #[inline(always)]
     pub fn velocities<L: Lanes>(&self, l: L, ends: &Ends) -> Velocities<L::F> {
         // SAFETY: the index is in bounds, and no other thread writes the row (see the module).
@@ -138,7 +149,7 @@ impl BodyRows<'_> {
         // its row (see the module). Each reference ends before the next is made.
         let row = |lane: usize| unsafe {
             let index = ends.dynamic[lane] as usize;
-            &mut *std::hint::select_unpredictable(index == 0, sink, self.velocities.row(index))
+            &mut *std::hint::select_unpredictable(index == 0, sink, self.written.row(index))
         };
         value.scatter(l, |lane, velocity| *row(lane) = velocity);
     }
@@ -236,11 +247,8 @@ impl<'a> Spans<'a> {
 
 impl BodySpan<'_> {
     pub fn rows(&mut self) -> BodyRows<'_> {
-        BodyRows {
-            velocities: Shared::new(self.velocities),
-            deltas: self.deltas,
-            inertials: self.inertials,
-        }
+        let velocities = Shared::new(self.velocities);
+        BodyRows { velocities, written: velocities, deltas: self.deltas, inertials: self.inertials }
     }
 
     /// Runs a stage over all bundles of bodies, each with its number.

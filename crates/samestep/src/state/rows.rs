@@ -7,7 +7,7 @@ use crate::math::{Quat, Vec3, min};
 
 /// Contacts of one colour share no dynamic body. Colours run from 0 to 31.
 pub(crate) const COLORS: usize = 32;
-/// The colour of a contact for which none was free. These are solved one by one.
+/// The colour of a contact for which none was free.
 pub(crate) const OVERFLOW: u8 = COLORS as u8;
 /// A contact that has yet to get a colour.
 pub(crate) const UNCOLORED: u8 = u8::MAX;

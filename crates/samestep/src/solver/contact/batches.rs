@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::bundle::ContactBundle;
 use super::prepare::{self, Source};
+use super::rounds::Rounds;
 use super::solve;
 use crate::islands::{CLASSES, Edge, sort_by_key};
 use crate::reserve::Reserve;
@@ -11,27 +12,25 @@ use crate::scene::Node;
 use crate::simd::{BUNDLE, HAS_PREFETCH, Lanes, wide};
 use crate::solver::context::{Context, Pass};
 use crate::solver::gather::BodyRows;
-use crate::solver::schedule::Schedule;
-use crate::sort::put_in_order;
-use crate::state::{COLORS, ContactRow, OVERFLOW};
+use crate::state::{COLORS, ContactRow};
 use crate::threads::TaskContext;
 
 /// The fewest bundles worth handing to another thread.
 pub(super) const GRAIN: usize = 8;
-/// Two for each colour and the overflow: the contacts that are warm, and those that are cold.
-const BATCHES: usize = 2 * (COLORS + 1);
+/// Two for each colour and each half of the overflow: the contacts that are warm, and those that are cold.
+const BATCHES: usize = 2 * (COLORS + 2);
 /// How often cold contacts are solved before their first substep. A box that has just been put down
 /// on a slope would slip before its friction had built up.
 const SETTLING_PASSES: usize = 8;
 /// Bundles of more bytes than this do not stay in a core's own cache from one pass to the next.
 const CACHE: usize = 3 << 19;
 
-/// Bundles that can be solved at the same time, unless they are `serial`.
+/// Bundles that can be solved at the same time.
 struct Batch {
     bundles: Range<usize>,
     cold: bool,
-    /// These are the overflow, which gives the result of one contact after another, in key order.
-    serial: bool,
+    /// They are one of the overflow's [`Rounds`], and may share bodies.
+    is_round: bool,
 }
 
 /// A shard's contacts.
@@ -45,9 +44,7 @@ pub(in crate::solver) struct Contacts {
     indices: Vec<u32>,
     /// Where each class of each batch ends in `indices`.
     ends: Vec<[u32; CLASSES]>,
-    schedule: Schedule,
-    /// Each contact of the overflow after its bundle there.
-    places: Vec<(u32, u32)>,
+    rounds: Rounds,
 }
 
 /// Runs a kernel on each part of each bundle that has a lane in use. If they `stream`, the next but one is
@@ -90,7 +87,7 @@ impl Contacts {
             context.scene.state.touch_contacts(self.edges.iter().map(|edge| edge.slot));
         }
         let used = self.sort();
-        self.deal(used, context);
+        self.deal(used, context, rows.len());
         let empty = ContactRow::default();
         tasks.split(self.bundles(), GRAIN, |_, bundles| {
             wide!(context.isa, lanes => for index in 0..bundles.len() {
@@ -128,72 +125,54 @@ impl Contacts {
         used
     }
 
-    fn deal(&mut self, used: u128, context: &Context) {
-        self.batches.clear();
-        let (mut start, mut count) = (0, 0);
+    fn deal(&mut self, used: u128, context: &Context, rows: usize) {
+        let Self { batches, bundles, edges, indices, ends, rounds } = self;
+        batches.clear();
+        let mut add = |indices: &[u32], cold: bool, is_round: bool| {
+            let first = batches.last().map_or(0, |batch| batch.bundles.end);
+            let end = first + indices.len().div_ceil(BUNDLE);
+            bundles.reserve_for(end);
+            bundles.resize_with(bundles.len().max(end), ContactBundle::default);
+            for (bundle, members) in bundles[first..].iter_mut().zip(indices.chunks(BUNDLE)) {
+                fill(bundle, context, members.iter().map(|&index| &edges[index as usize]));
+            }
+            batches.push(Batch { bundles: first..end, cold, is_round });
+        };
+        let mut start = 0;
         for batch in batches_in(used) {
-            let end = self.ends[batch][CLASSES - 1] as usize;
-            let indices = &mut self.indices[std::mem::replace(&mut start, end)..end];
-            let (first, serial) = (count, batch / 2 == usize::from(OVERFLOW));
-            self.places.clear();
-            if serial {
-                sort_by_key(indices, &self.edges, context.scene);
-                self.schedule.clear();
-                self.places.extend(indices.iter().map(|&index| {
-                    let rows = self.edges[index as usize]
-                        .dynamic
-                        .map(|node| context.places[node as usize].1);
-                    (self.schedule.place(rows) as u32, index)
-                }));
-                put_in_order(&mut self.places);
-                indices.iter_mut().zip(&self.places).for_each(|(index, it)| *index = it.1);
+            let (end, cold) = (ends[batch][CLASSES - 1] as usize, batch % 2 == 1);
+            let indices = &mut indices[std::mem::replace(&mut start, end)..end];
+            if batch / 2 < COLORS {
+                add(indices, cold, false);
+                continue;
             }
-            let (mut rest, mut sizes) =
-                (&indices[..], self.places.chunk_by(|a, b| a.0 == b.0).map(<[_]>::len));
-            while !rest.is_empty() {
-                let (members, later) =
-                    rest.split_at(sizes.next().unwrap_or(rest.len().min(BUNDLE)));
-                self.bundles.reserve_for(count + 1);
-                self.bundles.resize_with(self.bundles.len().max(count + 1), ContactBundle::default);
-                fill(
-                    &mut self.bundles[count],
-                    context,
-                    members.iter().map(|&index| &self.edges[index as usize]),
-                );
-                count += 1;
-                rest = later;
-            }
-            self.batches.push(Batch { bundles: first..count, cold: batch % 2 == 1, serial });
+            sort_by_key(indices, edges, context.scene);
+            rounds.deal(indices, edges, (context, rows), &mut |round| add(round, cold, true));
         }
     }
 
     pub fn run(&mut self, pass: Pass, context: &Context, rows: &BodyRows, tasks: &mut TaskContext) {
         let (isa, timing, settles) = (context.isa, &context.timing, pass == Pass::Settle);
         let stream = size_of_val(self.bundles()) > CACHE;
+        let run = |bundles: &mut [ContactBundle], rows: &BodyRows| match pass {
+            Pass::WarmStart { struck } => {
+                each_bundle!(isa, bundles, stream, true, |l, it| solve::warm_start(l, it, rows, struck))
+            }
+            Pass::Solve => {
+                each_bundle!(isa, bundles, stream, false, |l, it| solve::solve(l, it, rows, timing))
+            }
+            Pass::Settle | Pass::Relax => {
+                each_bundle!(isa, bundles, stream, true, |l, it| solve::relax(l, it, rows, timing, !settles))
+            }
+        };
         for _ in 0..if settles { SETTLING_PASSES } else { 1 } {
             for batch in self.batches.iter().filter(|batch| batch.cold || !settles) {
-                let grain = if batch.serial { usize::MAX / 2 } else { GRAIN };
-                tasks.split(
-                    &mut self.bundles[batch.bundles.clone()],
-                    grain,
-                    |_, bundles| match pass {
-                        Pass::WarmStart { struck } => {
-                            each_bundle!(isa, bundles, stream, true, |l, it| solve::warm_start(
-                                l, it, rows, struck
-                            ))
-                        }
-                        Pass::Solve => {
-                            each_bundle!(isa, bundles, stream, false, |l, it| solve::solve(
-                                l, it, rows, timing
-                            ))
-                        }
-                        Pass::Settle | Pass::Relax => {
-                            each_bundle!(isa, bundles, stream, true, |l, it| solve::relax(
-                                l, it, rows, timing, !settles
-                            ))
-                        }
-                    },
-                );
+                let bundles = &mut self.bundles[batch.bundles.clone()];
+                if batch.is_round {
+                    self.rounds.run(bundles, rows, &run);
+                } else {
+                    tasks.split(bundles, GRAIN, |_, bundles| run(bundles, rows));
+                }
             }
         }
     }
@@ -222,9 +201,7 @@ fn fill<'a>(
             let (index, dynamic) = (edge.ends[side], edge.dynamic[side]);
             ends.index[lane] = context.row(Node { index, dynamic });
             ends.dynamic[lane] = if dynamic == 0 { 0 } else { ends.index[lane] };
-            let split = context.splits[dynamic as usize];
-            bundle.splits[side].0[lane] =
-                if edge.is_free() { split.on_bodies } else { split.on_level };
+            bundle.splits[side].0[lane] = context.split(edge, side);
         }
     }
 }

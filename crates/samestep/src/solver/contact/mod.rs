@@ -19,6 +19,7 @@
 //! | File | Does |
 //! |---|---|
 //! | `batches.rs` | Sorts a shard's contacts by colour into bundles of eight, and runs the passes over them |
+//! | `rounds.rs` | Lets the many contacts of one body share bundles |
 //! | `prepare.rs`, `bundle.rs` | Turn rows of the state into Jacobians and masses |
 //! | `handover.rs` | Keeps a change of stiffness from throwing bodies |
 //! | `solve.rs`, `friction.rs` | The passes |
@@ -29,6 +30,7 @@ mod bundle;
 mod friction;
 mod handover;
 mod prepare;
+mod rounds;
 mod solve;
 mod solved;
 
