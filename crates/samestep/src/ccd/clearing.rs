@@ -6,7 +6,7 @@ use super::hits::FAST;
 use crate::broad_phase::Pair;
 use crate::geometry::{Relative, Segment};
 use crate::math::{Pose, Vec3, both, max, min};
-use crate::narrow_phase::{gap_along, gap_between, gap_of_balls};
+use crate::narrow_phase::{gap_along, gap_between, gap_of_balls, gaps_along};
 use crate::scene::Scene;
 use crate::solver::Solution;
 
@@ -68,12 +68,15 @@ pub(super) fn is_clear(scene: &Scene, solution: &Solution, paths: &Paths, pair: 
         }
     }
     let apart = normal.is_none().then(|| gap_between(proxies, centers)).flatten();
-    apart.is_some_and(|(gap, normal)| is_parted(gap, normal)) || {
-        // One sweep does for all the legs of paths that are nearly steady.
-        let [(a, off_a), (b, off_b)] = steady();
-        off_a + off_b < harmless
-            && scene.sweep(pair.proxies, [a, b]).keeps_clear(allowance, off_a + off_b)
+    if apart.is_some_and(|(gap, normal)| is_parted(gap, normal)) {
+        return true;
     }
+    // What is left may still be done at once for all the legs of paths that are nearly steady.
+    let [(a, off_a), (b, off_b)] = steady();
+    let (off, placed) = (off_a + off_b, both(|side| Segment { start: centers[side], ..[a, b][side] }));
+    let gaps = normal.or(apart.map(|it| it.1)).and_then(|axis| gaps_along(proxies, &placed, axis));
+    gaps.is_some_and(|[now, then]| min(now, then) - off > -harmless)
+        || off < harmless && scene.sweep(pair.proxies, [a, b]).keeps_clear(allowance, off)
 }
 
 /// Tells for each stretch of a pair's paths in turn whether the plane of its contact still parts it.

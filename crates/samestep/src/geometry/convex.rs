@@ -185,6 +185,7 @@ impl<'a> Convex<'a> {
                 let tilt = max(direction.x.abs(), direction.z.abs());
                 if direction.y > 0.0 && tilt <= PLANE_ALIGNMENT_SINE { height } else { PLANE_REACH }
             }
+            Core::Cuboid(half) => half.dot(direction.abs()) + self.radius,
             Core::Hull(hull) => hull.corners.range(direction)[1] + self.radius,
             _ => self.core.support(direction).dot(direction) + self.radius,
         }

@@ -3,7 +3,7 @@
 
 use crate::broad_phase::{Proxy, nearest};
 use crate::geometry::manifold::widest_gap;
-use crate::geometry::{Bounds, Core, Simplex, distance_until};
+use crate::geometry::{Bounds, Core, Segment, Simplex, distance_until};
 use crate::math::{Pose, Vec3, both};
 use crate::scene::ROUNDING;
 
@@ -26,7 +26,32 @@ pub(crate) fn gap_along(proxies: [&Proxy; 2], centers: [Pose; 2], direction: Vec
     Some(direction.dot(b.position - a.position) - front - back)
 }
 
-/// The same along a good direction, which it also returns. It gives up if they overlap.
+/// The same as the bodies set out on some segments, and a lower bound on it as they end them. In between it keeps above
+/// the lesser.
+///
+/// Seen from a body that has turned by s θ, a direction d is within ½ θ² s of d − s θ × d. A shape's extent is convex in
+/// the direction, so along that line the gap keeps above its chord.
+#[inline]
+pub(crate) fn gaps_along(
+    proxies: [&Proxy; 2],
+    segments: &[Segment; 2],
+    direction: Vec3,
+) -> Option<[f32; 2]> {
+    let [a, b] = segments;
+    let now = direction.dot(b.start.position - a.start.position);
+    let mut gaps = [now, now + direction.dot(b.travel - a.travel)];
+    for (side, way) in [direction, -direction].into_iter().enumerate() {
+        let (proxy, Segment { start, turn, .. }) = (proxies[side], segments[side]);
+        let (convex, pose) = (proxy.shape.convex()?, proxy.pose(Pose { position: Vec3::ZERO, ..start }));
+        for (gap, way) in gaps.iter_mut().zip([way, way - turn.cross(way)]) {
+            *gap -= way.dot(pose.position) + convex.extent(pose.rotation.inverse() * way);
+        }
+        gaps[1] -= 0.5 * turn.length_squared() * proxy.orbit;
+    }
+    Some(gaps)
+}
+
+/// The width along a good direction, which it also returns. It gives up if they overlap.
 pub(crate) fn gap_between(proxies: [&Proxy; 2], centers: [Pose; 2]) -> Option<(f32, Vec3)> {
     let [a, b] = relative_poses(proxies, centers);
     let (first, second) = (proxies[0].shape.convex()?, proxies[1].shape.convex()?);

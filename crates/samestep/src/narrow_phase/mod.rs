@@ -19,7 +19,7 @@ mod speculative;
 
 pub(crate) use carrying::{Carrying, may_carry, outruns_its_cargo};
 pub(crate) use drift::Drift;
-pub(crate) use gap::{gap_along, gap_between, gap_of_balls};
+pub(crate) use gap::{gap_along, gap_between, gap_of_balls, gaps_along};
 pub(crate) use rehearsal::Rehearsal;
 pub(crate) use speculative::still_meets;
 

@@ -5,10 +5,9 @@
 //! side tell whether that does so for another step. Both are cache, so they claim only what a manifold would confirm.
 
 use super::SLOPS_PER_MARGIN;
-use super::gap::{gap_between, gap_of_balls};
-use super::speculative::QUICK;
+use super::gap::{gap_between, gap_of_balls, gaps_along};
+use super::speculative::may_be_slow;
 use crate::broad_phase::{Pair, Proxy};
-use crate::geometry::Relative;
 use crate::math::{Vec3, both, min};
 use crate::scene::{BodyCache, ROUNDING, Scene};
 
@@ -79,28 +78,14 @@ impl<'a> Parting<'a> {
     }
 
     /// Whether a unit axis parts the two by more than a contact would span, all through the step.
-    ///
-    /// Seen from a body that turns by θ, a direction d keeps within ½ θ² of the line from d to d − θ × d. A shape's
-    /// extent is convex in the direction, so on that line the gap is least at one end.
     pub fn is_parted_by(&self, axis: Vec3, pace: f32) -> bool {
-        let [a, b] = self.bodies;
-        let (offset, fall) = (self.scene.offset(self.scene.key(self.pair)), b.fall - a.fall);
-        let (mut now, mut then) = (axis.dot(offset), axis.dot(offset + b.travel - a.travel + fall));
-        let mut curve = 0.0;
-        for (side, way) in [axis, -axis].into_iter().enumerate() {
-            let (body, proxy) = (self.bodies[side], self.proxies[side]);
-            let Some(convex) = proxy.shape.convex() else { return false };
-            let pose = proxy.pose(body.center.turn_only());
-            for (gap, way) in [(&mut now, way), (&mut then, way - body.turn.cross(way))] {
-                *gap -= way.dot(pose.position) + convex.extent(pose.rotation.inverse() * way);
-            }
-            curve += 0.5 * body.turn.length_squared() * body.extent;
-        }
-        let extent = min(self.proxies[0].extent, self.proxies[1].extent);
-        let may_be_slow = pace <= QUICK * self.margin
-            || Relative::may_help([(a.turn, a.spin_reach), (b.turn, b.spin_reach)], extent);
-        self.sure(min(now, then) - curve, offset) > self.margin / SLOPS_PER_MARGIN
-            && (!may_be_slow || self.sure(now, offset) > self.margin + fall.taxicab_length())
+        let centers = self.scene.centers(self.scene.key(self.pair));
+        let segments = both(|side| self.bodies[side].expected_path(centers[side]));
+        let Some([now, then]) = gaps_along(self.proxies, &segments, axis) else { return false };
+        let (offset, fall) = (centers[1].position, self.bodies[1].fall - self.bodies[0].fall);
+        self.sure(min(now, then), offset) > self.margin / SLOPS_PER_MARGIN
+            && (!may_be_slow(self.bodies, self.proxies, pace)
+                || self.sure(now, offset) > self.margin + fall.taxicab_length())
     }
 
     /// The least that a manifold would make of a gap.

@@ -21,7 +21,7 @@ use crate::broad_phase::Proxy;
 use crate::geometry::manifold::{self, Collector, Manifold, ManifoldPoint, Margin};
 use crate::geometry::{Relative, Segment, Sweep, Target};
 use crate::math::{Pose, Vec3, both, max, min};
-use crate::scene::Scene;
+use crate::scene::{BodyCache, Scene};
 use crate::state::ContactRow;
 
 /// A pair is quick when it can move this share of its margin in a step.
@@ -32,6 +32,14 @@ const BRISK: f32 = 0.5;
 const SMALL_TURN: f32 = 0.25;
 /// An approach of this many m/s has the solver watch for an impact.
 const CLOSING_SPEED: f32 = 0.8;
+
+/// False if a pair is sure to be quick. One collider may move far less than the `pace` of its body says.
+#[inline(always)]
+pub(super) fn may_be_slow([a, b]: [&BodyCache; 2], proxies: [&Proxy; 2], pace: f32) -> bool {
+    let extent = min(proxies[0].extent, proxies[1].extent);
+    pace <= QUICK * min(proxies[0].margin, proxies[1].margin)
+        || Relative::may_help([(a.turn, a.spin_reach), (b.turn, b.spin_reach)], extent)
+}
 
 /// `pace` bounds how far the two surfaces can move against each other, gravity aside.
 #[inline(always)]
@@ -44,19 +52,12 @@ pub(super) fn collide(
     let ([a, b], proxies) = (builder.bodies, builder.proxies);
     let (margin, slop) = (builder.margin, builder.margin / SLOPS_PER_MARGIN);
     let fall = (b.fall - a.fall).length();
-    let segments = both(|side| {
-        let body = builder.bodies[side];
-        let start = builder.centers[side];
-        Segment { start, travel: body.travel + body.fall, turn: body.turn }
-    });
+    let segments = both(|side| builder.bodies[side].expected_path(builder.centers[side]));
     let shapes = || both(|side| builder.bodies[side].swept_shape(proxies[side]));
     let (mut pace, mut spin_travel) = (pace, a.spin_travel + b.spin_travel);
     let mut travel = segments[1].travel - segments[0].travel;
     if pace > QUICK * margin
-        && Relative::may_help(
-            [(a.turn, a.spin_reach), (b.turn, b.spin_reach)],
-            min(proxies[0].extent, proxies[1].extent),
-        )
+        && may_be_slow(builder.bodies, proxies, pace)
         && let Some(relative) = Relative::of(&shapes(), &segments)
         && let own_pace = (relative.travel - (b.fall - a.fall)).length() + relative.stray()
         && own_pace < pace

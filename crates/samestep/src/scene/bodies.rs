@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::Mechanism;
 use crate::broad_phase::{FLYING, NONE, Proxy};
 use crate::def::{BodyKind, BodyRow};
-use crate::geometry::SweptShape;
-use crate::math::{Aabb, ExactPose, Vec3, max, min};
+use crate::geometry::{Segment, SweptShape};
+use crate::math::{Aabb, ExactPose, Pose, Vec3, max, min};
 use crate::reserve::Reserve;
 use crate::simd::prefetch_item;
 use crate::state::{Mass, Motion};
@@ -96,6 +96,12 @@ impl BodyCache {
             return origin;
         }
         ExactPose::new(origin * self.mass.center, origin.rotation)
+    }
+
+    /// The predicted path of its centre, which is at `start` in the caller's frame.
+    #[inline(always)]
+    pub fn expected_path(&self, start: Pose) -> Segment {
+        Segment { start, travel: self.travel + self.fall, turn: self.turn }
     }
 
     /// Covers one of its colliders, and its margin, on the predicted path. It is measured from the centre.

@@ -5,6 +5,7 @@
 mod tracing;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use self::tracing::Key;
 use super::bounds::{course, swerve, wander};
@@ -29,8 +30,8 @@ struct Trace {
     swerve: f32,
     /// The integral of its angular velocity.
     turn: Vec3,
-    /// For a body of several colliders, how far its surface got from a steady shift and turn.
-    wander: Option<f32>,
+    /// How far its surface got from a steady shift and turn. That of a body of one collider waits until it is asked for.
+    wander: OnceLock<f32>,
     is_fast: bool,
     /// For a body that flies, the place of its centre's course.
     course: Option<u32>,
@@ -42,7 +43,8 @@ struct Trace {
 
 impl Trace {
     fn bounds(&self, body: &BodyCache, proxy: &Proxy) -> Aabb {
-        let &Self { shift, turn, stray, spin_travel, wander, .. } = self;
+        let &Self { shift, turn, stray, spin_travel, .. } = self;
+        let wander = self.wander.get().copied().filter(|_| body.proxies.len() > 1);
         match wander.filter(|&wander| wander < 0.5 * (stray + spin_travel)) {
             Some(wander) => {
                 body.swept_box(proxy, (shift, turn), spin_travel, wander + proxy.margin)
@@ -109,7 +111,7 @@ impl Paths {
         if !self.traces.is_empty() {
             return;
         }
-        self.traces.push(Trace { slot: NONE, ..Trace::default() });
+        self.traces.push(Trace { slot: NONE, wander: 0.0.into(), ..Trace::default() });
         self.places.resize(scene.bodies.slots(), 0);
         for &slot in set.slots().iter().filter(|&&slot| set.node(slot).dynamic != 0) {
             let (body, delta) = (&scene.bodies[slot], solution.delta(slot));
@@ -123,8 +125,10 @@ impl Paths {
                 f32::INFINITY
             };
             let (shift, turn) = (delta.shift, delta.turn);
-            let wander = (body.proxies.len() > 1).then(|| wander(scene, solution, slot));
-            let trace = Trace { slot, shift, turn, spin_travel, stray, wander, ..Trace::default() };
+            let mut trace = Trace { slot, shift, turn, spin_travel, stray, ..Trace::default() };
+            if body.proxies.len() > 1 {
+                trace.wander = wander(scene, solution, slot).into();
+            }
             let flies = body.flies(delta.distance * delta.distance) && stray.is_finite();
             let place = flies.then_some(self.courses.len() as u32);
             self.courses.extend(flies.then(|| course(scene, solution, slot)));
@@ -156,7 +160,7 @@ impl Paths {
                 shift,
                 turn,
                 spin_travel,
-                wander: Some(0.0),
+                wander: 0.0.into(),
                 ..Trace::default()
             });
         }
@@ -215,9 +219,8 @@ impl Paths {
     /// The steady motion that is most like a body's path, and how far its surface got from that.
     pub(super) fn steady(&self, scene: &Scene, solution: &Solution, slot: u32) -> (Segment, f32) {
         let (trace, start) = (self.of(slot), scene.bodies[slot].center.turn_only());
-        let off = || if trace.slot == NONE { 0.0 } else { wander(scene, solution, slot) };
         let segment = Segment { start, travel: trace.shift, turn: trace.turn };
-        (segment, trace.wander.unwrap_or_else(off))
+        (segment, *trace.wander.get_or_init(|| wander(scene, solution, slot)))
     }
 
     /// How far a body had moved at each of the solution's waypoints.

@@ -2,7 +2,8 @@
 //! close, which can never step past a hit.
 
 use super::Relative;
-use crate::geometry::{Bounds, Convex, Core, Shape, Simplex, distance_until};
+use crate::geometry::manifold::widest_gap;
+use crate::geometry::{Bounds, Convex, Core, Separation, Shape, Simplex, distance_until};
 use crate::math::{Mat3, Pose, Quat, Vec3, max, min};
 
 /// Running out counts as a hit. It takes a thin, fast-spinning shape that skims another.
@@ -181,7 +182,10 @@ impl Approach<'_> {
                     || self.closing(pose.rotation * normal) * (1.0 - time) <= least - target)
         };
         let b_in_a = pose.relative(self.b.pose(time));
-        let found = distance_until(&self.a.convex, &self.b.convex, b_in_a, simplex, &is_enough);
+        let (a, b) = (&self.a.convex, &self.b.convex);
+        let found = between_boxes(a, b, b_in_a)
+            .filter(|it| it.distance > ARRIVED * target)
+            .unwrap_or_else(|| distance_until(a, b, b_in_a, simplex, &is_enough));
         let normal = pose.rotation * found.normal;
         let height = |point: Vec3, Segment { start, travel, .. }: &Segment| {
             found.normal.dot(point) + normal.dot(pose.position - start.position - *travel * time)
@@ -207,4 +211,14 @@ impl Approach<'_> {
         }
         Some(time)
     }
+}
+
+/// For two boxes, the widest slab across one of their fifteen axes. It is at least 1 / √3 of their distance, and is
+/// found far sooner. Its points only mark the slab's two sides.
+#[inline]
+fn between_boxes(a: &Convex, b: &Convex, b_in_a: Pose) -> Option<Separation> {
+    let (Core::Cuboid(half_a), Core::Cuboid(half_b)) = (a.core, b.core) else { return None };
+    let (distance, normal) = widest_gap(half_a, half_b, b_in_a);
+    let point_a = normal * half_a.dot(normal.abs());
+    Some(Separation { distance, normal, point_a, point_b: point_a + normal * distance })
 }
