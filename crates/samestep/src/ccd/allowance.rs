@@ -49,9 +49,12 @@ pub(super) fn are_alike(scene: &Scene, proxies: [&Proxy; 2]) -> bool {
         && thud(scene, proxies)
 }
 
-/// Whether they meet without a bounce. A character must be kept out of all things.
+/// Whether they meet without a bounce.
 fn thud(scene: &Scene, proxies: [&Proxy; 2]) -> bool {
-    proxies.iter().all(|it| {
-        it.material.restitution == 0.0 && !it.sensor && !scene.state.characters.contains(it.body)
-    })
+    proxies.iter().all(|it| it.material.restitution == 0.0) && !is_touchy(scene, proxies)
+}
+
+/// Whether even a graze matters. A sensor reports it, and a character must be kept out of all things.
+pub(super) fn is_touchy(scene: &Scene, proxies: [&Proxy; 2]) -> bool {
+    proxies.iter().any(|it| it.sensor || scene.state.characters.contains(it.body))
 }

@@ -73,7 +73,8 @@ pub(super) fn is_clear(scene: &Scene, solution: &Solution, paths: &Paths, pair: 
     }
     // What is left may still be done at once for all the legs of paths that are nearly steady.
     let [(a, off_a), (b, off_b)] = steady();
-    let (off, placed) = (off_a + off_b, both(|side| Segment { start: centers[side], ..[a, b][side] }));
+    let (off, placed) =
+        (off_a + off_b, both(|side| Segment { start: centers[side], ..[a, b][side] }));
     let gaps = normal.or(apart.map(|it| it.1)).and_then(|axis| gaps_along(proxies, &placed, axis));
     gaps.is_some_and(|[now, then]| min(now, then) - off > -harmless)
         || off < harmless && scene.sweep(pair.proxies, [a, b]).keeps_clear(allowance, off)

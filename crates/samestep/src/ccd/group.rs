@@ -1,18 +1,21 @@
 //! The bodies of a trial that are stepped again, more finely.
 //!
 //! While they are, the others keep their trial, and the group does not see them. That is sound only if
-//! the two never meet. So the group takes in every island whose trial path comes near that of a member. Its
-//! new paths may still lead to somebody else. Then that island joins too, and the group starts over. Who
-//! joins depends on nearness alone, so far bodies have no say in any result.
+//! the two never meet. So if a member's new path hits that of another body, that one's island joins too, and the group
+//! starts over. As that is costly, it takes in beforehand every island that a member is *likely* to hit. Who joins
+//! depends on nearness alone, so far bodies have no say in any result.
 //!
-//! In a heap, all are near one another. So a body that is alike to a member (`allowance.rs`) is left out for all
-//! its nearness, and joins only if the member's new path hits its own.
+//! In a heap, all are near one another. So a body that is alike to a member (`allowance.rs`) is never thought likely.
 
-use super::allowance::{USUAL, are_alike};
+use super::allowance::{USUAL, are_alike, is_touchy};
 use super::hits::{Hits, Trial};
 use super::{Paths, Reach, stale};
-use crate::broad_phase::{NONE, Tree};
+use crate::broad_phase::{NONE, Pair, Tree};
+use crate::narrow_phase::gap_between;
 use crate::scene::Scene;
+
+/// A hit is likely across a gap of under this many times what the pair moved in the trial.
+const LIKELY: f32 = 2.0;
 
 #[derive(Default)]
 pub(crate) struct Group {
@@ -73,17 +76,13 @@ impl Group {
         }
     }
 
-    /// Takes in all whose trial paths come near those of the members.
+    /// Takes in all that the members are likely to hit.
     pub fn spread(&mut self, scene: &Scene, trial: Trial, paths: &Paths) {
         while let Some(&slot) = self.members.get(self.spread) {
             self.spread += 1;
             for pair in scene.pairs_of(slot).map(|id| &scene.broad_phase.pairs[id]) {
                 let other = pair.bodies[0] ^ pair.bodies[1] ^ slot;
-                let proxies = scene.proxies(pair);
-                if self.lacks(trial, other)
-                    && !are_alike(scene, proxies)
-                    && paths.may_cross(scene, proxies)
-                {
+                if self.lacks(trial, other) && is_likely(scene, paths, pair) {
                     self.add(trial, other);
                     self.met.push([slot, other]);
                 }
@@ -91,8 +90,7 @@ impl Group {
         }
     }
 
-    /// Takes in all whose trial paths come into the boxes that the slices `reached`.
-    /// Tells whether there were any.
+    /// Takes in all whose trial paths are hit by those that the slices `reached`. Tells whether there were any.
     pub fn collides(
         &mut self,
         scene: &Scene,
@@ -120,14 +118,14 @@ impl Group {
                 {
                     return;
                 }
-                let pair = |own: u32| [scene.broad_phase.proxy(own), other];
-                let mut colliders = scene.bodies[reach.slot].proxies.iter().copied();
-                // Only a body of one collider is alike to another, so the first that may meet it decides.
-                let Some(own) = colliders.find(|&own| pair(own)[0].may_meet(other)) else {
-                    return;
-                };
-                self.met.push([reach.slot, other.body]);
-                if !are_alike(scene, pair(own)) || paths.is_hit_by(scene, trial, [own, id], reach) {
+                let may_meet = |&&own: &&u32| scene.broad_phase.proxy(own).may_meet(other);
+                let mut colliders =
+                    scene.bodies[reach.slot].proxies.iter().filter(may_meet).peekable();
+                self.met.extend(colliders.peek().map(|_| [reach.slot, other.body]));
+                if colliders.any(|&own| {
+                    is_touchy(scene, [scene.broad_phase.proxy(own), other])
+                        || paths.is_hit_by(scene, trial, [own, id], reach)
+                }) {
                     self.add(trial, other.body);
                 }
             });
@@ -135,4 +133,17 @@ impl Group {
         self.outsiders = outsiders;
         self.members.len() > count
     }
+}
+
+fn is_likely(scene: &Scene, paths: &Paths, pair: &Pair) -> bool {
+    let (proxies, [a, b]) = (scene.proxies(pair), pair.bodies);
+    let is_within_reach = || {
+        let moved = paths.relative_shift(pair.bodies).0.length()
+            + paths.spin_travel(a)
+            + paths.spin_travel(b);
+        gap_between(proxies, scene.centers(scene.key(pair))).is_none_or(|it| it.0 < LIKELY * moved)
+    };
+    !are_alike(scene, proxies)
+        && paths.may_cross(scene, proxies)
+        && (is_touchy(scene, proxies) || is_within_reach())
 }

@@ -42,7 +42,8 @@ pub(crate) fn gaps_along(
     let mut gaps = [now, now + direction.dot(b.travel - a.travel)];
     for (side, way) in [direction, -direction].into_iter().enumerate() {
         let (proxy, Segment { start, turn, .. }) = (proxies[side], segments[side]);
-        let (convex, pose) = (proxy.shape.convex()?, proxy.pose(Pose { position: Vec3::ZERO, ..start }));
+        let (convex, pose) =
+            (proxy.shape.convex()?, proxy.pose(Pose { position: Vec3::ZERO, ..start }));
         for (gap, way) in gaps.iter_mut().zip([way, way - turn.cross(way)]) {
             *gap -= way.dot(pose.position) + convex.extent(pose.rotation.inverse() * way);
         }

@@ -5,7 +5,7 @@ use crate::broad_phase::NONE;
 use crate::ccd::Trial;
 use crate::ccd::allowance::allowance;
 use crate::geometry::{Segment, Target};
-use crate::math::{Pose, both, min};
+use crate::math::{Aabb, Pose, Vec3, both, min};
 use crate::scene::Scene;
 use crate::solver::Solution;
 
@@ -92,12 +92,20 @@ impl Paths {
         reach: &Reach,
     ) -> bool {
         let (body, (mut segment, off)) = (&scene.bodies[reach.slot], reach.steady);
+        let colliders = both(|side| scene.broad_phase.proxy(proxies[side]));
+        let (other, share) = (colliders[1].body, allowance(scene, colliders));
+        // One collider of many goes through little of its body's box.
+        let arm = segment.start.rotation * colliders[0].arm;
+        let around = Vec3::splat(colliders[0].extent + segment.turn.cross(arm).length() + off);
+        let bounds = Aabb::around(arm, around).swept(segment.travel);
+        let offset = scene.bodies[other].center.position - reach.origin;
+        if !bounds.overlaps_at(self.own_bounds(scene, colliders[1]), offset) {
+            return false;
+        }
         // The slices have moved that body on.
         segment.start.position = reach.origin - body.center.position;
         let (time, span) = reach.times_in(trial.set.interval);
         let own = [time, time + span].map(|time| Key { time, segment });
-        let colliders = both(|side| scene.broad_phase.proxy(proxies[side]));
-        let (other, share) = (colliders[1].body, allowance(scene, colliders));
         self.trace(scene, trial.solution, other);
         let (pair, keys) = ((proxies, Target::Sinking(share)), [&own, self.keys(other)]);
         off > STEADY * body.thickness

@@ -156,13 +156,17 @@ impl Contacts {
         let stream = size_of_val(self.bundles()) > CACHE;
         let run = |bundles: &mut [ContactBundle], rows: &BodyRows| match pass {
             Pass::WarmStart { struck } => {
-                each_bundle!(isa, bundles, stream, true, |l, it| solve::warm_start(l, it, rows, struck))
+                each_bundle!(isa, bundles, stream, true, |l, it| solve::warm_start(
+                    l, it, rows, struck
+                ))
             }
             Pass::Solve => {
                 each_bundle!(isa, bundles, stream, false, |l, it| solve::solve(l, it, rows, timing))
             }
             Pass::Settle | Pass::Relax => {
-                each_bundle!(isa, bundles, stream, true, |l, it| solve::relax(l, it, rows, timing, !settles))
+                each_bundle!(isa, bundles, stream, true, |l, it| solve::relax(
+                    l, it, rows, timing, !settles
+                ))
             }
         };
         for _ in 0..if settles { SETTLING_PASSES } else { 1 } {

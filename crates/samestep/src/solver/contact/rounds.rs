@@ -57,7 +57,8 @@ impl Rounds {
             loop {
                 self.taken.resize(self.taken.len().max((round + 1) * rows), 0);
                 let taken = &mut self.taken[round * rows..];
-                if let [Some(a), Some(b)] = both(|side| taken[ends[side]].checked_add(shares[side])) {
+                if let [Some(a), Some(b)] = both(|side| taken[ends[side]].checked_add(shares[side]))
+                {
                     (taken[ends[0]], taken[ends[1]]) = (a, b);
                     break self.places.push((round as u32, place));
                 }
