@@ -7,6 +7,7 @@ use super::{ByKind, Kind};
 use crate::broad_phase::{Active, NONE};
 use crate::def::Controls;
 use crate::math::{Vec3, both};
+use crate::narrow_phase::Drift;
 use crate::reserve::Reserve;
 use crate::scene::{BodySet, Scene};
 use crate::state::{ContactRow, UNCOLORED, WheelRow};
@@ -30,6 +31,8 @@ pub(crate) struct Edge {
     pub powered: bool,
     /// It is a face at rest that has no impulses to start from.
     pub cold: bool,
+    /// It touches, or is with the level and about to. All feet of a body that lands must share its mass from the start
+    /// (`splitting.rs`), or a few would take the whole blow, and then be too weak to let go of it.
     pub touching: bool,
 }
 
@@ -76,13 +79,15 @@ impl Graph {
                 let row = &scene.state.contacts[slot];
                 if !row.is(ContactRow::SENSOR) {
                     edges.reserve_for(edges.len() + 1);
+                    let edge = Edge::new(set, slot, pair.bodies);
                     edges.push(Edge {
                         color: row.color,
                         class: row.count - 1 + 4 * u8::from(row.is_eventful()),
-                        touching: row.is(ContactRow::TOUCHING),
+                        touching: row.is(ContactRow::TOUCHING)
+                            || !edge.is_free() && closes(scene, row),
                         powered: row.is(ContactRow::POWERED),
                         cold: row.color == UNCOLORED && row.count > 1 && !row.is(ContactRow::STALE),
-                        ..Edge::new(set, slot, pair.bodies)
+                        ..edge
                     });
                 }
             }
@@ -190,6 +195,16 @@ impl Graph {
     pub fn is_constrained(&self, node: u32) -> bool {
         self.sizes[self.island(node)] > 1
     }
+}
+
+/// Whether a contact's gap closes in this step, if nothing stops its bodies.
+#[inline(never)]
+fn closes(scene: &Scene, row: &ContactRow) -> bool {
+    let [a, b] = both(|side| &scene.bodies[row.key.bodies[side]]);
+    let mut drift = Drift::since(row, scene.centers(row.key));
+    drift.shift += (b.travel + b.fall) - (a.travel + a.fall);
+    drift.turns = [drift.turns[0] + a.turn, drift.turns[1] + b.turn];
+    drift.lowest(row) < row.slop
 }
 
 impl Edge {

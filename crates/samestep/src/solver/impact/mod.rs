@@ -8,6 +8,7 @@
 
 mod backing;
 mod body;
+mod choice;
 mod constraint;
 mod event;
 mod kinks;
@@ -19,11 +20,12 @@ pub(super) use timing::Substep;
 use super::bodies::{BodySpan, Waypoint};
 use super::constraints::Constraints;
 use super::contact::{ContactBundle, FAR, find_impacts};
-use crate::math::{Vec3, max};
+use crate::math::max;
 use crate::simd::{Lanes, wide};
 use crate::sort::{order_by, put_in_order};
 use crate::state::{ContactRow, PairKey};
 use backing::{Backing, Place, Striker};
+use choice::Touch;
 use constraint::ImpactConstraint;
 use event::ImpactEvent;
 use kinks::Kinks;
@@ -50,6 +52,7 @@ pub(crate) struct Impacts {
     candidates: Vec<Candidate>,
     /// Each dynamic body of each candidate, with that candidate's index, sorted.
     by_body: Vec<(u32, u32)>,
+    touches: Vec<Touch>,
     event: ImpactEvent,
     pub kinks: Kinks,
     /// A row, the number of a waypoint that it passed just before an impact, and where. Rewinding would misplace it.
@@ -144,10 +147,7 @@ impl Impacts {
         self.include(first, time, constraints, bodies, substep);
         let mut next = 0;
         while let Some(body) = self.event.bodies.members.get(next).map(|member| member.index) {
-            let start = self.by_body.partition_point(|entry| entry.0 < body);
-            for entry in start..self.by_body.partition_point(|entry| entry.0 <= body) {
-                self.include(self.by_body[entry].1 as usize, time, constraints, bodies, substep);
-            }
+            self.include_touches(body, time, constraints, bodies, substep);
             if self.event.bodies.members[next].dynamic {
                 self.include_backing(body, time, constraints, bodies, substep);
             }
@@ -203,6 +203,35 @@ impl Impacts {
         }
     }
 
+    /// The same for all candidates of the body in a `row` of the shard.
+    fn include_touches(
+        &mut self,
+        row: u32,
+        time: f32,
+        constraints: &mut Constraints,
+        bodies: &BodySpan,
+        substep: &Substep,
+    ) {
+        let own = &self.by_body[self.by_body.partition_point(|entry| entry.0 < row)..];
+        self.touches.clear();
+        for &(_, index) in own.iter().take_while(|entry| entry.0 == row) {
+            let Candidate { bundle, lane, spent: false, .. } = self.candidates[index as usize]
+            else {
+                continue;
+            };
+            let bundle = &constraints.contacts.bundles()[bundle as usize];
+            let contact = &substep.context.scene.state.contacts[bundle.rows[lane]];
+            if timing::touching(bundle, lane, contact, bodies, time).1 > 0 {
+                let arm = contact.arms()[usize::from(bundle.ends[1].index[lane] == row)];
+                self.touches.push(Touch::new(index as usize, arm));
+            }
+        }
+        choice::spread_out(&mut self.touches, MAX_CONSTRAINTS - self.places.len());
+        for place in 0..self.touches.len() {
+            self.include(self.touches[place].candidate, time, constraints, bodies, substep);
+        }
+    }
+
     /// The same for the contacts that back the body in a `row` of the shard.
     fn include_backing(
         &mut self,
@@ -235,15 +264,7 @@ impl Impacts {
         let (bundle, event) =
             (&mut constraints.contacts.bundles()[index as usize], &mut self.event);
         let row = &substep.context.scene.state.contacts[bundle.rows[lane]];
-        let (mut anchors, mut count) = ([Vec3::ZERO; 4], 0);
-        for (point, (gap, speed)) in
-            row.points().iter().zip(timing::approach(bundle, lane, row, bodies))
-        {
-            if gap - speed * time <= row.slop {
-                anchors[count] = point.anchor;
-                count += 1;
-            }
-        }
+        let (anchors, count) = timing::touching(bundle, lane, row, bodies, time);
         if count == 0 || event.constraints.len() == MAX_CONSTRAINTS {
             return false;
         }

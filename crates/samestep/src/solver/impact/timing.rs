@@ -43,7 +43,7 @@ pub(super) fn gain(
 }
 
 /// Each point's gap at the start of the substep, and how fast it closes, gravity included.
-pub(super) fn approach(
+fn approach(
     bundle: &ContactBundle,
     lane: usize,
     row: &ContactRow,
@@ -62,6 +62,25 @@ pub(super) fn approach(
         let gap = lanes.first_gap.0[lane] + along(b.shift - a.shift, a.turn, b.turn);
         (gap, gain - along(v.linear - u.linear, u.angular, v.angular))
     })
+}
+
+/// The anchors of the points that touch `time` seconds into the substep, and how many they are.
+#[inline]
+pub(super) fn touching(
+    bundle: &ContactBundle,
+    lane: usize,
+    row: &ContactRow,
+    bodies: &BodySpan,
+    time: f32,
+) -> ([Vec3; 4], usize) {
+    let (mut anchors, mut count) = ([Vec3::ZERO; 4], 0);
+    for (point, (gap, speed)) in row.points().iter().zip(approach(bundle, lane, row, bodies)) {
+        if gap - speed * time <= row.slop {
+            anchors[count] = point.anchor;
+            count += 1;
+        }
+    }
+    (anchors, count)
 }
 
 /// The seconds into the substep at which a contact hits, unless an earlier impact has averted it.
