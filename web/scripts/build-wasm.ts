@@ -10,7 +10,7 @@ const TARGET = "wasm32-unknown-unknown";
 // The package must not carry the builder's home folder in its panic messages.
 const privacy = `--remap-path-prefix=${homedir()}=~`;
 // The engine's hot code is vectorised and inlined by hand. Doing so to the rest only adds bytes, and
-// so does copying a load into each branch before it.
+// so do copying a load into each branch before it, and giving a loop a counter for each of its arrays.
 const restraint = [
   "-Cno-vectorize-loops",
   "-Cllvm-args=-unroll-runtime=false",
@@ -20,6 +20,7 @@ const restraint = [
   "-Cllvm-args=-jump-threading-threshold=12",
   "-Cllvm-args=-enable-pre=false",
   "-Cllvm-args=-enable-load-pre=false",
+  "-Cllvm-args=-disable-lsr",
 ];
 const flags = ["-Ctarget-feature=+simd128", privacy, ...restraint];
 const env = { ...(await requireRustTarget(TARGET)), CARGO_ENCODED_RUSTFLAGS: flags.join("\x1f") };
@@ -53,6 +54,9 @@ const passes = [
   "--simplify-locals-nostructure",
   "--vacuum",
   "--coalesce-locals",
+  "--remove-unused-brs",
+  "--remove-unused-names",
+  "--merge-blocks",
   "--vacuum",
   "--reorder-locals",
 ];

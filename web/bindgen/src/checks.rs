@@ -10,6 +10,8 @@ use std::error::Error;
 use walrus::ir::{Call, Const, Instr, InstrSeq, Value, VisitorMut, dfs_pre_order_mut};
 use walrus::{ConstExpr, DataKind, FunctionId, Module};
 
+use crate::exits::fail_in_place;
+
 /// What the names of the standard library's functions for those failures hold. None returns, and
 /// the last argument of each is the address of a source location.
 const FAILURES: [&str; 4] = [
@@ -18,6 +20,8 @@ const FAILURES: [&str; 4] = [
     "::slice::index::slice_index_fail",
     "::option::unwrap_failed",
 ];
+/// How the name ends of the one for an `assert!` or `unreachable!` without a message.
+const BARE_PANIC: &str = "::panicking::panic";
 /// The export of `crates/samestep-wasm` that takes their place.
 const HANDLER: &str = "failed_check";
 
@@ -46,7 +50,8 @@ impl VisitorMut for Redirect {
 
 /// Leaves the arguments unused, for `wasm-opt` to remove.
 pub fn merge(module: &mut Module) -> Result<(), Box<dyn Error>> {
-    let is_failure = |name: &str| FAILURES.iter().any(|part| name.contains(part));
+    let is_failure =
+        |name: &str| name.ends_with(BARE_PANIC) || FAILURES.iter().any(|part| name.contains(part));
     let failures = module.funcs.iter().filter(|it| it.name.as_deref().is_some_and(is_failure));
     let mut redirect = Redirect {
         failures: failures.map(|function| function.id()).collect(),
@@ -56,30 +61,53 @@ pub fn merge(module: &mut Module) -> Result<(), Box<dyn Error>> {
     for (_, function) in module.funcs.iter_local_mut() {
         let entry = function.entry_block();
         dfs_pre_order_mut(&mut redirect, function, entry);
+        fail_in_place(function, redirect.handler);
     }
     for id in module.data.iter().map(|data| data.id()).collect::<Vec<_>>() {
         let data = module.data.get_mut(id);
         if let DataKind::Active { offset: ConstExpr::Value(Value::I32(start)), .. } = data.kind {
-            for &address in &redirect.locations {
-                forget_location(&mut data.value, start.cast_unsigned(), address);
+            let mut segment = Segment { bytes: &mut data.value, start: start.cast_unsigned() };
+            let files = redirect.locations.iter().filter_map(|&it| segment.forget_location(it));
+            for file in files.collect::<BTreeSet<_>>() {
+                segment.forget_file(file);
             }
         }
     }
     Ok(())
 }
 
-/// A location is four words: its file's address and length, a line and a column. The layout is not
-/// promised, so anything that does not begin with the name of a Rust file is left alone.
-fn forget_location(segment: &mut [u8], start: u32, address: u32) -> Option<()> {
-    let span = |address: u32, length: u32| {
-        let first = address.checked_sub(start)?;
-        Some(first as usize..first.checked_add(length)? as usize)
-    };
-    let words = segment.get(span(address, 16)?)?.as_chunks().0;
-    let [file, length] = [words[0], words[1]].map(u32::from_le_bytes);
-    if segment.get(span(file, length)?)?.ends_with(b".rs") {
-        // An empty name must still have an address.
-        segment[span(address, 16)?].copy_from_slice(&1_u128.to_le_bytes());
+/// The address and the length of a file's name.
+type File = [u32; 2];
+
+struct Segment<'a> {
+    bytes: &'a mut [u8],
+    start: u32,
+}
+
+impl Segment<'_> {
+    fn span(&mut self, address: u32, length: u32) -> Option<&mut [u8]> {
+        let first = address.checked_sub(self.start)?;
+        self.bytes.get_mut(first as usize..first.checked_add(length)? as usize)
     }
-    Some(())
+
+    /// A location is four words: its [`File`], a line and a column. The layout is not promised, so
+    /// anything that does not begin with the name of a Rust file is left alone.
+    fn forget_location(&mut self, address: u32) -> Option<File> {
+        let words = self.span(address, 16)?.as_chunks().0;
+        let [name, length] = [words[0], words[1]].map(u32::from_le_bytes);
+        if !self.span(name, length)?.ends_with(b".rs") {
+            return None;
+        }
+        // An empty name must still have an address.
+        self.span(address, 16)?.copy_from_slice(&1_u128.to_le_bytes());
+        Some([name, length])
+    }
+
+    /// Blanks a name, unless a location that is kept still has it.
+    fn forget_file(&mut self, [name, length]: File) {
+        let is_used = self.bytes.array_windows().any(|&word| u32::from_le_bytes(word) == name);
+        if !is_used && let Some(text) = self.span(name, length) {
+            text.fill(0);
+        }
+    }
 }

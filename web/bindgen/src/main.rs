@@ -7,6 +7,7 @@
 //! The last two are downloads, so they are also made to compress well.
 
 mod checks;
+mod exits;
 mod order;
 
 use std::error::Error;
