@@ -1,6 +1,6 @@
 //! Sensors, which are tested after the step against the paths that bodies really took.
 
-use crate::broad_phase::{Active, NONE};
+use crate::broad_phase::{Active, NONE, Stride};
 use crate::ccd::Paths;
 use crate::events::{Event, Events, report_endings};
 use crate::geometry::{Segment, Target};
@@ -68,15 +68,16 @@ impl Sensors {
         if scene.broad_phase.sensors == 0 {
             return;
         }
-        for &id in &scene.bodies[slot].proxies {
-            let path = scene.broad_phase.proxy(id).tight.swept(segment.travel);
-            scene.broad_phase.cover(
-                id,
-                path.in_world(scene.bodies[slot].center.position),
-                segment.travel,
-            );
+        let body = &scene.bodies[slot];
+        if let Some(index) = body.compound {
+            let stride = Stride { travel: segment.travel, ..Stride::default() };
+            scene.broad_phase.cover_compound(index, body.center, stride, false);
         }
-        scene.broad_phase.find_pairs();
+        for &id in body.proxies.iter().filter(|_| body.compound.is_none()) {
+            let path = scene.broad_phase.proxy(id).tight.swept(segment.travel);
+            scene.broad_phase.cover(id, path.in_world(body.center.position), segment.travel);
+        }
+        scene.find_pairs();
         report_endings(scene, events);
         self.pairs.extend(scene.pairs_of(slot).filter(|&id| {
             let pair = &scene.broad_phase.pairs[id];

@@ -5,18 +5,18 @@
 
 use std::ops::BitOr;
 
-/// The most items in a run.
-pub(crate) const RUN: usize = u64::BITS as usize;
-
-/// Some places in a run.
+/// Some places in a run, a bit for each. It visits them from the lowest.
 #[derive(Clone, Copy)]
-pub(crate) struct Sieve(u64);
+pub(crate) struct Sieve(pub u64);
 
 impl Sieve {
+    /// The most items in a run.
+    pub const SIZE: usize = u64::BITS as usize;
+
     /// All of a run that is not empty.
     #[inline(always)]
     pub fn all<T>(run: &[T]) -> Self {
-        Self(u64::MAX >> (RUN - run.len()))
+        Self(u64::MAX >> (Self::SIZE - run.len()))
     }
 
     /// Those that pass a test.

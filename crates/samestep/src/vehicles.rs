@@ -107,7 +107,9 @@ impl Vehicles {
         let mut parked = std::mem::take(&mut self.parked);
         parked.extend(scene.parked_vehicles().filter(|&slot| {
             let (around, mut is_near) = (around_wheels(scene, slot, Vec3::ZERO), false);
-            scene.broad_phase.query_moving(&around, |it| is_near |= moves(scene, it.body));
+            scene.broad_phase.query_moving(&around, &mut |id| {
+                is_near |= moves(scene, scene.broad_phase.proxy(id).body)
+            });
             is_near && !scene.broad_phase.reused.contains(slot)
         }));
         for slot in parked.drain(..) {

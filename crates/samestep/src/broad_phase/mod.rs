@@ -4,6 +4,7 @@
 //! whose [`Proxy::predicted`] boxes overlap, and only that test, which depends on the state alone,
 //! decides anything. Of two that fly, their courses must meet too (`course.rs`).
 
+mod compound;
 mod course;
 mod footprints;
 mod pairs;
@@ -12,17 +13,22 @@ mod search;
 mod sweep_and_prune;
 mod tree;
 
+pub(crate) use compound::{Compound, Stride};
 pub(crate) use course::{Course, FLYING, LEGS, Leg, nearest};
 pub(crate) use footprints::{Footprints, Sight};
 pub(crate) use pairs::{Active, NONE, Pair, Pairs};
 pub(crate) use proxy::Proxy;
 pub(crate) use tree::Tree;
 
+use std::cell::Cell;
+
 use crate::def::BodyKind;
+use crate::math::branch::Boxes;
 use crate::math::{Aabb, Vec3, min};
 use crate::reserve::Reserve;
 use crate::simd::prefetch_item;
 use crate::slot_set::SlotSet;
+use compound::Compounds;
 use sweep_and_prune::SweepAndPrune;
 
 /// How far a padded box reaches past its collider at most, in metres. More means fewer tree
@@ -39,8 +45,9 @@ const MOVED: u64 = u64::MAX;
 pub(crate) struct BroadPhase {
     proxies: Vec<Option<Proxy>>,
     free: Vec<u32>,
-    /// Fixed colliders, and the others. Leaves are proxy ids.
-    pub trees: [Tree; 2],
+    /// Fixed colliders, and the others that are *plain*: not part of a compound. Leaves are proxy ids.
+    trees: [Tree; 2],
+    compounds: Compounds,
     pub pairs: Pairs,
     /// By proxy, as far as the last that has flown. Like the padded box, it has room to spare.
     courses: Vec<Course>,
@@ -76,7 +83,8 @@ impl BroadPhase {
         prefetch_item(&self.proxies, id, size_of::<Proxy>());
     }
 
-    pub fn insert(&mut self, mut proxy: Proxy) -> u32 {
+    /// Unless it `is_plain`, it must then be made part of a compound.
+    pub fn insert(&mut self, mut proxy: Proxy, is_plain: bool) -> u32 {
         let id = self.free.pop().unwrap_or(self.proxies.len() as u32);
         if id as usize == self.proxies.len() {
             self.proxies.reserve_for(id as usize + 1);
@@ -84,12 +92,14 @@ impl BroadPhase {
             self.seen.reserve_for(id as usize + 1);
             self.seen.push(0);
         }
-        proxy.padded = padded(&proxy, proxy.predicted, Vec3::ZERO);
-        self.trees[tree_of(&proxy)].insert(id, proxy.padded);
+        if is_plain {
+            proxy.padded = padded(&proxy, proxy.predicted, Vec3::ZERO);
+            self.trees[tree_of(&proxy)].insert(id, proxy.padded);
+            self.note_move(id);
+        }
         self.sensors += usize::from(proxy.sensor);
         self.proxies[id as usize] = Some(proxy);
         self.pairs.add_list(id);
-        self.note_move(id);
         id
     }
 
@@ -99,7 +109,9 @@ impl BroadPhase {
         self.seen[id as usize] = 0;
         self.courses.get_mut(id as usize).into_iter().for_each(|it| *it = Course::ANYWHERE);
         let Some(proxy) = self.proxies[id as usize].take() else { return };
-        self.trees[tree_of(&proxy)].remove(id);
+        if proxy.compound == NONE {
+            self.trees[tree_of(&proxy)].remove(id);
+        }
         self.sensors -= usize::from(proxy.sensor);
         self.free.push(id);
     }
@@ -114,14 +126,15 @@ impl BroadPhase {
     /// Has the next search pair a proxy with all that comes into `bounds`.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn cover(&mut self, id: u32, bounds: Aabb, travel: Vec3) {
-        let Proxy { body, padded, .. } = *self.proxy(id);
+        let Proxy { body, kind, padded, .. } = *self.proxy(id);
         self.footprints.extend(body, bounds);
         let (below, above) = (bounds.min - padded.min, padded.max - bounds.max);
         let slack = 0.5 * (below + above).max_element();
         // A box that the next step's travel and spin may fill again is not worth shrinking.
         let is_loose =
             slack > MAX_LOOKAHEAD && slack > MAX_LOOKAHEAD + 2.0 * travel.abs().max_element();
-        if below.min(above).min_element() < 0.0 || is_loose {
+        // A fixed mesh may have moved within its box, and so come near other parts of a compound.
+        if below.min(above).min_element() < 0.0 || is_loose || kind == BodyKind::Fixed {
             self.refit(id, bounds, travel);
         }
     }
@@ -179,15 +192,47 @@ impl BroadPhase {
         }
     }
 
-    /// Visits the proxies that are not fixed and may lie in a box.
-    pub fn query_moving(&self, bounds: &Aabb, mut visit: impl FnMut(&Proxy)) {
-        self.trees[1].query(bounds, |id| visit(self.proxy(id)));
+    /// Visits the proxies that may lie in a box.
+    #[inline]
+    pub fn query(&self, bounds: &Aabb, mut visit: impl FnMut(u32)) {
+        self.trees[0].query(bounds, &mut visit);
+        self.query_moving(bounds, &mut visit);
     }
 
-    /// Whether a search of its tree for a box would find a proxy.
+    /// The same for those that are not fixed.
+    pub fn query_moving(&self, bounds: &Aabb, visit: &mut dyn FnMut(u32)) {
+        self.trees[1].query(bounds, &mut *visit);
+        self.compounds.tree.query(bounds, |index| self.compound(index).query(bounds, visit));
+    }
+
+    /// Visits the proxies that a box may meet on its way, as [`Tree::cast`] does.
+    #[inline]
+    pub fn cast(
+        &self,
+        (origin, half_extents): (Vec3, Vec3),
+        (direction, limit): (Vec3, f32),
+        mut visit: impl FnMut(u32) -> f32,
+    ) {
+        let limit = Cell::new(min(limit, f32::MAX));
+        let mut visit = |id: u32| {
+            limit.set(min(visit(id), limit.get()));
+            limit.get()
+        };
+        for tree in &self.trees {
+            tree.cast(origin, direction, limit.get(), half_extents, &mut visit);
+        }
+        self.compounds.tree.cast(origin, direction, limit.get(), half_extents, |index| {
+            let path = tree::path(origin, direction, half_extents);
+            let test = |boxes: &Boxes, used: u8| path.enters(boxes, limit.get()).1 as u8 & used;
+            self.compound(index).search(&test, &mut |id| _ = visit(id));
+            limit.get()
+        });
+    }
+
+    /// False if a query for a box would not find a proxy.
     #[inline]
     pub fn may_lie_in(&self, id: u32, bounds: &Aabb) -> bool {
-        self.proxy(id).padded.overlaps(bounds)
+        !self.proxy(id).is_fitted || self.proxy(id).padded.overlaps(bounds)
     }
 
     /// Whether either of two bodies sits this step out.

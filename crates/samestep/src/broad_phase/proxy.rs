@@ -1,9 +1,10 @@
+use super::NONE;
 use crate::def::{BodyKind, Collider, Filter, Material};
 use crate::geometry::Shape;
 use crate::math::{Aabb, ExactPose, Pose, Quat, Vec3, max, min};
 
 /// The widest gap, in metres, across which slow colliders get a contact.
-const MAX_MARGIN: f32 = 0.02;
+pub(super) const MAX_MARGIN: f32 = 0.02;
 /// The narrowest margin, in metres, which keeps specks clear of rounding.
 const MIN_MARGIN: f32 = 2e-4;
 
@@ -38,6 +39,10 @@ pub(crate) struct Proxy {
     pub filter: Filter,
     /// Around the collider, measured from its body's centre of mass.
     pub tight: Aabb,
+    /// Its boxes are up to date, as they always are unless it is part of a [`Compound`](super::Compound).
+    pub is_fitted: bool,
+    /// The index of that, or `NONE`.
+    pub(super) compound: u32,
     /// The box in the tree, which contains the predicted one.
     pub(super) padded: Aabb,
     /// It has a course.
@@ -78,8 +83,10 @@ impl Proxy {
             tight: Aabb::EMPTY,
             padded: Aabb::EMPTY,
             flies: false,
+            is_fitted: true,
+            compound: NONE,
         };
-        proxy.tight = proxy.shape.bounds(proxy.pose(center.turn_only()));
+        proxy.tight = proxy.bounds(center);
         proxy.predicted = proxy.tight.padded(margin).in_world(center.position);
         proxy
     }
@@ -90,17 +97,16 @@ impl Proxy {
         if self.centered { center } else { center * self.from_center }
     }
 
+    /// What [`Self::tight`] is then.
+    #[inline(always)]
+    pub fn bounds(&self, center: ExactPose) -> Aabb {
+        self.shape.bounds(self.pose(center.turn_only()))
+    }
+
     /// The axis of a cylinder or a capsule while its body has a `rotation`.
     #[inline]
     pub fn axis(&self, rotation: Quat) -> Vec3 {
         rotation * self.from_center.rotation * Vec3::Y
-    }
-
-    /// Its tight box through a turn that moves its surface by at most `spin_travel`. No turn leaves its orbit.
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    pub fn turned_box(&self, spin_travel: f32) -> Aabb {
-        let (turned, orbit) = (self.tight.padded(spin_travel), Vec3::splat(self.orbit));
-        Aabb { min: turned.min.max(-orbit), max: turned.max.min(orbit) }
     }
 
     /// Whether the two could ever have a contact or a sensor overlap.

@@ -1,14 +1,16 @@
 //! Brings the pairs up to date with the boxes that have moved.
 
+use super::compound::Centers;
 use super::sweep_and_prune::{SAMPLE, best_axis};
-use super::{BroadPhase, Course, Leg, MOVED, Pairs, Proxy, Tree, tree_of};
+use super::{BroadPhase, Course, Leg, MOVED, NONE, Pairs, Proxy, Tree, tree_of};
+use crate::def::BodyKind;
 use crate::math::{Aabb, ExactPoint};
 
 /// Sweep and prune is only thought of once one in so many proxies has outgrown its box.
 const FEW: usize = 8;
 
 impl BroadPhase {
-    pub fn find_pairs(&mut self) {
+    pub fn find_pairs(&mut self, centers: Centers) {
         self.trees[1].end_batch();
         let axis = self.axis_to_sweep();
         let Self { proxies, trees, pairs, courses, moved, seen, searches, sweep, .. } = self;
@@ -16,7 +18,8 @@ impl BroadPhase {
         if let Some(axis) = axis {
             let live = |id: u32| live(proxies, id);
             moved.iter().for_each(|&id| search.seen[id as usize] = 0);
-            let ids = (0..proxies.len() as u32).filter(|&id| proxies[id as usize].is_some());
+            let ids =
+                (0..proxies.len() as u32).filter(|&id| plain(&proxies[id as usize]).is_some());
             let course = |id: u32| courses.get(id as usize).filter(|_| live(id).flies);
             let origin = ids.clone().find_map(course).map_or(ExactPoint::ZERO, |it| it.origin);
             let chord = |id: u32| course(id).map_or(Leg::ANYWHERE, |it| it.chord(origin));
@@ -24,7 +27,7 @@ impl BroadPhase {
                 search.pair(id, &[], near)
             });
         }
-        for id in moved.drain(..) {
+        for &id in moved.iter() {
             if search.seen[id as usize] != MOVED {
                 continue;
             }
@@ -33,6 +36,15 @@ impl BroadPhase {
                 proxy => search.pair(id, &trees[1 - tree_of(proxy)..], &[]),
             }
         }
+        let count = if self.compounds.is_in_use() { self.moved.len() } else { 0 };
+        for place in 0..count {
+            let id = self.moved[place];
+            if plain(&self.proxies[id as usize]).is_some() && self.seen[id as usize] != MOVED {
+                self.pair_with_compounds(id, centers);
+            }
+        }
+        self.moved.clear();
+        self.pair_compounds(centers);
     }
 
     /// `None` if the tree is quicker.
@@ -43,11 +55,15 @@ impl BroadPhase {
         }
         // An odd stride does not fall in step with the rows of a grid.
         let spread = (0..SAMPLE).map(|it| it * ((count / SAMPLE) | 1) % count);
-        let boxes = spread.flat_map(|id| &self.proxies[id]).map(|it| it.padded);
+        let boxes = spread.flat_map(|id| plain(&self.proxies[id])).map(|it| it.padded);
         let mut sample = [Aabb::EMPTY; SAMPLE];
         let taken = sample.iter_mut().zip(boxes).map(|(place, it)| *place = it).count();
         best_axis(&sample[..taken], count, self.moved.len())
     }
+}
+
+fn plain(proxy: &Option<Proxy>) -> Option<&Proxy> {
+    proxy.as_ref().filter(|it| it.compound == NONE)
 }
 
 fn live(proxies: &[Option<Proxy>], id: u32) -> &Proxy {
@@ -55,7 +71,7 @@ fn live(proxies: &[Option<Proxy>], id: u32) -> &Proxy {
 }
 
 /// The parts of the broad phase that pairing needs.
-struct Search<'a> {
+pub(super) struct Search<'a> {
     proxies: &'a [Option<Proxy>],
     courses: &'a [Course],
     pairs: &'a mut Pairs,
@@ -63,10 +79,16 @@ struct Search<'a> {
     searches: &'a mut u64,
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    pub fn of(
+        BroadPhase { proxies, courses, pairs, seen, searches, .. }: &'a mut BroadPhase,
+    ) -> Self {
+        Self { proxies, courses, pairs, seen, searches }
+    }
+
     /// Drops those of a proxy's pairs that have parted. It gets new ones from some `trees`, and from the
     /// proxies that are known to be `near`.
-    fn pair(&mut self, id: u32, trees: &[Tree], near: &[u32]) {
+    pub fn pair(&mut self, id: u32, trees: &[Tree], near: &[u32]) {
         *self.searches += 1;
         let Self { proxies, courses, ref mut pairs, ref mut seen, searches: &mut search } = *self;
         let proxy = live(proxies, id);
@@ -79,7 +101,10 @@ impl Search<'_> {
         pairs.with_rows(id).for_each(|it| note(pairs[it].proxies[0] ^ pairs[it].proxies[1] ^ id));
         pairs.retain(id, |other| {
             note(other);
-            proxy.padded.overlaps(&live(proxies, other).padded) && !passes(other)
+            // A compound's own search finds all that is near, and looks into fixed meshes.
+            let (its, is_part) = (live(proxies, other), proxy.compound != NONE);
+            let has_left = is_part && its.kind == BodyKind::Fixed && !near.contains(&other);
+            proxy.padded.overlaps(&its.padded) && !passes(other) && !has_left
         });
         let mut offer = |other: u32| {
             let is_new = seen[other as usize] < search;

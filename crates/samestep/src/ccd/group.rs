@@ -100,18 +100,16 @@ impl Group {
     ) -> bool {
         let (count, mut outsiders) = (self.members.len(), std::mem::take(&mut self.outsiders));
         // Most of what lies near a large group is the group itself.
-        let tree = if 2 * count > trial.set.slots().len() {
+        let is_large = 2 * count > trial.set.slots().len();
+        if is_large {
             outsiders.clear();
             let slots = trial.set.slots().iter().filter(|&&slot| self.lacks(trial, slot));
             for &id in slots.flat_map(|&slot| &scene.bodies[slot].proxies) {
                 outsiders.insert(id, paths.bounds(scene, scene.broad_phase.proxy(id)));
             }
-            &outsiders
-        } else {
-            &scene.broad_phase.trees[1]
-        };
+        }
         for reach in reached {
-            tree.query(&reach.bounds.in_world(reach.origin), |id| {
+            let mut visit = |id: u32| {
                 let other = scene.broad_phase.proxy(id);
                 if !self.lacks(trial, other.body)
                     || !paths.comes_into(scene, (other, trial.set.interval), reach)
@@ -128,7 +126,11 @@ impl Group {
                 }) {
                     self.add(trial, other.body);
                 }
-            });
+            };
+            match reach.bounds.in_world(reach.origin) {
+                bounds if is_large => outsiders.query(&bounds, visit),
+                bounds => scene.broad_phase.query_moving(&bounds, &mut visit),
+            }
         }
         self.outsiders = outsiders;
         self.members.len() > count

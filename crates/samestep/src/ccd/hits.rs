@@ -10,7 +10,7 @@ use crate::islands::Graph;
 use crate::math::{both, max};
 use crate::narrow_phase::{Drift, SLOPS_PER_MARGIN};
 use crate::scene::{BodySet, Scene};
-use crate::sieve::{RUN, Sieve};
+use crate::sieve::Sieve;
 use crate::solver::Solution;
 use crate::state::ContactRow;
 use crate::threads::TaskContext;
@@ -84,7 +84,7 @@ impl Hits {
         scene.for_each_pair(set, is_fast, &mut |pair| self.candidates.push(pair.id));
         let paths = &*paths;
         tasks.split(&mut self.candidates, GRAIN, |_, ids| {
-            for run in ids.chunks_mut(RUN) {
+            for run in ids.chunks_mut(Sieve::SIZE) {
                 let pair = |place: usize| &scene.broad_phase.pairs[run[place]];
                 let near =
                     Sieve::all(run).keep(|place| !is_plainly_clear(scene, paths, pair(place)));

@@ -104,7 +104,9 @@ fn overlaps(body: Body, collector: &mut Collector) -> Vec<([ColliderId; 2], f32)
     let proxies = scene.bodies[body.slot].proxies.iter();
     for own in proxies.filter_map(|&proxy| scene.candidate(proxy, &QueryFilter::SOLID)) {
         let proxy = scene.broad_phase.proxy(own.proxy);
-        for other in scene.candidates(center, proxy.tight, &QueryFilter::SOLID) {
+        for other in
+            scene.candidates(center, scene.bodies[body.slot].tight_box(proxy), &QueryFilter::SOLID)
+        {
             if !proxy.may_meet(scene.broad_phase.proxy(other.proxy))
                 || scene.are_exempt([body.slot, other.id.body.index()])
             {

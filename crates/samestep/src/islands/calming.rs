@@ -52,7 +52,8 @@ pub(crate) fn watch(motion: &mut Motion, body: &BodyCache, [shift, linear, angul
     motion.headway = if goes_on { motion.headway.saturating_add(step as u16) } else { 0 };
 }
 
-/// Whether a body that is not being calmed moves at a good share of the speed of toppling. Its island is then in no state to settle.
+/// Whether a body that is not being calmed moves at a good share of the speed of toppling.
+/// Its island is then in no state to settle.
 #[inline]
 pub(crate) fn is_lively(scene: &Scene, slot: u32) -> bool {
     let (body, motion, settings) =
@@ -84,7 +85,7 @@ pub(crate) fn is_alone(scene: &Scene, slot: u32) -> bool {
 }
 
 /// Whether a calmed body that is not alone has one support, and touches all that it does face to face. A lone
-/// plate under a far heavier body is no stack.
+/// plate under a far heavier body is no stack, and nor is a table, which may wobble on its legs.
 pub(crate) fn is_stacked(scene: &Scene, slot: u32) -> bool {
     let rows = || scene.contacts_of(slot).map(|row| &scene.state.contacts[row]);
     let others = || {
@@ -93,6 +94,7 @@ pub(crate) fn is_stacked(scene: &Scene, slot: u32) -> bool {
     };
     let is_heavy = |other: &BodyCache| other.mass.mass > HEAVY * scene.bodies[slot].mass.mass;
     !scene.state.motions[slot].is(Motion::LODGED)
+        && scene.bodies[slot].proxies.len() == 1
         && rows().all(|row| row.count == 4 || !row.is(ContactRow::TOUCHING))
         && !others().all(is_heavy)
 }

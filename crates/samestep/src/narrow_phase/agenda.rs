@@ -5,6 +5,7 @@
 
 use crate::broad_phase::Proxy;
 use crate::geometry::Kind;
+use crate::sieve::Sieve;
 
 /// How many pairs are put in order at once.
 pub(super) const PLACES: usize = 128;
@@ -28,11 +29,9 @@ impl Agenda {
     /// Visits each place, and tells whether its pair has a mesh.
     #[inline(always)]
     pub fn for_each(&self, mut visit: impl FnMut(usize, bool)) {
-        for (word, &(mut bits)) in self.places.as_flattened().iter().enumerate() {
-            while bits != 0 {
-                let place = word * 64 % PLACES + bits.trailing_zeros() as usize;
-                visit(place, word * 64 / PLACES >= first_with(MESH));
-                bits &= bits - 1;
+        for (word, &bits) in self.places.as_flattened().iter().enumerate() {
+            for bit in Sieve(bits) {
+                visit(word * 64 % PLACES + bit, word * 64 / PLACES >= first_with(MESH));
             }
         }
     }

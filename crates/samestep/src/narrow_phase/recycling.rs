@@ -25,7 +25,7 @@ use crate::geometry::Vicinity;
 use crate::geometry::manifold::Collector;
 use crate::math::{Vec3, both};
 use crate::scene::{BodyCache, Interval, ROUNDING, Scene};
-use crate::sieve::{RUN, Sieve};
+use crate::sieve::Sieve;
 use crate::simd::HAS_PREFETCH;
 use crate::state::ContactRow;
 
@@ -52,7 +52,7 @@ pub(super) fn update(
     collector: &mut Collector,
 ) {
     let mut near = Agenda::default();
-    for (run, first) in pairs.chunks(RUN).zip((0..).step_by(RUN)) {
+    for (run, first) in pairs.chunks(Sieve::SIZE).zip((0..).step_by(Sieve::SIZE)) {
         for place in sift(scene, run, interval, findings) {
             let pair = &run[place];
             match examine(scene, pair.id, findings) {
@@ -197,7 +197,9 @@ pub(super) fn build(
     let boxes = || both(|side| scene.bodies[pair.bodies[side]].predicted_box(proxies[side]));
     // Most overlap where they are, which is quicker to tell.
     let overlap = |boxes| scene.boxes_overlap(pair.bodies, boxes);
-    if overlap([proxies[0].tight, proxies[1].tight]) || overlap(boxes()) {
+    if overlap(both(|side| scene.bodies[pair.bodies[side]].tight_box(proxies[side])))
+        || overlap(boxes())
+    {
         let mut builder = Builder::new(scene, pair, dt, rows);
         collide(&mut builder, collector, scene.state.contacts.get(pair.first_row), pace);
         builder.finish();

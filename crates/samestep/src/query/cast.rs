@@ -157,13 +157,11 @@ impl<'a> Cast<'a> {
         let center = (self.pose.position + self.bounds.center()).rounded();
         let half_extents = self.bounds.half_extents();
         let mut limit = self.max_distance;
-        for tree in &scene.broad_phase.trees {
-            tree.cast(center, self.direction, limit, half_extents, |proxy| {
-                let hit = scene.candidate(proxy, filter).and_then(|near| self.test(near, limit));
-                limit = hit.map_or(limit, &mut found);
-                limit
-            });
-        }
+        scene.broad_phase.cast((center, half_extents), (self.direction, limit), |proxy| {
+            let hit = scene.candidate(proxy, filter).and_then(|near| self.test(near, limit));
+            limit = hit.map_or(limit, &mut found);
+            limit
+        });
     }
 
     fn test(&self, near: Candidate, limit: f32) -> Option<Hit> {

@@ -81,11 +81,9 @@ impl Scene {
     ) -> Vec<Candidate<'_>> {
         let bounds = bounds.in_world(origin);
         let mut found = Vec::new();
-        for tree in &self.broad_phase.trees {
-            tree.query(&bounds, |proxy| {
-                found.extend(self.candidate(proxy, filter).map(|near| near.facing(origin)))
-            });
-        }
+        self.broad_phase.query(&bounds, |proxy| {
+            found.extend(self.candidate(proxy, filter).map(|near| near.facing(origin)))
+        });
         sort_by_key(&mut found, |candidate| candidate.id);
         found
     }

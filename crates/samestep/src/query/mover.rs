@@ -98,11 +98,9 @@ impl Surroundings {
     ) {
         self.known = Some(region);
         self.proxies.clear();
-        for tree in &scene.broad_phase.trees {
-            tree.query(&region, |id| {
-                self.proxies.extend((scene.broad_phase.proxy(id).body != body).then_some(id));
-            });
-        }
+        scene.broad_phase.query(&region, |id| {
+            self.proxies.extend((scene.broad_phase.proxy(id).body != body).then_some(id));
+        });
         work(self);
         self.known = None;
     }
@@ -158,7 +156,7 @@ impl<'a> Mover<'a> {
         sight.regions.extend(is_watched.then_some(in_world));
         obstacles.clear();
         pieces.clear();
-        let mut add = |proxy: u32| {
+        let add = |proxy: u32| {
             let body = scene.broad_phase.proxy(proxy).body;
             // A reused body is still where it began the tick, which it may have left by now.
             if scene.broad_phase.reused.contains(body) {
@@ -177,7 +175,7 @@ impl<'a> Mover<'a> {
             let near = proxies.iter().filter(|&&id| scene.broad_phase.may_lie_in(id, &in_world));
             near.copied().for_each(add);
         } else {
-            scene.broad_phase.trees.iter().for_each(|tree| tree.query(&in_world, &mut add));
+            scene.broad_phase.query(&in_world, add);
         }
         let (core, axes) = (&self.core, Mat3::from(self.rotation));
         let shape = Stance { core, skin: self.skin, axes, center: self.center };

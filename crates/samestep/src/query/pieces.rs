@@ -196,7 +196,7 @@ impl Four {
 
         let across = (b - a).cross(c - a);
         let squared = across.dot(across);
-        let has_area = zero.constant(1e-30).lt(squared) & squared.lt(zero.constant(f32::INFINITY));
+        let has_area = squared.has_direction();
         let front = across * (zero.constant(1.0) / squared.sqrt());
         let is_back = front.dot(zero.constant3(shape.center) - a).lt(zero);
         let face = (-front).or_else(is_back, front).or_else(has_area, V3::splat(zero));

@@ -250,8 +250,9 @@ fn outlook(scene: &Scene, slot: u32) -> (Aabb, bool) {
     let walk = scene.state.characters.get(slot).map_or(Vec3::ZERO, |row| row.velocity);
     let travel = ((motion.linear + walk) * dt).capped(scene.state.settings().max_speed * dt);
     let spin = min(motion.angular.length() * dt, 2.0) * body.spin_reach;
-    let boxes = body.proxies.iter().map(|&id| scene.broad_phase.proxy(id).predicted);
-    let bounds =
-        boxes.reduce(Aabb::union).map_or(Aabb::EMPTY, |all| all.swept(travel).padded(spin));
+    let proxies = body.proxies.iter().map(|&id| scene.broad_phase.proxy(id));
+    let all = proxies.map(|proxy| body.tight_box(proxy).padded(proxy.margin)).reduce(Aabb::union);
+    let bounds = all
+        .map_or(Aabb::EMPTY, |all| all.swept(travel).padded(spin).in_world(body.center.position));
     (bounds, travel.length() + spin > FAST * body.thickness)
 }

@@ -56,6 +56,8 @@ pub(crate) struct BodyCache {
     pub mechanism: Option<Arc<Mechanism>>,
     /// By collider index. Empty while the body is out of play.
     pub proxies: Vec<u32>,
+    /// The index of its [`Compound`](crate::broad_phase::Compound), if it has so many.
+    pub compound: Option<u32>,
     pub mass: Mass,
     /// A tick that moved the body, and its pose before it.
     pub previous: Option<(u64, ExactPose)>,
@@ -124,10 +126,28 @@ impl BodyCache {
             let orbit = turn.cross(self.center.rotation * proxy.arm);
             let stray = turn.length() * (proxy.spin_reach + 0.5 * orbit.length());
             if stray < spin_travel {
-                return proxy.tight.swept(travel + orbit).padded(stray + margin);
+                return self.tight_box(proxy).swept(travel + orbit).padded(stray + margin);
             }
         }
-        proxy.turned_box(spin_travel).swept(travel).padded(margin)
+        self.turned_box(proxy, spin_travel).swept(travel).padded(margin)
+    }
+
+    /// A collider's tight box through a turn that moves its surface by at most `spin_travel`. No turn leaves its orbit.
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    pub fn turned_box(&self, proxy: &Proxy, spin_travel: f32) -> Aabb {
+        let (turned, orbit) = (self.tight_box(proxy).padded(spin_travel), Vec3::splat(proxy.orbit));
+        Aabb { min: turned.min.max(-orbit), max: turned.max.min(orbit) }
+    }
+
+    /// [`Proxy::tight`], also for a collider that is in no pair.
+    #[inline(always)]
+    pub fn tight_box(&self, proxy: &Proxy) -> Aabb {
+        if proxy.is_fitted { proxy.tight } else { self.measure(proxy) }
+    }
+
+    #[cold]
+    fn measure(&self, proxy: &Proxy) -> Aabb {
+        proxy.bounds(self.center)
     }
 
     /// One of its colliders, for a sweep.

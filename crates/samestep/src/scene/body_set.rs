@@ -4,7 +4,7 @@ use super::{Bodies, Interval, Scene};
 use crate::broad_phase::{Active, Pair};
 use crate::def::BodyKind;
 use crate::reserve::Reserve;
-use crate::sieve::{self, Sieve};
+use crate::sieve::Sieve;
 
 /// A slice with one in so many of the awake bodies finds its pairs sooner among all than by its members' lists.
 const MANY: usize = 8;
@@ -72,8 +72,8 @@ impl BodySet {
 }
 
 impl Scene {
-    /// Visits the pairs that a step of the set works on and that are `wanted`, once, in no meaningful order. It may
-    /// be asked about one well before that is visited.
+    /// Visits the pairs that a step of the set works on and that are `wanted`, once, in no meaningful order.
+    /// `wanted` may be asked about a pair well before that is visited.
     #[inline]
     pub fn for_each_pair(
         &self,
@@ -88,7 +88,7 @@ impl Scene {
                 }
             });
         }
-        for run in self.broad_phase.pairs.active.chunks(sieve::RUN) {
+        for run in self.broad_phase.pairs.active.chunks(Sieve::SIZE) {
             let pairs = Sieve::all(run).keep(|place| wanted(&run[place])).map(|place| run[place]);
             pairs.filter(|pair| !self.broad_phase.is_reused(pair.bodies)).for_each(&mut *visit);
         }

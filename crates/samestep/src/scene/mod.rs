@@ -24,7 +24,8 @@ pub(crate) use predict::unlocked;
 
 use std::collections::BTreeSet;
 
-use crate::broad_phase::{BroadPhase, Pair, Proxy};
+use crate::broad_phase::{BroadPhase, Compound, Pair, Proxy, Stride};
+use crate::def::BodyKind;
 use crate::math::{Pose, both};
 use crate::simd::HAS_PREFETCH;
 use crate::state::{ContactRow, Ending, Motion, PairKey, State};
@@ -65,14 +66,18 @@ impl Scene {
         let cache = self.bodies.derive(slot, row, motion);
         self.motion_bounds.include(slot);
         if !motion.is(Motion::OUT) {
+            let planes = row.colliders.iter().map(|it| it.shape.is_plane());
+            let is_compound = row.kind != BodyKind::Fixed && Compound::suits(planes);
             cache.proxies.reserve_exact(row.colliders.len());
             for (collider, index) in row.colliders.iter().zip(0..=u16::MAX) {
                 let local = collider.pose;
                 let from_center = Pose::new(local.position - cache.mass.center, local.rotation);
                 let proxy =
                     Proxy::new((slot, index), row.kind, collider, from_center, cache.center);
-                cache.proxies.push(self.broad_phase.insert(proxy));
+                cache.proxies.push(self.broad_phase.insert(proxy, !is_compound));
             }
+            cache.compound =
+                is_compound.then(|| self.broad_phase.add_compound(&cache.proxies, cache.center));
         }
         self.bodies.set_awake(slot, motion.is(Motion::AWAKE));
     }
@@ -83,12 +88,14 @@ impl Scene {
         rows.extend(self.contacts_of(slot));
         rows[first..].iter().for_each(|&row| self.broad_phase.pairs.unlink(row));
         self.bodies[slot].proxies.drain(..).for_each(|proxy| self.broad_phase.remove(proxy));
+        self.bodies[slot].compound.take().inspect(|&index| self.broad_phase.remove_compound(index));
         self.bodies.set_awake(slot, false);
     }
 
     pub fn attach_contact(&mut self, slot: u32) {
         let key = self.state.contacts[slot].key;
         let proxies = self.proxies_of(key);
+        proxies.iter().for_each(|&id| self.broad_phase.fit(id, &|slot| self.bodies[slot].center));
         let pair = self.broad_phase.pairs.find_or_create(proxies, key.bodies);
         self.link_contact(pair, slot);
     }
@@ -155,10 +162,17 @@ impl Scene {
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn fit_boxes_on_way(&mut self, slot: u32, retraces: bool) {
         let cache = &self.bodies[slot];
+        if let Some(index) = cache.compound {
+            self.broad_phase.for_each_fitted(index, &mut |proxy| {
+                proxy.tight = proxy.bounds(cache.center);
+                proxy.predicted = proxy.tight.padded(proxy.margin).in_world(cache.center.position);
+            });
+            return self.broad_phase.cover_compound(index, cache.center, Stride::default(), false);
+        }
         let ahead = self.state.motions[slot].linear * self.state.settings().dt();
         for &id in &cache.proxies {
             let proxy = self.broad_phase.proxy_mut(id);
-            let tight = proxy.shape.bounds(proxy.pose(cache.center.turn_only()));
+            let tight = proxy.bounds(cache.center);
             proxy.tight = tight;
             let at_rest = tight.padded(proxy.margin).in_world(cache.center.position);
             if retraces {
@@ -166,6 +180,11 @@ impl Scene {
             }
             self.broad_phase.predict(id, at_rest, ahead);
         }
+    }
+
+    /// Brings the pairs up to date with the boxes that have moved.
+    pub fn find_pairs(&mut self) {
+        self.broad_phase.find_pairs(&|slot| self.bodies[slot].center);
     }
 
     pub fn proxies_of(&self, key: PairKey) -> [u32; 2] {

@@ -1,7 +1,7 @@
 //! The first stage of a step: settles each body's velocity, and what it may reach.
 
 use super::{BodySet, Interval, RUN, Scene};
-use crate::broad_phase::Course;
+use crate::broad_phase::{Course, Proxy, Stride};
 use crate::def::{BodyKind, Gait};
 use crate::math::{Quat, Vec3, min};
 use crate::state::{FACTORS, Motion};
@@ -15,7 +15,7 @@ impl Scene {
             self.predict_motion(run, set.interval);
             run.iter().for_each(|&slot| self.predict_boxes(slot));
         }
-        self.broad_phase.find_pairs();
+        self.find_pairs();
         if std::mem::take(&mut self.bodies.any_slept) {
             self.broad_phase.pairs.deactivate_sleepers(|body| self.bodies[body].is_awake());
         }
@@ -37,10 +37,13 @@ impl Scene {
         (body.center, body.travel, body.turn) =
             (center, motion.linear * interval.dt, motion.angular * interval.dt);
         body.spin_travel = min(body.turn.length(), 2.0) * body.spin_reach;
-        for &id in &body.proxies {
-            let proxy = self.broad_phase.proxy_mut(id);
-            proxy.tight = proxy.shape.bounds(proxy.pose(center.turn_only()));
+        let mut fit = |proxy: &mut Proxy| {
+            proxy.tight = proxy.bounds(center);
             proxy.predicted = body.predicted_box(proxy).in_world(center.position);
+        };
+        match body.compound {
+            Some(index) => self.broad_phase.for_each_fitted(index, &mut fit),
+            None => body.proxies.iter().for_each(|&id| fit(self.broad_phase.proxy_mut(id))),
         }
     }
 
@@ -97,6 +100,20 @@ impl Scene {
     fn predict_boxes(&mut self, slot: u32) {
         let body = &self.bodies[slot];
         self.motion_bounds.look_ahead(slot, body);
+        if let Some(index) = body.compound {
+            self.broad_phase.for_each_fitted(index, &mut |proxy| {
+                proxy.predicted = body.predicted_box(proxy).in_world(body.center.position);
+            });
+            // A slow pair gets its contact from as far as a fall, whichever way that lies.
+            let (travel, turn, stray) =
+                (body.travel + body.fall, body.turn.length(), body.fall.length());
+            return self.broad_phase.cover_compound(
+                index,
+                body.center,
+                Stride { travel, turn, stray },
+                true,
+            );
+        }
         let flies = body.flies(body.travel.length_squared());
         for &id in &body.proxies {
             let proxy = self.broad_phase.proxy(id);

@@ -25,6 +25,7 @@ pub(crate) use isa::{HAS_SCALAR_KERNELS, Isa, apart, baseline, each_part, wide};
 pub(crate) use prefetch::{HAS_PREFETCH, prefetch, prefetch_item};
 
 use crate::math::Vec3;
+use crate::sieve::Sieve;
 
 /// How many constraints or bodies make a bundle.
 pub(crate) const BUNDLE: usize = 8;
@@ -99,6 +100,12 @@ pub(crate) trait Float:
         self.constant(0.0).lt(self)
     }
 
+    /// Whether a vector of this squared length can be made a unit one.
+    #[inline(always)]
+    fn has_direction(self) -> Self::Mask {
+        self.constant(1e-30).lt(self) & self.lt(self.constant(f32::INFINITY))
+    }
+
     /// The same vector in each lane.
     #[inline(always)]
     fn constant3(self, v: Vec3) -> V3<Self> {
@@ -152,12 +159,8 @@ pub(crate) trait Float4: Float {
 
 /// The lanes that have a bit, from the lowest.
 #[inline(always)]
-pub(crate) fn lanes_in(mut bits: u8) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (bits != 0).then_some(bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        lane
-    })
+pub(crate) fn lanes_in(bits: u8) -> Sieve {
+    Sieve(bits.into())
 }
 
 /// A window onto some lanes of a bundle, and the proof that the CPU can work on them.

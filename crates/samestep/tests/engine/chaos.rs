@@ -50,6 +50,15 @@ pub fn steer(world: &mut World, random: &mut Random, first: u32) {
     }
 }
 
+/// Adds so many colliders that the body has a tree of its own, and may lose it by an edit.
+fn lump(def: BodyDef, random: &mut Random) -> BodyDef {
+    let part = |_| {
+        Collider::new(random.shape(0.1, 0.3))
+            .pose(Pose::new(random.vector() * 0.4, random.rotation()))
+    };
+    (0..23).map(part).fold(def, BodyDef::collider)
+}
+
 pub fn body(random: &mut Random, origin: Vec3) -> BodyDef {
     let position = origin + random.vector() * 3.0 + Vec3::Y * 3.5;
     let def = BodyDef::dynamic().position(position).rotation(random.rotation());
@@ -62,6 +71,7 @@ pub fn body(random: &mut Random, origin: Vec3) -> BodyDef {
         2 => def.collider(collider(random)),
         3 => def.locks(Locks::new([false, false, true], [true, true, false])),
         4 => def.damping(0.5, 2.0),
+        7 if random.0.is_multiple_of(3) => lump(def, &mut Random(random.0)),
         _ => def,
     }
 }

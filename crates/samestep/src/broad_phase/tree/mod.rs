@@ -28,6 +28,7 @@ use crate::math::Aabb;
 use crate::math::branch::{Branch, Child, LANES, Slot};
 use crate::reserve::Reserve;
 use key::MortonKey;
+pub(super) use search::{Test, path};
 
 /// The only node that may have fewer than two children.
 const ROOT: u32 = 0;

@@ -2,9 +2,10 @@
 
 use super::{ROOT, Tree};
 use crate::math::branch::{
-    CAST_SLACK, Child, LANES, SweptBox, for_each_along, for_each_overlap, overlapping,
+    Boxes, CAST_SLACK, Child, LANES, SweptBox, for_each_along, for_each_overlap, overlapping,
 };
 use crate::math::{Aabb, Vec3, min};
+use crate::simd::lanes_in;
 
 /// Far out, [`CAST_SLACK`] of the origin would be metres. The caller's rounding does not grow out
 /// there, so that share is cut to this many metres...
@@ -12,11 +13,32 @@ const MAX_ORIGIN_SLACK: f32 = 0.01;
 /// ...and this one is added, for the few roundings of the origin and the boxes themselves.
 const ORIGIN_ROUNDING: f32 = 4.0 * f32::EPSILON;
 
+/// Is told four boxes and a bit for each that counts, and gives a bit for each that passes.
+pub(in crate::broad_phase) type Test<'a> = &'a dyn Fn(&Boxes, u8) -> u8;
+
 impl Tree {
     /// Visits every box that overlaps or touches `bounds`.
     pub fn query(&self, bounds: &Aabb, mut visit: impl FnMut(u32)) {
         if !self.nodes.is_empty() {
             for_each_overlap(&self.nodes, ROOT, bounds, &mut visit);
+        }
+    }
+
+    /// Visits every box that passes a `test`, as its nodes must too.
+    pub(in crate::broad_phase) fn search(&self, test: Test, visit: &mut dyn FnMut(u32)) {
+        if !self.nodes.is_empty() {
+            self.search_below(ROOT, test, visit);
+        }
+    }
+
+    fn search_below(&self, node: u32, test: Test, visit: &mut dyn FnMut(u32)) {
+        let node = self.node(node);
+        for lane in lanes_in(test(&node.corners, node.used() as u8)) {
+            match node.child(lane) {
+                Child::Node(next) => self.search_below(next, test, visit),
+                Child::Leaf(id) => visit(id),
+                Child::Empty => {}
+            }
         }
     }
 
@@ -48,11 +70,17 @@ impl Tree {
         mut visit: impl FnMut(u32) -> f32,
     ) {
         if !self.nodes.is_empty() {
-            let slack = |far: f32| min(far * CAST_SLACK, MAX_ORIGIN_SLACK) + far * ORIGIN_ROUNDING;
-            let padded = half_extents + half_extents * CAST_SLACK + origin.abs().map(slack);
-            let path = SweptBox::new(Aabb::around(origin, padded), direction);
+            let path = path(origin, direction, half_extents);
             let visit = &mut |id, limit| min(visit(id), limit);
             for_each_along((&self.nodes, None), ROOT, &path, min(max_distance, f32::MAX), visit);
         }
     }
+}
+
+/// That of a box from `origin`, with room for rounding.
+#[inline]
+pub(in crate::broad_phase) fn path(origin: Vec3, direction: Vec3, half_extents: Vec3) -> SweptBox {
+    let slack = |far: f32| min(far * CAST_SLACK, MAX_ORIGIN_SLACK) + far * ORIGIN_ROUNDING;
+    let padded = half_extents + half_extents * CAST_SLACK + origin.abs().map(slack);
+    SweptBox::new(Aabb::around(origin, padded), direction)
 }

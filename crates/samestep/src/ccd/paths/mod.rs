@@ -9,7 +9,7 @@ use std::sync::OnceLock;
 
 use self::tracing::Key;
 use super::bounds::{course, swerve, wander};
-use crate::broad_phase::{Course, Leg, NONE, Proxy};
+use crate::broad_phase::{Course, Leg, NONE, Proxy, Stride};
 use crate::geometry::Segment;
 use crate::math::{Aabb, ExactPoint, Pose, Vec3, both, max, min};
 use crate::scene::{BodyCache, BodySet, Interval, Scene};
@@ -35,21 +35,34 @@ struct Trace {
     is_fast: bool,
     /// For a body that flies, the place of its centre's course.
     course: Option<u32>,
-    /// For a dynamic body, the place of its first collider's box.
+    /// For a dynamic body that is no compound, the place of its first collider's box.
     boxes: Option<u32>,
     /// It is empty until the path is traced, and for a still body.
     keys: Range<usize>,
 }
 
 impl Trace {
+    /// For a body of several colliders whose path is nearly steady, how far its surface got from that.
+    fn slight_wander(&self, body: &BodyCache) -> Option<f32> {
+        let wander = self.wander.get().copied().filter(|_| body.proxies.len() > 1);
+        wander.filter(|&wander| wander < 0.5 * (self.stray + self.spin_travel))
+    }
+
+    /// It covers the [`Self::bounds`] of each of a compound's colliders.
+    fn stride(&self, body: &BodyCache) -> Stride {
+        match self.slight_wander(body) {
+            Some(stray) => Stride { travel: self.shift, turn: self.turn.length(), stray },
+            None => Stride { travel: self.shift, turn: 0.0, stray: self.stray + self.spin_travel },
+        }
+    }
+
     fn bounds(&self, body: &BodyCache, proxy: &Proxy) -> Aabb {
         let &Self { shift, turn, stray, spin_travel, .. } = self;
-        let wander = self.wander.get().copied().filter(|_| body.proxies.len() > 1);
-        match wander.filter(|&wander| wander < 0.5 * (stray + spin_travel)) {
+        match self.slight_wander(body) {
             Some(wander) => {
                 body.swept_box(proxy, (shift, turn), spin_travel, wander + proxy.margin)
             }
-            None => proxy.turned_box(spin_travel).swept(shift).padded(stray + proxy.margin),
+            None => body.turned_box(proxy, spin_travel).swept(shift).padded(stray + proxy.margin),
         }
     }
 }
@@ -132,10 +145,18 @@ impl Paths {
             let flies = body.flies(delta.distance * delta.distance) && stray.is_finite();
             let place = flies.then_some(self.courses.len() as u32);
             self.courses.extend(flies.then(|| course(scene, solution, slot)));
-            let boxes = Some(self.boxes.len() as u32);
+            (trace.bend, trace.swerve, trace.course) = (bend, swerve + bend, place);
+            if let Some(index) = body.compound {
+                if stray.is_finite() {
+                    scene.broad_phase.cover_compound(index, body.center, trace.stride(body), false);
+                }
+                self.add(trace);
+                continue;
+            }
+            trace.boxes = Some(self.boxes.len() as u32);
             let proxies = body.proxies.iter().map(|&id| scene.broad_phase.proxy(id));
             self.boxes.extend(proxies.map(|proxy| trace.bounds(body, proxy)));
-            self.add(Trace { bend, swerve: swerve + bend, course: place, boxes, ..trace });
+            self.add(trace);
             for &id in body.proxies.iter().filter(|_| stray.is_finite()) {
                 let proxy = scene.broad_phase.proxy(id);
                 let bounds = self.bounds(scene, proxy);
@@ -146,7 +167,7 @@ impl Paths {
                 scene.broad_phase.cover(id, bounds, delta.shift);
             }
         }
-        scene.broad_phase.find_pairs();
+        scene.find_pairs();
         if !set.interval.is_tick() {
             scene.invite_kinematic(set, 0);
         }
@@ -299,10 +320,13 @@ impl Paths {
             .iter()
             .filter(|trace| solution.row(trace.slot) != 0 && trace.stray.is_finite());
         moved.filter(|trace| scene.bodies[trace.slot].is_dynamic()).filter_map(
-            move |&Trace { slot, shift, swerve, .. }| {
+            move |trace @ &Trace { slot, shift, swerve, .. }| {
                 let body = &scene.bodies[slot];
                 let proxies = || body.proxies.iter().map(|&id| scene.broad_phase.proxy(id));
-                let bounds = proxies().map(|it| self.own_bounds(scene, it)).reduce(Aabb::union)?;
+                let bounds = match body.compound.map(|index| scene.broad_phase.compound(index)) {
+                    Some(compound) => compound.swept_box(body.center, trace.stride(body)),
+                    None => proxies().map(|it| self.own_bounds(scene, it)).reduce(Aabb::union)?,
+                };
                 let radius = proxies().map(|it| it.orbit + it.margin).fold(0.0, max) + swerve;
                 let leg = Leg { start: Vec3::ZERO, travel: shift, radius };
                 let steady = self.steady(scene, solution, slot);

@@ -112,6 +112,7 @@ pub(crate) struct Collector {
 }
 
 impl Collector {
+    /// Drops the manifolds, and nothing else.
     #[inline]
     pub fn clear(&mut self) {
         self.manifolds.clear();

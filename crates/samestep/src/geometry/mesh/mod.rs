@@ -167,6 +167,17 @@ impl Mesh {
         }
     }
 
+    /// Whether any triangle's box meets a region, or all but does.
+    pub fn meets(&self, region: Aabb) -> bool {
+        let mut any = false;
+        // A limit under zero ends the search.
+        self.cast(region, Vec3::Y, 0.0, &mut |_, _| {
+            any = true;
+            -1.0
+        });
+        any
+    }
+
     /// Visits the triangles that `start` may meet within `limit`. Each visit gives the new limit.
     pub(super) fn cast(&self, start: Aabb, direction: Vec3, limit: f32, visit: Visit<f32>) {
         let scale = self.bounds.min.abs().max(self.bounds.max.abs()).max_element();

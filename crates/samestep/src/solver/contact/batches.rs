@@ -9,6 +9,7 @@ use super::solve;
 use crate::islands::{CLASSES, Edge, sort_by_key};
 use crate::reserve::Reserve;
 use crate::scene::Node;
+use crate::sieve::Sieve;
 use crate::simd::{BUNDLE, HAS_PREFETCH, Lanes, wide};
 use crate::solver::context::{Context, Pass};
 use crate::solver::gather::BodyRows;
@@ -182,12 +183,8 @@ impl Contacts {
     }
 }
 
-fn batches_in(mut bits: u128) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let batch = (bits != 0).then_some(bits.trailing_zeros() as usize);
-        bits &= bits.wrapping_sub(1);
-        batch
-    })
+fn batches_in(bits: u128) -> impl Iterator<Item = usize> {
+    Sieve(bits as u64).chain(Sieve((bits >> Sieve::SIZE) as u64).map(|place| place + Sieve::SIZE))
 }
 
 /// Gives each edge a lane.

@@ -1,7 +1,7 @@
 //! The numeric half of a block's sparse LDLᵀ factorization, a [`Panel`](crate::scene::Panel) at a time.
 //!
 //! A row that is not `active` is left out by giving it an inverse diagonal of zero, so lanes with
-//! different active rows still run the same instructions. Most limits are active in no lane, and those are skipped.
+//! different active rows still run the same instructions. Many limits are active in no lane, and those are skipped.
 
 use std::slice::Iter;
 

@@ -99,7 +99,7 @@ impl WheelBundle {
         let up = frame.rotate(V3::new(zero, one, zero));
         let axle = frame.rotate(V3::new(one, zero, zero));
         let (forward, gap) = (normal.cross(axle), l.load(&self.gap));
-        let has_road = is_direction(forward.dot(forward)) & gap.lt(l.splat(FAR));
+        let has_road = forward.dot(forward).has_direction() & gap.lt(l.splat(FAR));
         l.store(&mut self.gap, gap.or_else(has_road, l.splat(FAR)));
         let forward = (forward * (one / forward.length())).or_else(has_road, V3::splat(zero));
         let (normal, right) = (normal.or_else(has_road, V3::splat(zero)), forward.cross(normal));
@@ -238,7 +238,8 @@ impl<F: Float> Tyre<F> {
             let [impulses, gives] = self.impulses_at(slack);
             (along, across) = (impulses[0].only(grips), impulses[1].only(grips));
             squared = along * along + across * across;
-            let skids = (slack.positive() | (budget * budget).lt(squared)) & is_direction(squared);
+            let skids =
+                (slack.positive() | (budget * budget).lt(squared)) & squared.has_direction();
             // A lane that does not skid keeps its slack, so further rounds would only repeat this one.
             if !skids.any() {
                 break;
@@ -304,10 +305,4 @@ impl Row {
 #[inline(always)]
 fn add<L: Lanes>(l: L, sum: &mut Wide, value: L::F) {
     l.store(sum, l.load(sum) + value);
-}
-
-/// Whether a vector of this squared length can be made a unit one.
-#[inline(always)]
-fn is_direction<F: Float>(squared: F) -> F::Mask {
-    squared.constant(1e-30).lt(squared) & squared.lt(squared.constant(f32::INFINITY))
 }

@@ -51,7 +51,8 @@ fn large_or_bouncy_ones_sink_in_far_less() {
 
 /// Ten barrels run into a wall end on, and are pressed into it and into each other. Returns the most energy that they
 /// have on the way back, as a share of what they came with.
-fn rebound_of_a_train(seed: u64, radius: f32, wall: f32) -> f32 {
+fn rebound_of_a_train(seed: u64) -> f32 {
+    let (radius, wall) = (0.15, 0.006);
     let (mut world, mut random, mut x) = (new_world(0.0, false), Random(seed), 0.5 * wall - radius);
     world.fix(block([wall, 2.0, 2.0]));
     let barrel = solid(Shape::cylinder(radius, 2.0 * radius).unwrap());
@@ -73,7 +74,7 @@ fn rebound_of_a_train(seed: u64, radius: f32, wall: f32) -> f32 {
 
 #[test]
 fn a_train_of_barrels_leaves_a_wall_with_less_energy_than_it_came_with() {
-    let rebound = most((0..100).map(|seed| rebound_of_a_train(seed, 0.15, 0.006)));
+    let rebound = most((0..100).map(rebound_of_a_train));
     at_most("energy over the start", rebound, 1.0);
 }
 

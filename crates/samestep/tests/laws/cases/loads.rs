@@ -54,14 +54,16 @@ fn a_tower_of_crossed_logs_stands() {
 
 #[test]
 fn a_tower_of_tables_stands_on_their_thin_legs() {
-    for (size, count) in [(0.1, 12_u8), (1.0, 20), (4.0, 12)] {
+    // Where a leg is short, the table stands on three.
+    for (size, count, short) in [(0.1, 12_u8, 0.0), (1.0, 20, 0.0), (4.0, 12, 0.0), (1.0, 4, 0.003)]
+    {
         let mut world = new_world(GRAVITY, true);
         world.fix(floor());
         let part = |sides: [f32; 3], at: [f32; 3]| {
             brick(Vec3::from(sides) * size).pose(Vec3::from(at) * size)
         };
-        let legs = [[-0.5, -0.4], [-0.5, 0.4], [0.5, -0.4], [0.5, 0.4]]
-            .map(|[x, z]| part([0.04, 0.7, 0.04], [x, 0.35, z]));
+        let legs = [[-0.5, -0.4, short], [-0.5, 0.4, 0.0], [0.5, -0.4, 0.0], [0.5, 0.4, 0.0]]
+            .map(|[x, z, short]| part([0.04, 0.7, 0.04], [x, 0.35 + short, z]));
         let mut stand = |level: u8| {
             let def = body(
                 part([1.2, 0.04, 1.0], [0.0, 0.72, 0.0]),

@@ -20,7 +20,7 @@ fn late_rise(world: &mut World) -> f32 {
 
 #[test]
 fn balls_stop_bouncing_on_a_light_tray() {
-    for (side, mass) in [(4, 0.025), (4, 0.05), (5, 0.05), (5, 0.25)] {
+    for (side, mass) in [(4, 0.025), (4, 0.05), (5, 0.05), (5, 0.25), (9, 0.25), (14, 2.0)] {
         let mut world = new_world(GRAVITY, false);
         world.fix(floor());
         let width = 1.5 * side as f32 + 4.0;
@@ -40,5 +40,45 @@ fn crates_do_not_shiver_in_a_light_container() {
         world.add(hollow(half, 0.2).into_iter().fold(container, BodyDef::collider));
         load(&mut world, &brick([1.0; 3]), side, 0.2);
         at_most(&format!("{side}² crates in {mass} kg, in m/s"), late_rise(&mut world), 0.002);
+    }
+}
+
+/// From 1 m/s it is one impact. A gentler landing is left to the solver, whose feet let go of it a little late.
+#[test]
+fn a_bed_of_many_feet_lands_flat_without_a_bounce() {
+    let landings = [(0.1, 0.001), (0.8, 0.01), (2.0, 1e-4), (8.0, 1e-4)];
+    for (side, (speed, most)) in
+        [6_u8, 12, 20].into_iter().flat_map(|side| landings.map(|it| (side, it)))
+    {
+        let mut world = new_world(GRAVITY, true);
+        world.fix(floor());
+        let foot = |i: u16| {
+            let [x, z] = [i % u16::from(side), i / u16::from(side)].map(f32::from);
+            brick([0.1; 3]).pose([0.2 * x, 0.05, 0.2 * z])
+        };
+        let def = BodyDef::dynamic().position(Vec3::Y * 0.004).linear_velocity(Vec3::Y * -speed);
+        let bed = world.add((0..u16::from(side).pow(2)).map(foot).fold(def, BodyDef::collider));
+        let hop = world.peak(60, |world| world.get(bed).position().y);
+        at_most(&format!("the hop of {side}² feet at {speed} m/s"), hop, most);
+        near("its height", world.get(bed).position().y, 0.0, 0.001);
+        assert!(world.is_all_asleep());
+    }
+}
+
+#[test]
+fn a_plate_that_is_pushed_into_many_bodies_shares_its_momentum_with_them() {
+    for (mass, locks) in [(0.5, [false; 3]), (500.0, [false; 3]), (5.0, [true, false, true])] {
+        let mut world = new_world(0.0, false);
+        let plate = body(brick([16.0, 0.2, 16.0]), Vec3::Y * -0.1).mass(mass);
+        let plate = world.add(plate.locks(samestep::Locks::new(locks, [false; 3])));
+        load(&mut world, &brick([1.0; 3]), 10, 0.0);
+        let force = Vec3::Y * (mass + 100.0);
+        for _ in 0..120 {
+            world.body_mut(plate).unwrap().apply_force(force).unwrap();
+            world.step();
+        }
+        let momentum = world.movers().map(|it| it.linear_velocity().y * it.mass()).sum::<f32>();
+        near("momentum over impulse", momentum / (2.0 * force.y), 1.0, 1e-3);
+        at_most(&format!("the top speed on {mass} kg, in m/s"), top_speed(&world), 2.1);
     }
 }
