@@ -31,8 +31,8 @@ pub(crate) struct Edge {
     pub powered: bool,
     /// It is a face at rest that has no impulses to start from.
     pub cold: bool,
-    /// It touches, or is with the level and about to. All feet of a body that lands must share its mass from the start
-    /// (`splitting.rs`), or a few would take the whole blow, and then be too weak to let go of it.
+    /// It touches, or is about to. The feet of a body that lands, or the pieces of a load, must share its mass from the
+    /// start (`splitting.rs`). Else a few take the whole blow, and are then too weak to let go of it.
     pub touching: bool,
 }
 
@@ -79,15 +79,13 @@ impl Graph {
                 let row = &scene.state.contacts[slot];
                 if !row.is(ContactRow::SENSOR) {
                     edges.reserve_for(edges.len() + 1);
-                    let edge = Edge::new(set, slot, pair.bodies);
                     edges.push(Edge {
                         color: row.color,
                         class: row.count - 1 + 4 * u8::from(row.is_eventful()),
-                        touching: row.is(ContactRow::TOUCHING)
-                            || !edge.is_free() && closes(scene, row),
+                        touching: row.is(ContactRow::TOUCHING) || closes(scene, row),
                         powered: row.is(ContactRow::POWERED),
                         cold: row.color == UNCOLORED && row.count > 1 && !row.is(ContactRow::STALE),
-                        ..edge
+                        ..Edge::new(set, slot, pair.bodies)
                     });
                 }
             }

@@ -11,7 +11,7 @@
 use super::bundle::ContactBundle;
 use crate::broad_phase::NONE;
 use crate::islands::Edge;
-use crate::math::{Vec3, both};
+use crate::math::{Vec3, both, max};
 use crate::simd::BUNDLE;
 use crate::solver::bodies::Velocity;
 use crate::solver::context::Context;
@@ -109,21 +109,29 @@ impl Rounds {
 /// How much of an error in each body's velocity a contact corrects, at most.
 ///
 /// With the inverse masses w at the contact and w′ of the other body, split f and f′ ways, p points correct
-/// p w / (f w + p f′ w′) of it.
+/// p w / (f w + p f′ w′) of it. The friction against twisting and rolling is one such point, with the inverse moments
+/// for w. It takes nearly all of a crate on a wide deck, however light that is.
 fn shares(edge: &Edge, context: &Context) -> [u8; 2] {
     let (scene, points) = (context.scene, edge.points() as f32);
     let row = &scene.state.contacts[edge.slot];
     let (arms, splits) = (row.arms(), both(|side| context.split(edge, side)));
     let masses = both(|side| &scene.bodies[row.key.bodies[side]].mass);
+    // The least f′ w′ in any direction: for moving, and for turning.
     let yielding = |side: usize| {
-        let locks = scene.state.bodies[row.key.bodies[side]].locks;
-        let is_free = edge.dynamic[side] != 0;
-        if is_free { splits[side] * masses[side].inverse_mass(locks).min_element() } else { 0.0 }
+        let (mass, locks) = (masses[side], scene.state.bodies[row.key.bodies[side]].locks);
+        let turning =
+            if locks.rotation == [false; 3] { mass.inverse_moments.min_element() } else { 0.0 };
+        let split = if edge.dynamic[side] != 0 { splits[side] } else { 0.0 };
+        [split * mass.inverse_mass(locks).min_element(), split * turning]
     };
     both(|side| {
         let squared = arms[side].length_squared() + row.spread[0] + row.spread[1];
-        let own = masses[side].inverse_mass + masses[side].inverse_moments.max_element() * squared;
-        let share = points * own / (splits[side] * own + points * yielding(1 - side));
+        let turning = masses[side].inverse_moments.max_element();
+        let (moving, other) = (masses[side].inverse_mass + turning * squared, yielding(1 - side));
+        let share = max(
+            turning / (splits[side] * turning + other[1]),
+            points * moving / (splits[side] * moving + points * other[0]),
+        );
         // The cast rounds down, stops at a whole, and makes nothing of the 0 ÷ 0 of an infinite mass.
         if edge.dynamic[side] == 0 { 0 } else { (share * f32::from(WHOLE) + 1.0) as u8 }
     })

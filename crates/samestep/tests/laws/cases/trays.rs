@@ -1,5 +1,7 @@
 //! Many bodies on one that is lighter than each. Sleep is off, so that nothing hides their motion.
 
+use samestep::JointDef;
+
 use super::*;
 
 /// Drops `side`² bodies of 1 kg and 1 m, from up to 10 cm, onto a floor whose top is at `level`.
@@ -40,6 +42,75 @@ fn crates_do_not_shiver_in_a_light_container() {
         world.add(hollow(half, 0.2).into_iter().fold(container, BodyDef::collider));
         load(&mut world, &brick([1.0; 3]), side, 0.2);
         at_most(&format!("{side}² crates in {mass} kg, in m/s"), late_rise(&mut world), 0.002);
+    }
+}
+
+/// A deck of `tiles`² boxes with its top at `level`, and `side`² crates of 10 kg and 30 cm at a `height` over that.
+fn loaded_deck(
+    world: &mut World,
+    [side, tiles]: [u8; 2],
+    mass: f32,
+    level: f32,
+    height: f32,
+) -> BodyId {
+    let grid = |count: u8, pitch: f32, y: f32| {
+        let across = move |i: u8| pitch * (f32::from(i) + 0.5 - 0.5 * f32::from(count));
+        (0..count).flat_map(move |x| (0..count).map(move |z| Vec3::new(across(x), y, across(z))))
+    };
+    for at in grid(side, 0.4, level + 0.15 + height) {
+        world.add(body(brick([0.3; 3]), at).mass(10.0));
+    }
+    let tile = 0.4 * f32::from(side + 1) / f32::from(tiles);
+    let tiles = grid(tiles, tile, -0.1).map(|at| brick([tile, 0.2, tile]).pose(at));
+    world
+        .add(tiles.fold(BodyDef::dynamic().position(Vec3::Y * level).mass(mass), BodyDef::collider))
+}
+
+#[test]
+fn a_load_that_lands_on_a_light_deck_at_once_rises_less_than_it_fell() {
+    let decks = [
+        ([2, 2], 0.5),
+        ([3, 1], 2.0),
+        ([4, 4], 2.0),
+        ([7, 4], 5.0),
+        ([16, 6], 20.0),
+        ([16, 6], 100.0),
+    ];
+    for ((counts, mass), drop) in
+        decks.into_iter().flat_map(|it| [0.03, 0.1, 0.3].map(|drop| (it, drop)))
+    {
+        let mut world = new_world(GRAVITY, true);
+        world.fix(floor());
+        loaded_deck(&mut world, counts, mass, 0.2, drop);
+        let height = |world: &World| world.movers().map(|it| it.mass() * center(it).y).sum::<f32>();
+        let energy = |world: &World| {
+            GRAVITY * height(world) + world.movers().map(kinetic_energy).sum::<f32>()
+        };
+        let start = energy(&world);
+        at_most(
+            &format!("{counts:?} on {mass} kg from {drop} m, in J"),
+            world.peak(40, energy) - start,
+            0.0,
+        );
+    }
+}
+
+#[test]
+fn crates_that_lie_across_the_tiles_of_a_deck_on_rods_do_not_shiver() {
+    for (counts, mass) in [([13, 4], 100.0), ([10, 12], 100.0)] {
+        let mut world = new_world(GRAVITY, false);
+        let deck = loaded_deck(&mut world, counts, mass, 0.0, 0.0);
+        for [x, z] in [[-2.0, -2.0], [-2.0, 2.0], [2.0, -2.0], [2.0, 2.0]] {
+            world
+                .add_joint(JointDef::distance(None, [x, 2.0, z], deck, [x, 0.0, z], 2.0, 2.0))
+                .unwrap();
+        }
+        world.pass(120);
+        let twist = |world: &World| {
+            let spin = world.get(deck).angular_velocity();
+            most(world.movers().map(|it| (it.angular_velocity() - spin).length()))
+        };
+        at_most(&format!("{counts:?} on {mass} kg, in rad/s"), world.peak(30, twist), 0.001);
     }
 }
 
