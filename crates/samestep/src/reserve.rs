@@ -1,7 +1,7 @@
 //! Growing the large arrays. A `Vec` doubles, which would leave up to half of a world's memory unused.
 
 pub(crate) trait Reserve {
-    /// Makes room for `length` items in all, and for about 3% more whenever it has to grow.
+    /// Makes room for `length` items in all, and for about 1.5% more whenever it has to grow.
     fn reserve_for(&mut self, length: usize);
 }
 
@@ -9,7 +9,7 @@ impl<T> Reserve for Vec<T> {
     #[inline]
     fn reserve_for(&mut self, length: usize) {
         if length > self.capacity() {
-            self.reserve_exact(length + length / 32 + 8 - self.len());
+            self.reserve_exact(length + length / 64 + 8 - self.len());
         }
     }
 }

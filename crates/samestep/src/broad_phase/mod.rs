@@ -90,6 +90,7 @@ impl BroadPhase {
             self.proxies.reserve_for(id as usize + 1);
             self.proxies.push(None);
             self.seen.reserve_for(id as usize + 1);
+            self.moved.reserve_for(id as usize + 1);
             self.seen.push(0);
         }
         if is_plain {

@@ -13,6 +13,7 @@
 //! a body that has every colour, though they keep theirs. The overflow is solved in rounds (`solver/contact/rounds.rs`).
 
 use super::Edge;
+use crate::reserve::Reserve;
 use crate::scene::Scene;
 use crate::sort::order_by_key;
 use crate::state::{COLORS, OVERFLOW};
@@ -35,6 +36,7 @@ impl Colors {
         self.taken.clear();
         self.taken.resize(nodes, 0);
         self.uncolored.clear();
+        self.uncolored.reserve_for(contacts.len());
         for (edge, index) in contacts.iter().zip(0..) {
             if !claim(&mut self.taken, edge) {
                 self.uncolored.push(index);

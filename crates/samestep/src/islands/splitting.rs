@@ -45,7 +45,7 @@ struct Node {
     contacts: u32,
     shares: u32,
     /// Those of its contacts that are with the level.
-    feet: u32,
+    feet: u16,
 }
 
 impl Node {
@@ -57,7 +57,7 @@ impl Node {
         let is_foot = other.inverse_mass == 0.0;
         let rows = if is_foot & (self.feet > 0) { 0 } else { rows };
         self.contacts += rows;
-        self.feet += u32::from(is_foot);
+        self.feet = self.feet.saturating_add(is_foot.into());
         self.shares = self.shares.saturating_add(rows * (UNITS * share) as u32);
     }
 
@@ -68,7 +68,7 @@ impl Node {
         let ways = || max(contacts / MOST_SHARES - contacts / shares + 1.0, 1.0);
         Split {
             on_bodies: if shares <= MOST_SHARES { 1.0 } else { ways() },
-            on_level: max(self.feet as f32 / MOST_SHARES, 1.0),
+            on_level: max(f32::from(self.feet) / MOST_SHARES, 1.0),
         }
     }
 }

@@ -234,6 +234,7 @@ impl Bodies {
         let place = self[slot].awake_at;
         if awake && place == NONE {
             self[slot].awake_at = self.awake.len() as u32;
+            self.awake.reserve_for(self.awake.len() + 1);
             self.awake.push(slot);
         } else if !awake && place != NONE {
             self.awake.swap_remove(place as usize);

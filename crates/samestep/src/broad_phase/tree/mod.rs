@@ -55,6 +55,7 @@ impl Tree {
             self.allocate(MortonKey::default(), MortonKey::TOP_DIGIT);
         }
         if self.leaves.len() <= id as usize {
+            self.leaves.reserve_for(id as usize + 1);
             self.leaves.resize(id as usize + 1, Slot::NOWHERE);
         }
         debug_assert!(!self.contains(id));
@@ -204,9 +205,10 @@ impl Tree {
         }
         self.nodes.reserve_for(self.nodes.len() + 1);
         self.nodes.push(node);
+        self.prefixes.reserve_for(self.nodes.capacity());
         self.prefixes.push(prefix);
         // Room for every node to be freed, so that removal never allocates.
-        self.free.reserve(self.nodes.capacity());
+        self.free.reserve_for(self.nodes.capacity());
         self.nodes.len() as u32 - 1
     }
 

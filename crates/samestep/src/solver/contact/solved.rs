@@ -48,6 +48,7 @@ impl Outcomes {
     pub(in crate::solver) fn clear(&mut self, state: &State) {
         self.changed.clear();
         self.by_slot.reserve_for(state.contacts.slots());
+        self.changed.reserve_for(state.contacts.slots());
         self.by_slot.resize(state.contacts.slots(), Outcome::APART);
     }
 }
