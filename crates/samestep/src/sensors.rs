@@ -69,14 +69,11 @@ impl Sensors {
             return;
         }
         let body = &scene.bodies[slot];
-        if let Some(index) = body.compound {
-            let stride = Stride { travel: segment.travel, ..Stride::default() };
-            scene.broad_phase.cover_compound(index, body.center, stride, false);
-        }
-        for &id in body.proxies.iter().filter(|_| body.compound.is_none()) {
-            let path = scene.broad_phase.proxy(id).tight.swept(segment.travel);
-            scene.broad_phase.cover(id, path.in_world(body.center.position), segment.travel);
-        }
+        let stride = || Stride { travel: segment.travel, ..Stride::default() };
+        scene.broad_phase.cover_body(body, stride, |broad_phase, id| {
+            let path = broad_phase.proxy(id).tight.swept(segment.travel);
+            broad_phase.cover(id, path.in_world(body.center.position), segment.travel);
+        });
         scene.find_pairs();
         report_endings(scene, events);
         self.pairs.extend(scene.pairs_of(slot).filter(|&id| {

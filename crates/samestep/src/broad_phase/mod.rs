@@ -26,6 +26,7 @@ use crate::def::BodyKind;
 use crate::math::branch::Boxes;
 use crate::math::{Aabb, Vec3, min};
 use crate::reserve::Reserve;
+use crate::scene::BodyCache;
 use crate::simd::prefetch_item;
 use crate::slot_set::SlotSet;
 use compound::Compounds;
@@ -117,14 +118,31 @@ impl BroadPhase {
         self.free.push(id);
     }
 
-    /// Sets a proxy's predicted box. `travel` hints at where it goes after that.
+    /// Visits those of a body's proxies whose boxes must be kept up to date.
     #[inline(always)]
-    pub fn predict(&mut self, id: u32, bounds: Aabb, travel: Vec3) {
-        self.proxy_mut(id).predicted = bounds;
-        self.cover(id, bounds, travel);
+    pub fn for_each_fitted(&mut self, body: &BodyCache, mut visit: impl FnMut(&mut Proxy)) {
+        let ids = body.compound.map_or(&body.proxies, |index| self.compounds.fitted(index));
+        for &id in ids {
+            self.proxies[id as usize].iter_mut().for_each(&mut visit);
+        }
     }
 
-    /// Has the next search pair a proxy with all that comes into `bounds`.
+    /// Has the next search pair a body with all that it comes near. A compound is covered whole, through its `stride`.
+    /// Any other body has each proxy covered by a call of `cover`.
+    #[inline(always)]
+    pub fn cover_body(
+        &mut self,
+        body: &BodyCache,
+        stride: impl FnOnce() -> Stride,
+        mut cover: impl FnMut(&mut Self, u32),
+    ) {
+        match body.compound {
+            Some(index) => self.cover_compound(index, body.center, stride()),
+            None => body.proxies.iter().for_each(|&id| cover(self, id)),
+        }
+    }
+
+    /// Has the next search pair a plain proxy with all that comes into `bounds`. `travel` hints at where it goes after that.
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn cover(&mut self, id: u32, bounds: Aabb, travel: Vec3) {
         let Proxy { body, kind, padded, .. } = *self.proxy(id);

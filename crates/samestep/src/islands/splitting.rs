@@ -25,6 +25,8 @@ use crate::sort::put_in_order;
 const MOST_SHARES: f32 = 3.0;
 /// A body is much larger than one that has under this share of its reach.
 const SMALL: f32 = 0.5;
+/// A tray is split more ways than this.
+const TRAY: f32 = 4.0;
 /// Shares are counted in whole units of one over this, so that their order is of no account.
 const UNITS: f32 = 1024.0;
 
@@ -34,29 +36,34 @@ pub(crate) struct Split {
     /// Those with other dynamic bodies.
     pub on_bodies: f32,
     pub on_level: f32,
+    /// It is light under a heap: it would be split many ways even if it had only one contact with each body.
+    pub is_tray: bool,
 }
 
 #[derive(Clone, Copy, Default)]
 struct Node {
     inverse_mass: f32,
     extent: f32,
-    is_compound: bool,
+    has_pieces: bool,
     /// Its contacts that touch, and the sum of its shares in those.
     contacts: u32,
     shares: u32,
-    /// Those of its contacts that are with the level.
+    /// Those of its contacts that are not the first with their other body.
+    repeats: u32,
+    /// Those that are with the level.
     feet: u16,
 }
 
 impl Node {
-    /// Counts a contact that has some `points`, of `all` that the two bodies have.
+    /// Counts a contact that has some `points`, of `all` that the two bodies have. It may be a `repeat`.
     #[inline]
-    fn touch(&mut self, other: Self, [points, all]: [u32; 2]) {
+    fn touch(&mut self, other: Self, [points, all]: [u32; 2], is_repeat: bool) {
         let [rows, all] = if other.extent < SMALL * self.extent { [points, all] } else { [1; 2] };
         let share = self.inverse_mass / (self.inverse_mass + all as f32 * other.inverse_mass);
         let is_foot = other.inverse_mass == 0.0;
         let rows = if is_foot & (self.feet > 0) { 0 } else { rows };
         self.contacts += rows;
+        self.repeats += if is_repeat { rows } else { 0 };
         self.feet = self.feet.saturating_add(is_foot.into());
         self.shares = self.shares.saturating_add(rows * (UNITS * share) as u32);
     }
@@ -66,8 +73,10 @@ impl Node {
         let (contacts, shares) = (self.contacts as f32, self.shares as f32 * (1.0 / UNITS));
         // The others' inverse masses are taken to be alike: w′ / w is then contacts ÷ shares − 1.
         let ways = || max(contacts / MOST_SHARES - contacts / shares + 1.0, 1.0);
+        let on_bodies = if shares <= MOST_SHARES { 1.0 } else { ways() };
         Split {
-            on_bodies: if shares <= MOST_SHARES { 1.0 } else { ways() },
+            on_bodies,
+            is_tray: on_bodies * (contacts - self.repeats as f32) > TRAY * contacts,
             on_level: max(f32::from(self.feet) / MOST_SHARES, 1.0),
         }
     }
@@ -89,23 +98,25 @@ impl Splitting {
         self.nodes.push(Node { extent: f32::INFINITY, ..Node::default() });
         self.nodes.extend(set.slots().iter().map(|&slot| {
             let body = &scene.bodies[slot];
-            let (inverse_mass, is_compound) = (body.mass.inverse_mass, body.proxies.len() > 1);
-            Node { inverse_mass, extent: body.extent, is_compound, ..Node::default() }
+            let (inverse_mass, has_pieces) = (body.mass.inverse_mass, body.proxies.len() > 1);
+            Node { inverse_mass, extent: body.extent, has_pieces, ..Node::default() }
         }));
         let Self { nodes, pieces, .. } = self;
         pieces.clear();
         for edge in graph.edges[Kind::Contact].iter().filter(|edge| edge.touching) {
             let [a, b] = edge.dynamic;
-            if edge.is_free() & (nodes[a as usize].is_compound | nodes[b as usize].is_compound) {
+            if edge.is_free() & (nodes[a as usize].has_pieces | nodes[b as usize].has_pieces) {
                 pieces.push((edge.dynamic, edge.points()));
             } else {
-                touch(nodes, edge.dynamic, [edge.points(); 2]);
+                touch(nodes, edge.dynamic, [edge.points(); 2], false);
             }
         }
         put_in_order(pieces);
         for pair in pieces.chunk_by(|a, b| a.0 == b.0) {
             let all = pair.iter().map(|it| it.1).sum();
-            pair.iter().for_each(|&(ends, points)| touch(nodes, ends, [points, all]));
+            for (index, &(ends, points)) in pair.iter().enumerate() {
+                touch(nodes, ends, [points, all], index > 0);
+            }
         }
         // Node 0 stands for all that does not move, and is never split.
         self.nodes[0] = Node::default();
@@ -117,8 +128,8 @@ impl Splitting {
 }
 
 #[inline]
-fn touch(nodes: &mut [Node], [a, b]: [u32; 2], points: [u32; 2]) {
+fn touch(nodes: &mut [Node], [a, b]: [u32; 2], points: [u32; 2], is_repeat: bool) {
     let ends = [nodes[a as usize], nodes[b as usize]];
-    nodes[a as usize].touch(ends[1], points);
-    nodes[b as usize].touch(ends[0], points);
+    nodes[a as usize].touch(ends[1], points, is_repeat);
+    nodes[b as usize].touch(ends[0], points, is_repeat);
 }

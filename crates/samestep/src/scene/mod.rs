@@ -162,24 +162,18 @@ impl Scene {
     #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn fit_boxes_on_way(&mut self, slot: u32, retraces: bool) {
         let cache = &self.bodies[slot];
-        if let Some(index) = cache.compound {
-            self.broad_phase.for_each_fitted(index, &mut |proxy| {
-                proxy.tight = proxy.bounds(cache.center);
-                proxy.predicted = proxy.tight.padded(proxy.margin).in_world(cache.center.position);
-            });
-            return self.broad_phase.cover_compound(index, cache.center, Stride::default(), false);
-        }
+        self.broad_phase.for_each_fitted(cache, |proxy| {
+            proxy.tight = proxy.bounds(cache.center);
+            proxy.predicted = proxy.tight.padded(proxy.margin).in_world(cache.center.position);
+        });
         let ahead = self.state.motions[slot].linear * self.state.settings().dt();
-        for &id in &cache.proxies {
-            let proxy = self.broad_phase.proxy_mut(id);
-            let tight = proxy.bounds(cache.center);
-            proxy.tight = tight;
-            let at_rest = tight.padded(proxy.margin).in_world(cache.center.position);
+        self.broad_phase.cover_body(cache, Stride::default, |broad_phase, id| {
+            let at_rest = broad_phase.proxy(id).predicted;
             if retraces {
-                self.broad_phase.stretch(id, at_rest);
+                broad_phase.stretch(id, at_rest);
             }
-            self.broad_phase.predict(id, at_rest, ahead);
-        }
+            broad_phase.cover(id, at_rest, ahead);
+        });
     }
 
     /// Brings the pairs up to date with the boxes that have moved.

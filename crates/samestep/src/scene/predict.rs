@@ -37,14 +37,10 @@ impl Scene {
         (body.center, body.travel, body.turn) =
             (center, motion.linear * interval.dt, motion.angular * interval.dt);
         body.spin_travel = min(body.turn.length(), 2.0) * body.spin_reach;
-        let mut fit = |proxy: &mut Proxy| {
+        self.broad_phase.for_each_fitted(body, |proxy| {
             proxy.tight = proxy.bounds(center);
             proxy.predicted = body.predicted_box(proxy).in_world(center.position);
-        };
-        match body.compound {
-            Some(index) => self.broad_phase.for_each_fitted(index, &mut fit),
-            None => body.proxies.iter().for_each(|&id| fit(self.broad_phase.proxy_mut(id))),
-        }
+        });
     }
 
     #[inline]
@@ -100,34 +96,29 @@ impl Scene {
     fn predict_boxes(&mut self, slot: u32) {
         let body = &self.bodies[slot];
         self.motion_bounds.look_ahead(slot, body);
-        if let Some(index) = body.compound {
-            self.broad_phase.for_each_fitted(index, &mut |proxy| {
-                proxy.predicted = body.predicted_box(proxy).in_world(body.center.position);
-            });
+        self.broad_phase.for_each_fitted(body, |proxy| {
+            proxy.predicted = body.predicted_box(proxy).in_world(body.center.position);
+        });
+        let stride = || Stride {
+            travel: body.travel + body.fall,
+            turn: body.turn.length(),
             // A slow pair gets its contact from as far as a fall, whichever way that lies.
-            let (travel, turn, stray) =
-                (body.travel + body.fall, body.turn.length(), body.fall.length());
-            return self.broad_phase.cover_compound(
-                index,
-                body.center,
-                Stride { travel, turn, stray },
-                true,
-            );
-        }
+            stray: body.fall.length(),
+            is_expected: true,
+        };
         let flies = body.flies(body.travel.length_squared());
-        for &id in &body.proxies {
-            let proxy = self.broad_phase.proxy(id);
-            let bounds = body.predicted_box(proxy).in_world(body.center.position);
+        self.broad_phase.cover_body(body, stride, |broad_phase, id| {
+            let &Proxy { predicted, orbit, margin, .. } = broad_phase.proxy(id);
             if flies {
                 // The narrow phase passes a pair by well within this.
-                let reach = proxy.orbit + 2.0 * (proxy.margin + body.fall.taxicab_length());
+                let reach = orbit + 2.0 * (margin + body.fall.taxicab_length());
                 let course = Course::through(body.center.position, |time| body.travel * time);
-                self.broad_phase.fly(id, &course.widened(reach));
+                broad_phase.fly(id, &course.widened(reach));
             } else {
-                self.broad_phase.land(id);
+                broad_phase.land(id);
             }
-            self.broad_phase.predict(id, bounds, body.travel);
-        }
+            broad_phase.cover(id, predicted, body.travel);
+        });
     }
 
     /// What gravity and forces do to a dynamic body. Nothing moves an infinite mass.

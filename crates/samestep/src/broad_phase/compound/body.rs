@@ -25,6 +25,8 @@ pub(crate) struct Stride {
     pub turn: f32,
     /// In metres, all round.
     pub stray: f32,
+    /// It says how the body goes on, so a loose leeway is cut down for it.
+    pub is_expected: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -76,9 +78,8 @@ impl Compound {
         )
     }
 
-    /// Widens its leeway to hold a stride, and tells whether that took a new one. One that is `expected` says how
-    /// the body goes on, so a loose leeway is cut down too.
-    pub(super) fn allow(&mut self, center: ExactPose, stride: Stride, expected: bool) -> bool {
+    /// Widens its leeway to hold a stride, and tells whether that took a new one.
+    pub(super) fn allow(&mut self, center: ExactPose, stride: Stride) -> bool {
         let (old, mut new) = (&self.leeway, Leeway::of(center, stride));
         let (shifted, turned) = (
             center.position - old.anchor.position,
@@ -94,7 +95,7 @@ impl Compound {
         new.turn +=
             min(TURNS_AHEAD * stride.turn + padding / self.reach, MAX_LOOKAHEAD / self.reach);
         let width = |it: &Leeway| it.shifts.half_extents().max_element() + it.turn * self.reach;
-        let is_new = !fits || expected && width(old) > LOOSE * width(&new);
+        let is_new = !fits || stride.is_expected && width(old) > LOOSE * width(&new);
         if is_new {
             self.leeway = new;
         }
@@ -157,7 +158,7 @@ impl Compound {
 
 impl Leeway {
     /// The least that holds a stride. See [`BodyCache::swept_box`](crate::scene::BodyCache::swept_box).
-    fn of(anchor: ExactPose, Stride { travel, turn, stray }: Stride) -> Self {
+    fn of(anchor: ExactPose, Stride { travel, turn, stray, .. }: Stride) -> Self {
         let rounding = ROUNDING * travel.taxicab_length();
         let shifts = Aabb::default().swept(travel).padded(stray + MAX_MARGIN + rounding);
         Self { anchor, shifts, turn: turn * (1.0 + 0.5 * turn) }

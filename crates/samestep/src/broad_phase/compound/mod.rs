@@ -43,6 +43,11 @@ impl Compounds {
     pub fn is_in_use(&self) -> bool {
         !self.all.is_empty()
     }
+
+    #[inline]
+    pub fn fitted(&self, index: u32) -> &Vec<u32> {
+        &self.all[index as usize].fitted
+    }
 }
 
 impl BroadPhase {
@@ -62,7 +67,7 @@ impl BroadPhase {
             all[index as usize].add(id, proxy);
         }
         tree.insert(index, Aabb::default());
-        self.cover_compound(index, center, Stride::default(), false);
+        self.cover_compound(index, center, Stride::default());
         index
     }
 
@@ -72,34 +77,21 @@ impl BroadPhase {
         self.compounds.free.push(index);
     }
 
-    /// Has the next search pair a compound with all that its colliders come near in a stride. See [`Compound::allow`].
-    pub fn cover_compound(
-        &mut self,
-        index: u32,
-        center: ExactPose,
-        stride: Stride,
-        expected: bool,
-    ) {
+    /// Has the next search pair a compound with all that its colliders come near in a stride.
+    pub(super) fn cover_compound(&mut self, index: u32, center: ExactPose, stride: Stride) {
         let Compounds { all, tree, moved, .. } = &mut self.compounds;
         let compound = &mut all[index as usize];
         if self.footprints.is_on {
             let bounds = compound.swept_box(center, stride).in_world(center.position);
             self.footprints.extend(compound.body, bounds);
         }
-        if compound.allow(center, stride, expected) {
+        if compound.allow(center, stride) {
             tree.update(index, compound.padded());
             moved.extend((!std::mem::replace(&mut compound.is_moved, true)).then_some(index));
             for proxy in compound.fitted.iter().map(|&id| id as usize) {
                 let Some(proxy) = &mut self.proxies[proxy] else { continue };
                 proxy.padded = compound.padded_part(proxy);
             }
-        }
-    }
-
-    /// Visits those of a compound's proxies whose boxes must be kept up to date.
-    pub fn for_each_fitted(&mut self, index: u32, visit: &mut dyn FnMut(&mut Proxy)) {
-        for &id in &self.compounds.all[index as usize].fitted {
-            self.proxies[id as usize].iter_mut().for_each(&mut *visit);
         }
     }
 

@@ -30,35 +30,43 @@ struct Trace {
     swerve: f32,
     /// The integral of its angular velocity.
     turn: Vec3,
-    /// How far its surface got from a steady shift and turn. That of a body of one collider waits until it is asked for.
+    /// How far its surface got from a steady shift and turn. It is worked out when it is first asked for.
     wander: OnceLock<f32>,
+    /// The same for a body of several colliders whose path is so nearly steady that this bounds them best.
+    slight_wander: Option<f32>,
     is_fast: bool,
     /// For a body that flies, the place of its centre's course.
     course: Option<u32>,
-    /// For a dynamic body that is no compound, the place of its first collider's box.
+    /// The place of its first collider's box, if each has been covered by itself.
     boxes: Option<u32>,
     /// It is empty until the path is traced, and for a still body.
     keys: Range<usize>,
 }
 
 impl Trace {
-    /// For a body of several colliders whose path is nearly steady, how far its surface got from that.
-    fn slight_wander(&self, body: &BodyCache) -> Option<f32> {
-        let wander = self.wander.get().copied().filter(|_| body.proxies.len() > 1);
-        wander.filter(|&wander| wander < 0.5 * (self.stray + self.spin_travel))
+    /// Keeps its wander, if that is slight. It is asked for only for a body of several colliders.
+    #[inline]
+    fn with_wander(mut self, body: &BodyCache, wander: impl FnOnce() -> f32) -> Self {
+        if body.proxies.len() > 1 {
+            let wander = wander();
+            self.wander = wander.into();
+            self.slight_wander = (wander < 0.5 * (self.stray + self.spin_travel)).then_some(wander);
+        }
+        self
     }
 
     /// It covers the [`Self::bounds`] of each of a compound's colliders.
-    fn stride(&self, body: &BodyCache) -> Stride {
-        match self.slight_wander(body) {
-            Some(stray) => Stride { travel: self.shift, turn: self.turn.length(), stray },
-            None => Stride { travel: self.shift, turn: 0.0, stray: self.stray + self.spin_travel },
-        }
+    fn stride(&self) -> Stride {
+        let (turn, stray) = match self.slight_wander {
+            Some(wander) => (self.turn.length(), wander),
+            None => (0.0, self.stray + self.spin_travel),
+        };
+        Stride { travel: self.shift, turn, stray, is_expected: false }
     }
 
     fn bounds(&self, body: &BodyCache, proxy: &Proxy) -> Aabb {
         let &Self { shift, turn, stray, spin_travel, .. } = self;
-        match self.slight_wander(body) {
+        match self.slight_wander {
             Some(wander) => {
                 body.swept_box(proxy, (shift, turn), spin_travel, wander + proxy.margin)
             }
@@ -138,34 +146,31 @@ impl Paths {
                 f32::INFINITY
             };
             let (shift, turn) = (delta.shift, delta.turn);
-            let mut trace = Trace { slot, shift, turn, spin_travel, stray, ..Trace::default() };
-            if body.proxies.len() > 1 {
-                trace.wander = wander(scene, solution, slot).into();
-            }
+            let mut trace = Trace { slot, shift, turn, spin_travel, stray, ..Trace::default() }
+                .with_wander(body, || wander(scene, solution, slot));
             let flies = body.flies(delta.distance * delta.distance) && stray.is_finite();
             let place = flies.then_some(self.courses.len() as u32);
             self.courses.extend(flies.then(|| course(scene, solution, slot)));
             (trace.bend, trace.swerve, trace.course) = (bend, swerve + bend, place);
-            if let Some(index) = body.compound {
-                if stray.is_finite() {
-                    scene.broad_phase.cover_compound(index, body.center, trace.stride(body), false);
-                }
-                self.add(trace);
-                continue;
+            if stray.is_finite() {
+                let (first, course) = (self.boxes.len(), self.courses.last().filter(|_| flies));
+                scene.broad_phase.cover_body(
+                    body,
+                    || trace.stride(),
+                    |broad_phase, id| {
+                        let proxy = broad_phase.proxy(id);
+                        let bounds = trace.bounds(body, proxy);
+                        self.boxes.push(bounds);
+                        match course {
+                            Some(course) => broad_phase.fly(id, &around(course, proxy)),
+                            None => broad_phase.land(id),
+                        }
+                        broad_phase.cover(id, bounds.in_world(body.center.position), shift);
+                    },
+                );
+                trace.boxes = (self.boxes.len() > first).then_some(first as u32);
             }
-            trace.boxes = Some(self.boxes.len() as u32);
-            let proxies = body.proxies.iter().map(|&id| scene.broad_phase.proxy(id));
-            self.boxes.extend(proxies.map(|proxy| trace.bounds(body, proxy)));
             self.add(trace);
-            for &id in body.proxies.iter().filter(|_| stray.is_finite()) {
-                let proxy = scene.broad_phase.proxy(id);
-                let bounds = self.bounds(scene, proxy);
-                match self.course(proxy) {
-                    Some(course) => scene.broad_phase.fly(id, &course),
-                    None => scene.broad_phase.land(id),
-                }
-                scene.broad_phase.cover(id, bounds, delta.shift);
-            }
         }
         scene.find_pairs();
         if !set.interval.is_tick() {
@@ -175,15 +180,10 @@ impl Paths {
         for &slot in
             set.slots().iter().filter(|&&slot| set.node(slot).index != set.node(slot).dynamic)
         {
-            let BodyCache { travel: shift, turn, spin_travel, .. } = scene.bodies[slot];
-            self.add(Trace {
-                slot,
-                shift,
-                turn,
-                spin_travel,
-                wander: 0.0.into(),
-                ..Trace::default()
-            });
+            let body @ &BodyCache { travel: shift, turn, spin_travel, .. } = &scene.bodies[slot];
+            let trace =
+                Trace { slot, shift, turn, spin_travel, wander: 0.0.into(), ..Trace::default() };
+            self.add(trace.with_wander(body, || 0.0));
         }
     }
 
@@ -292,7 +292,7 @@ impl Paths {
     #[inline]
     fn course(&self, proxy: &Proxy) -> Option<Course> {
         let place = self.of(proxy.body).course?;
-        Some(self.courses[place as usize].widened(proxy.orbit + proxy.margin))
+        Some(around(&self.courses[place as usize], proxy))
     }
 
     /// Whether a collider's path through an interval comes near that of another in a slice of it.
@@ -324,7 +324,7 @@ impl Paths {
                 let body = &scene.bodies[slot];
                 let proxies = || body.proxies.iter().map(|&id| scene.broad_phase.proxy(id));
                 let bounds = match body.compound.map(|index| scene.broad_phase.compound(index)) {
-                    Some(compound) => compound.swept_box(body.center, trace.stride(body)),
+                    Some(compound) => compound.swept_box(body.center, trace.stride()),
                     None => proxies().map(|it| self.own_bounds(scene, it)).reduce(Aabb::union)?,
                 };
                 let radius = proxies().map(|it| it.orbit + it.margin).fold(0.0, max) + swerve;
@@ -346,4 +346,10 @@ impl Paths {
             && (stray(a) + stray(b)).is_finite()
             && self.course(a).is_none_or(|a| self.course(b).is_none_or(|b| a.meets(&b)))
     }
+}
+
+/// The course of a collider and its margin, given that of its body's centre.
+#[inline]
+fn around(course: &Course, proxy: &Proxy) -> Course {
+    course.widened(proxy.orbit + proxy.margin)
 }

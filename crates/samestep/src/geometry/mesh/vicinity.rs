@@ -9,6 +9,7 @@ use super::bvh::Bvh;
 use super::{Mesh, Storage};
 use crate::math::branch::{BATCH, Branch, Child, LANES, overlapping};
 use crate::math::{Aabb, Vec3};
+use crate::sieve::Sieve;
 use crate::simd::lanes_in;
 
 /// The most twigs that are kept. Among more, the way down is not where the time goes.
@@ -98,12 +99,10 @@ impl Twigs {
         for (place, &node) in self.nodes().iter().enumerate() {
             met |= overlapping(&nodes[node as usize].corners, region) << (LANES * place);
         }
-        while met != 0 {
-            let bit = met.trailing_zeros() as usize;
+        for bit in Sieve(met.into()) {
             if let Child::Leaf(leaf) = nodes[self.nodes[bit / LANES] as usize].child(bit % LANES) {
                 visit(leaf);
             }
-            met &= met - 1;
         }
     }
 }

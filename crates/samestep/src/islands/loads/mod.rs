@@ -52,10 +52,8 @@ const FLAT: f32 = 0.995;
 const NARROWEST_FACE: f32 = 0.2;
 /// Masonry, in which a piece lies on several, always gets the stiffness for this many courses.
 const COURSES: u32 = 20;
-/// A body whose mass is split more ways than this is a light tray under a heap, which trembles by a share
-/// of what it sinks...
-const TRAY: f32 = 4.0;
-/// ...so it is taken to be at most this thick, in metres, which keeps that too small to see.
+/// A light tray under a heap trembles by a share of what it sinks. So it is taken to be at most this thick, in
+/// metres, which keeps that too small to see.
 const TRAY_THICKNESS: f32 = 0.01;
 /// How many contacts ahead their rows are asked for.
 const AHEAD: usize = 12;
@@ -184,7 +182,7 @@ impl Loads {
         for (node, &split) in self.nodes.iter_mut().zip(splits) {
             node.on_level = node.inverse_mass * split.on_level;
             node.inverse_mass *= split.on_bodies;
-            if split.on_bodies > TRAY {
+            if split.is_tray {
                 node.thickness = min(node.thickness, TRAY_THICKNESS);
             }
         }
