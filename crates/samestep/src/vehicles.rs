@@ -5,12 +5,9 @@
 //! run on along a tangent. The plane moves with the ground, and `solver/wheel/` rolls the wheel on it for
 //! the whole tick, slices and all.
 
-use std::f32::consts::FRAC_1_SQRT_2;
-
 use crate::def::{BodyKind, Collider, ColliderId, Controls, Filter, Wheel};
-use crate::geometry::Shape;
 use crate::math::{Aabb, ExactPoint, Pose, Quat, Vec3, clamp, max};
-use crate::query::{Mover, QueryFilter, Surroundings};
+use crate::query::{Landing, QueryFilter, Surroundings, Tyre};
 use crate::scene::Scene;
 use crate::state::{Met, Road};
 use crate::threads::TaskContext;
@@ -23,9 +20,6 @@ const MARGIN: f32 = 0.05;
 const CRAWL: f32 = 0.02;
 /// ...and one that has come this near to where it looked need not be cast there again.
 const AS_PLANNED: f32 = 0.05;
-
-/// Lays a cylinder's axis along an axle.
-const ON_SIDE: Quat = Quat { x: 0.0, y: 0.0, z: FRAC_1_SQRT_2, w: FRAC_1_SQRT_2 };
 
 /// The fewest vehicles worth handing to another thread.
 const GRAIN: usize = 2;
@@ -185,11 +179,7 @@ fn cast(
     let speed = clamp(-scene.velocity_at(slot, hub.position).dot(up), 0.0, settings.max_speed);
     let fall = (speed + scene.acceleration(slot).length() * settings.dt()) * settings.dt();
     hub.position = hub.position + shift;
-    let motion = up * -(top + fall + MARGIN * wheel.radius);
-
-    let on_side = Quat::from_axis_angle(Vec3::Y, -steer) * ON_SIDE;
-    let (tyre, start) =
-        (Shape::cylinder(wheel.radius, wheel.width).ok()?, hub * Pose::new(Vec3::Y * top, on_side));
+    let start = hub * Pose::new(Vec3::Y * top, Quat::from_axis_angle(Vec3::Y, -steer));
     let is_solid = |id: ColliderId, _: &Collider| {
         let other = id.body.index;
         // Small litter would be flung under the body, and jam there.
@@ -200,17 +190,17 @@ fn cast(
     };
     let groups = body.colliders.iter().find(|it| !it.sensor).map_or(Filter::ALL, |it| it.filter);
     let filter = QueryFilter::from(groups).ignore(scene.state.body_id(slot)).only(&is_solid);
-    let mut mover =
-        Mover::new(scene, (&tyre, start), (Aabb::default().swept(motion), 0.0), &filter, near);
-    let (time, touch) = mover.cast(Vec3::ZERO, motion, Wheel::STEEPEST)?;
+    let tyre = Tyre { radius: wheel.radius, half_width: 0.5 * wheel.width };
+    let Landing { drop, normal, obstacle } =
+        tyre.lower(scene, (start, top + fall + MARGIN * wheel.radius), &filter, near)?;
 
-    let ground = scene.broad_phase.proxy(mover.obstacle(&touch).proxy);
+    let ground = scene.broad_phase.proxy(obstacle.proxy);
     let center = scene.bodies[ground.body].center;
     Some(Road {
-        hub: start.position + motion * max(time, 0.0),
+        hub: start.position + up * -drop,
         center,
-        what: Met::new(mover.obstacle(&touch).id),
-        normal: touch.normal,
+        what: Met::new(obstacle.id),
+        normal,
         surface_velocity: center.rotation * ground.surface_velocity,
         friction: wheel.grip * ground.material.dynamic_friction,
     })

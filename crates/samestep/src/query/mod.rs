@@ -11,13 +11,17 @@ mod nearby;
 mod overlap;
 mod pieces;
 mod slide;
+mod surroundings;
+mod tyre;
 mod walk;
 
 pub use cast::Hit;
 pub use filter::QueryFilter;
 pub use motion::Slide;
-pub(crate) use mover::{Mover, Surroundings, Touch};
+pub(crate) use mover::{Mover, Touch};
 pub(crate) use slide::Stop;
+pub(crate) use surroundings::Surroundings;
+pub(crate) use tyre::{Landing, Tyre};
 pub(crate) use walk::{Footing, Walker, walk_range};
 
 use crate::def::{ColliderId, check};

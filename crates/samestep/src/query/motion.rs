@@ -1,7 +1,8 @@
 //! The slide and the walk, for those who write a controller of their own.
 
-use super::mover::{Mover, Surroundings, Touch};
+use super::mover::{Mover, Touch};
 use super::slide::Stop;
+use super::surroundings::Surroundings;
 use super::walk::{Walker, walk_range};
 use super::{Hit, QueryFilter, checked_probe};
 use crate::def::{Gait, check};

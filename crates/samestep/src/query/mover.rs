@@ -1,7 +1,7 @@
 //! A convex shape among what is near it, for the many short casts of a slide, a walk or a wheel.
 //!
-//! Its surroundings are gathered once, as convex [`Pieces`]. All
-//! places are measured from where the shape began, in world axes.
+//! Its surroundings are gathered once, as convex pieces (`pieces.rs`). All places
+//! are measured from where the shape began, in world axes.
 //!
 //! A shape that stands on a floor touches it, and two that touch have no normal. So gaps are measured
 //! from a core that is one [`SKIN`] smaller, and the skin is taken off again. A cast only counts as a hit
@@ -9,18 +9,14 @@
 //! floor or a wall therefore never meets the next tile or triangle.
 
 use super::QueryFilter;
-use super::pieces::{Pieces, Stance, Way};
-use crate::broad_phase::Sight;
-use crate::def::ColliderId;
-use crate::geometry::manifold::Polytope;
-use crate::geometry::{
-    Bounds, Convex, Core, Separation, Shape, Simplex, Vicinity, distance, distance_until,
-};
-use crate::math::{Aabb, ExactPoint, ExactPose, Mat3, Pose, Quat, Vec3, max, min};
+use super::pieces::{Stance, Way};
+use super::surroundings::{Obstacle, Surroundings};
+use crate::geometry::{Bounds, Convex, Core, Separation, Shape, Simplex, distance, distance_until};
+use crate::math::{Aabb, ExactPose, Mat3, Pose, Quat, Vec3, max, min};
 use crate::scene::Scene;
 
 /// In metres, and at most this share of the inner radius.
-const SKIN: f32 = 1e-3;
+pub(super) const SKIN: f32 = 1e-3;
 const SKIN_SHARE: f32 = 0.02;
 /// In skins: how deep a cast must go to hit, and how near that it must have come.
 const GRAZE: f32 = 0.5;
@@ -34,15 +30,6 @@ const TOLERANCE: f32 = 1e-4;
 const ROUGH: f32 = 0.05;
 /// Each step of a cast is one of Newton's, so only a tangent to a curve takes more than a few.
 const MAX_STEPS: usize = 24;
-
-/// A collider nearby.
-#[derive(Clone, Copy)]
-pub(crate) struct Obstacle {
-    pub id: ColliderId,
-    pub proxy: u32,
-    pose: Pose,
-    bounds: Aabb,
-}
 
 /// The nearest point of a piece.
 #[derive(Clone, Copy, Default)]
@@ -63,46 +50,6 @@ impl Touch {
         !self.on_face
             && other.gap < self.gap
             && other.normal.dot(self.point - other.point) < GRAZE * skin
-    }
-}
-
-/// Scratch memory.
-#[derive(Default)]
-pub(crate) struct Surroundings {
-    obstacles: Vec<Obstacle>,
-    pieces: Pieces,
-    polytope: Polytope,
-    /// Only while the broad phase keeps footprints.
-    pub sight: Sight,
-    /// For the first mesh that each of some movers meets, and whose turn it is.
-    vicinities: Vec<Vicinity>,
-    turn: usize,
-    /// A region in which the proxies are known without a search, and those.
-    known: Option<Aabb>,
-    proxies: Vec<u32>,
-}
-
-impl Surroundings {
-    /// Numbers the coming movers. It only saves time, if each number stays near one place from tick to tick.
-    pub fn serve(&mut self, number: usize) {
-        self.vicinities.resize(self.vicinities.len().max(number + 1), Vicinity::default());
-        self.turn = number;
-    }
-
-    /// Searches a region once for all the movers of some `work`, which must pass through a `body`.
-    pub fn within(
-        &mut self,
-        scene: &Scene,
-        (region, body): (Aabb, u32),
-        work: impl FnOnce(&mut Self),
-    ) {
-        self.known = Some(region);
-        self.proxies.clear();
-        scene.broad_phase.query(&region, |id| {
-            self.proxies.extend((scene.broad_phase.proxy(id).body != body).then_some(id));
-        });
-        work(self);
-        self.known = None;
     }
 }
 
@@ -129,8 +76,20 @@ impl<'a> Mover<'a> {
         filter: &QueryFilter,
         near: &'a mut Surroundings,
     ) -> Self {
-        let skin = min(SKIN, SKIN_SHARE * shape.inner_radius());
-        let bounds = shape.bounds(pose.turn_only()).padded(3.0 * skin);
+        let bounds = shape.bounds(pose.turn_only()).padded(3.0 * skin_of(shape));
+        let region = Aabb { min: bounds.min + range.min, max: bounds.max + range.max };
+        near.gather(scene, pose.position, region.padded(sight), filter);
+        Self::among(scene, (shape, pose.rotation), [bounds, region], near)
+    }
+
+    /// The same once its obstacles have been gathered. Its `bounds` have three skins to spare, and stay within `region`.
+    pub(super) fn among(
+        scene: &'a Scene,
+        (shape, rotation): (&'a Shape, Quat),
+        [bounds, region]: [Aabb; 2],
+        near: &'a mut Surroundings,
+    ) -> Self {
+        let skin = skin_of(shape);
         let mut mover = Self {
             scene,
             near,
@@ -138,45 +97,18 @@ impl<'a> Mover<'a> {
             whole: shape.convex().expect("the shape is solid"),
             core: shape.eroded_by(skin).expect("the shape is solid"),
             shape,
-            rotation: pose.rotation,
-            center: pose.rotation * shape.inner_center(),
+            rotation,
+            center: rotation * shape.inner_center(),
             bounds,
         };
-        let region = Aabb { min: bounds.min + range.min, max: bounds.max + range.max };
-        mover.gather(pose.position, [region, region.padded(sight)], filter);
+        mover.add_pieces(region);
         mover
     }
 
-    fn gather(&mut self, origin: ExactPoint, [region, seen]: [Aabb; 2], filter: &QueryFilter) {
-        let (
-            scene,
-            Surroundings { obstacles, pieces, sight, vicinities, turn, known, proxies, .. },
-        ) = (self.scene, &mut *self.near);
-        let (is_watched, in_world) = (scene.broad_phase.footprints.is_on, seen.in_world(origin));
-        sight.regions.extend(is_watched.then_some(in_world));
-        obstacles.clear();
+    fn add_pieces(&mut self, region: Aabb) {
+        let (scene, Surroundings { obstacles, pieces, vicinities, turn, .. }) =
+            (self.scene, &mut *self.near);
         pieces.clear();
-        let add = |proxy: u32| {
-            let body = scene.broad_phase.proxy(proxy).body;
-            // A reused body is still where it began the tick, which it may have left by now.
-            if scene.broad_phase.reused.contains(body) {
-                return;
-            }
-            sight.bodies.extend(is_watched.then_some(body));
-            let Some(found) = scene.candidate(proxy, filter) else { return };
-            let pose = found.facing(origin).pose.measured_from(origin);
-            let bounds = found.shape.bounds(pose);
-            if bounds.overlaps(&seen) {
-                let place = obstacles.partition_point(|it| it.id < found.id);
-                obstacles.insert(place, Obstacle { id: found.id, proxy, pose, bounds });
-            }
-        };
-        if known.is_some_and(|it| it.contains(&in_world)) {
-            let near = proxies.iter().filter(|&&id| scene.broad_phase.may_lie_in(id, &in_world));
-            near.copied().for_each(add);
-        } else {
-            scene.broad_phase.query(&in_world, add);
-        }
         let (core, axes) = (&self.core, Mat3::from(self.rotation));
         let shape = Stance { core, skin: self.skin, axes, center: self.center };
         let mut vicinity = vicinities.get_mut(*turn);
@@ -367,6 +299,10 @@ impl<'a> Mover<'a> {
         }
         first
     }
+}
+
+fn skin_of(shape: &Shape) -> f32 {
+    min(SKIN, SKIN_SHARE * shape.inner_radius())
 }
 
 /// The normal and the height of the face of a triangle or a box that a point is furthest over.
