@@ -1,5 +1,6 @@
 //! Eight lanes.
 
+use std::arch::asm;
 use std::arch::x86_64::{
     __m256, _mm256_castps256_ps128, _mm256_extractf128_ps, _mm256_permute2f128_ps, _mm256_set_m128,
     _mm256_unpackhi_ps, _mm256_unpacklo_ps,
@@ -64,6 +65,21 @@ kernel!(
     }
 );
 
+kernel!(
+    /// Hides where a value came from. The compiler would turn the store of a choice between the old value and a new one
+    /// into a masked store, which takes AMD's cores up to Zen 3 some forty micro-operations.
+    #[inline(always)]
+    #[allow(unsafe_code)]
+    fn opaque(_avx2: Avx2, value: __m256) -> __m256 {
+        let mut value = value;
+        // SAFETY: it has no instructions.
+        unsafe {
+            asm!("/* {0} */", inout(ymm_reg) value, options(pure, nomem, nostack, preserves_flags))
+        };
+        value
+    }
+);
+
 impl Lanes for Eight {
     type F = f32x8<Avx2>;
     const WIDTH: usize = 8;
@@ -86,7 +102,7 @@ impl Lanes for Eight {
     }
     #[inline(always)]
     fn store(self, wide: &mut Wide, value: Self::F) {
-        wide.0 = value.to_array();
+        wide.0 = cast(opaque(self.0, value.into()));
     }
     #[inline(always)]
     fn gather(self, row: impl Fn(usize) -> Quad) -> [Self::F; 4] {

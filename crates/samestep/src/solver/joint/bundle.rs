@@ -23,13 +23,13 @@ pub(super) struct Row {
     pub value: Wide,
     /// One over the error that does not matter.
     pub strictness: Wide,
-    /// Where a rigid row's measure will be after the substep, if all is as linear as it is taken to be.
-    pub expected: [Wide; 2],
+    /// In this pass the row pushes if its speed is under the first, and pulls if it is over the second. A lock
+    /// has only the first, which it keeps until it is next measured.
+    pub speeds: [Wide; 2],
     /// How far from where it was expected the last substep left it. Only shorter substeps keep it.
     pub stray: Wide,
-    /// In this pass the row pushes if its speed is under the first, and pulls if it is over the second. A lock
-    /// has only the first.
-    pub speeds: [Wide; 2],
+    /// Where the measure will be after the substep, if all is as linear as it is taken to be. A lock's speed tells that.
+    pub expected: [Wide; 2],
     /// 1 while it pushes up to its first speed, −1 while it pulls down to its second, else 0.
     pub side: Wide,
     pub range: [Wide; 2],

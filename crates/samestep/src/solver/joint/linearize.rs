@@ -118,7 +118,7 @@ impl BlockData {
                 }
                 self.system.set_pivot(l, pattern.rows[rows.start].terms.start, levers);
                 for value in [gap.x, gap.y, gap.z] {
-                    self.set_value(l, pattern, rows.start, value, moment);
+                    self.set_value(l, pattern, rows.start, value, (moment, h));
                     rows.start += 1;
                 }
             }
@@ -153,12 +153,12 @@ impl BlockData {
                 };
                 let (value, jacobian) = frames.read(measure, centre);
                 if coupled.is_some() {
-                    self.add_to_coupling(l, pattern, link, side, (value, jacobian), moment);
+                    self.add_to_coupling(l, pattern, link, side, (value, jacobian), (moment, h));
                     continue;
                 } else if let Measure::Winding(_) = measure {
                     l.store(&mut self.rows[index].centre, value);
                 }
-                self.set_row(l, pattern, index, value, jacobian, moment);
+                self.set_row(l, pattern, index, value, jacobian, (moment, h));
             }
         }
     }
@@ -183,7 +183,7 @@ impl BlockData {
         index: usize,
         value: L::F,
         jacobian: Jacobian<L::F>,
-        moment: Moment,
+        when: (Moment, f32),
     ) {
         let first = pattern.rows[index].terms.start;
         let [a, b] = &mut self.system.jacobian[first..first + 2] else { return };
@@ -191,7 +191,7 @@ impl BlockData {
         l.store3(&mut a[1], -jacobian.angular[0]);
         l.store3(&mut b[0], jacobian.linear);
         l.store3(&mut b[1], jacobian.angular[1]);
-        self.set_value(l, pattern, index, value, moment);
+        self.set_value(l, pattern, index, value, when);
     }
 
     #[inline(always)]
@@ -201,14 +201,23 @@ impl BlockData {
         pattern: &Pattern,
         index: usize,
         value: L::F,
-        moment: Moment,
+        (moment, h): (Moment, f32),
     ) {
-        let row = &mut self.rows[index];
+        let (row, RowKind { measure, mode }) = (&mut self.rows[index], pattern.rows[index].kind);
+        let (last, mut stray) = (l.load(&row.value), l.splat(0.0));
         l.store(&mut row.value, value);
-        let RowKind { measure, mode } = pattern.rows[index].kind;
-        let mut stray = l.splat(0.0);
         if moment != Moment::Start {
-            stray = (l.load(&row.expected[0]) - value).max(value - l.load(&row.expected[1]));
+            let [least, most] = match (moment, mode) {
+                (Moment::Moved, Mode::Lock) => [last + l.load(&row.speeds[0]) * h; 2],
+                (Moment::Moved, _) => [l.load(&row.expected[0]), l.load(&row.expected[1])],
+                (_, Mode::Spring) => [l.splat(-f32::MAX), l.splat(f32::MAX)],
+                // An impact should take it no further from its range.
+                _ => {
+                    let [low, high] = row.range(l, measure);
+                    [low.min(last), high.max(last)]
+                }
+            };
+            stray = (least - value).max(value - most);
             if let (Measure::Twist(_), Mode::Spring) = (measure, mode) {
                 // A servo that is turned past the far side of its target has not strayed.
                 stray = stray.only(stray.lt(l.splat(PI)));
@@ -222,13 +231,6 @@ impl BlockData {
             let earlier = if moment == Moment::Struck { l.load(&row.stray) } else { l.splat(0.0) };
             l.store(&mut row.stray, stray.max(earlier));
         }
-        let [low, high] = if mode == Mode::Spring {
-            [l.splat(-f32::MAX), l.splat(f32::MAX)]
-        } else {
-            row.range(l, measure)
-        };
-        l.store(&mut row.expected[0], low.min(value));
-        l.store(&mut row.expected[1], high.max(value));
     }
 
     /// A coupling's measure is that of its joint (side 0) less `ratio` times that of the leader.
@@ -240,7 +242,7 @@ impl BlockData {
         link: &LinkPattern,
         side: usize,
         (value, jacobian): (L::F, Jacobian<L::F>),
-        moment: Moment,
+        (moment, h): (Moment, f32),
     ) {
         let (index, pair) = (link.rows.start, link.ends.start / 2 + side);
         let (weight, last) = (l.load(&self.frames[pair].weight), l.load(&self.frames[pair].value));
@@ -267,7 +269,7 @@ impl BlockData {
         let slip = if moment == Moment::Start { slip } else { slip + (value - last) * weight };
         match side {
             0 => l.store(&mut self.rows[index].value, slip),
-            _ => self.set_value(l, pattern, index, slip, moment),
+            _ => self.set_value(l, pattern, index, slip, (moment, h)),
         }
     }
 

@@ -140,10 +140,14 @@ impl BlockData {
     /// Takes back a `share` of it before the bodies move. The closing speeds must be in `x`.
     #[inline(always)]
     fn shrink_loan<L: Lanes>(&mut self, l: L, pattern: &Pattern, share: L::F, h: f32) {
-        for (row, closing) in self.rows.iter_mut().zip(&self.x) {
-            for end in &mut row.expected {
+        for ((row, closing), layout) in self.rows.iter_mut().zip(&self.x).zip(&pattern.rows) {
+            let (ends, time) = match layout.kind.mode {
+                Mode::Lock => (&mut row.speeds[..1], 1.0),
+                _ => (&mut row.expected[..], h),
+            };
+            for end in ends {
                 let old = l.load(end);
-                l.store(end, (old - l.load(closing) * share * h).or_else(share.positive(), old));
+                l.store(end, (old - l.load(closing) * share * time).or_else(share.positive(), old));
             }
         }
         self.take_back(l, pattern, share);

@@ -191,10 +191,7 @@ impl BlockData {
                     }
                     let (rise, fall) = ((under * rate).min(most), (over * rate).min(most));
                     if mode == Mode::Lock {
-                        let speed = rise.max(-most);
-                        l.store(&mut row.speeds[0], speed);
-                        l.store(&mut row.expected[0], value + speed * timing.h);
-                        l.store(&mut row.expected[1], value + speed * timing.h);
+                        l.store(&mut row.speeds[0], rise.max(-most));
                         continue;
                     }
                     // An open gap may close within the substep, but no further.
@@ -335,6 +332,11 @@ impl BlockData {
             {
                 // It acts at the frame itself, and so has no torque about that.
                 (on_pivot, rows.start) = (V3::new(l.load(x), l.load(y), l.load(z)), rows.start + 3);
+            }
+            if rows.is_empty() {
+                let forces = &mut self.frames[link.ends.start / 2].totals[0];
+                l.store3(forces, l.load3(forces) + on_pivot);
+                continue;
             }
             for (row, impulse) in pattern.rows[rows.clone()].iter().zip(&self.impulses[rows]) {
                 let on_b = &self.system.jacobian[row.terms.start + 1];
