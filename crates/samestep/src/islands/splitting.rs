@@ -91,8 +91,11 @@ pub(crate) struct Splitting {
 }
 
 impl Splitting {
-    /// The split of each node.
+    /// The split of each node, unless there are no contacts.
     pub fn assess(&mut self, scene: &Scene, set: &BodySet, graph: &Graph) -> &[Split] {
+        if graph.edges[Kind::Contact].is_empty() {
+            return &[];
+        }
         self.nodes.clear();
         self.nodes.reserve_for(set.nodes());
         self.nodes.push(Node { extent: f32::INFINITY, ..Node::default() });

@@ -21,12 +21,11 @@ use super::rocking::may_rock;
 use super::speculative::{QUICK, collide};
 use super::{Drift, Findings, Hints, SLOPS_PER_MARGIN};
 use crate::broad_phase::{Active, NONE, Pair, Proxy};
-use crate::geometry::Vicinity;
 use crate::geometry::manifold::Collector;
 use crate::math::{Vec3, both};
 use crate::scene::{BodyCache, Interval, ROUNDING, Scene};
 use crate::sieve::Sieve;
-use crate::simd::HAS_PREFETCH;
+use crate::simd::{HAS_PREFETCH, prefetch_item};
 use crate::state::ContactRow;
 
 /// A contact is reused until the pair has moved this share of its margin.
@@ -60,7 +59,7 @@ pub(super) fn update(
                 Verdict::Near => {
                     let proxies = scene.proxies(&scene.broad_phase.pairs[pair.id]);
                     near.add(first + place, proxies);
-                    prefetch(scene, pair, proxies, &hints.vicinities);
+                    prefetch(scene, pair, proxies, hints);
                 }
             }
         }
@@ -111,10 +110,11 @@ fn boxes_meet([a, b]: [&Proxy; 2]) -> bool {
 
 /// Asks for what [`rebuild`] will read.
 #[inline(always)]
-fn prefetch(scene: &Scene, pair: &Active, [a, b]: [&Proxy; 2], vicinities: &[Vicinity]) {
+fn prefetch(scene: &Scene, pair: &Active, [a, b]: [&Proxy; 2], hints: &Hints) {
+    prefetch_item(&hints.axes, pair.id, size_of::<Vec3>());
     scene.state.contacts.prefetch(pair.first_row, size_of::<ContactRow>());
     if HAS_PREFETCH
-        && let Some(vicinity) = vicinities.get(pair.id as usize)
+        && let Some(vicinity) = hints.vicinities.get(pair.id as usize)
         && let Some(mesh) = a.shape.as_mesh().or(b.shape.as_mesh())
     {
         vicinity.prefetch(mesh);

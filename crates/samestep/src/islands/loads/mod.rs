@@ -178,6 +178,11 @@ impl Loads {
         graph: &Graph,
         splits: &[Split],
     ) -> &[Demand] {
+        self.demands.clear();
+        self.demands.resize(graph.sizes.len(), Demand::default());
+        if graph.edges[Kind::Contact].is_empty() {
+            return &self.demands;
+        }
         self.list_nodes(scene, set);
         for (node, &split) in self.nodes.iter_mut().zip(splits) {
             node.on_level = node.inverse_mass * split.on_level;
@@ -195,8 +200,6 @@ impl Loads {
             let road = &mut self.nodes[edge.dynamic[1] as usize];
             road.load = road.load.saturating_add((load * UNITS) as u64);
         }
-        self.demands.clear();
-        self.demands.resize(graph.sizes.len(), Demand::default());
         self.ready.reserve_for(self.nodes.len());
         let tops =
             self.nodes.iter().zip(0..).filter(|(node, _)| node.waiting == 0 && node.first != NONE);

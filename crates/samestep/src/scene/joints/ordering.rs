@@ -4,6 +4,9 @@
 //! the fewest neighbouring rows first (minimum degree) peels a tree from its leaves, so a chain or a
 //! ragdoll costs time in proportion to its links, as in David Baraff's "Linear-time dynamics using
 //! Lagrange multipliers" (1996). A loop costs a little more, and a net much more.
+//!
+//! Of links with as few, the one that has waited longest goes first. So the ends of a chain take turns, and the
+//! processor works on one while it waits for the divisions of the other.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -28,10 +31,12 @@ pub(super) fn eliminate(layout: &Layout, dynamic: usize) -> Option<Vec<(usize, V
     on_body.iter().for_each(|links| graph.tie(links));
 
     // A link is queued again whenever its degree changes, and its older entries are passed by.
-    let entry = |graph: &LinkGraph, link: usize| Reverse((graph.degrees[link] as u32, link as u32));
-    let mut queue: BinaryHeap<_> = (0..sizes.len()).map(|link| entry(&graph, link)).collect();
+    let entry = |graph: &LinkGraph, link: usize, since: usize| {
+        Reverse([graph.degrees[link], since, link].map(|it| it as u32))
+    };
+    let mut queue: BinaryHeap<_> = (0..sizes.len()).map(|link| entry(&graph, link, 0)).collect();
     let mut order = Vec::with_capacity(sizes.len());
-    while let Some(Reverse((rows, link))) = queue.pop() {
+    while let Some(Reverse([rows, _, link])) = queue.pop() {
         let (rows, link) = (rows as usize, link as usize);
         if rows != graph.degrees[link] {
             continue;
@@ -41,7 +46,7 @@ pub(super) fn eliminate(layout: &Layout, dynamic: usize) -> Option<Vec<(usize, V
         }
         let around = graph.remove(link);
         graph.tie(&around);
-        around.iter().for_each(|&other| queue.push(entry(&graph, other)));
+        around.iter().for_each(|&other| queue.push(entry(&graph, other, order.len() + 1)));
         order.push((link, around));
     }
     Some(order)

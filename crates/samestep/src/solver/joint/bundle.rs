@@ -367,7 +367,7 @@ impl BlockData {
         }
         let offset = centers[1] - centers[0];
         put(&mut frames.offset, lane, offset);
-        joint_size(size, max(larger, offset.length()))
+        joint_size(size, || max(larger, offset.length()))
     }
 }
 

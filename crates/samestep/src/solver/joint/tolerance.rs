@@ -32,8 +32,9 @@ const TWANG_TOLERANCE: f32 = 0.5;
 
 /// The length that a joint's tolerances are shares of.
 #[inline(always)]
-pub(super) fn joint_size(smaller_body: f32, link: f32) -> f32 {
-    max(smaller_body, clamp(link, LEAST_SIZES[0], LEAST_SIZES[1]))
+pub(super) fn joint_size(smaller_body: f32, link: impl FnOnce() -> f32) -> f32 {
+    let [least, most] = LEAST_SIZES;
+    if smaller_body < most { max(smaller_body, clamp(link(), least, most)) } else { smaller_body }
 }
 
 /// For a distance and for an angle, given the joint's `size`.
