@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use samestep::{BodyDef, BodyId, BodyKind, Collider, Vec3, World};
+use samestep::{BodyDef, BodyId, BodyKind, Vec3, World};
 
 use super::collider::{Builder, ColliderSpec};
 use super::omi;
@@ -24,11 +24,12 @@ pub(super) fn add_all(
     world: &mut World,
     warnings: &mut Warnings,
 ) -> Result<Bodies> {
-    let mut defs = BTreeMap::new();
+    // In the order of their nodes.
+    let mut defs = Vec::new();
     for node in &document.hierarchy.nodes {
         if let Some(controller) = plan.body(node.index) {
             let def = define(document, node, controller, warnings).within(node)?;
-            defs.insert(node.index, (def, Vec::new()));
+            defs.push((node.index, def, Vec::new()));
         }
     }
     let is_dynamic = |node: usize| -> Result<bool> {
@@ -41,9 +42,12 @@ pub(super) fn add_all(
         let Some((owner, controller)) = role.owner else { continue };
         let may_be_dynamic = controller == Controller::Shared || is_dynamic(owner)?;
         let pieces = builder.build(spec, role.in_owner, may_be_dynamic, warnings)?;
-        defs.entry(owner).and_modify(|(_, colliders)| colliders.extend(pieces));
+        if let Ok(place) = defs.binary_search_by_key(&owner, |it| it.0) {
+            defs[place].2.extend(pieces);
+        }
     }
-    let add = |(index, (def, colliders)): (usize, (BodyDef, Vec<Collider>))| {
+    let mut bodies = Bodies::new();
+    for (index, def, colliders) in defs {
         let mut def = colliders.into_iter().fold(def, BodyDef::collider);
         let node = document.node(index);
         if node.omi().exists() && is_dynamic(index)? {
@@ -51,13 +55,7 @@ pub(super) fn add_all(
             def =
                 omi::mass::complete(def, node, mirror, *world.settings(), warnings).within(node)?;
         }
-        Ok((index, world.add_body(def).within(node)?))
-    };
-    // Collecting would compile a sort of its own.
-    let mut bodies = Bodies::new();
-    for added in defs.into_iter().map(add) {
-        let (node, body) = added?;
-        bodies.insert(node, body);
+        bodies.insert(index, world.add_body(def).within(node)?);
     }
     Ok(bodies)
 }

@@ -1,7 +1,5 @@
 //! The motion, collider and trigger of one node.
 
-use std::collections::{BTreeMap, BTreeSet};
-
 use serde_json::{Value, json};
 
 use super::shape::Shape;
@@ -25,10 +23,10 @@ pub(super) struct Translator<'a> {
     root: Json<'a>,
     hierarchy: &'a Hierarchy<'a>,
     shapes: &'a [Shape],
-    /// The bodies and compound triggers for which the file has some shape, readable or not.
-    shaped: BTreeSet<usize>,
-    /// The compound trigger that lists each member.
-    compounds: BTreeMap<usize, usize>,
+    /// By node: whether it is a body or a compound trigger for which the file has some shape, readable or not.
+    shaped: Vec<bool>,
+    /// By node: the compound trigger that lists it as a member.
+    compounds: Vec<Option<usize>>,
     /// The first few shapes that no node names.
     unused: Vec<usize>,
 }
@@ -36,20 +34,20 @@ pub(super) struct Translator<'a> {
 impl<'a> Translator<'a> {
     pub fn new(root: Json<'a>, hierarchy: &'a Hierarchy<'a>, shapes: &'a [Shape]) -> Self {
         const MAX_NAMED: usize = 8;
-        let (mut shaped, mut compounds, mut used) =
-            (BTreeSet::new(), BTreeMap::new(), BTreeSet::new());
+        let nodes = hierarchy.nodes.len();
+        let (mut shaped, mut compounds) = (vec![false; nodes], vec![None; nodes]);
+        let mut used = vec![false; shapes.len()];
         for node in &hierarchy.nodes {
             let named = ["collider", "trigger"].map(|key| node.omi().get(key).get("shape").count());
             let named: Vec<_> = named.into_iter().filter_map(|index| index.ok()?).collect();
             if !named.is_empty() || has_lost_trigger(node) {
-                shaped.extend(hierarchy.omi_body_of(node.index));
+                hierarchy.omi_body_of(node.index).into_iter().for_each(|body| shaped[body] = true);
             }
-            used.extend(named);
+            named.into_iter().filter(|&it| it < shapes.len()).for_each(|it| used[it] = true);
             let members = node.omi().get("trigger").get("nodes").indices(root.get("nodes"));
-            compounds.extend(members.into_iter().flatten().map(|member| (member, node.index)));
+            members.into_iter().flatten().for_each(|member| compounds[member] = Some(node.index));
         }
-        let unused =
-            (0..shapes.len()).filter(|index| !used.contains(index)).take(MAX_NAMED).collect();
+        let unused = (0..shapes.len()).filter(|&index| !used[index]).take(MAX_NAMED).collect();
         Self { root, hierarchy, shapes, shaped, compounds, unused }
     }
 
@@ -73,7 +71,7 @@ impl<'a> Translator<'a> {
                 physics[key] = self.collider(node, key, warnings).within(key)?;
             }
         }
-        if node.is_omi_body() && !self.shaped.contains(&node.index) {
+        if node.is_omi_body() && !self.shaped[node.index] {
             warnings.add(node, NO_SHAPE);
         }
         if has_lost_trigger(node) {
@@ -97,7 +95,7 @@ impl<'a> Translator<'a> {
         let mut own_filter = filter(json)?;
         if key == "trigger" {
             self.check_members(node, json)?;
-            if let (None, Some(&compound)) = (own_filter, self.compounds.get(&node.index)) {
+            if let (None, Some(compound)) = (own_filter, self.compounds[node.index]) {
                 own_filter = filter(self.hierarchy.nodes[compound].omi().get(key))?;
             }
         } else {
@@ -133,7 +131,7 @@ impl<'a> Translator<'a> {
     }
 
     fn warn_of_lost_trigger(&self, node: &Node<'_>, warnings: &mut Warnings) {
-        let area = self.compounds.get(&node.index).map(|&area| &self.hierarchy.nodes[area]);
+        let area = self.compounds[node.index].map(|area| &self.hierarchy.nodes[area]);
         let area = area.map_or(String::new(), |area| format!(" of {area}"));
         let hint = match self.unused.as_slice() {
             [] => String::new(),

@@ -92,7 +92,7 @@ impl Scene {
 
     /// The rows of a link.
     pub fn rows_of(&self, link: Link) -> impl Iterator<Item = RowPlan> {
-        let coupling = link.leader.and(self.state.joints[link.joint].coupling).map(|it| {
+        let coupling = link.leader.and_then(|_| self.state.joints[link.joint].coupling).map(|it| {
             let axes = [(it.angular, it.axis as u8), (it.leader_angular, it.leader_axis as u8)];
             row(Measure::Slip(axes), Mode::Lock, 0.0, 0.0)
         });
@@ -139,7 +139,8 @@ impl Mechanisms {
             if scene.bodies[body].is_dynamic() {
                 for link in scene.links_of(body) {
                     links.push(link);
-                    let others = scene.bodies_of(link);
+                    let ends = link.joints().flat_map(|joint| scene.joint_plan(joint).bodies);
+                    let others = ends.filter(|&end| end != NONE);
                     bodies.extend(others.filter(|&it| {
                         std::mem::replace(&mut self.numbers[it as usize], 0) == NONE
                     }));
