@@ -111,3 +111,18 @@ impl Segment<'_> {
         }
     }
 }
+
+#[test]
+fn a_file_name_is_blanked_once_no_location_has_it() {
+    let location = |line: u32| [1000, 4, line, 1].map(u32::to_le_bytes).concat();
+    let mut bytes =
+        [b"a.rs".to_vec(), location(10), location(20), b"not a location, this".to_vec()].concat();
+    let mut segment = Segment { bytes: &mut bytes, start: 1000 };
+    assert_eq!(segment.forget_location(1036), None);
+    for (address, name) in [(1004, b"a.rs"), (1020, &[0; 4])] {
+        let file = segment.forget_location(address).unwrap();
+        segment.forget_file(file);
+        assert_eq!(&segment.bytes[..4], name);
+    }
+    assert_eq!(&bytes[36..], b"not a location, this");
+}

@@ -51,3 +51,41 @@ pub fn fail_in_place(function: &mut LocalFunction, handler: FunctionId) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use walrus::ir::Instr;
+    use walrus::{FunctionBuilder, InstrSeqBuilder, Module};
+
+    use super::{FunctionId, fail_in_place};
+
+    /// Whether a branch out of a block becomes an `if`, given what `follows` the block. That is told the handler and
+    /// another function.
+    fn is_rewritten(follows: impl Fn(&mut InstrSeqBuilder, [FunctionId; 2])) -> bool {
+        let mut module = Module::default();
+        let nothing = module.types.add(&[], &[]);
+        let functions = ["handler", "other"].map(|it| module.add_import_func("", it, nothing).0);
+        let (mut builder, mut inner) = (FunctionBuilder::new(&mut module.types, &[], &[]), None);
+        builder.func_body().block(None, |block| {
+            let id = *inner.insert(block.id());
+            block.i32_const(1).br_if(id).return_();
+        });
+        follows(&mut builder.func_body(), functions);
+        let id = builder.finish(Vec::new(), &mut module.funcs);
+        let function = module.funcs.get_mut(id).kind.unwrap_local_mut();
+        fail_in_place(function, functions[0]);
+        matches!(function.block(inner.unwrap()).instrs[1].0, Instr::IfElse(_))
+    }
+
+    #[test]
+    fn only_a_branch_that_leads_straight_to_the_handler_fails_in_place() {
+        assert!(is_rewritten(
+            |body, [handler, _]| _ = body.i32_const(7).call(handler).unreachable()
+        ));
+        assert!(!is_rewritten(|body, [_, other]| _ = body.call(other).unreachable()));
+        assert!(!is_rewritten(
+            |body, [handler, other]| _ = body.call(other).call(handler).unreachable()
+        ));
+        assert!(!is_rewritten(|body, [handler, _]| _ = body.return_().call(handler).unreachable()));
+    }
+}
