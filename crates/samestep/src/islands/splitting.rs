@@ -27,6 +27,8 @@ const MOST_SHARES: f32 = 3.0;
 const SMALL: f32 = 0.5;
 /// A tray is split more ways than this.
 const TRAY: f32 = 4.0;
+/// A body is light against one with under this share of its inverse mass.
+const LIGHT: f32 = 0.25;
 /// Shares are counted in whole units of one over this, so that their order is of no account.
 const UNITS: f32 = 1024.0;
 
@@ -36,7 +38,7 @@ pub(crate) struct Split {
     /// Those with other dynamic bodies.
     pub on_bodies: f32,
     pub on_level: f32,
-    /// It is light under a heap: it would be split many ways even if it had only one contact with each body.
+    /// It is light under its load, and split many ways for that. A lump that only has many contacts with its like is not.
     pub is_tray: bool,
 }
 
@@ -48,7 +50,7 @@ struct Node {
     /// Its contacts that touch, and the sum of its shares in those.
     contacts: u32,
     shares: u32,
-    /// Those of its contacts that are not the first with their other body.
+    /// Those of its contacts that are not the first with a body that it is not light against.
     repeats: u32,
     /// Those that are with the level.
     feet: u16,
@@ -63,7 +65,8 @@ impl Node {
         let is_foot = other.inverse_mass == 0.0;
         let rows = if is_foot & (self.feet > 0) { 0 } else { rows };
         self.contacts += rows;
-        self.repeats += if is_repeat { rows } else { 0 };
+        let is_peer = other.inverse_mass > LIGHT * self.inverse_mass;
+        self.repeats += if is_repeat & is_peer { rows } else { 0 };
         self.feet = self.feet.saturating_add(is_foot.into());
         self.shares = self.shares.saturating_add(rows * (UNITS * share) as u32);
     }

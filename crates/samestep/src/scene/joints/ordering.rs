@@ -5,8 +5,8 @@
 //! ragdoll costs time in proportion to its links, as in David Baraff's "Linear-time dynamics using
 //! Lagrange multipliers" (1996). A loop costs a little more, and a net much more.
 //!
-//! Of links with as few, the one that has waited longest goes first. So the ends of a chain take turns, and the
-//! processor works on one while it waits for the divisions of the other.
+//! Of leaves with as few, the one that has waited longest goes first. So the ends of a chain take turns, and the
+//! processor works on one while it waits for the divisions of the other. In a net that rule would make more fill-in.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -32,6 +32,7 @@ pub(super) fn eliminate(layout: &Layout, dynamic: usize) -> Option<Vec<(usize, V
 
     // A link is queued again whenever its degree changes, and its older entries are passed by.
     let entry = |graph: &LinkGraph, link: usize, since: usize| {
+        let since = if graph.neighbours[link].len() == 1 { since } else { 0 };
         Reverse((graph.degrees[link] as u32, since as u32, link as u32))
     };
     let mut queue: BinaryHeap<_> = (0..sizes.len()).map(|link| entry(&graph, link, 0)).collect();

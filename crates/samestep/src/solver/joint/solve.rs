@@ -316,8 +316,8 @@ impl BlockData {
             );
             let pulls = (l.load(&row.spring.rate) * l.load(&self.impulses[index]).abs()).positive();
             let next = l.load(&row.value) + speed * h;
-            for end in &mut row.expected {
-                l.store(end, next.or_else(pulls, l.load(end)));
+            for (end, anywhere) in row.expected.iter_mut().zip([-f32::MAX, f32::MAX]) {
+                l.store(end, next.or_else(pulls, l.splat(anywhere)));
             }
         }
     }
