@@ -104,16 +104,11 @@ impl Hits {
     pub(super) fn gather_held(&mut self, scene: &Scene, solution: &Solution, slot: u32) {
         for contact in scene.contacts_of(slot) {
             let row = &scene.state.contacts[contact];
-            let moves = row.key.bodies.map(|slot| match &scene.bodies[slot] {
-                body if body.is_dynamic() => {
-                    [solution.delta(slot).shift, solution.delta(slot).turn]
-                }
-                body => [body.travel, body.turn],
-            });
+            let moved = solution.drift(scene, row.key.bodies);
             let before = Drift::since(row, scene.centers(row.key));
             let after = Drift {
-                shift: before.shift + (moves[1][0] - moves[0][0]),
-                turns: both(|side| before.turns[side] + moves[side][1]),
+                shift: before.shift + moved.shift,
+                turns: both(|side| before.turns[side] + moved.turns[side]),
             };
             let (before, after) = (before.lowest(row), after.lowest(row));
             if after < before && is_crushed(scene, row, after) && !self.crushed.contains(&contact) {

@@ -23,7 +23,8 @@ pub enum Event {
         exact_point: ExactPoint,
         /// The unit normal, from `a` to `b`.
         normal: Vec3,
-        /// How hard they met: the impulse along the normal during the step, in N·s.
+        /// How hard they met: the impulse along the normal during the step, in N·s. Colliders of the same two
+        /// bodies that meet flat on share it evenly.
         impulse: f32,
     },
     /// Two colliders ceased to touch. Either may have been removed.

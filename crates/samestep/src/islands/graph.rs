@@ -3,6 +3,7 @@
 use std::mem::offset_of;
 
 use super::colors::Colors;
+use super::patches::Patches;
 use super::{ByKind, Kind};
 use crate::broad_phase::{Active, NONE};
 use crate::def::Controls;
@@ -50,10 +51,11 @@ pub(crate) struct Graph {
     /// By node. It is a union–find forest until the islands are numbered.
     islands: Vec<u32>,
     colors: Colors,
+    pub patches: Patches,
 }
 
 impl Graph {
-    /// New contacts get their colours in the state.
+    /// New contacts get their colours in the state. Its patches must be unmerged once the solver has run.
     pub fn build(&mut self, scene: &mut Scene, set: &BodySet) {
         for kind in Kind::ALL {
             self.edges[kind].clear();
@@ -68,20 +70,22 @@ impl Graph {
         self.find_islands(set.nodes());
     }
 
-    fn add_contacts(&mut self, scene: &Scene, set: &BodySet) {
+    fn add_contacts(&mut self, scene: &mut Scene, set: &BodySet) {
         let (pairs, edges) = (&scene.broad_phase.pairs, &mut self.edges[Kind::Contact]);
         let has_rows = |pair: &Active| {
             scene.state.contacts.prefetch(pair.first_row, offset_of!(ContactRow, normal));
             pair.first_row != NONE
         };
+        let mut has_pieces = false;
         scene.for_each_pair(set, has_rows, &mut |pair| {
             for slot in pairs.rows_from(pair.first_row) {
                 let row = &scene.state.contacts[slot];
                 if !row.is(ContactRow::SENSOR) {
+                    has_pieces |= row.key.colliders != [0; 2];
                     edges.reserve_for(edges.len() + 1);
                     edges.push(Edge {
                         color: row.color,
-                        class: row.count - 1 + 4 * u8::from(row.is_eventful()),
+                        class: Edge::class_of(row),
                         touching: row.is(ContactRow::TOUCHING) || closes(scene, row),
                         powered: row.is(ContactRow::POWERED),
                         cold: row.color == UNCOLORED && row.count > 1 && !row.is(ContactRow::STALE),
@@ -90,6 +94,7 @@ impl Graph {
                 }
             }
         });
+        self.patches.merge(scene, edges, has_pieces);
     }
 
     fn add_mechanisms(&mut self, scene: &Scene, set: &BodySet) {
@@ -185,7 +190,7 @@ impl Graph {
     /// Whether a dynamic body has contacts, but so few that they may leave it free to rock.
     #[inline]
     pub fn is_loose(&self, node: u32) -> bool {
-        (1..=FEW_CONTACTS).contains(&self.colors.count(node))
+        (1..=FEW_CONTACTS).contains(&(self.colors.count(node) + self.patches.absorbed(node)))
     }
 
     /// Whether a dynamic body has any contact or joint.
@@ -220,6 +225,11 @@ impl Edge {
             cold: false,
             touching: false,
         }
+    }
+
+    #[inline]
+    pub(super) fn class_of(contact: &ContactRow) -> u8 {
+        contact.count - 1 + 4 * u8::from(contact.is_eventful())
     }
 
     /// How many points a contact has.

@@ -5,6 +5,7 @@ mod colors;
 mod graph;
 mod kind;
 mod loads;
+mod patches;
 pub(crate) mod sleep;
 mod splitting;
 

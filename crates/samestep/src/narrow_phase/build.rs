@@ -55,7 +55,7 @@ impl<'a> Builder<'a> {
             dynamic_friction: material.dynamic_friction,
             restitution: material.restitution,
             slop: self.margin / SLOPS_PER_MARGIN,
-            spread: spread(manifold),
+            spread: spread(&manifold.points.map(|it| it.position)[..manifold.points().len()]),
             triangle: manifold.triangle,
             ..ContactRow::default()
         });
@@ -169,21 +169,18 @@ impl<'a> Builder<'a> {
 /// The two eigenvalues of the points' covariance. Its determinant is the sum of the squared cross
 /// products of their spokes (the Cauchy–Binet formula).
 #[inline]
-fn spread(manifold: &Manifold) -> [f32; 2] {
-    let points = manifold.points();
+pub(crate) fn spread(points: &[Vec3]) -> [f32; 2] {
     if points.len() < 3 {
         return [0.0; 2];
     }
-    let (share, origin) = (1.0 / points.len() as f32, points[0].position);
-    let center =
-        points.iter().fold(Vec3::ZERO, |sum, point| sum + (point.position - origin)) * share;
+    let (share, origin) = (1.0 / points.len() as f32, points[0]);
+    let center = points.iter().fold(Vec3::ZERO, |sum, point| sum + (*point - origin)) * share;
     let (mut trace, mut determinant) = (0.0, 0.0);
     for (index, point) in points.iter().enumerate() {
-        let spoke = point.position - origin - center;
+        let spoke = *point - origin - center;
         trace += spoke.length_squared() * share;
         for other in &points[..index] {
-            determinant +=
-                spoke.cross(other.position - origin - center).length_squared() * (share * share);
+            determinant += spoke.cross(*other - origin - center).length_squared() * (share * share);
         }
     }
     let difference = max(trace * trace - 4.0 * determinant, 0.0).sqrt();

@@ -17,10 +17,12 @@ mod rocking;
 mod seams;
 mod speculative;
 
+pub(crate) use build::spread;
 pub(crate) use carrying::{Carrying, may_carry, outruns_its_cargo};
 pub(crate) use drift::Drift;
 pub(crate) use gap::{gap_along, gap_between, gap_of_balls, gaps_along};
 pub(crate) use rehearsal::Rehearsal;
+pub(crate) use seams::BURIED;
 pub(crate) use speculative::still_meets;
 
 use crate::broad_phase::Active;

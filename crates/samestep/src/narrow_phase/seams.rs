@@ -14,7 +14,7 @@ use crate::sort::{order_by_key, put_in_order};
 use crate::state::ContactRow;
 
 /// The gap, in metres, given to a buried contact so that it never acts.
-pub(super) const BURIED: f32 = 1e3;
+pub(crate) const BURIED: f32 = 1e3;
 /// The square of the angle, in radians, under which two normals count as one.
 pub(super) const PARALLEL: f32 = 4e-6;
 /// The cosine of the widest angle by which a flat face's contact is turned.

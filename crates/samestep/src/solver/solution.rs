@@ -7,8 +7,9 @@ use super::partition::Partition;
 use super::refinement::Refinement;
 use super::shard::Shard;
 use crate::islands::{Graph, Kind};
-use crate::math::{Quat, Vec3, max};
-use crate::scene::BodySet;
+use crate::math::{Quat, Vec3, both, max};
+use crate::narrow_phase::Drift;
+use crate::scene::{BodySet, Scene};
 use crate::simd::HAS_PREFETCH;
 use crate::state::State;
 
@@ -64,6 +65,15 @@ impl Solution {
     #[inline]
     pub fn delta(&self, slot: u32) -> &DeltaPose {
         &self.bodies.deltas[self.row(slot)]
+    }
+
+    /// How two bodies move through the step.
+    pub fn drift(&self, scene: &Scene, bodies: [u32; 2]) -> Drift {
+        let [a, b] = both(|side| match (&scene.bodies[bodies[side]], self.delta(bodies[side])) {
+            (body, delta) if body.is_dynamic() => (delta.shift, delta.turn),
+            (body, _) => (body.travel, body.turn),
+        });
+        Drift { shift: b.0 - a.0, turns: [a.1, b.1] }
     }
 
     /// Whether an impact bent a body's path.

@@ -135,6 +135,14 @@ impl ContactRow {
         self.due_or_sag = if self.is(Self::SWEPT) { self.due_or_sag } else { sag };
     }
 
+    /// Leaves it nothing to start the next step from.
+    #[inline]
+    pub fn clear_impulses(&mut self) {
+        (self.impulses, self.friction_impulse) = ([0.0; 4], Vec3::ZERO);
+        (self.twist_impulse, self.rolling_impulse) = (0.0, Vec3::ZERO);
+        self.set_sag(0.0);
+    }
+
     /// The least gap, as it was built.
     #[inline]
     pub fn lowest(&self) -> f32 {

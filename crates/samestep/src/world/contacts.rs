@@ -23,7 +23,8 @@ pub struct Contact {
     /// The gap in metres, negative in overlap. It is carried on from the last step's start, so it
     /// is an estimate for bodies that turn fast.
     pub separation: f32,
-    /// The impulse per step, in N·s, with which the point was pressing as the last step ended.
+    /// The impulse per step, in N·s, with which the point was pressing as the last step ended. Where two bodies lie
+    /// flat on each other with several colliders, the points at the corners bear it all.
     pub impulse: f32,
 }
 

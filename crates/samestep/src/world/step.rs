@@ -146,6 +146,7 @@ impl Stages {
         events::report_endings(scene, &mut self.reports.events);
         graph.build(scene, set);
         let solution = solver.solve(scene, set, graph, self.isa, tasks);
+        graph.patches.unmerge(scene);
 
         self.hits.gather(scene, set, solution, paths, tasks);
         if finer.is_empty() {
@@ -164,6 +165,7 @@ impl Stages {
 
         let Reports { events, counters, lost, reached, .. } = &mut self.reports;
         solution.store(&mut scene.state, set, graph, &mut self.outcomes);
+        graph.patches.share_out(scene, solution, &mut self.outcomes);
         events::report_touches(scene, &self.outcomes, events);
         self.sensors.update(scene, set, solution, paths, events);
         if !set.interval.is_tick() {

@@ -96,3 +96,25 @@ impl<'a> LinkGraph<'a> {
         around
     }
 }
+
+#[test]
+fn a_chain_is_peeled_from_both_ends_and_a_net_of_twelve_knots_a_side_is_factored_whole() {
+    use super::plan::{Measure, Mode, RowKind};
+
+    let pivots = |pairs: Vec<[u32; 2]>| {
+        let mut layout = Layout::default();
+        for ends in pairs {
+            layout.ends.extend(ends);
+            let row = |axis| RowKind { measure: Measure::Pivot(axis), mode: Mode::Lock };
+            layout.rows.extend((0..3).map(row));
+            layout.links.push([layout.ends.len(), layout.rows.len()]);
+        }
+        layout
+    };
+    let chain = eliminate(&pivots((0..6).map(|it| [it, it + 1]).collect()), 7).unwrap();
+    assert_eq!(chain.iter().map(|it| it.0).take(4).collect::<Vec<_>>(), [0, 5, 1, 4]);
+    let links = |knot: u32| {
+        [(knot % 12 > 0, 1), (knot >= 12, 12)].map(|(has, back)| has.then(|| [knot - back, knot]))
+    };
+    assert!(eliminate(&pivots((0..144).flat_map(links).flatten().collect()), 144).is_some());
+}

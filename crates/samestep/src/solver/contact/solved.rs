@@ -51,6 +51,19 @@ impl Outcomes {
         self.changed.reserve_for(state.contacts.slots());
         self.by_slot.resize(state.contacts.slots(), Outcome::APART);
     }
+
+    /// For a contact that has had a normal `impulse` over the step, and ends it at a `gap`.
+    #[inline]
+    pub fn note(&mut self, slot: u32, row: &ContactRow, impulse: f32, gap: f32) {
+        let touched = row.is(ContactRow::TOUCHING);
+        let reach = if touched { PARTING * row.slop } else { row.slop };
+        let touching = (impulse > 0.0) | (gap <= reach);
+        self.by_slot[slot as usize] =
+            if touching { Outcome(max(impulse, 0.0)) } else { Outcome::APART };
+        if touching != touched {
+            self.changed.push(slot);
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -171,15 +184,7 @@ impl SolvedContacts {
                 row.impulses = solved.impulses[lane][0];
                 row.set_sag(solved.sag.0[lane]);
                 unquad(&mut row.friction_impulse, &mut row.twist_impulse, solved.impulses[lane][1]);
-
-                let (impulse, touched) = (solved.total.0[lane], row.is(ContactRow::TOUCHING));
-                let reach = if touched { PARTING * row.slop } else { row.slop };
-                let touching = (impulse > 0.0) | (solved.gap.0[lane] <= reach);
-                outcomes.by_slot[slot as usize] =
-                    if touching { Outcome(max(impulse, 0.0)) } else { Outcome::APART };
-                if touching != touched {
-                    outcomes.changed.push(slot);
-                }
+                outcomes.note(slot, row, solved.total.0[lane], solved.gap.0[lane]);
             }
         }
         for &(slot, _, impulse) in self.rolling.iter().filter(|it| counts(it.1)) {

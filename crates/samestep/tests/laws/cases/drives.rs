@@ -78,3 +78,33 @@ fn a_limited_motor_gives_a_long_arm_exactly_its_torque() {
         near(&format!("torque on a {length} m arm"), given, torque, 0.01 * torque);
     }
 }
+
+/// A fall is ahead by half a substep, so its depth tells how many there were.
+#[test]
+fn a_motor_or_joint_friction_asks_for_no_more_substeps() {
+    let friction = Drive::angular(Axis::X).velocity(0.0, 1000.0).max_force(0.001);
+    for drive in [motor(5.0, 20.0), friction] {
+        let mut world = new_world(GRAVITY, false);
+        let [alone, a] = [-5.0, 0.0].map(|x| world.add(body(brick([0.4; 3]), Vec3::X * x)));
+        let b = world.add(body(brick([0.4; 3]), Vec3::X).angular_velocity(Vec3::X * 5.0));
+        world.join(Some(a), b, Pose::from(Vec3::X * 0.5), |a, on_a, b, on_b| {
+            JointDef::hinge(a, on_a, b, on_b).drive(drive)
+        });
+        world.pass(60);
+        near("its fall", world.get(b).position().y, world.get(alone).position().y, 1e-4);
+    }
+}
+
+#[test]
+fn a_rod_that_trembles_is_still_only_if_that_is_about_its_own_axis() {
+    for (axis, is_still) in [(Vec3::X, true), (Vec3::Y, false)] {
+        let mut world = new_world(0.0, true);
+        let rod =
+            world.add(body(brick([4.0, 0.05, 0.05]), Vec3::ZERO).angular_velocity(axis * 0.13));
+        world.join(None, rod, frame(Vec3::ZERO, axis), |a, on_a, b, on_b| {
+            JointDef::hinge(a, on_a, b, on_b).drive(servo(0.0, 1600.0, 0.0).acceleration(true))
+        });
+        world.pass(31);
+        assert_eq!(world.is_all_asleep(), is_still, "about {axis:?}");
+    }
+}

@@ -16,6 +16,7 @@ mod loads;
 mod loops;
 mod nets;
 mod no_room;
+mod patches;
 mod paths;
 mod ragdoll;
 mod spinning;

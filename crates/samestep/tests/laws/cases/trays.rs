@@ -114,10 +114,9 @@ fn crates_that_lie_across_the_tiles_of_a_deck_on_rods_do_not_shiver() {
     }
 }
 
-/// From 1 m/s it is one impact. A gentler landing is left to the solver, whose feet let go of it a little late.
 #[test]
 fn a_bed_of_many_feet_lands_flat_without_a_bounce() {
-    let landings = [(0.1, 0.001), (0.8, 0.01), (2.0, 1e-4), (8.0, 1e-4)];
+    let landings = [(0.1, 0.001), (0.8, 1e-4), (2.0, 1e-4), (8.0, 1e-4)];
     for (side, (speed, most)) in
         [6_u8, 12, 20].into_iter().flat_map(|side| landings.map(|it| (side, it)))
     {

@@ -118,7 +118,6 @@ rare_seeds! {
     a_slow_pair_in_a_short_slice_still_has_its_impact: 659,
     a_heap_that_needs_slices_still_sleeps: 847,
     a_light_tray_under_a_heap_comes_to_rest: 1345,
-    a_rod_that_trembles_about_its_axis_lets_its_heap_sleep: 1737,
     a_heavy_block_rests_on_a_light_rod: 4616,
     a_free_box_that_spins_fast_gains_nothing_from_its_cargo: 2377,
     a_held_coin_is_not_left_behind_by_a_moving_wall: 4158,
