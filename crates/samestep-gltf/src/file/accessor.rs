@@ -1,7 +1,6 @@
 //! Accessors: strided, sparse and quantized arrays, checked against their buffers before any is read.
 
 use std::cell::Cell;
-use std::collections::BTreeMap;
 
 use super::json::Json;
 use super::{Source, compression};
@@ -98,7 +97,7 @@ pub(crate) struct Accessors<'a> {
     source: &'a Source,
     buffer_bytes: usize,
     /// The accessors that cannot be read, each with the extension that compresses it.
-    compressed: BTreeMap<usize, &'static str>,
+    compressed: Vec<Option<&'static str>>,
     unpacked: Cell<u64>,
 }
 
@@ -110,7 +109,7 @@ impl<'a> Accessors<'a> {
     }
 
     pub fn is_compressed(&self, index: usize) -> bool {
-        self.compressed.contains_key(&index)
+        self.compressed.get(index).is_some_and(Option::is_some)
     }
 
     pub fn any_compressed(&self) -> bool {
@@ -208,7 +207,7 @@ impl<'a> Accessors<'a> {
     }
 
     fn layout(&self, index: usize) -> Result<Layout<'a>> {
-        if let Some(name) = self.compressed.get(&index) {
+        if let Some(Some(name)) = self.compressed.get(index) {
             return Err(compression::refusal(name));
         }
         let accessor = self.source.root().get("accessors").at(index);

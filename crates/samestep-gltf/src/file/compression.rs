@@ -1,7 +1,5 @@
 //! Finds the data that needs Draco or meshopt to be decoded. It is refused only if physics reads it.
 
-use std::collections::BTreeMap;
-
 use super::json::Json;
 use crate::Error;
 
@@ -29,17 +27,17 @@ pub(crate) fn of_view(root: Json<'_>, view: Json<'_>) -> Option<&'static str> {
     of_buffer(root.get("buffers").at(view.get("buffer").count().ok()??))
 }
 
-/// The extension of each accessor that has no plain data. Bad indices are left for other checks.
-pub(super) fn of_accessors(root: Json<'_>) -> BTreeMap<usize, &'static str> {
+/// By accessor, as far as the last that has no plain data: its extension. Bad indices are left for other checks.
+pub(super) fn of_accessors(root: Json<'_>) -> Vec<Option<&'static str>> {
     let accessors = root.get("accessors");
-    let mut found = BTreeMap::new();
-    for (index, accessor) in items(accessors).enumerate() {
+    let mut found = Vec::new();
+    for accessor in items(accessors) {
         let sparse = accessor.get("sparse");
         let name =
             [accessor, sparse.get("indices"), sparse.get("values")].iter().find_map(|owner| {
                 of_view(root, root.get("bufferViews").at(owner.get("bufferView").count().ok()??))
             });
-        found.extend(name.map(|name| (index, name)));
+        found.push(name);
     }
     for primitive in items(root.get("meshes")).flat_map(|mesh| items(mesh.get("primitives"))) {
         let Some(name) = of(primitive) else { continue };
@@ -48,8 +46,11 @@ pub(super) fn of_accessors(root: Json<'_>) -> BTreeMap<usize, &'static str> {
         let indices =
             uses.chain([primitive.get("indices")]).filter_map(|json| json.count().ok()?);
         let unbacked = indices.filter(|&index| !accessors.at(index).get("bufferView").exists());
-        found.extend(unbacked.map(|index| (index, name)));
+        for index in unbacked.filter(|&index| index < accessors.len()) {
+            found[index] = Some(name);
+        }
     }
+    found.truncate(found.iter().rposition(Option::is_some).map_or(0, |last| last + 1));
     found
 }
 

@@ -3,7 +3,7 @@
 //! Two colliders meet if each is in some system that the other accepts. A collider that names no
 //! system of its own is accepted by every filter that accepts anything.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use samestep::Filter;
 
@@ -16,9 +16,9 @@ const MAX_SYSTEMS: usize = 63;
 const UNNAMED: u64 = 1 << MAX_SYSTEMS;
 
 struct Lists<'a> {
-    member_of: BTreeSet<&'a str>,
-    only: Option<BTreeSet<&'a str>>,
-    never: BTreeSet<&'a str>,
+    member_of: Vec<&'a str>,
+    only: Option<Vec<&'a str>>,
+    never: Vec<&'a str>,
 }
 
 pub(super) fn read_all(list: Json<'_>) -> Result<Vec<Filter>> {
@@ -26,9 +26,9 @@ pub(super) fn read_all(list: Json<'_>) -> Result<Vec<Filter>> {
     for (index, json) in list.objects()?.enumerate() {
         filters.push(Lists::read(json).within(format_args!("collision filter {index}"))?);
     }
-    let bits = assign_bits(&filters)?;
-    let union = |names: &BTreeSet<&str>| {
-        names.iter().filter_map(|name| bits.get(name)).fold(0, |all, bit| all | bit)
+    let systems = assign_bits(&filters)?;
+    let union = |names: &[&str]| {
+        names.iter().filter_map(|name| systems.get(name)).fold(0, |all, it| all | it.bit)
     };
     let convert = |lists: &Lists<'_>| {
         let groups = if lists.member_of.is_empty() { UNNAMED } else { union(&lists.member_of) };
@@ -44,12 +44,8 @@ pub(super) fn read_all(list: Json<'_>) -> Result<Vec<Filter>> {
 
 impl<'a> Lists<'a> {
     fn read(json: Json<'a>) -> Result<Self> {
-        let names = |key| -> Result<BTreeSet<&'a str>> {
-            // Collecting would compile a sort of its own.
-            json.get(key).items()?.try_fold(BTreeSet::new(), |mut names, name| {
-                names.insert(name.required(Json::text)?);
-                Ok(names)
-            })
+        let names = |key| -> Result<Vec<&'a str>> {
+            json.get(key).items()?.map(|name| name.required(Json::text)).collect()
         };
         let only = json.get("collideWithSystems").exists().then(|| names("collideWithSystems"));
         Ok(Self {
@@ -60,28 +56,41 @@ impl<'a> Lists<'a> {
     }
 }
 
+#[derive(Default)]
+struct System {
+    /// Each filter that names it, and whether that accepts it.
+    mentions: Vec<(usize, bool)>,
+    bit: u64,
+}
+
 /// Gives a bit to each system that has members. Systems that every filter treats alike share one.
-fn assign_bits<'a>(filters: &[Lists<'a>]) -> Result<BTreeMap<&'a str, u64>> {
-    let systems = filters.iter().flat_map(|lists| &lists.member_of);
-    let mut mentions: BTreeMap<&str, Vec<(usize, bool)>> = BTreeMap::new();
-    mentions.extend(systems.map(|&name| (name, Vec::new())));
+fn assign_bits<'a>(filters: &[Lists<'a>]) -> Result<BTreeMap<&'a str, System>> {
+    let mut systems = BTreeMap::new();
+    for &name in filters.iter().flat_map(|lists| &lists.member_of) {
+        systems.insert(name, System::default());
+    }
     for (index, lists) in filters.iter().enumerate() {
         let accepted = lists.only.iter().flatten().map(|name| (name, true));
         for (name, accepts) in accepted.chain(lists.never.iter().map(|name| (name, false))) {
-            mentions.entry(name).and_modify(|list| list.push((index, accepts)));
+            if let Some(System { mentions, .. }) = systems.get_mut(name)
+                && mentions.last() != Some(&(index, accepts))
+            {
+                mentions.push((index, accepts));
+            }
         }
     }
-    let mut classes = BTreeMap::new();
-    let mut bits = BTreeMap::new();
-    for (name, mentions) in mentions {
-        let next = classes.len();
-        let class = *classes.entry(mentions).or_insert(next);
+    let mut classes = Vec::new();
+    for System { mentions, bit } in systems.values_mut() {
+        let class = classes.iter().position(|it| *it == mentions).unwrap_or_else(|| {
+            classes.push(&*mentions);
+            classes.len() - 1
+        });
         if class == MAX_SYSTEMS {
             bail!(
                 "collisionFilters tell more than {MAX_SYSTEMS} collision systems apart; merge some"
             );
         }
-        bits.insert(name, 1 << class);
+        *bit = 1 << class;
     }
-    Ok(bits)
+    Ok(systems)
 }

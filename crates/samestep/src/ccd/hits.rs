@@ -105,7 +105,7 @@ impl Hits {
         for contact in scene.contacts_of(slot) {
             let row = &scene.state.contacts[contact];
             let moved = solution.drift(scene, row.key.bodies);
-            let before = Drift::since(row, scene.centers(row.key));
+            let before = Drift::since(row, scene);
             let after = Drift {
                 shift: before.shift + moved.shift,
                 turns: both(|side| before.turns[side] + moved.turns[side]),

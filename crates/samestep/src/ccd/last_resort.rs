@@ -302,7 +302,7 @@ fn is_deep(scene: &Scene, bodies: [u32; 2]) -> bool {
         .map(|slot| &scene.state.contacts[slot])
         .filter(|row| row.key.bodies == bodies);
     let deep = -DEEP * min(a.thickness, b.thickness);
-    rows.any(|row| Drift::since(row, scene.centers(row.key)).lowest(row) < deep)
+    rows.any(|row| Drift::since(row, scene).lowest(row) < deep)
 }
 
 /// The mean of some value of a cluster's bodies, by mass. `value` is told each one's slot and place.

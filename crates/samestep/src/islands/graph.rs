@@ -76,12 +76,12 @@ impl Graph {
             scene.state.contacts.prefetch(pair.first_row, offset_of!(ContactRow, normal));
             pair.first_row != NONE
         };
-        let mut has_pieces = false;
+        let mut have_pieces = false;
         scene.for_each_pair(set, has_rows, &mut |pair| {
             for slot in pairs.rows_from(pair.first_row) {
                 let row = &scene.state.contacts[slot];
                 if !row.is(ContactRow::SENSOR) {
-                    has_pieces |= row.key.colliders != [0; 2];
+                    have_pieces |= (row.key.colliders != [0; 2]) | (row.ordinal > 0);
                     edges.reserve_for(edges.len() + 1);
                     edges.push(Edge {
                         color: row.color,
@@ -94,7 +94,7 @@ impl Graph {
                 }
             }
         });
-        self.patches.merge(scene, edges, has_pieces);
+        self.patches.merge(scene, edges, have_pieces);
     }
 
     fn add_mechanisms(&mut self, scene: &Scene, set: &BodySet) {
@@ -204,7 +204,7 @@ impl Graph {
 #[inline(never)]
 fn closes(scene: &Scene, row: &ContactRow) -> bool {
     let [a, b] = both(|side| &scene.bodies[row.key.bodies[side]]);
-    let mut drift = Drift::since(row, scene.centers(row.key));
+    let mut drift = Drift::since(row, scene);
     drift.shift += (b.travel + b.fall) - (a.travel + a.fall);
     drift.turns = [drift.turns[0] + a.turn, drift.turns[1] + b.turn];
     drift.lowest(row) < row.slop

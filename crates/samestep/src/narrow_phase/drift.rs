@@ -1,4 +1,5 @@
-use crate::math::{Pose, Quat, Vec3, min};
+use crate::math::{Quat, Vec3, min};
+use crate::scene::Scene;
 use crate::state::{ContactPoint, ContactRow};
 
 /// How two bodies have moved since their contact was built, to first order.
@@ -11,8 +12,9 @@ pub(crate) struct Drift {
 }
 
 impl Drift {
-    #[inline]
-    pub fn since(row: &ContactRow, [a, b]: [Pose; 2]) -> Self {
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
+    pub fn since(row: &ContactRow, scene: &Scene) -> Self {
+        let [a, b] = scene.centers(row.key);
         let turn = |now: Quat, then: Quat| {
             let change = now * then.inverse();
             change.vector() * if change.w < 0.0 { -2.0 } else { 2.0 }

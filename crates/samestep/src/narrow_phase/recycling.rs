@@ -236,7 +236,7 @@ fn recycling_slack(scene: &Scene, row: &ContactRow, a: &BodyCache, b: &BodyCache
     if row.is(ContactRow::STALE) || !is_slow() {
         return None;
     }
-    let Drift { shift, turns } = Drift::since(row, scene.centers(row.key));
+    let Drift { shift, turns } = Drift::since(row, scene);
     let moved = shift.length() + turns[0].length() * a.extent + turns[1].length() * b.extent;
     let most = if may_rock(row, a, b) { RECYCLE_ROCKING } else { RECYCLE } * margin;
     (moved <= most || keeps_within(most, shift, turns))

@@ -64,7 +64,7 @@ fn points_of<'a>(scene: &Scene, rows: impl Iterator<Item = &'a ContactRow>) -> V
     let points = rows.into_iter().flat_map(|row| {
         let [a, b] = scene.state.collider_ids(row.key);
         let origin = scene.exact_centers(row.key)[0].position;
-        let drift = Drift::since(row, scene.centers(row.key));
+        let drift = Drift::since(row, scene);
         row.points().iter().zip(row.impulses).map(move |(point, impulse)| Contact {
             a,
             b,

@@ -13,22 +13,18 @@ mod results;
 
 use std::ops::Range;
 
-use super::Edge;
+use super::{Edge, sort_by_key};
 use crate::broad_phase::NONE;
 use crate::math::{Vec3, max};
 use crate::narrow_phase::{BURIED, Drift, SLOPS_PER_MARGIN, spread};
 use crate::scene::Scene;
-use crate::sort::put_in_order;
-use crate::state::{ContactPoint, ContactRow, PairKey, UNCOLORED};
+use crate::state::{ContactPoint, ContactRow, UNCOLORED};
 use outline::Outline;
 
 /// The normals of a patch differ by no more than this many radians.
 const BEND: f32 = 0.01;
 /// The flags on which its members agree.
 const ALIKE: u8 = ContactRow::SWEPT | ContactRow::EMBEDDED;
-
-/// A contact between two bodies that may have more: what puts it in order, and its place among the edges.
-type Piece = ((PairKey, u8), u32);
 
 struct Member {
     slot: u32,
@@ -55,7 +51,8 @@ pub(crate) struct Patches {
     points: Vec<ContactPoint>,
     /// By node, as far as the last in a patch: how many of its contacts have no edge.
     absorbed: Vec<u32>,
-    pieces: Vec<Piece>,
+    /// The edges between bodies that may have more.
+    pieces: Vec<u32>,
 }
 
 impl Patches {
@@ -64,41 +61,44 @@ impl Patches {
         self.absorbed.get(node as usize).copied().unwrap_or(0)
     }
 
-    /// Leaves one edge for each patch, and puts its contact in the leader's row. There are none unless some contact
-    /// `has_pieces`: it is not between the first colliders of its bodies.
-    pub(super) fn merge(&mut self, scene: &mut Scene, edges: &mut Vec<Edge>, has_pieces: bool) {
+    /// Leaves one edge for each patch, and puts its contact in the leader's row. There are none unless the edges
+    /// `have_pieces`: one is not the first manifold of its bodies' first colliders.
+    #[inline(never)]
+    pub(super) fn merge(&mut self, scene: &mut Scene, edges: &mut Vec<Edge>, have_pieces: bool) {
         self.all.clear();
         self.members.clear();
         self.points.clear();
         self.absorbed.clear();
-        if !has_pieces {
+        if !have_pieces {
             return;
         }
         let mut pieces = std::mem::take(&mut self.pieces);
         for (edge, index) in edges.iter().zip(0..) {
             let row = &scene.state.contacts[edge.slot];
             if row.key.bodies.iter().any(|&slot| scene.bodies[slot].proxies.len() > 1) {
-                pieces.push((row.order(), index));
+                pieces.push(index);
             }
         }
-        put_in_order(&mut pieces);
-        for mut left in pieces.chunk_by_mut(|a, b| a.0.0.bodies == b.0.0.bodies) {
-            while left.len() > 1 {
-                // Those like the first come to the front. Where the others end up depends on the keys alone.
-                let row = |piece: Piece| &scene.state.contacts[edges[piece.1 as usize].slot];
-                let (first, mut count) = (row(left[0]), 1);
-                for place in 1..left.len() {
-                    if are_alike(first, row(left[place])) {
-                        left.swap(count, place);
-                        count += 1;
-                    }
+        sort_by_key(&mut pieces, edges, scene);
+        let mut left = &mut pieces[..];
+        while left.len() > 1 {
+            // Those like the first come to the front. Where the others end up depends on the keys alone.
+            let row = |edge: u32| &scene.state.contacts[edges[edge as usize].slot];
+            let (first, mut count) = (row(left[0]), 1);
+            for place in 1..left.len() {
+                let other = row(left[place]);
+                if other.key.bodies != first.key.bodies {
+                    break;
+                } else if are_alike(first, other) {
+                    left.swap(count, place);
+                    count += 1;
                 }
-                let (alike, others) = left.split_at_mut(count);
-                if count > 1 {
-                    self.try_patch(scene, edges, alike);
-                }
-                left = others;
             }
+            let (alike, others) = left.split_at_mut(count);
+            if count > 1 {
+                self.try_patch(scene, edges, alike);
+            }
+            left = others;
         }
         pieces.clear();
         self.pieces = pieces;
@@ -114,13 +114,14 @@ impl Patches {
     }
 
     /// Lists some contacts as members, with their points. Tells whether those are measured from the second body.
-    fn list(&mut self, scene: &Scene, edges: &[Edge], alike: &[Piece]) -> bool {
-        let [a, b] = alike[0].0.0.bodies.map(|slot| &scene.bodies[slot]);
+    fn list(&mut self, scene: &Scene, edges: &[Edge], alike: &[u32]) -> bool {
+        let key = scene.state.contacts[edges[alike[0] as usize].slot].key;
+        let [a, b] = key.bodies.map(|slot| &scene.bodies[slot]);
         let from_b = !a.is_dynamic() || b.is_dynamic() && b.extent < a.extent;
-        for &(_, edge) in alike {
+        for &edge in alike {
             let (slot, start) = (edges[edge as usize].slot, self.points.len());
             let row = &scene.state.contacts[slot];
-            let drift = Drift::since(row, scene.centers(row.key));
+            let drift = Drift::since(row, scene);
             self.points.extend(row.points().iter().map(|point| ContactPoint {
                 anchor: point.anchor - if from_b { row.offset } else { Vec3::ZERO },
                 separation: drift.separation(row, point),
@@ -154,7 +155,7 @@ impl Patches {
     }
 
     /// Makes a patch of some contacts, or of as many as it can.
-    fn try_patch(&mut self, scene: &mut Scene, edges: &mut [Edge], alike: &[Piece]) {
+    fn try_patch(&mut self, scene: &mut Scene, edges: &mut [Edge], alike: &[u32]) {
         let (first_member, first_point) = (self.members.len(), self.points.len());
         let from_b = self.list(scene, edges, alike);
         let Some(outline) = self.outline(scene, first_member) else {
@@ -200,7 +201,7 @@ impl Patches {
         let (leader, corners) = (&patch.leader, patch.outline.corners());
         let mut merged = ContactRow { count: corners.len() as u8, turning: Vec3::ZERO, ..*leader };
         merged.clear_impulses();
-        let drift = Drift::since(leader, scene.centers(leader.key));
+        let drift = Drift::since(leader, scene);
         for (point, &corner) in merged.points.iter_mut().zip(corners) {
             *point =
                 ContactPoint { anchor: self.points[corner].anchor + patch.shift, separation: 0.0 };

@@ -11,6 +11,7 @@ use crate::state::ContactPoint;
 
 impl Patches {
     /// It follows [`Solution::store`], which has left a patch's results in its leader.
+    #[inline(never)]
     pub fn share_out(&self, scene: &mut Scene, solution: &Solution, outcomes: &mut Outcomes) {
         for patch in &self.all {
             let is_kept = |&slot: &u32| scene.bodies[slot].is_dynamic() && solution.row(slot) != 0;
