@@ -177,6 +177,18 @@ impl<'a> Convex<'a> {
         on_core + directions * any.constant(self.radius)
     }
 
+    /// For a box or a hull, the normal of the face that lies most nearly across a direction.
+    pub fn face_towards(&self, direction: Vec3) -> Option<Vec3> {
+        let nearer = |a: Vec3, b: Vec3| if b.dot(direction) > a.dot(direction) { b } else { a };
+        match self.core {
+            Core::Cuboid(_) => (0..3)
+                .map(|axis| Vec3::AXES[axis] * 1.0_f32.copysign(direction[axis]))
+                .reduce(nearer),
+            Core::Hull(hull) => hull.faces.iter().map(|face| face.normal).reduce(nearer),
+            _ => None,
+        }
+    }
+
     /// The largest dot product of any point with a unit direction.
     #[inline]
     pub fn extent(&self, direction: Vec3) -> f32 {

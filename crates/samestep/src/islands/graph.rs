@@ -35,6 +35,8 @@ pub(crate) struct Edge {
     /// It touches, or is about to. The feet of a body that lands, or the pieces of a load, must share its mass from the
     /// start (`splitting.rs`). Else a few take the whole blow, and are then too weak to let go of it.
     pub touching: bool,
+    /// Its two bodies have other contacts, so it may stand for many, or have been left out. See `patches/`.
+    pub is_piece: bool,
 }
 
 pub(crate) const CLASSES: usize = 8;
@@ -224,6 +226,7 @@ impl Edge {
             powered: false,
             cold: false,
             touching: false,
+            is_piece: false,
         }
     }
 

@@ -1,4 +1,4 @@
-//! Keeps bodies from tripping over the seams between separate colliders that are not dynamic.
+//! Keeps bodies from tripping over the seams between separate colliders: those of the level, or of one body.
 //!
 //! A box that slides over tiles sinks a hair into them, and so meets the side of the next. But
 //! while a contact holds it above a plane, it cannot truly hit anything that lies under that plane.
@@ -8,8 +8,8 @@
 use super::borders;
 use crate::broad_phase::{Pair, Proxy};
 use crate::geometry::{Convex, Kind};
-use crate::math::{Pose, Vec3, both};
-use crate::scene::Scene;
+use crate::math::{Pose, Vec3};
+use crate::scene::{BodyCache, Scene};
 use crate::sort::{order_by_key, put_in_order};
 use crate::state::ContactRow;
 
@@ -22,33 +22,37 @@ const NEARLY: f32 = 0.9;
 
 #[derive(Default)]
 pub(super) struct Seams {
-    /// Dynamic proxies that got a new contact with the level.
-    proxies: Vec<u32>,
+    /// The body and the index of each dynamic collider that got a new contact with what may have seams.
+    movers: Vec<(u32, u32)>,
     slots: Vec<u32>,
 }
 
 impl Seams {
     pub fn note(&mut self, scene: &Scene, pair: &Pair) {
-        match both(|side| scene.bodies[pair.bodies[side]].is_dynamic()) {
-            [true, false] => self.proxies.push(pair.proxies[0]),
-            [false, true] => self.proxies.push(pair.proxies[1]),
-            _ => {}
+        for side in 0..2 {
+            let [own, other] = [side, 1 - side].map(|it| &scene.bodies[pair.bodies[it]]);
+            if own.is_dynamic() && may_have_seams(other) {
+                let collider = scene.broad_phase.proxy(pair.proxies[side]).collider;
+                self.movers.push((pair.bodies[side], collider.into()));
+            }
         }
     }
 
     pub fn smooth(&mut self, scene: &mut Scene) {
-        put_in_order(&mut self.proxies);
-        self.proxies.dedup();
-        for id in self.proxies.drain(..) {
-            let pairs = &scene.broad_phase.pairs;
-            let with_level =
-                |pair: &&Pair| pair.bodies.iter().any(|&body| !scene.bodies[body].is_dynamic());
+        put_in_order(&mut self.movers);
+        self.movers.dedup();
+        for (body, collider) in self.movers.drain(..) {
+            let (id, pairs) =
+                (scene.bodies[body].proxies[collider as usize], &scene.broad_phase.pairs);
+            let counts = |pair: &&Pair| {
+                may_have_seams(&scene.bodies[pair.bodies[0] ^ pair.bodies[1] ^ body])
+            };
             self.slots.clear();
             self.slots.extend(
                 pairs
                     .with_rows(id)
                     .map(|pair| &pairs[pair])
-                    .filter(with_level)
+                    .filter(counts)
                     .flat_map(|pair| pairs.rows(pair)),
             );
             if self.slots.len() < 2 {
@@ -63,9 +67,19 @@ impl Seams {
     }
 }
 
+#[inline]
+fn may_have_seams(body: &BodyCache) -> bool {
+    !body.is_dynamic() || body.proxies.len() > 1
+}
+
 fn smooth(scene: &mut Scene, mover: u32, support: u32, slot: u32) {
-    let contacts = &scene.state.contacts;
-    if contacts[support].key == contacts[slot].key || borders::smooth(scene, mover, support, slot) {
+    let [first, second] = [support, slot].map(|it| &scene.state.contacts[it]);
+    let is_level =
+        |row: &ContactRow| row.key.bodies.iter().any(|&it| !scene.bodies[it].is_dynamic());
+    // A dynamic body is a floor only where a face lies on it.
+    let is_one_floor = is_level(first) && is_level(second)
+        || first.key.bodies == second.key.bodies && first.is_patch();
+    if !is_one_floor || first.key == second.key || borders::smooth(scene, mover, support, slot) {
         return;
     }
     let (support, row) = (&scene.state.contacts[support], &scene.state.contacts[slot]);
@@ -73,8 +87,18 @@ fn smooth(scene: &mut Scene, mover: u32, support: u32, slot: u32) {
         return;
     }
     let mover = scene.broad_phase.proxy(mover);
+    let outward =
+        |row: &ContactRow| if row.key.bodies[0] == mover.body { -row.normal } else { row.normal };
+    let own = outward(support);
+    if (own - outward(row)).length_squared() < PARALLEL {
+        return;
+    }
     let (floor, other) = (Ground::new(scene, support, mover), Ground::new(scene, row, mover));
-    let up = support.normal * floor.sign;
+    // A contact may have the normal of the mover's face, which tilts as it sinks in. The next tile would seem to stand out.
+    let is_near = |face: &Vec3| {
+        face.dot(own) > NEARLY && (*face - own).length() * mover.extent < mover.margin
+    };
+    let up = floor.face_towards(own).filter(is_near).unwrap_or(own);
     let normal = up * other.sign;
     if (normal - row.normal).length_squared() < PARALLEL || other.top(up) > floor.top(up) + row.slop
     {
@@ -117,6 +141,11 @@ impl<'a> Ground<'a> {
             .map(|mesh| Convex::triangle(mesh.triangle(row.triangle)))
             .or(proxy.shape.convex());
         Self { convex, pose, sign: if side == 0 { 1.0 } else { -1.0 } }
+    }
+
+    fn face_towards(&self, up: Vec3) -> Option<Vec3> {
+        let Pose { rotation, .. } = self.pose;
+        Some(rotation * self.convex?.face_towards(rotation.inverse() * up)?)
     }
 
     /// How far it reaches along a direction.

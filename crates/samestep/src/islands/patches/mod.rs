@@ -80,16 +80,31 @@ impl Patches {
             }
         }
         sort_by_key(&mut pieces, edges, scene);
-        let mut left = &mut pieces[..];
+        let mut rest = &mut pieces[..];
+        while let [first, ..] = *rest {
+            let bodies = |edge: u32| scene.state.contacts[edges[edge as usize].slot].key.bodies;
+            let count = rest.iter().take_while(|&&edge| bodies(edge) == bodies(first)).count();
+            let (pair, others) = rest.split_at_mut(count);
+            if count > 1 {
+                self.merge_pair(scene, edges, pair);
+            }
+            rest = others;
+        }
+        pieces.clear();
+        self.pieces = pieces;
+        edges.retain(|edge| edge.slot != NONE);
+    }
+
+    /// The same for all the edges between two bodies, in the order of their keys.
+    fn merge_pair(&mut self, scene: &mut Scene, edges: &mut [Edge], pair: &mut [u32]) {
+        pair.iter().for_each(|&edge| edges[edge as usize].is_piece = true);
+        let mut left = &mut *pair;
         while left.len() > 1 {
-            // Those like the first come to the front. Where the others end up depends on the keys alone.
+            // Those like the first come to the front.
             let row = |edge: u32| &scene.state.contacts[edges[edge as usize].slot];
             let (first, mut count) = (row(left[0]), 1);
             for place in 1..left.len() {
-                let other = row(left[place]);
-                if other.key.bodies != first.key.bodies {
-                    break;
-                } else if are_alike(first, other) {
+                if are_alike(first, row(left[place])) {
                     left.swap(count, place);
                     count += 1;
                 }
@@ -100,9 +115,19 @@ impl Patches {
             }
             left = others;
         }
-        pieces.clear();
-        self.pieces = pieces;
-        edges.retain(|edge| edge.slot != NONE);
+        // Contacts that have left a patch are stiffer than it was, and would throw a load off with the depth that it had
+        // sunk to. So all that counts as sag (`solver/contact/handover.rs`). No other pair touches without a colour.
+        let slots = || pair.iter().map(|&edge| edges[edge as usize].slot).filter(|&it| it != NONE);
+        let has_left = |row: &ContactRow| {
+            row.color == UNCOLORED && row.ordinal == 0 && row.is(ContactRow::TOUCHING)
+        };
+        if slots().any(|slot| has_left(&scene.state.contacts[slot])) {
+            for slot in slots() {
+                let row = &scene.state.contacts[slot];
+                let depth = max(-Drift::since(row, scene).lowest(row), 0.0);
+                scene.state.contacts.edit(slot).set_sag(depth);
+            }
+        }
     }
 
     /// Puts the leaders back as they were, once the solver has run.
@@ -137,11 +162,20 @@ impl Patches {
         let ContactRow { normal, slop, .. } = scene.state.contacts[*slot];
         let (outline, mut kept) =
             (Outline::around(&self.points, points.start, normal, slop)?, first);
+        let (mut moment, mut load) = (Vec3::ZERO, 0.0);
+        for Member { slot, points, .. } in &self.members[first..] {
+            for (point, impulse) in
+                self.points[points.clone()].iter().zip(scene.state.contacts[*slot].impulses)
+            {
+                (moment, load) = (moment + point.anchor * impulse, load + impulse);
+            }
+        }
+        let may_tip = load > 0.0 && !outline.is_steady_under(moment / load);
         for place in first..self.members.len() {
             let Member { slot, points, .. } = &self.members[place];
             let row = &scene.state.contacts[*slot];
             // One that has been needed stays by itself while it bears a load, or it would come and go.
-            let is_needed = |impulse: f32| impulse > 0.0 && row.color != UNCOLORED;
+            let is_needed = |impulse: f32| may_tip || impulse > 0.0 && row.color != UNCOLORED;
             let mut own = self.points[points.clone()].iter().zip(row.impulses);
             if own.all(|(point, impulse)| outline.stands_for(point, is_needed(impulse))) {
                 self.members.swap(kept, place);
@@ -201,14 +235,18 @@ impl Patches {
         let (leader, corners) = (&patch.leader, patch.outline.corners());
         let mut merged = ContactRow { count: corners.len() as u8, turning: Vec3::ZERO, ..*leader };
         merged.clear_impulses();
+        let members = &self.members[patch.members.clone()];
+        let normals = members.iter().map(|it| scene.state.contacts[it.slot].normal);
+        merged.normal = normals.sum::<Vec3>().normalized().unwrap_or(leader.normal);
         let drift = Drift::since(leader, scene);
-        for (point, &corner) in merged.points.iter_mut().zip(corners) {
-            *point =
-                ContactPoint { anchor: self.points[corner].anchor + patch.shift, separation: 0.0 };
-            point.separation = self.points[corner].separation - drift.separation(leader, point);
+        for (index, &corner) in corners.iter().enumerate() {
+            let ContactPoint { anchor, separation } = self.points[corner];
+            let mut point = ContactPoint { anchor: anchor + patch.shift, separation: 0.0 };
+            point.separation = separation - drift.separation(&merged, &point);
+            merged.points[index] = point;
         }
         merged.spread = spread(&merged.points.map(|it| it.anchor)[..corners.len()]);
-        for member in &self.members[patch.members.clone()] {
+        for member in members {
             let row = &scene.state.contacts[member.slot];
             merged.flags |= row.flags & (ContactRow::CLOSING | ContactRow::STALE);
             merged.friction_impulse += row.friction_impulse;

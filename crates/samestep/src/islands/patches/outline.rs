@@ -2,7 +2,7 @@
 //!
 //! To first order, a move of either body changes all gaps by a linear function of place. So a point that lies within the
 //! corners, and is no lower than their plane, stays clear for as long as they do. One that lies beside them, as on a round
-//! deck, is left out until the bodies tip that way.
+//! deck, is left out only while the load keeps well within them.
 
 use crate::math::{Vec3, min};
 use crate::state::ContactPoint;
@@ -13,6 +13,8 @@ const BESIDE: f32 = 5.0;
 const UNDER: f32 = 0.25;
 /// The bodies have tipped once a point beside it is this much deeper than any corner.
 const TIPPED: f32 = 1.0;
+/// They may be about to if the load has gone this share of the way from its middle to a side.
+const STEADY: f32 = 0.75;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Outline {
@@ -25,6 +27,7 @@ pub(super) struct Outline {
     floor: (Vec3, f32),
     /// Likewise for a point beside it, wherever that is.
     lowest: f32,
+    middle: Vec3,
 }
 
 impl Outline {
@@ -63,8 +66,11 @@ impl Outline {
         let slope = (v * rise_u - u * rise_v).cross(normal) / u.cross(v).dot(normal);
         let level = points[a].separation - slope.dot(at(a));
         outline.floor = (slope, level - UNDER * slop);
-        let gaps = outline.corners().iter().map(|&corner| points[corner].separation);
-        outline.lowest = gaps.fold(f32::MAX, min) - TIPPED * slop;
+        (outline.lowest, outline.middle) = (f32::MAX, Vec3::ZERO);
+        for &corner in &outline.corners[..outline.count] {
+            outline.lowest = min(points[corner].separation - TIPPED * slop, outline.lowest);
+            outline.middle += at(corner) / outline.count as f32;
+        }
         let last = &points[outline.corners[outline.count - 1]];
         ((slope.dot(last.anchor) + level - last.separation).abs() <= UNDER * slop)
             .then_some(outline)
@@ -74,14 +80,21 @@ impl Outline {
         &self.corners[..self.count]
     }
 
+    fn contains(&self, place: Vec3) -> bool {
+        self.sides[..self.count].iter().all(|&(out, limit)| out.dot(place) <= limit)
+    }
+
+    /// Whether a load with this centre of pressure is far from tipping the bodies over a side.
+    pub fn is_steady_under(&self, load: Vec3) -> bool {
+        self.contains(self.middle.lerp(load, 1.0 / STEADY))
+    }
+
     /// Whether a point can be left out. One that `is_needed` can only if the corners hold all that it would.
     #[inline]
     pub fn stands_for(&self, point: &ContactPoint, is_needed: bool) -> bool {
         let (&ContactPoint { anchor, separation }, (slope, level)) = (point, self.floor);
-        let is_within =
-            || self.sides[..self.count].iter().all(|&(out, limit)| out.dot(anchor) <= limit);
         separation >= slope.dot(anchor) + level
-            && (!is_needed && separation >= self.lowest || is_within())
+            && (!is_needed && separation >= self.lowest || self.contains(anchor))
     }
 }
 

@@ -194,7 +194,9 @@ fn fill<'a>(
 ) {
     (bundle.ends, bundle.rows, bundle.lanes) =
         (Default::default(), Default::default(), edges.len());
+    bundle.pieces = 0;
     for (lane, edge) in (0..BUNDLE).zip(edges) {
+        bundle.pieces |= u8::from(edge.is_piece) << lane;
         bundle.rows[lane] = edge.slot;
         for (side, ends) in bundle.ends.iter_mut().enumerate() {
             let (index, dynamic) = (edge.ends[side], edge.dynamic[side]);

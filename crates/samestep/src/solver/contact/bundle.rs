@@ -60,6 +60,8 @@ pub(in crate::solver) struct ContactBundle {
     pub rolls: bool,
     /// Whether any lane has a point of contact that moves: it rocks, or is carried round a curve.
     pub rocks: bool,
+    /// A bit for each lane that [`is_piece`](crate::islands::Edge::is_piece).
+    pub pieces: u8,
     pub normal: Wide3,
     pub bodies: [WideInverseMass; 2],
     pub friction: Friction,
@@ -101,6 +103,13 @@ impl ContactBundle {
             prefetch(&self.rising);
             prefetch(&self.turning[1..]);
         }
+    }
+
+    /// A number in the lanes of its pieces, and zero in the others.
+    #[inline(always)]
+    pub(super) fn only_pieces<L: Lanes>(&self, l: L, value: L::F) -> L::F {
+        let bits = Wide(std::array::from_fn(|lane| (self.pieces >> lane & 1).into()));
+        value.only(l.load(&bits).positive())
     }
 
     /// Reads the bodies' inertia, and works out every effective mass. Doing it again while the

@@ -1,7 +1,7 @@
 //! Hands a pressed contact over from one stiffness to another.
 //!
 //! A contact is as stiff as its substeps are short, and those change with its island's refinement and with
-//! slices. Its depth d and its force F come from the last step, and at the new stiffness k they may be far
+//! slices. The contacts of a patch are stiffer too once it breaks up (`islands/patches/`). Its depth d and its force F come from the last step, and at the new stiffness k they may be far
 //! from F = k d. Either way round, the difference would throw a heavy body off a light one, and it would
 //! land, sink in and be thrown again for ever.
 //!
@@ -36,8 +36,13 @@ pub(super) fn take_over<L: Lanes>(
 ) {
     limit_force(l, bundle, closing, timing);
     l.store(&mut bundle.withheld, l.splat(0.0));
-    // No contact has been softer than it is at the usual substep.
-    if timing.factor > 1.0 && sag.positive().any() {
+    // At the usual substep no contact has been softer, unless it was in a patch.
+    let sag = match (timing.factor > 1.0, bundle.pieces) {
+        (true, _) => sag,
+        (false, 0) => return,
+        (false, _) => bundle.only_pieces(l, sag),
+    };
+    if sag.positive().any() {
         withhold_depth(l, bundle, sag, timing);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::f32::consts::TAU;
 
-use samestep::{Event, Quat};
+use samestep::{Event, Locks, Pose, Quat};
 
 use super::*;
 
@@ -73,9 +73,11 @@ fn a_stool_of_many_legs_stands_with_its_weight_near_any_of_them_and_tips_past_th
             let def =
                 (0..legs).map(leg).fold(BodyDef::dynamic().collider(weight), BodyDef::collider);
             let stool = world.add(def);
-            world.pass(120);
+            world.pass(60);
+            let is_asleep = world.is_all_asleep();
+            world.pass(60);
             let tilt = (world.get(stool).rotation() * Vec3::Y - Vec3::Y).length();
-            let is_standing = tilt < 0.01 && world.is_all_asleep();
+            let is_standing = tilt < 0.01 && is_asleep;
             assert_eq!(is_standing, stands, "{legs} legs, {out} m towards leg {turn}: {tilt} rad");
         }
     }
@@ -124,4 +126,92 @@ fn tiles_of_two_materials_each_keep_their_own_friction() {
     // The smooth tiles bear part of the weight, and the rough ones the rest.
     let rough_alone = 0.4 * GRAVITY * 0.5;
     within("speed lost", (5.0 - world.get(sled).linear_velocity().x) / rough_alone, 0.25..=0.75);
+}
+
+/// How far a box of 10 kg slides from 5 m/s over a deck of `count`² tiles, under a `load` in kg.
+fn slide(deck: &BodyDef, count: u8, load: f32) -> f32 {
+    let mut world = new_world(GRAVITY, false);
+    world.fix(floor());
+    world.add(tiles(count, |_, _| true).fold(deck.clone(), BodyDef::collider));
+    let boxes = [(0.2, FRICTION, 10.0), (0.4, 2.0, load)].map(|(y, friction, mass)| {
+        let def = body(block([0.8, 0.2, 0.6]).friction(friction), [-1.3, y, 0.3]);
+        world.add(def.mass(mass).rotation(degrees(Vec3::Y, 25.0)))
+    });
+    world.pass(30);
+    for id in boxes {
+        world.body_mut(id).unwrap().set_linear_velocity(Vec3::X * 5.0).unwrap();
+    }
+    world.pass(90);
+    world.get(boxes[0]).position().x + 1.3
+}
+
+#[test]
+fn a_loaded_box_slides_over_tiles_as_far_as_over_a_slab() {
+    let held = BodyDef::dynamic().mass(20.0).locks(Locks::new([true, false, true], [false; 3]));
+    for (kind, deck) in [("fixed", BodyDef::fixed()), ("dynamic", held)] {
+        for load in [0.1, 100.0, 250.0] {
+            let on_slab = slide(&deck, 1, load);
+            near("its way on a slab, in metres", on_slab, 12.5 / (FRICTION * GRAVITY), 0.15);
+            for count in [4, 16, 30] {
+                let what = format!("on {count}² {kind} tiles under {load} kg");
+                near(&what, slide(&deck, count, load) / on_slab, 1.0, 0.03);
+            }
+        }
+    }
+}
+
+#[test]
+fn a_stack_of_light_pallets_does_not_throw_the_tonne_that_lands_on_it() {
+    for seed in 0..8 {
+        let (mut world, mut random) = (new_world(GRAVITY, true), Random(seed));
+        world.fix(floor());
+        for level in 0..5_u8 {
+            let place = Vec3 { y: 0.12 * f32::from(level), ..random.vector() * 0.2 };
+            let def = deck(tiles(3, |_, _| true)).mass(if level == 4 { 1000.0 } else { 10.0 });
+            world.add(def.position(place).rotation(degrees(Vec3::Y, random.range(-20.0, 20.0))));
+        }
+        let energy = |world: &World| {
+            world.movers().map(|it| GRAVITY * it.mass() * center(it).y + kinetic_energy(it)).sum()
+        };
+        let start: f32 = energy(&world);
+        at_most(
+            &format!("energy gained with seed {seed}, in J"),
+            world.peak(50, energy) - start,
+            0.0,
+        );
+    }
+}
+
+#[test]
+fn a_box_stays_in_a_shallow_slippery_groove() {
+    for slope in [0.0005, 0.003, 0.02] {
+        let mut world = new_world(GRAVITY, false);
+        let sides = [-1.0, 1.0].map(|side: f32| {
+            let turn = Quat::from_axis_angle(Vec3::Z, side * slope);
+            block([10.0, 1.0, 10.0])
+                .friction(0.0)
+                .pose(Pose::new(turn * Vec3::new(5.0 * side, -0.5, 0.0), turn))
+        });
+        world.add(sides.into_iter().fold(BodyDef::fixed(), BodyDef::collider));
+        let id = world.add(body(block([2.0, 0.4, 2.0]).friction(0.0), Vec3::Y * (0.2 + slope)));
+        let way = world.peak(600, |world| world.get(id).position().x.abs());
+        at_most(&format!("its way at {slope} rad"), way, 0.01);
+    }
+}
+
+#[test]
+fn a_stool_slides_without_turning() {
+    for legs in 3..8_u8 {
+        let mut world = new_world(GRAVITY, true);
+        world.fix(floor());
+        let leg = |it: u8| {
+            let turn = Quat::from_axis_angle(Vec3::Y, 0.3 + TAU * f32::from(it) / f32::from(legs));
+            brick([0.06, 0.1, 0.06]).pose(turn * Vec3::new(0.5, 0.05, 0.0))
+        };
+        let def = BodyDef::dynamic().linear_velocity(Vec3::X * 4.0);
+        let stool = world.add((0..legs).map(leg).fold(def, BodyDef::collider));
+        world.pass(90);
+        let turned = (world.get(stool).rotation() * Vec3::X - Vec3::X).length();
+        at_most(&format!("the turn on {legs} legs, in radians"), turned, 0.05);
+    }
 }
