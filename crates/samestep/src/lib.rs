@@ -72,6 +72,7 @@ mod geometry;
 mod islands;
 mod math;
 mod narrow_phase;
+mod nested;
 mod query;
 mod reserve;
 mod reuse;

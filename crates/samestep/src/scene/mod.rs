@@ -27,6 +27,7 @@ use std::collections::BTreeSet;
 use crate::broad_phase::{BroadPhase, Compound, Pair, Proxy, Stride};
 use crate::def::BodyKind;
 use crate::math::{Pose, both};
+use crate::nested::shared;
 use crate::simd::HAS_PREFETCH;
 use crate::state::{ContactRow, Ending, Motion, PairKey, State};
 
@@ -199,7 +200,7 @@ impl Scene {
     /// The ids of a body's pairs, in no meaningful order.
     #[inline]
     pub fn pairs_of(&self, body: u32) -> impl Iterator<Item = u32> {
-        self.bodies[body].proxies.iter().flat_map(|&proxy| self.broad_phase.pairs.of(proxy))
+        shared(self.bodies[body].proxies.iter().flat_map(|&proxy| self.broad_phase.pairs.of(proxy)))
     }
 
     /// The same for those that have a contact or a sensor overlap.
@@ -211,6 +212,6 @@ impl Scene {
 
     /// The slots of a body's contacts and sensor overlaps, in no meaningful order.
     pub fn contacts_of(&self, body: u32) -> impl Iterator<Item = u32> {
-        self.pairs_with_rows(body).flat_map(|pair| self.broad_phase.pairs.rows(pair))
+        shared(self.pairs_with_rows(body).flat_map(|pair| self.broad_phase.pairs.rows(pair)))
     }
 }

@@ -17,6 +17,7 @@ use std::collections::BTreeSet;
 use super::Scene;
 use crate::broad_phase::NONE;
 use crate::math::Vec3;
+use crate::nested::shared;
 use crate::simd::prefetch_item;
 use crate::state::JointRow;
 
@@ -136,28 +137,28 @@ impl Scene {
                     self.state.joint_slot(self.state.joints[joint].coupling?.leader).ok()?;
                 Some(Link { joint, leader: Some(leader) })
             });
-        couplings.chain([Link { joint, leader: None }])
+        shared(couplings.chain([Link { joint, leader: None }]))
     }
 
     /// The links that hold a body, in no meaningful order.
     pub(super) fn links_of(&self, body: u32) -> impl Iterator<Item = Link> {
         let links = self.bodies[body].joints.iter().flat_map(|&joint| self.links_through(joint));
-        links.filter(|link| link.joints().all(|joint| self.joint_holds(joint)))
+        shared(links.filter(|link| link.joints().all(|joint| self.joint_holds(joint))))
     }
 
     pub(super) fn bodies_of(&self, link: Link) -> impl Iterator<Item = u32> {
-        link.joints().flat_map(|joint| self.state.joints[joint].bodies())
+        shared(link.joints().flat_map(|joint| self.state.joints[joint].bodies()))
     }
 
     /// The bodies that a joint acts on, by itself or through a coupling.
     pub fn bodies_around(&self, joint: u32) -> impl Iterator<Item = u32> {
-        self.links_through(joint).flat_map(|link| self.bodies_of(link))
+        shared(self.links_through(joint).flat_map(|link| self.bodies_of(link)))
     }
 
     /// The joints whose rows a body's step may write: its own, and those that follow them. Some may come twice.
     pub fn joints_around(&self, body: u32) -> impl Iterator<Item = u32> {
         let links = self.bodies[body].joints.iter().flat_map(|&joint| self.links_through(joint));
-        links.map(|link| link.joint)
+        shared(links.map(|link| link.joint))
     }
 
     /// Notes that a joint has begun or ceased to hold, or that one of its bodies has changed.
