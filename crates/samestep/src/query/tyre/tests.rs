@@ -1,6 +1,6 @@
 use super::{ON_SIDE, Tyre};
 use crate::geometry::tests::Random;
-use crate::math::{ExactPose, Pose, Quat, Vec3};
+use crate::math::{ExactPose, Pose, Quat, Vec3, max};
 use crate::query::{QueryFilter, Surroundings};
 use crate::{BodyDef, Settings, Shape, Wheel, World};
 
@@ -34,7 +34,7 @@ fn a_tyre_lands_on_a_mesh_where_a_cast_of_its_cylinder_does() {
         world.add_body(def.collider(ground.clone())).unwrap();
         for _ in 0..20 {
             let tyre = Tyre { radius, half_width: radius * random.range(0.05, 1.0) };
-            let [steer, tilt] = [3.0, 0.6].map(|most| random.range(-most, most).max(0.0));
+            let [steer, tilt] = [3.0, 0.6].map(|most| max(random.range(-most, most), 0.0));
             let turn = Quat::from_axis_angle(random.direction(), tilt)
                 * Quat::from_axis_angle(Vec3::Y, steer);
             let place = Vec3 { y: 1.5 * radius + 0.6 * cell, ..random.point() * (6.5 * cell) };
@@ -63,7 +63,7 @@ fn a_tyre_lands_on_a_mesh_where_a_cast_of_its_cylinder_does() {
                 let (there, mut is_parted) = (shape.bounds(local).padded(1e-3), false);
                 ground.as_mesh().unwrap().for_each_triangle(&there, |_, corners| {
                     let [a, b, c] = corners.map(|it| normal.dot(it - local.position));
-                    is_parted |= (a.max(b).max(c) + reach).abs() < 2e-4;
+                    is_parted |= (max(max(a, b), c) + reach).abs() < 2e-4;
                 });
                 assert!(is_parted, "case {case}: {:?} {hit:?}", landing.normal);
                 landings += 1;

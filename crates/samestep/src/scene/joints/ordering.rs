@@ -114,7 +114,8 @@ fn a_chain_is_peeled_from_both_ends_and_a_net_of_twelve_knots_a_side_is_factored
     let chain = eliminate(&pivots((0..6).map(|it| [it, it + 1]).collect()), 7).unwrap();
     assert_eq!(chain.iter().map(|it| it.0).take(4).collect::<Vec<_>>(), [0, 5, 1, 4]);
     let links = |knot: u32| {
-        [(knot % 12 > 0, 1), (knot >= 12, 12)].map(|(has, back)| has.then(|| [knot - back, knot]))
+        [(!knot.is_multiple_of(12), 1), (knot >= 12, 12)]
+            .map(|(has, back)| has.then(|| [knot - back, knot]))
     };
     assert!(eliminate(&pivots((0..144).flat_map(links).flatten().collect()), 144).is_some());
 }
