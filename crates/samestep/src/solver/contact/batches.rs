@@ -7,6 +7,7 @@ use super::prepare::{self, Source};
 use super::rounds::Rounds;
 use super::solve;
 use crate::islands::{CLASSES, Edge, sort_by_key};
+use crate::reserve::Reserve;
 use crate::scene::Node;
 use crate::sieve::Sieve;
 use crate::simd::{BUNDLE, HAS_PREFETCH, Lanes, wide};
@@ -37,7 +38,7 @@ struct Batch {
 #[derive(Default)]
 pub(in crate::solver) struct Contacts {
     batches: Vec<Batch>,
-    /// It only grows, and by doubling, since so aligned an array is copied whole each time. Those that the last batch reaches are in use.
+    /// It only grows. Those that the last batch reaches are in use.
     bundles: Vec<ContactBundle>,
     edges: Vec<Edge>,
     /// Into `edges`, by batch and then by class.
@@ -131,6 +132,7 @@ impl Contacts {
         let mut add = |indices: &[u32], cold: bool, is_round: bool| {
             let first = batches.last().map_or(0, |batch| batch.bundles.end);
             let end = first + indices.len().div_ceil(BUNDLE);
+            bundles.reserve_well_for(end);
             bundles.resize_with(bundles.len().max(end), ContactBundle::default);
             for (bundle, members) in bundles[first..].iter_mut().zip(indices.chunks(BUNDLE)) {
                 fill(bundle, context, members.iter().map(|&index| &edges[index as usize]));
