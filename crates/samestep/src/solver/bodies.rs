@@ -279,7 +279,7 @@ fn load_inertial(
         body.angular_gain =
             (inverse_inertia * load.torque * h).map(|spin| clamp(spin, -MAX_RATE, MAX_RATE));
     }
-    if ballast > 0 && cache.mechanism.as_ref().is_some_and(|it| it.has_loops) {
+    if ballast > 0 && cache.mechanism.is_some() {
         let share = 1.0 / (1 << ballast) as f32;
         for part in [&mut body.diagonal, &mut body.mixed, &mut body.inverse_moments] {
             *part *= share;

@@ -78,7 +78,7 @@ impl Motion {
     /// The flags' top four bits hold its ballast.
     pub const MOST_BALLAST: u16 = 15;
 
-    /// How often its inertia is doubled while it is in a loop. See `scene/joints/knots.rs`.
+    /// How often its inertia is doubled while joints hold it. See `scene/joints/knots.rs`.
     #[inline]
     pub fn ballast(&self) -> u16 {
         self.flags >> 12

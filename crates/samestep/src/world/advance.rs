@@ -42,14 +42,11 @@ pub(super) fn move_bodies(
         }
     }
     for root in graph.mechanisms().filter(is_kept) {
-        let mechanism = scene.bodies[root].mechanism.as_ref();
-        let Some(mechanism) = mechanism.filter(|it| it.winds || it.has_loops).cloned() else {
-            continue;
-        };
+        let Some(mechanism) = scene.bodies[root].mechanism.clone() else { continue };
         for &joint in mechanism.joints.iter().filter(|_| mechanism.winds) {
             scene.count_turns(joint, |body| solution.delta(body).turn);
         }
-        if mechanism.has_loops && set.interval.is_last() {
+        if set.interval.is_last() {
             scene.trim_ballasts(&mechanism, set);
         }
     }

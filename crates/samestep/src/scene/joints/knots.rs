@@ -1,14 +1,15 @@
-//! Geometric stiffness, which keeps the knots and planks of a taut net from twanging.
+//! Geometric stiffness, which keeps the links of a loaded chain and the knots of a taut net from twanging.
 //!
 //! A force F that pulls at the arm r turns a knot back with the torque F · r for each radian. With the
-//! inertia I it twangs at ω² = Σ F · r / I, and substeps of h follow that only while (h ω)² < 4. A flat net
-//! pulls with a hundred times its weight, and would shiver for ever. An implicit step would add h² Σ F · r
-//! to the inertia, so the knot is given *ballast* (after Andrews et al., "Geometric Stiffness for
+//! inertia I it twangs at ω² = Σ F · r / I, and substeps of h follow that only while (h ω)² < 4. A wrecking ball
+//! or a flat net pulls with hundreds of times a link's weight, and it would shiver for ever. An implicit step would
+//! add h² Σ F · r to the inertia, so the knot is given *ballast* (after Andrews et al., "Geometric Stiffness for
 //! Real-time Constrained Multibody Dynamics", 2017).
 //!
 //! Inertia that came and went with the force would pump a linkage like a swing. So ballast is state, which
 //! changes seldom, and only in ways that lose energy: it is taken on at rest, and dropped as it moves.
 
+use super::JointPlan;
 use super::lines::MOST_KNOT_JOINTS;
 use crate::broad_phase::NONE;
 use crate::math::{Vec3, max, min};
@@ -16,10 +17,11 @@ use crate::scene::{BodySet, Mechanism, Scene};
 use crate::sort::order_by_key;
 use crate::state::{FACTORS, Motion};
 
-/// The (h ω)² that a knot is slowed to. It keeps well under 4, since the force is that of the last step.
-const TWANG: f32 = 0.5;
-/// Joints that do not fit pull without bound. So a knot gets no more inertia than its mass would have at
-/// this many times its arm.
+/// The (h ω)² that a knot is slowed to, in a tree and in a loop. It keeps well under 4, since the force is that of
+/// the last step, and in a loop that leaps as it goes taut.
+const TWANGS: [f32; 2] = [1.5, 0.5];
+/// Joints that do not fit a loop pull without bound. So there a knot gets no more inertia than its mass would
+/// have at this many times its arm.
 const REACH: f32 = 4.0;
 /// It drops half its ballast once it has this many times what it needs.
 const SPARE: f32 = 8.0;
@@ -37,27 +39,29 @@ struct Pull {
 }
 
 impl Scene {
-    /// Gives the dynamic members of a set in a mechanism with loops the ballast for their next step.
+    /// Gives the dynamic members of a set in a mechanism the ballast for their next step.
     #[inline(never)]
     pub fn trim_ballasts(&mut self, mechanism: &Mechanism, set: &BodySet) {
-        // Most nets are so slack that one bound on all their joints does for all their knots.
-        let [mut force, mut torque] = [0.0; 2];
+        // Most are so slack that one bound on all their joints does for all their knots.
+        let [mut force, mut torque, mut arm, mut per_length] = [0.0; 4];
         for &joint in &mechanism.joints {
-            let [a, b] = self.joint_plan(joint).frames.map(|it| it.position.length_squared());
+            let plan = self.joint_plan(joint);
+            let [a, b] = plan.frames.map(|it| it.position.length_squared());
             let own = self.state.joint_rows[joint].force.length_squared();
             (force, torque) = (max(own, force), max(own * max(a, b), torque));
+            (arm, per_length) = (max(max(a, b), arm), max(plan.per_length, per_length));
         }
-        let [force, torque] = [force, torque].map(|it| it.sqrt() * SURE);
+        let [force, torque, arm] = [force, torque, arm].map(|it| it.sqrt() * SURE);
         for &slot in mechanism.bodies.iter().filter(|&&slot| set.node(slot).dynamic != 0) {
             let (body, motion) = (&self.bodies[slot], &self.state.motions[slot]);
             let factor = FACTORS[usize::from(motion.refinement())];
             let h = 1.0 / (self.state.settings().substep_rate() * factor);
-            let most =
-                (torque + force * body.mass.center.taxicab_length()) * body.joints.len() as f32;
-            if motion.ballast() > 0
-                || most * body.mass.inverse_moments.max_element() * (h * h) > TWANG
-            {
-                self.trim_ballast(slot, need(self, slot, h));
+            let offset = body.mass.center.taxicab_length();
+            let each = (torque + force * offset) * cord_factor(arm + offset, per_length);
+            let most = each * body.joints.len() as f32;
+            let twang = most * body.mass.inverse_moments.max_element() * (h * h);
+            if motion.ballast() > 0 || twang > TWANGS[usize::from(mechanism.has_loops)] {
+                self.trim_ballast(slot, need(self, slot, h, mechanism.has_loops));
             }
         }
     }
@@ -79,24 +83,17 @@ impl Scene {
 }
 
 /// What a body's inertia must be multiplied by, for substeps of `h` seconds.
-fn need(scene: &Scene, slot: u32, h: f32) -> f32 {
+fn need(scene: &Scene, slot: u32, h: f32, has_loops: bool) -> f32 {
     let (body, rows) = (&scene.bodies[slot], &scene.state.joint_rows);
-    let (mass, count) = (&body.mass, body.joints.len());
-    let arm = |joint: u32| {
-        let plan = scene.joint_plan(joint);
-        plan.frames[usize::from(plan.bodies[1] == slot)].position - mass.center
-    };
-    let per_torque = mass.inverse_moments.max_element() * (h * h);
-    let bound = |&joint: &u32| rows[joint].force.length_squared() * arm(joint).length_squared();
-    let most = body.joints.iter().map(bound).fold(0.0, max).sqrt() * count as f32;
-    let is_plain = scene.state.motions[slot].ballast() == 0 && most * per_torque <= TWANG;
-    if is_plain || count > MOST_KNOT_JOINTS {
+    let (mass, count, allowed) = (&body.mass, body.joints.len(), TWANGS[usize::from(has_loops)]);
+    // The end of a chain cannot turn without moving its own mass, and may be spinning.
+    if count == 1 && !has_loops || count > MOST_KNOT_JOINTS {
         return 0.0;
     }
 
     let pulls = &mut [Pull::default(); MOST_KNOT_JOINTS][..count];
     for (pull, &joint) in pulls.iter_mut().zip(&body.joints) {
-        let [a, b] = scene.joint_plan(joint).bodies;
+        let JointPlan { bodies: [a, b], frames, .. } = *scene.joint_plan(joint);
         let (other, sign) = if b == slot { (a, 1.0) } else { (b, -1.0) };
         let is_dynamic = other != NONE && scene.bodies[other].is_dynamic();
         let force = if scene.joint_holds(joint) { rows[joint].force * sign } else { Vec3::ZERO };
@@ -105,7 +102,7 @@ fn need(scene: &Scene, slot: u32, h: f32) -> f32 {
             neighbour: if is_dynamic { other } else { NONE },
             joint,
             force,
-            arm: arm(joint),
+            arm: frames[usize::from(b == slot)].position - mass.center,
         };
     }
     order_by_key(pulls, |it| (it.neighbour, it.joint));
@@ -117,8 +114,16 @@ fn need(scene: &Scene, slot: u32, h: f32) -> f32 {
         let along = mass.axes.inverse() * force.normalized().unwrap_or(Vec3::ZERO);
         let across = mass.inverse_moments.dot(Vec3::splat(1.0) - along.scale(along));
         let across = min(across, mass.inverse_moments.max_element());
-        twang += force.dot(arm) * across * (h * h);
+        let per_length =
+            alike.iter().map(|it| scene.joint_plan(it.joint).per_length).fold(0.0, max);
+        twang += force.dot(arm) * cord_factor(arm.length(), per_length) * across * (h * h);
         reach = max((arm * REACH).length_squared() * mass.mass * across, reach);
     }
-    min(twang / TWANG, reach)
+    min(twang / allowed, if has_loops { reach } else { f32::MAX })
+}
+
+/// The factor on F · r for a knot that hangs on a cord. As the knot turns, the cord swings the other way and
+/// pulls more askew, the more so the shorter it is. The body at its far end may do as much again.
+fn cord_factor(arm: f32, per_length: f32) -> f32 {
+    1.0 + 2.0 * arm * per_length
 }

@@ -22,7 +22,7 @@ const BOUNCE_TIME: f32 = 0.04;
 const THUD_SPEED: f32 = 1.0;
 /// A point this many slops further off than the nearest has no say in where friction acts.
 const STANDOFF: f32 = 4.0;
-/// In a piece, a point that bears the whole load has this many times the say of one that bears none.
+/// A point that bears the whole load has this many times the say of one that bears none.
 const LOADED: f32 = 1000.0;
 /// A carried contact's arms are taken this many substeps past the middle of the step, where they would do no
 /// work. What error is left then takes energy, and gives none.
@@ -161,14 +161,10 @@ pub(super) fn prepare<L: Lanes>(
     l.store(&mut bundle.nearest, nearest);
     l.store(&mut bundle.slop, slop);
 
-    // Friction acts amid the points that touch. Those that stand off fade out of the average.
-    // In a piece they count by their loads, as any contacts that it stands for would, or a stool would turn as it slid.
+    // Friction acts at the centre of pressure, or a crate that is loaded on one side would turn as it slid. Until
+    // there is a load it acts amid the points that touch, and those that stand off fade out of the average.
     let (mut center, mut weights) = (V3::splat(zero), zero);
-    let mut per_load = zero;
-    if bundle.pieces != 0 {
-        let load = impulses[0] + impulses[1] + impulses[2] + impulses[3];
-        per_load = bundle.only_pieces(l, load.reciprocal() * LOADED);
-    }
+    let per_load = (impulses[0] + impulses[1] + impulses[2] + impulses[3]).reciprocal() * LOADED;
     for (index, (point, &anchor)) in bundle.points[..bundle.count].iter().zip(&anchors).enumerate()
     {
         let standoff = l.load(&point.gap) - nearest.max(zero);

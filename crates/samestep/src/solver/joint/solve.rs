@@ -24,14 +24,12 @@ const ROUNDS: usize = 16;
 /// Less is left to the next pass, since each round costs a factorization.
 const WORTH_A_ROUND: f32 = 0.02;
 /// Under this share it does not even join the first guess, nor take a round to leave. A limit that is just reached
-/// and bears nothing would otherwise come and go with the rounding.
+/// and bears nothing would otherwise come and go with the rounding. In a loop none is negligible: a taut bridge
+/// falls a hundred times as fast as its ropes part.
 const NEGLIGIBLE: f32 = 0.002;
 /// The fastest that an open joint is closed, in m/s and in rad/s. Faster would whirl the bodies round,
 /// and what of that speed comes to lie along the joint's freedom could not be taken back.
 const MAX_CLOSING_SPEEDS: [f32; 2] = [10.0, 20.0];
-/// Up to this factor on its substeps, a loop closes at the full rate. Holding it back lags by a substep,
-/// which at that length would keep a loaded bridge shivering.
-const BRISK_LOOPS: f32 = 4.0;
 
 impl BlockBundle {
     pub(super) fn run(&mut self, pass: Pass, context: &Context, rows: &BodyRows) {
@@ -166,7 +164,7 @@ impl BlockData {
     fn aim<L: Lanes>(&mut self, l: L, pattern: &Pattern, timing: &Timing, bias: bool) {
         let (zero, per_h, rate) = (l.splat(0.0), 1.0 / timing.h, l.load(&self.rate));
         let gentle = gentle_rates(pattern, timing);
-        for (row, layout) in self.rows.iter_mut().zip(&pattern.rows) {
+        for (index, (row, layout)) in self.rows.iter_mut().zip(&pattern.rows).enumerate() {
             let (value, [low, high]) = (l.load(&row.value), row.range(l, layout.kind.measure));
             // Each is positive where that end of the range is passed.
             let (under, over) = (low - value, value - high);
@@ -186,8 +184,11 @@ impl BlockData {
                     let mut most =
                         l.splat(MAX_CLOSING_SPEEDS[usize::from(layout.kind.measure.is_angular())]);
                     if let Some([old_rate, stray_rate]) = gentle {
-                        let old = under.max(over) * old_rate;
-                        most = most.min(old + l.load(&row.stray) * stray_rate);
+                        let give = l.load(&self.system.compliance[index])
+                            * (l.load(&self.impulses[index]).abs() * timing.h);
+                        let stray = l.load(&row.stray);
+                        let stray = (stray - give).max(stray.min(zero));
+                        most = most.min(under.max(over) * old_rate + stray * stray_rate);
                     }
                     let (rise, fall) = ((under * rate).min(most), (over * rate).min(most));
                     if mode == Mode::Lock {
@@ -215,7 +216,8 @@ impl BlockData {
     #[inline(always)]
     fn set_residuals<L: Lanes>(&mut self, l: L, pattern: &Pattern, bias: bool, guess: Option<f32>) {
         self.system.speeds(l, EachLane, pattern, &self.velocities, &mut self.x);
-        let count = pattern.rows.len();
+        let (count, negligible) =
+            (pattern.rows.len(), if pattern.has_loops { 0.0 } else { NEGLIGIBLE });
         let (x, rows, impulses) =
             (&mut self.x[..count], &mut self.rows[..count], &self.impulses[..count]);
         let (compliance, active) =
@@ -231,7 +233,7 @@ impl BlockData {
             if layout.kind.mode != Mode::Lock {
                 let speeds = [aim, l.load(&row.speeds[1])];
                 if let Some(h) = guess {
-                    let margin = l.load(&row.strictness).reciprocal() * (NEGLIGIBLE / h);
+                    let margin = l.load(&row.strictness).reciprocal() * (negligible / h);
                     let side = wanted_side(speed, speeds, impulse, l.load(&row.most), margin);
                     l.store(&mut row.side, side);
                     l.store(&mut active[index], side.abs());
@@ -357,17 +359,16 @@ impl BlockData {
 ///
 /// An error left by longer substeps dwarfs any that these make, so it is closed no faster than the usual
 /// ones would. A loop that is nearly straight rises far for a little closing, and would throw what lies on
-/// it. So that closes more slowly still, and hardly more than it has just strayed.
+/// it. So that closes more slowly still, and hardly more than it has just strayed. It is then as stiff at any length
+/// of substep, so that a change of length does not pump it.
+///
+/// What a row gave way by its compliance is no stray. To make that up a substep later would be a spring without damping.
 #[inline(always)]
 fn gentle_rates(pattern: &Pattern, timing: &Timing) -> Option<[f32; 2]> {
     let (usual, per_h) = (timing.joint_rate / timing.factor, 1.0 / timing.h);
-    if pattern.partial {
-        None
-    } else if pattern.has_loops {
-        (timing.factor > BRISK_LOOPS).then_some([usual / timing.factor, per_h])
-    } else {
-        (timing.factor > 1.0).then_some([usual, 2.0 * per_h])
-    }
+    let rates =
+        if pattern.has_loops { [usual / timing.factor, per_h] } else { [usual, 2.0 * per_h] };
+    (!pattern.partial && timing.factor > 1.0).then_some(rates)
 }
 
 /// The side on which a row should be active, or 0 if its impulse should stay at zero or at its most.

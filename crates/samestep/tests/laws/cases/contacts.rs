@@ -112,3 +112,20 @@ fn discs_that_lean_on_each_other_sleep() {
     };
     none_of("heaps awake", SEEDS, &(0..SEEDS).filter_map(stays_awake).collect::<Vec<_>>());
 }
+
+#[test]
+fn a_crate_that_is_loaded_on_one_side_slides_straight() {
+    for aside in [0.1, 0.25, 0.4] {
+        let mut world = new_world(GRAVITY, true);
+        world.fix(floor());
+        let def = body(brick([1.0, 0.2, 1.0]), [0.0, 0.1, 0.0]).center_of_mass([0.0, 0.0, aside]);
+        let id = world.add(def);
+        world.pass(5);
+        world.body_mut(id).unwrap().set_linear_velocity(Vec3::X * 4.0).unwrap();
+        world.pass(90);
+        let turned = (world.get(id).rotation() * Vec3::X - Vec3::X).length();
+        at_most(&format!("the turn with its centre {aside} m aside, in radians"), turned, 0.02);
+        let exact = 4.0 * 4.0 / (2.0 * super::FRICTION * GRAVITY);
+        near("its way", center(world.get(id)).x, exact, 0.01 * exact);
+    }
+}

@@ -12,7 +12,9 @@ enum Tie {
     Hinge,
     /// One at each edge.
     Balls,
-    Ropes,
+    /// The same, of a length in pitches.
+    Ropes(f32),
+    Rods(f32),
 }
 
 /// A level bridge of 5 kg planks at a `pitch` in metres, with an 80 kg crate on its middle.
@@ -31,14 +33,15 @@ fn bridge(planks: usize, pitch: f32, tie: Tie) -> (World, BodyId) {
             _ => (Some(ids[index - 1]), ids[index]),
         };
         let edges = [-2.0, 2.0].map(|z| at(index as f32, 0.0, z));
-        let half = Vec3::X * (if index == planks { -0.1 } else { 0.1 } * pitch);
+        let half = Vec3::X * (if index == planks { -0.5 } else { 0.5 } * pitch);
         match tie {
             Tie::Hinge => world.join(a, b, frame(edges[0], Vec3::Z), JointDef::hinge),
             Tie::Balls => edges.iter().for_each(|&it| world.join(a, b, it.into(), JointDef::ball)),
-            Tie::Ropes => edges.iter().for_each(|&it| {
+            Tie::Ropes(length) | Tie::Rods(length) => edges.iter().for_each(|&it| {
                 world.join(a, b, it.into(), |a, on_a, b, on_b| {
-                    let ends = [on_a.position - half, on_b.position + half];
-                    JointDef::distance(a, ends[0], b, ends[1], 0.0, 0.2 * pitch)
+                    let ends = [on_a.position - half * length, on_b.position + half * length];
+                    let least = if let Tie::Rods(_) = tie { length } else { 0.0 };
+                    JointDef::distance(a, ends[0], b, ends[1], least * pitch, length * pitch)
                 })
             }),
         }
@@ -49,8 +52,8 @@ fn bridge(planks: usize, pitch: f32, tie: Tie) -> (World, BodyId) {
 }
 
 #[test]
-fn a_taut_bridge_does_not_throw_its_load() {
-    for tie in [Tie::Hinge, Tie::Balls, Tie::Ropes] {
+fn a_taut_bridge_does_not_throw_its_load_and_sleeps() {
+    for tie in [Tie::Hinge, Tie::Balls, Tie::Ropes(0.2), Tie::Ropes(0.5), Tie::Rods(0.2)] {
         for (planks, pitch) in [(6, 0.25), (20, 0.25), (12, 1.0)] {
             let (mut world, load) = bridge(planks, pitch, tie);
             let energy = EnergyLaw::new(&world);
@@ -61,8 +64,7 @@ fn a_taut_bridge_does_not_throw_its_load() {
                 trial.note("The load stays down", tick, world.get(load).position().y, 1.3 * pitch);
             }
             trial.assert_lawful();
-            // One on short ropes goes on shivering, which `docs/accuracy.md` lists as a known error.
-            assert!(world.is_all_asleep() || matches!(tie, Tie::Ropes), "{trial}");
+            assert!(world.is_all_asleep(), "{trial}");
         }
     }
 }

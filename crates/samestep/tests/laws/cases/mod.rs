@@ -5,6 +5,7 @@
 mod bursts;
 mod calming;
 mod car;
+mod chains;
 mod contacts;
 mod corners;
 mod drives;

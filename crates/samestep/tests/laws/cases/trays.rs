@@ -96,13 +96,14 @@ fn a_load_that_lands_on_a_light_deck_at_once_rises_less_than_it_fell() {
 }
 
 #[test]
-fn crates_that_lie_across_the_tiles_of_a_deck_on_rods_do_not_shiver() {
-    for (counts, mass) in [([13, 4], 100.0), ([10, 12], 100.0)] {
+fn crates_that_lie_across_the_tiles_of_a_deck_on_rods_or_ropes_do_not_shiver() {
+    let decks = [([13, 4], 100.0), ([10, 12], 100.0), ([6, 1], 5.0)];
+    for ((counts, mass), least) in decks.into_iter().flat_map(|it| [(it, 2.0), (it, 0.0)]) {
         let mut world = new_world(GRAVITY, false);
         let deck = loaded_deck(&mut world, counts, mass, 0.0, 0.0);
         for [x, z] in [[-2.0, -2.0], [-2.0, 2.0], [2.0, -2.0], [2.0, 2.0]] {
             world
-                .add_joint(JointDef::distance(None, [x, 2.0, z], deck, [x, 0.0, z], 2.0, 2.0))
+                .add_joint(JointDef::distance(None, [x, 2.0, z], deck, [x, 0.0, z], least, 2.0))
                 .unwrap();
         }
         world.pass(120);
