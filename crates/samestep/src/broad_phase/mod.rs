@@ -232,18 +232,17 @@ impl BroadPhase {
         (direction, limit): (Vec3, f32),
         mut visit: impl FnMut(u32) -> f32,
     ) {
-        let limit = Cell::new(min(limit, f32::MAX));
-        let mut visit = |id: u32| {
-            limit.set(min(visit(id), limit.get()));
-            limit.get()
-        };
+        let (path, mut limit) =
+            (&tree::path(origin, direction, half_extents), min(limit, f32::MAX));
+        let prefetch = &|id| prefetch_item(&self.proxies, id, size_of::<Proxy>());
+        let visit = &mut |id, limit| min(visit(id), limit);
         for tree in &self.trees {
-            tree.cast(origin, direction, limit.get(), half_extents, &mut visit);
+            limit = tree.cast((path, limit), prefetch, visit);
         }
-        self.compounds.tree.cast(origin, direction, limit.get(), half_extents, |index| {
-            let path = tree::path(origin, direction, half_extents);
+        self.compounds.tree.cast((path, limit), &|_| (), &mut |index, limit| {
+            let limit = Cell::new(limit);
             let test = |boxes: &Boxes, used: u8| path.enters(boxes, limit.get()).1 as u8 & used;
-            self.compound(index).search(&test, &mut |id| _ = visit(id));
+            self.compound(index).search(&test, &mut |id| limit.set(visit(id, limit.get())));
             limit.get()
         });
     }

@@ -27,6 +27,8 @@ pub(crate) struct Proxy {
     pub from_center: Pose,
     /// That pose is the identity, as it is for most.
     centered: bool,
+    /// So is its pose from the body's origin.
+    pub at_origin: bool,
     /// From the body's centre of mass to the collider's own centre, in the body's frame.
     pub arm: Vec3,
     /// The distance from that centre to its furthest point, and the same less any rounding.
@@ -77,6 +79,7 @@ impl Proxy {
             shape,
             from_center,
             centered: from_center == Pose::IDENTITY,
+            at_origin: collider.pose == Pose::IDENTITY,
             material: collider.material,
             surface_velocity: collider.surface_velocity,
             filter: collider.filter,

@@ -241,7 +241,7 @@ fn pick<T: Copy>(children: &[T; LANES], wanted: u32, list: &mut [T]) -> usize {
 /// It goes breadth first as [`for_each_overlap`] does, and takes what a batch leaves in order of distance. One that
 /// is not negative sorts as its bits do, so each child is listed with those bits above it.
 pub(crate) fn for_each_along(
-    tree @ (nodes, prefetch_leaf): (&[Branch], Option<&dyn Fn(u32)>),
+    tree @ (nodes, prefetch_leaf): (&[Branch], &dyn Fn(u32)),
     root: u32,
     path: &SweptBox,
     mut limit: f32,
@@ -260,9 +260,7 @@ pub(crate) fn for_each_along(
         queued += pick(&keys, met & !not_nodes, &mut queue[queued..queued + LANES]);
         found += pick(&keys, met & not_nodes, &mut list[found..found + LANES]);
     }
-    if let Some(prefetch) = prefetch_leaf {
-        list[..found].iter().for_each(|&key| prefetch(key as u32 ^ LEAF_BIT));
-    }
+    list[..found].iter().for_each(|&key| prefetch_leaf(key as u32 ^ LEAF_BIT));
     for &key in &queue[done..queued] {
         (list[found], found) = (key, found + 1);
     }

@@ -1,5 +1,6 @@
 use std::fmt;
 
+use crate::broad_phase::Proxy;
 use crate::def::{BodyId, BodyKind, Collider, ColliderId, Filter};
 
 type Predicate<'a> = &'a dyn Fn(ColliderId, &Collider) -> bool;
@@ -61,12 +62,17 @@ impl<'a> QueryFilter<'a> {
         Self { predicate: Some(predicate), ..self }
     }
 
-    pub(super) fn accepts(&self, id: ColliderId, kind: BodyKind, collider: &Collider) -> bool {
-        (if collider.sensor { self.sensors } else { self.solids })
-            && self.kinds & bit(kind) != 0
+    pub(super) fn accepts<'c>(
+        &self,
+        id: ColliderId,
+        proxy: &Proxy,
+        collider: impl Fn() -> &'c Collider,
+    ) -> bool {
+        (if proxy.sensor { self.sensors } else { self.solids })
+            && self.kinds & bit(proxy.kind) != 0
             && self.ignored != Some(id.body)
-            && self.filter.is_none_or(|filter| filter.meets(collider.filter))
-            && self.predicate.is_none_or(|predicate| predicate(id, collider))
+            && self.filter.is_none_or(|filter| filter.meets(proxy.filter))
+            && self.predicate.is_none_or(|predicate| predicate(id, collider()))
     }
 }
 

@@ -66,13 +66,16 @@ impl Candidate<'_> {
 }
 
 impl Scene {
+    #[inline]
     pub(crate) fn candidate(&self, proxy: u32, filter: &QueryFilter) -> Option<Candidate<'_>> {
         let found = self.broad_phase.proxy(proxy);
         let id = ColliderId { body: self.state.body_id(found.body), index: found.collider.into() };
-        let collider = &self.state.bodies[found.body].colliders[usize::from(found.collider)];
-        filter.accepts(id, found.kind, collider).then(|| {
-            let pose = self.state.motions[found.body].pose * collider.pose;
-            Candidate { id, proxy, shape: &collider.shape, pose }
+        // The collider itself is two more cache misses away, and seldom needed.
+        let collider = || &self.state.bodies[found.body].colliders[usize::from(found.collider)];
+        filter.accepts(id, found, collider).then(|| {
+            let body = self.state.motions[found.body].pose;
+            let pose = if found.at_origin { body } else { body * collider().pose };
+            Candidate { id, proxy, shape: &found.shape, pose }
         })
     }
 

@@ -58,21 +58,18 @@ impl Tree {
             })
     }
 
-    /// Visits every box that a box of `half_extents` meets as its centre goes from `origin` to
-    /// `origin + direction * max_distance`, roughly from near to far, and perhaps some that it
-    /// barely misses. `visit` returns the new `max_distance`; boxes at just that distance still count.
+    /// Visits every box that a `path` meets within a finite `limit`, roughly from near to far, and perhaps some
+    /// that it barely misses. Each visit gives the new limit, as this does. Boxes at just that distance still count.
+    #[inline]
     pub fn cast(
         &self,
-        origin: Vec3,
-        direction: Vec3,
-        max_distance: f32,
-        half_extents: Vec3,
-        mut visit: impl FnMut(u32) -> f32,
-    ) {
-        if !self.nodes.is_empty() {
-            let path = path(origin, direction, half_extents);
-            let visit = &mut |id, limit| min(visit(id), limit);
-            for_each_along((&self.nodes, None), ROOT, &path, min(max_distance, f32::MAX), visit);
+        (path, limit): (&SweptBox, f32),
+        prefetch: &dyn Fn(u32),
+        visit: &mut dyn FnMut(u32, f32) -> f32,
+    ) -> f32 {
+        match &self.nodes[..] {
+            [] => limit,
+            nodes => for_each_along((nodes, prefetch), ROOT, path, limit, visit),
         }
     }
 }

@@ -98,13 +98,14 @@ fn casts_find_every_box_tied_for_nearest_and_nothing_far_off() {
         // Boxes around the origin would always win, so they count as misses.
         let hit = |b| exact_entry(b, origin, direction, half_extents).filter(|&t| t > 0.0);
         let (mut nearest, mut visited) = (reach, Vec::new());
-        tree.cast(origin, direction, reach, half_extents, |id| {
+        let way = (&path(origin, direction, half_extents), min(reach, f32::MAX));
+        tree.cast(way, &|_| (), &mut |id, _| {
             let bounds = tree.bounds(id);
             let generous = bounds.padded(1e-3 * (1.0 + bounds.center().length()));
             assert!(exact_entry(generous, origin, direction, half_extents).unwrap() <= nearest);
             visited.push(id);
             nearest = min(nearest, hit(bounds).unwrap_or(reach));
-            nearest
+            min(nearest, f32::MAX)
         });
         for &(id, bounds) in boxes {
             assert!(hit(bounds).is_none_or(|t| t > nearest) || visited.contains(&id));
@@ -118,7 +119,8 @@ fn an_empty_tree_finds_nothing() {
     let everything = Aabb::around(Vec3::ZERO, Vec3::splat(f32::INFINITY));
     for _ in 0..2 {
         tree.query(&everything, |id| panic!("found {id}"));
-        tree.cast(Vec3::ZERO, Vec3::X, f32::INFINITY, Vec3::ZERO, |id| panic!("hit {id}"));
+        let way = (&path(Vec3::ZERO, Vec3::X, Vec3::ZERO), f32::MAX);
+        tree.cast(way, &|_| (), &mut |id, _| panic!("hit {id}"));
         tree.insert(7, unit_box(Vec3::ZERO));
         tree.remove(7);
     }

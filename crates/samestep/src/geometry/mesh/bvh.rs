@@ -150,7 +150,7 @@ impl Bvh {
     /// Visits the triangles whose boxes a path meets within a finite `limit`. Each visit gives the new limit.
     pub fn cast(&self, path: &SweptBox, limit: f32, visit: Visit<f32>) {
         let prefetch = |leaf| prefetch_item(&self.leaves, leaf, offset_of!(Packet, normals));
-        for_each_along((&self.nodes, Some(&prefetch)), 0, path, limit, &mut |leaf, mut limit| {
+        for_each_along((&self.nodes, &prefetch), 0, path, limit, &mut |leaf, mut limit| {
             let leaf = &self.leaves[leaf as usize];
             let (distances, met) = path.enters(&leaf.boxes(), limit);
             for lane in lanes_in(met as u8 & leaf.used()) {
