@@ -50,7 +50,7 @@ pub(super) fn find(scene: &Scene, trial: Trial, mut found: impl FnMut([u32; 2]))
         let swings = |body: &BodyCache, side: usize| {
             body.may_hang() && force * swing_per_newton(body, row, side) * dt * dt > SWING
         };
-        let pivots = force > 0.0 && !row.is_patch();
+        let pivots = force > 0.0 && !row.has_area();
         let is_flung =
             row.is(ContactRow::TOUCHING) && (outruns_its_cargo(a, b) || outruns_its_cargo(b, a));
         if is_swept_aside || is_flung || pivots && (whirls || swings(a, 0) || swings(b, 1)) {

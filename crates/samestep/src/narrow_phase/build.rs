@@ -210,8 +210,36 @@ fn inherit(row: &mut ContactRow, old: &ContactRow, shift: Vec3, near: f32) {
             unused ^= 1 << same;
         }
     }
+    let (mut left, mut moment) = (0.0, Vec3::ZERO);
+    for index in members(unused) {
+        left += old.impulses[index];
+        moment += (old.points[index].anchor - shift) * old.impulses[index];
+    }
     // Sag without the force that goes with it would all be withheld.
-    if members(unused).all(|index| old.impulses[index] == 0.0) {
+    if left == 0.0 || old.has_area() && share_out(row, left, moment / left) {
         row.set_sag(old.sag());
     }
+}
+
+/// Adds an impulse that acts `at` an anchor to a face's points, as a stiff plate would hand it on to its feet.
+/// Tells whether the face lies flat, as it must for that.
+///
+/// A face of many corners rests on any four, and they change as it slides. If the load on those that left were
+/// lost, the centre of pressure would leap aside, and friction would turn the body.
+#[inline(never)]
+fn share_out(row: &mut ContactRow, impulse: f32, at: Vec3) -> bool {
+    let points = &row.points[..row.count.into()];
+    if !row.has_area() || points.iter().any(|it| it.separation > row.slop) {
+        return false;
+    }
+    let (share, middle) = (1.0 / points.len() as f32, row.arms()[0]);
+    let turned = |it: &ContactPoint| (it.anchor - middle).cross(row.normal);
+    // With C the points' covariance, each takes 1 + s · C⁻¹ d times an even share. In a plane, C⁻¹ is C turned
+    // by a right angle, over its determinant.
+    let lean = points.iter().map(|it| turned(it) * turned(it).dot(at - middle)).sum::<Vec3>()
+        * (share / (row.spread[0] * row.spread[1]));
+    for (own, point) in row.impulses.iter_mut().zip(points) {
+        *own = max(*own + impulse * share * (1.0 + lean.dot(point.anchor - middle)), 0.0);
+    }
+    true
 }

@@ -77,7 +77,7 @@ impl Carrying {
             // A ball's own spin does not move its point of contact.
             let own = carrier.turn.cross(arms[side]);
             both(|it| if it == side { own } else { own + (cargo.travel - carrier.travel) })
-        } else if row.is_patch() || lies && sticks {
+        } else if row.has_area() || lies && sticks {
             both(|it| bodies[it].turn.cross(arms[it]))
         } else {
             return None;

@@ -40,7 +40,7 @@ const SLIGHT: f32 = 0.1;
 /// Whether a pair's contact is a point or a line, on which one of the two may rock.
 #[inline]
 pub(super) fn may_rock(row: &ContactRow, a: &BodyCache, b: &BodyCache) -> bool {
-    !row.is_patch() && a.lead + b.lead > 0.0
+    !row.has_area() && a.lead + b.lead > 0.0
 }
 
 /// For a pair that rocks on its `last` contact, the paths on which to build the next, and when.

@@ -78,7 +78,7 @@ fn smooth(scene: &mut Scene, mover: u32, support: u32, slot: u32) {
         |row: &ContactRow| row.key.bodies.iter().any(|&it| !scene.bodies[it].is_dynamic());
     // A dynamic body is a floor only where a face lies on it.
     let is_one_floor = is_level(first) && is_level(second)
-        || first.key.bodies == second.key.bodies && first.is_patch();
+        || first.key.bodies == second.key.bodies && first.has_area();
     if !is_one_floor || first.key == second.key || borders::smooth(scene, mover, support, slot) {
         return;
     }
@@ -87,10 +87,10 @@ fn smooth(scene: &mut Scene, mover: u32, support: u32, slot: u32) {
         return;
     }
     let mover = scene.broad_phase.proxy(mover);
-    let outward =
-        |row: &ContactRow| if row.key.bodies[0] == mover.body { -row.normal } else { row.normal };
-    let own = outward(support);
-    if (own - outward(row)).length_squared() < PARALLEL {
+    // Turns a contact's normal to point away from the level, and back.
+    let outward = |row: &ContactRow| if row.key.bodies[0] == mover.body { -1.0 } else { 1.0 };
+    let own = support.normal * outward(support);
+    if (own - row.normal * outward(row)).length_squared() < PARALLEL {
         return;
     }
     let (floor, other) = (Ground::new(scene, support, mover), Ground::new(scene, row, mover));
@@ -99,7 +99,7 @@ fn smooth(scene: &mut Scene, mover: u32, support: u32, slot: u32) {
         face.dot(own) > NEARLY && (*face - own).length() * mover.extent < mover.margin
     };
     let up = floor.face_towards(own).filter(is_near).unwrap_or(own);
-    let normal = up * other.sign;
+    let normal = up * outward(row);
     if (normal - row.normal).length_squared() < PARALLEL || other.top(up) > floor.top(up) + row.slop
     {
         return;
@@ -118,16 +118,14 @@ fn smooth(scene: &mut Scene, mover: u32, support: u32, slot: u32) {
 
 pub(super) fn bury(row: &mut ContactRow) {
     row.points.iter_mut().take(row.count.into()).for_each(|point| point.separation = BURIED);
-    (row.impulses, row.friction_impulse, row.twist_impulse) = ([0.0; 4], Vec3::ZERO, 0.0);
-    (row.rolling_impulse, row.spread) = (Vec3::ZERO, [0.0; 2]);
+    row.clear_impulses();
+    row.spread = [0.0; 2];
 }
 
 /// The side of a contact that belongs to the level.
 struct Ground<'a> {
     convex: Option<Convex<'a>>,
     pose: Pose,
-    /// Turns the contact's normal to point away from the level.
-    sign: f32,
 }
 
 impl<'a> Ground<'a> {
@@ -140,7 +138,7 @@ impl<'a> Ground<'a> {
         let convex = triangle
             .map(|mesh| Convex::triangle(mesh.triangle(row.triangle)))
             .or(proxy.shape.convex());
-        Self { convex, pose, sign: if side == 0 { 1.0 } else { -1.0 } }
+        Self { convex, pose }
     }
 
     fn face_towards(&self, up: Vec3) -> Option<Vec3> {

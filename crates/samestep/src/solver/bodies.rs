@@ -263,28 +263,28 @@ fn load_inertial(
     // Unlike the implicit form, this gives both the true weight at rest and the true final speed.
     body.linear_keep = max(1.0 - h * row.linear_damping, 0.0);
     body.angular_keep = max(1.0 - h * row.angular_damping, 0.0);
-    let turns = !cache.mass.is_isotropic() && row.locks.rotation == Locks::default().rotation;
+    let (load, ballast) = (scene.state.loads.get(slot), scene.state.motions[slot].ballast());
+    let ballasted;
+    let mass = if ballast > 0 && cache.mechanism.is_some() {
+        ballasted = scene.ballasted(slot, ballast);
+        &ballasted
+    } else {
+        &cache.mass
+    };
+    let turns = !mass.is_isotropic() && row.locks.rotation == Locks::default().rotation;
     if turns {
-        let Mass { axes, inverse_moments, anisotropy, euler, .. } = cache.mass;
+        let Mass { axes, inverse_moments, anisotropy, euler, .. } = *mass;
         (body.axes, body.inverse_moments, body.anisotropy) = (axes, inverse_moments, anisotropy);
         (body.euler, body.tumbles) = euler.map_or((Vec3::ZERO, 0.0), |euler| (euler, 1.0));
     }
-    let (load, ballast) = (scene.state.loads.get(slot), scene.state.motions[slot].ballast());
-    if turns && load.is_none() && ballast == 0 {
+    if turns && load.is_none() {
         return true;
     }
-    let inverse_inertia = cache.mass.inverse_inertia(rotation, row.locks);
+    let inverse_inertia = mass.inverse_inertia(rotation, row.locks);
     (body.diagonal, body.mixed) = (inverse_inertia.diagonal, inverse_inertia.mixed);
     if let Some(load) = load {
         body.angular_gain =
             (inverse_inertia * load.torque * h).map(|spin| clamp(spin, -MAX_RATE, MAX_RATE));
-    }
-    if ballast > 0 && cache.mechanism.is_some() {
-        let share = 1.0 / (1 << ballast) as f32;
-        for part in [&mut body.diagonal, &mut body.mixed, &mut body.inverse_moments] {
-            *part *= share;
-        }
-        body.angular_gain *= share;
     }
     false
 }

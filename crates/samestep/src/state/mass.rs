@@ -41,11 +41,15 @@ impl Mass {
                 (spread.map(|s| clamp(s * scale, INERTIA_RANGE[0], INERTIA_RANGE[1])), axes)
             }
         };
+        Self::new(mass, given.center.unwrap_or(centroid), moments, axes)
+    }
+
+    pub fn new(mass: f32, center: Vec3, moments: Vec3, axes: Quat) -> Self {
         let (inverse_moments, Vec3 { x, y, z }) = (moments.map(|moment| 1.0 / moment), moments);
         let euler = Vec3::new(y - z, z - x, x - y).scale(inverse_moments);
         Self {
             mass,
-            center: given.center.unwrap_or(centroid),
+            center,
             moments,
             axes,
             inverse_mass: 1.0 / mass,

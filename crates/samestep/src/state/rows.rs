@@ -172,7 +172,7 @@ impl ContactRow {
 
     /// Whether it has an area, and is not a point or a line.
     #[inline]
-    pub fn is_patch(&self) -> bool {
+    pub fn has_area(&self) -> bool {
         self.spread[0] >= self.slop * self.slop
     }
 

@@ -6,16 +6,18 @@
 //! add h² Σ F · r to the inertia, so the knot is given *ballast* (after Andrews et al., "Geometric Stiffness for
 //! Real-time Constrained Multibody Dynamics", 2017).
 //!
+//! Where all its joints lie on one of its principal axes, turning about that moves none of them. Such a *spindle*, as
+//! of a shaft or a swivel, gets no ballast, and spins as it should under any load.
+//!
 //! Inertia that came and went with the force would pump a linkage like a swing. So ballast is state, which
 //! changes seldom, and only in ways that lose energy: it is taken on at rest, and dropped as it moves.
 
-use super::JointPlan;
 use super::lines::MOST_KNOT_JOINTS;
 use crate::broad_phase::NONE;
 use crate::math::{Vec3, max, min};
 use crate::scene::{BodySet, Mechanism, Scene};
 use crate::sort::order_by_key;
-use crate::state::{FACTORS, Motion};
+use crate::state::{FACTORS, Mass, Motion};
 
 /// The (h ω)² that a knot is slowed to, in a tree and in a loop. It keeps well under 4, since the force is that of
 /// the last step, and in a loop that leaps as it goes taut.
@@ -25,6 +27,10 @@ const TWANGS: [f32; 2] = [1.5, 0.5];
 const REACH: f32 = 4.0;
 /// It drops half its ballast once it has this many times what it needs.
 const SPARE: f32 = 8.0;
+/// Joints lie on an axis if they are within this angle of it, in radians.
+const ASKEW: f32 = 0.05;
+/// A spindle's moment is at least this share of the ballast, or rounding in the others would swamp it.
+const LEAST_SPINDLE: f32 = 1e-4;
 /// A bound is widened by this factor, to cover rounding.
 const SURE: f32 = 1.001;
 
@@ -43,27 +49,53 @@ impl Scene {
     #[inline(never)]
     pub fn trim_ballasts(&mut self, mechanism: &Mechanism, set: &BodySet) {
         // Most are so slack that one bound on all their joints does for all their knots.
-        let [mut force, mut torque, mut arm, mut per_length] = [0.0; 4];
+        let [mut force, mut torque] = [0.0; 2];
         for &joint in &mechanism.joints {
-            let plan = self.joint_plan(joint);
-            let [a, b] = plan.frames.map(|it| it.position.length_squared());
+            let [a, b] = self.joint_plan(joint).frames.map(|it| it.position.length_squared());
             let own = self.state.joint_rows[joint].force.length_squared();
             (force, torque) = (max(own, force), max(own * max(a, b), torque));
-            (arm, per_length) = (max(max(a, b), arm), max(plan.per_length, per_length));
         }
-        let [force, torque, arm] = [force, torque, arm].map(|it| it.sqrt() * SURE);
+        let [force, torque] = [force, torque].map(|it| it.sqrt() * SURE);
         for &slot in mechanism.bodies.iter().filter(|&&slot| set.node(slot).dynamic != 0) {
             let (body, motion) = (&self.bodies[slot], &self.state.motions[slot]);
             let factor = FACTORS[usize::from(motion.refinement())];
             let h = 1.0 / (self.state.settings().substep_rate() * factor);
-            let offset = body.mass.center.taxicab_length();
-            let each = (torque + force * offset) * cord_factor(arm + offset, per_length);
-            let most = each * body.joints.len() as f32;
+            let most =
+                (torque + force * body.mass.center.taxicab_length()) * body.joints.len() as f32;
             let twang = most * body.mass.inverse_moments.max_element() * (h * h);
             if motion.ballast() > 0 || twang > TWANGS[usize::from(mechanism.has_loops)] {
                 self.trim_ballast(slot, need(self, slot, h, mechanism.has_loops));
             }
         }
+    }
+
+    /// A body's mass with some ballast.
+    #[inline(never)]
+    pub fn ballasted(&self, slot: u32, ballast: u16) -> Mass {
+        let (body, factor) = (&self.bodies[slot], (1 << ballast) as f32);
+        let (moments, mut squares) = (body.mass.moments, Vec3::ZERO);
+        for &joint in &body.joints {
+            let arm = body.mass.axes.inverse() * self.joint_arm(slot, joint);
+            squares += arm.scale(arm);
+        }
+        let whole = squares.x + squares.y + squares.z;
+        let moments = match (0..3).find(|&axis| whole - squares[axis] < ASKEW * ASKEW * whole) {
+            Some(spindle) => {
+                let least = min(moments[(spindle + 1) % 3], moments[(spindle + 2) % 3]);
+                let added = min(least, f32::MAX) * (factor - 1.0);
+                let mut all = moments + Vec3::splat(added);
+                all[spindle] = max(moments[spindle], added * LEAST_SPINDLE);
+                all
+            }
+            None => moments * factor,
+        };
+        Mass::new(body.mass.mass, body.mass.center, moments, body.mass.axes)
+    }
+
+    /// From a body's centre of mass to one of its joints, in its frame.
+    fn joint_arm(&self, slot: u32, joint: u32) -> Vec3 {
+        let plan = self.joint_plan(joint);
+        plan.frames[usize::from(plan.bodies[1] == slot)].position - self.bodies[slot].mass.center
     }
 
     fn trim_ballast(&mut self, slot: u32, need: f32) {
@@ -73,9 +105,13 @@ impl Scene {
             new += 1;
         }
         if new > old {
+            let [before, after] = [old, new].map(|it| self.ballasted(slot, it));
+            let axes = self.bodies[slot].center.rotation * before.axes;
+            // An infinite moment gives NaN, which is dropped in this order.
+            let kept = before.moments.scale(after.inverse_moments).map(|it| min(it, 1.0));
             let motion = self.state.motions.edit(slot);
             motion.set_ballast(new);
-            motion.angular *= 1.0 / (1 << (new - old)) as f32;
+            motion.angular = axes * (axes.inverse() * motion.angular).scale(kept);
         } else if old > 0 && need * SPARE <= (1 << old) as f32 {
             self.state.motions.edit(slot).set_ballast(old - 1);
         }
@@ -93,7 +129,7 @@ fn need(scene: &Scene, slot: u32, h: f32, has_loops: bool) -> f32 {
 
     let pulls = &mut [Pull::default(); MOST_KNOT_JOINTS][..count];
     for (pull, &joint) in pulls.iter_mut().zip(&body.joints) {
-        let JointPlan { bodies: [a, b], frames, .. } = *scene.joint_plan(joint);
+        let [a, b] = scene.joint_plan(joint).bodies;
         let (other, sign) = if b == slot { (a, 1.0) } else { (b, -1.0) };
         let is_dynamic = other != NONE && scene.bodies[other].is_dynamic();
         let force = if scene.joint_holds(joint) { rows[joint].force * sign } else { Vec3::ZERO };
@@ -102,7 +138,7 @@ fn need(scene: &Scene, slot: u32, h: f32, has_loops: bool) -> f32 {
             neighbour: if is_dynamic { other } else { NONE },
             joint,
             force,
-            arm: frames[usize::from(b == slot)].position - mass.center,
+            arm: scene.joint_arm(slot, joint),
         };
     }
     order_by_key(pulls, |it| (it.neighbour, it.joint));
@@ -114,16 +150,8 @@ fn need(scene: &Scene, slot: u32, h: f32, has_loops: bool) -> f32 {
         let along = mass.axes.inverse() * force.normalized().unwrap_or(Vec3::ZERO);
         let across = mass.inverse_moments.dot(Vec3::splat(1.0) - along.scale(along));
         let across = min(across, mass.inverse_moments.max_element());
-        let per_length =
-            alike.iter().map(|it| scene.joint_plan(it.joint).per_length).fold(0.0, max);
-        twang += force.dot(arm) * cord_factor(arm.length(), per_length) * across * (h * h);
+        twang += force.dot(arm) * across * (h * h);
         reach = max((arm * REACH).length_squared() * mass.mass * across, reach);
     }
     min(twang / allowed, if has_loops { reach } else { f32::MAX })
-}
-
-/// The factor on F · r for a knot that hangs on a cord. As the knot turns, the cord swings the other way and
-/// pulls more askew, the more so the shorter it is. The body at its far end may do as much again.
-fn cord_factor(arm: f32, per_length: f32) -> f32 {
-    1.0 + 2.0 * arm * per_length
 }

@@ -131,12 +131,11 @@ impl Scene {
     /// A joint, and the couplings that it is part of, whether they hold or not.
     fn links_through(&self, joint: u32) -> impl Iterator<Item = Link> {
         let followers = self.joints.followers.range((joint, 0)..=(joint, u32::MAX));
-        let couplings =
-            followers.map(|&(_, follower)| follower).chain([joint]).filter_map(|joint| {
-                let leader =
-                    self.state.joint_slot(self.state.joints[joint].coupling?.leader).ok()?;
-                Some(Link { joint, leader: Some(leader) })
-            });
+        let own = (!self.joints.followers.is_empty()).then_some(joint);
+        let couplings = followers.map(|&(_, follower)| follower).chain(own).filter_map(|joint| {
+            let leader = self.state.joint_slot(self.state.joints[joint].coupling?.leader).ok()?;
+            Some(Link { joint, leader: Some(leader) })
+        });
         shared(couplings.chain([Link { joint, leader: None }]))
     }
 

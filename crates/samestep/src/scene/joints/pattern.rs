@@ -216,6 +216,13 @@ impl Pattern {
         Some(pattern)
     }
 
+    /// Whether a row is the length of a rope, in a block with loops.
+    #[inline(always)]
+    pub fn is_rope_in_loop(&self, row: usize) -> bool {
+        let RowKind { measure, mode } = self.rows[row].kind;
+        self.has_loops && mode == Mode::Range && measure.is_length()
+    }
+
     /// How many entries the lower triangle has.
     pub fn entries(&self) -> usize {
         self.panels.last().map_or(0, |panel| panel.entries.end)

@@ -33,6 +33,13 @@ pub(super) enum Moment {
     Moved,
 }
 
+/// A moment, in substeps of `h` seconds.
+#[derive(Clone, Copy)]
+struct When {
+    moment: Moment,
+    h: f32,
+}
+
 impl BlockBundle {
     /// Doing it again before the bodies move changes no bit. The velocities must have been gathered,
     /// unless this is the start.
@@ -42,7 +49,7 @@ impl BlockBundle {
         each_part!(context.isa, lanes, |l| {
             data.place_bodies(l, pattern, rows, moment);
             for link in &pattern.links {
-                data.measure_link(l, pattern, link, moment, context.timing.h);
+                data.measure_link(l, pattern, link, When { moment, h: context.timing.h });
             }
             data.system.assemble(l, pattern);
             for &first in &pattern.welds {
@@ -85,8 +92,7 @@ impl BlockData {
         l: L,
         pattern: &Pattern,
         link: &LinkPattern,
-        moment: Moment,
-        h: f32,
+        when @ When { moment, h }: When,
     ) {
         let coupled = match pattern.rows[link.rows.start].kind.measure {
             Measure::Slip(axes) => Some(axes),
@@ -107,18 +113,18 @@ impl BlockData {
             let (origins, mut rows) = (Origins { gap, arms }, link.rows.clone());
             if let Measure::Pivot(_) = pattern.rows[rows.start].kind.measure {
                 let mut levers = arms;
-                if pattern.partial {
-                    // A soft joint stands open. Its impulses act midway, or they would be a couple that
-                    // brakes a spinning net.
+                if pattern.partial || ends[0].max(ends[1]) < pattern.dynamic {
+                    // A joint stands a little open. Its impulses act midway, or they would be a couple that
+                    // brakes whatever spins freely.
                     let half = gap * l.splat(0.5);
                     levers = [arms[0] + half, arms[1] - half];
-                    if moment == Moment::Moved {
-                        self.turn_impulse(l, rows.start, ends, h);
-                    }
+                }
+                if pattern.partial && moment == Moment::Moved {
+                    self.turn_impulse(l, rows.start, ends, h);
                 }
                 self.system.set_pivot(l, pattern.rows[rows.start].terms.start, levers);
                 for value in [gap.x, gap.y, gap.z] {
-                    self.set_value(l, pattern, rows.start, value, (moment, h));
+                    self.set_value(l, pattern, rows.start, value, when);
                     rows.start += 1;
                 }
             }
@@ -153,12 +159,12 @@ impl BlockData {
                 };
                 let (value, jacobian) = frames.read(measure, centre);
                 if coupled.is_some() {
-                    self.add_to_coupling(l, pattern, link, side, (value, jacobian), (moment, h));
+                    self.add_to_coupling(l, pattern, link, side, (value, jacobian), when);
                     continue;
                 } else if let Measure::Winding(_) = measure {
                     l.store(&mut self.rows[index].centre, value);
                 }
-                self.set_row(l, pattern, index, value, jacobian, (moment, h));
+                self.set_row(l, pattern, index, value, jacobian, when);
             }
         }
     }
@@ -183,7 +189,7 @@ impl BlockData {
         index: usize,
         value: L::F,
         jacobian: Jacobian<L::F>,
-        when: (Moment, f32),
+        when: When,
     ) {
         let first = pattern.rows[index].terms.start;
         let [a, b] = &mut self.system.jacobian[first..first + 2] else { return };
@@ -201,7 +207,7 @@ impl BlockData {
         pattern: &Pattern,
         index: usize,
         value: L::F,
-        (moment, h): (Moment, f32),
+        When { moment, h }: When,
     ) {
         let (row, RowKind { measure, mode }) = (&mut self.rows[index], pattern.rows[index].kind);
         let (last, mut stray) = (l.load(&row.value), l.splat(0.0));
@@ -242,7 +248,7 @@ impl BlockData {
         link: &LinkPattern,
         side: usize,
         (value, jacobian): (L::F, Jacobian<L::F>),
-        (moment, h): (Moment, f32),
+        when: When,
     ) {
         let (index, pair) = (link.rows.start, link.ends.start / 2 + side);
         let (weight, last) = (l.load(&self.frames[pair].weight), l.load(&self.frames[pair].value));
@@ -266,10 +272,10 @@ impl BlockData {
             l.store3(angular, sum[1]);
         }
         let slip = l.load(&self.rows[index].value);
-        let slip = if moment == Moment::Start { slip } else { slip + (value - last) * weight };
+        let slip = if when.moment == Moment::Start { slip } else { slip + (value - last) * weight };
         match side {
             0 => l.store(&mut self.rows[index].value, slip),
-            _ => self.set_value(l, pattern, index, slip, (moment, h)),
+            _ => self.set_value(l, pattern, index, slip, when),
         }
     }
 
@@ -286,8 +292,7 @@ impl BlockData {
             let least = l.load(&self.system.compliance[index])
                 * if link.closes_loop { CLOSING } else { RIGID };
             l.store(&mut self.system.compliance[index], least);
-            let RowKind { measure, mode } = pattern.rows[index].kind;
-            if pattern.has_loops && mode == Mode::Range && measure.is_length() {
+            if pattern.is_rope_in_loop(index) {
                 // One that is shorter than its arms would stretch too far for its length.
                 let [a, b] = &self.frames[link.ends.start / 2].anchors;
                 let arms = l.load3(a).length() + l.load3(b).length();
@@ -295,7 +300,7 @@ impl BlockData {
                 let own = l.load(&self.system.matrix[pattern.entry_in_link(index, index)]);
                 let give = own * (l.splat(1.0) - short).max(l.splat(0.0)) * ROPE;
                 l.store(&mut self.system.compliance[index], least + give);
-            } else if mode == Mode::Spring {
+            } else if pattern.rows[index].kind.mode == Mode::Spring {
                 if !std::mem::replace(&mut weighed, true) {
                     self.eliminate_locks(l, pattern, link.rows.start..index, link.rows.end);
                 }

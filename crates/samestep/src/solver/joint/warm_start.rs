@@ -7,7 +7,7 @@
 
 use super::bundle::BlockData;
 use super::system::EachLane;
-use crate::scene::{Mode, Pattern, RowKind};
+use crate::scene::{Mode, Pattern};
 use crate::simd::{Float, Lanes, Mask};
 
 impl BlockData {
@@ -37,8 +37,7 @@ impl BlockData {
     fn on_limits<L: Lanes>(&self, l: L, pattern: &Pattern) -> L::F {
         let mut sum = l.splat(0.0);
         for &index in pattern.bounded.iter().filter(|_| !pattern.partial) {
-            let RowKind { measure, mode } = pattern.rows[index].kind;
-            if mode == Mode::Range && !(pattern.has_loops && measure.is_length()) {
+            if pattern.rows[index].kind.mode == Mode::Range && !pattern.is_rope_in_loop(index) {
                 sum = sum + l.load(&self.impulses[index]).abs();
             }
         }

@@ -2,6 +2,7 @@
 
 use super::{brick, floor, near};
 use crate::kit::*;
+use crate::measure::extent;
 use crate::rig::{Rig, new_world};
 
 fn column_sag(mut world: World) -> f32 {
@@ -127,5 +128,34 @@ fn a_crate_that_is_loaded_on_one_side_slides_straight() {
         at_most(&format!("the turn with its centre {aside} m aside, in radians"), turned, 0.02);
         let exact = 4.0 * 4.0 / (2.0 * super::FRICTION * GRAVITY);
         near("its way", center(world.get(id)).x, exact, 0.01 * exact);
+    }
+}
+
+#[test]
+fn a_prism_or_a_barrel_slides_straight_on_its_end() {
+    let prism = |sides: u8| {
+        let corner = |i: u8| {
+            let turn = degrees(Vec3::Y, 360.0 * f32::from(i / 2) / f32::from(sides));
+            turn * Vec3::new(0.5, if i.is_multiple_of(2) { 0.1 } else { -0.1 }, 0.0)
+        };
+        Shape::hull(&(0..2 * sides).map(corner).collect::<Vec<_>>()).unwrap()
+    };
+    // A barrel this tall is close to tipping, and rolls a little on its rim.
+    let barrel = (Shape::cylinder(0.3, 0.9).unwrap(), 0.3);
+    for (shape, most_turn) in [5, 6, 7, 12].map(|it| (prism(it), 0.01)).into_iter().chain([barrel])
+    {
+        for heading in (0..12u8).map(|i| degrees(Vec3::Y, 13.0 * f32::from(i)) * Vec3::X) {
+            let mut world = new_world(GRAVITY, true);
+            world.fix(floor());
+            let at = Vec3::Y * extent(&shape, -Vec3::Y);
+            let id = world.add(body(solid(shape.clone()).friction(super::FRICTION), at));
+            world.pass(5);
+            world.body_mut(id).unwrap().set_linear_velocity(heading * 4.0).unwrap();
+            world.pass(90);
+            let slid = world.get(id);
+            let turned = (slid.rotation() * Vec3::X - Vec3::X).length();
+            at_most("its turn, in radians", turned, most_turn);
+            near("its way aside", slid.position().cross(heading).y, 0.0, 0.1 * most_turn);
+        }
     }
 }

@@ -10,6 +10,7 @@ mod contacts;
 mod corners;
 mod drives;
 mod fast_bodies;
+mod flails;
 mod impacts;
 mod joints;
 mod knocks;
