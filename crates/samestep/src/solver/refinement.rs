@@ -22,7 +22,7 @@ use crate::islands::calming::{is_alone, is_lively, is_stacked};
 use crate::islands::{Demand, Graph};
 use crate::math::{max, min};
 use crate::scene::{BodySet, Mechanism, Scene};
-use crate::state::{COMMON_FACTOR, FACTORS};
+use crate::state::{COMMON_FACTOR, FACTORS, level_for};
 
 /// A step is rejected if a joint strays by this many tolerances.
 const REJECTED: f32 = 3.0;
@@ -96,10 +96,6 @@ impl Island {
             _ => self.level,
         }
     }
-}
-
-fn level_for(factor: f32) -> u8 {
-    FACTORS.iter().position(|&it| it >= factor).unwrap_or(FACTORS.len() - 1) as u8
 }
 
 fn is_gyroscope(scene: &Scene, slot: u32) -> bool {

@@ -41,6 +41,11 @@ pub(crate) struct BodyMotion {
 }
 
 impl Solution {
+    /// The level that an island was solved at.
+    pub fn refinement(&self, island: usize) -> u8 {
+        self.refinement.islands[island].level
+    }
+
     #[inline]
     pub fn row(&self, slot: u32) -> usize {
         self.partition.row(slot)

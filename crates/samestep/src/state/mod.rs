@@ -17,7 +17,7 @@ pub use checksum::Checksum;
 pub(crate) use drivers::*;
 pub use history::Checkpoint;
 pub(crate) use mass::Mass;
-pub(crate) use motion::{COMMON_FACTOR, FACTORS, Motion};
+pub(crate) use motion::{COMMON_FACTOR, FACTORS, Motion, level_for};
 pub(crate) use rows::*;
 pub(crate) use table::{Row, Table};
 

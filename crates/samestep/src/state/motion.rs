@@ -9,6 +9,11 @@ pub(crate) const FACTORS: [f32; 11] = [1.0, 1.5, 2.0, 3.0, 4.0, 6.0, 8.0, 16.0, 
 /// Only loads and nets take an island past this factor, and only a small one.
 pub(crate) const COMMON_FACTOR: f32 = 32.0;
 
+/// The lowest level that has a factor, or else the highest.
+pub(crate) fn level_for(factor: f32) -> u8 {
+    FACTORS.iter().position(|&it| it >= factor).unwrap_or(FACTORS.len() - 1) as u8
+}
+
 /// A body is calmed after this many seconds of unrest. See `islands/calming.rs`.
 const PATIENCE: f32 = 1.5;
 /// Its corners then go blunt over this many more, or fewer if it is lodged.

@@ -47,7 +47,8 @@ pub(super) fn move_bodies(
             scene.count_turns(joint, |body| solution.delta(body).turn);
         }
         if set.interval.is_last() {
-            scene.trim_ballasts(&mechanism, set);
+            let level = solution.refinement(graph.island(set.node(root).index));
+            scene.steady_knots(&mechanism, set, level);
         }
     }
 }

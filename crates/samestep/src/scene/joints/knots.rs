@@ -6,6 +6,9 @@
 //! add h² Σ F · r to the inertia, so the knot is given *ballast* (after Andrews et al., "Geometric Stiffness for
 //! Real-time Constrained Multibody Dynamics", 2017).
 //!
+//! That makes it harder to turn. So a tree is first given shorter substeps, which falsify nothing, and ballast only
+//! once those run out. A loop pulls too unevenly for that, and a net is too large.
+//!
 //! Where all its joints lie on one of its principal axes, turning about that moves none of them. Such a *spindle*, as
 //! of a shaft or a swivel, gets no ballast, and spins as it should under any load.
 //!
@@ -17,16 +20,19 @@ use crate::broad_phase::NONE;
 use crate::math::{Vec3, max, min};
 use crate::scene::{BodySet, Mechanism, Scene};
 use crate::sort::order_by_key;
-use crate::state::{FACTORS, Mass, Motion};
+use crate::state::{COMMON_FACTOR, FACTORS, Mass, Motion, level_for};
 
-/// The (h ω)² that a knot is slowed to, in a tree and in a loop. It keeps well under 4, since the force is that of
-/// the last step, and in a loop that leaps as it goes taut.
-const TWANGS: [f32; 2] = [1.5, 0.5];
+/// The (h ω)² that a knot is slowed to, in a tree and in a loop. It keeps under 4, since the force is that of
+/// the last step, and far under in a loop, where that leaps as it goes taut.
+const TWANGS: [f32; 2] = [3.0, 0.5];
 /// Joints that do not fit a loop pull without bound. So there a knot gets no more inertia than its mass would
 /// have at this many times its arm.
 const REACH: f32 = 4.0;
 /// It drops half its ballast once it has this many times what it needs.
 const SPARE: f32 = 8.0;
+/// A tree keeps its substeps until fewer would bear this many times its load. Each change loses a little energy, and
+/// a swing would bring two in every period.
+const SPARE_SUBSTEPS: f32 = 32.0;
 /// Joints lie on an axis if they are within this angle of it, in radians.
 const ASKEW: f32 = 0.05;
 /// A spindle's moment is at least this share of the ballast, or rounding in the others would swamp it.
@@ -45,9 +51,10 @@ struct Pull {
 }
 
 impl Scene {
-    /// Gives the dynamic members of a set in a mechanism the ballast for their next step.
+    /// Gives the dynamic members of a set in a mechanism the substeps and the ballast for their next step. They
+    /// were just solved at a `level` of refinement.
     #[inline(never)]
-    pub fn trim_ballasts(&mut self, mechanism: &Mechanism, set: &BodySet) {
+    pub fn steady_knots(&mut self, mechanism: &Mechanism, set: &BodySet, level: u8) {
         // Most are so slack that one bound on all their joints does for all their knots.
         let [mut force, mut torque] = [0.0; 2];
         for &joint in &mechanism.joints {
@@ -56,16 +63,26 @@ impl Scene {
             (force, torque) = (max(own, force), max(own * max(a, b), torque));
         }
         let [force, torque] = [force, torque].map(|it| it.sqrt() * SURE);
+        let has_loops = mechanism.has_loops;
         for &slot in mechanism.bodies.iter().filter(|&&slot| set.node(slot).dynamic != 0) {
             let (body, motion) = (&self.bodies[slot], &self.state.motions[slot]);
-            let factor = FACTORS[usize::from(motion.refinement())];
+            let (next, factor) = (motion.refinement(), FACTORS[usize::from(motion.refinement())]);
             let h = 1.0 / (self.state.settings().substep_rate() * factor);
             let most =
                 (torque + force * body.mass.center.taxicab_length()) * body.joints.len() as f32;
             let twang = most * body.mass.inverse_moments.max_element() * (h * h);
-            if motion.ballast() > 0 || twang > TWANGS[usize::from(mechanism.has_loops)] {
-                self.trim_ballast(slot, need(self, slot, h, mechanism.has_loops));
+            let spare = if next < level && !has_loops { SPARE_SUBSTEPS } else { 1.0 };
+            if motion.ballast() == 0 && twang * spare <= TWANGS[usize::from(has_loops)] {
+                continue;
             }
+            let mut need = need(self, slot, h, has_loops);
+            if !has_loops && need * spare > 1.0 {
+                let next = level_for(min(factor * need.sqrt(), COMMON_FACTOR)).max(next).max(level);
+                let finer = FACTORS[usize::from(next)] / factor;
+                self.state.motions.edit(slot).set_refinement(next);
+                need /= finer * finer;
+            }
+            self.trim_ballast(slot, need);
         }
     }
 

@@ -163,16 +163,23 @@ pub(super) fn prepare<L: Lanes>(
 
     // Friction acts at the centre of pressure, or a crate that is loaded on one side would turn as it slid. Until
     // there is a load it acts amid the points that touch, and those that stand off fade out of the average.
-    let (mut center, mut weights) = (V3::splat(zero), zero);
-    let per_load = (impulses[0] + impulses[1] + impulses[2] + impulses[3]).reciprocal() * LOADED;
+    let load = impulses[0] + impulses[1] + impulses[2] + impulses[3];
+    let per_load = load.reciprocal() * LOADED;
+    let [mut pressed, mut touching] = [(V3::splat(zero), zero); 2];
     for (index, (point, &anchor)) in bundle.points[..bundle.count].iter().zip(&anchors).enumerate()
     {
         let standoff = l.load(&point.gap) - nearest.max(zero);
-        let weight =
-            (slop * STANDOFF - standoff.max(slop)).max(zero) * (impulses[index] * per_load + 1.0);
-        (center, weights) = (center + anchor * weight, weights + weight);
+        let nearness = (slop * STANDOFF - standoff.max(slop)).max(zero);
+        let weight = nearness * (impulses[index] * per_load + 1.0);
+        pressed = (pressed.0 + anchor * weight, pressed.1 + weight);
+        touching = (touching.0 + anchor * nearness, touching.1 + nearness);
     }
-    let center = center * weights.reciprocal();
+    // Sliding also drives that centre ahead. Along its own line friction may act anywhere, so it is taken back
+    // there: at the front rim, a barrel would have no grip against twisting, and would veer.
+    let drag =
+        friction_impulse * (load * dynamic_friction).max(friction_impulse.length()).reciprocal();
+    let center = pressed.0 * pressed.1.reciprocal();
+    let center = center - drag * drag.dot(center - touching.0 * touching.1.reciprocal());
     for (point, &anchor) in bundle.points[..bundle.count].iter_mut().zip(&anchors) {
         let spoke = anchor - center;
         l.store(&mut point.radius, spoke.cross(normal).length());

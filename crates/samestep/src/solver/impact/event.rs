@@ -33,7 +33,7 @@ pub(super) struct ImpactEvent {
     blocks: Vec<Block>,
     /// For each constraint and each block that it touches, how the block's rows answer to its own.
     reactions: Vec<Wide>,
-    joint_impulses: Vec<f32>,
+    pub joint_impulses: Vec<f32>,
     velocities: Vec<Spatial>,
 }
 

@@ -47,6 +47,9 @@ impl BlockBundle {
         let (lanes, (pattern, data)) = (self.lanes, self.parts());
         data.system.clear();
         each_part!(context.isa, lanes, |l| {
+            if moment == Moment::Start && data.is_refined {
+                data.gather(l, rows);
+            }
             data.place_bodies(l, pattern, rows, moment);
             for link in &pattern.links {
                 data.measure_link(l, pattern, link, When { moment, h: context.timing.h });
@@ -127,6 +130,9 @@ impl BlockData {
                     self.set_value(l, pattern, rows.start, value, when);
                     rows.start += 1;
                 }
+                if moment == Moment::Start && self.is_refined {
+                    self.foresee_stray(l, rows.start - 3, (ends, arms), h);
+                }
             }
             if rows.is_empty() {
                 return;
@@ -166,6 +172,25 @@ impl BlockData {
                 }
                 self.set_row(l, pattern, index, value, jacobian, when);
             }
+        }
+    }
+
+    /// Works out how far a pivot will stray in the first substep, as its anchors leave their tangents.
+    ///
+    /// A refined block closes its joints about as fast as they stray. If that paused at the start of each step, what spins
+    /// would lose energy then, and `passivity.rs` would not let it catch up.
+    #[inline(always)]
+    fn foresee_stray<L: Lanes>(
+        &mut self,
+        l: L,
+        first: usize,
+        (ends, arms): ([usize; 2], [V3<L::F>; 2]),
+        h: f32,
+    ) {
+        let [a, b] = [l.load3(&self.velocities[ends[0]][1]), l.load3(&self.velocities[ends[1]][1])];
+        let bend = (b.cross(b.cross(arms[1])) - a.cross(a.cross(arms[0]))) * l.splat(0.5 * h * h);
+        for (row, bend) in self.rows[first..].iter_mut().zip([bend.x, bend.y, bend.z]) {
+            l.store(&mut row.stray, bend.abs());
         }
     }
 

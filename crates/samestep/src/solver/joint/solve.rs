@@ -81,7 +81,7 @@ impl BlockBundle {
 impl BlockData {
     /// Tells whether any body has been struck.
     #[inline(always)]
-    fn gather<L: Lanes>(&mut self, l: L, rows: &BodyRows) -> bool {
+    pub(super) fn gather<L: Lanes>(&mut self, l: L, rows: &BodyRows) -> bool {
         let mut any = false;
         for ((ends, [v, w]), changed) in
             self.ends.iter().zip(&mut self.velocities).zip(&mut self.changed)

@@ -159,3 +159,20 @@ fn a_prism_or_a_barrel_slides_straight_on_its_end() {
         }
     }
 }
+
+#[test]
+fn a_tall_barrel_slides_down_a_slope_without_veering() {
+    // It would tip at a height of 3.33 radii. `docs/accuracy.md` lists what happens just short of that.
+    let sizes = [(0.1, 0.24), (0.1, 0.28), (0.3, 0.84), (0.5, 1.4)];
+    for ((radius, height), heading) in sizes.into_iter().flat_map(|it| [(it, 0.0), (it, 17.0)]) {
+        let (mut settings, slope) = (Settings::default(), degrees(Vec3::Z, 32.0));
+        let way = degrees(Vec3::Y, heading);
+        settings.gravity = way * (slope * Vec3::Y * -GRAVITY);
+        let mut world = World::new(settings).unwrap();
+        world.fix(floor().friction(0.6));
+        let barrel = solid(Shape::cylinder(radius, height).unwrap()).friction(0.6);
+        let id = world.add(body(barrel, Vec3::Y * (height / 2.0)).linear_velocity(way * Vec3::X));
+        world.run(300);
+        near("its way aside", world.get(id).position().dot(way * Vec3::Z), 0.0, 0.03);
+    }
+}

@@ -13,6 +13,7 @@ mod fast_bodies;
 mod flails;
 mod impacts;
 mod joints;
+mod kicks;
 mod knocks;
 mod loads;
 mod loops;
