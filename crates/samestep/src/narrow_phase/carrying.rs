@@ -72,12 +72,15 @@ impl Carrying {
             && is_flat(row, 1 - side, proxies[1 - side]);
         let is_ball =
             cargo.spin_reach == 0.0 && matches!(proxies[side].shape.kind(), Kind::Sphere { .. });
-        let sticks = (cargo.turn - carrier.turn).length_squared() < carrier.turn.length_squared();
+        let is_slight = |turn: Vec3| turn.length_squared() < carrier.turn.length_squared();
+        let own_turn = cargo.turn - carrier.turn;
+        // A face that has been knocked into a tumble is about to be stopped or to lift off.
+        let stays_flat = row.has_area() && is_slight(own_turn.cross(row.normal));
         let tangents = if lies && is_ball {
             // A ball's own spin does not move its point of contact.
             let own = carrier.turn.cross(arms[side]);
             both(|it| if it == side { own } else { own + (cargo.travel - carrier.travel) })
-        } else if row.has_area() || lies && sticks {
+        } else if stays_flat || lies && is_slight(own_turn) {
             both(|it| bodies[it].turn.cross(arms[it]))
         } else {
             return None;

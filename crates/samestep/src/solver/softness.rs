@@ -34,6 +34,8 @@ use crate::simd::{Float, Lanes};
 
 /// The a² of contacts. It keeps well under 2, since a pass over a stack is not quite symmetric.
 const CONTACT_STIFFNESS: f32 = 1.14;
+/// The points of a contact are together at most this many times as stiff as one row through both centres.
+const STIFFEST_PATCH: f32 = 1.25;
 /// Contacts are overdamped, so that they part without a bounce.
 const CONTACT_DAMPING: f32 = 3.0;
 /// The a² of joints that take turns, and their least ζ...
@@ -55,6 +57,16 @@ pub(super) fn contact_stiffness(h: f32) -> f32 {
 /// The same for joints that take turns.
 pub(super) fn partial_stiffness(h: f32) -> f32 {
     PARTIAL_STIFFNESS / (h * h)
+}
+
+/// The share of the usual stiffness for points whose effective masses add up to `masses` times that of the pair.
+///
+/// Points that lie close together, as under a table's leg, are the same row several times over, and their a² add up.
+/// Those of a cube come to that of one row, but those of a pole to four times as much, and under a load it would hop.
+#[inline(always)]
+pub(super) fn firmness<F: Float>(masses: F) -> F {
+    let most = masses.constant(STIFFEST_PATCH);
+    most / masses.max(most)
 }
 
 #[derive(Clone, Copy)]
@@ -115,6 +127,8 @@ pub(super) struct OneSided<F> {
     pub speed: F,
     pub mass: F,
     pub impulse: F,
+    /// See [`firmness`].
+    pub firmness: F,
 }
 
 impl<F: Float> OneSided<F> {
@@ -122,12 +136,12 @@ impl<F: Float> OneSided<F> {
     /// With `softness`, overlap is pushed apart; without, it is only kept from growing.
     #[inline(always)]
     pub fn solve(self, l: impl Lanes<F = F>, h: f32, softness: Option<Softness>) -> F {
-        let Self { gap, speed, mass, impulse } = self;
+        let Self { gap, speed, mass, impulse, firmness } = self;
         let (zero, closing) = (l.splat(0.0), gap * (1.0 / h));
         let (bias, mass, kept) = match softness {
             Some(soft) => {
                 let (open, push) =
-                    (gap.positive(), (gap * soft.rate).max(l.splat(-MAX_PUSH_SPEED)));
+                    (gap.positive(), (gap * (firmness * soft.rate)).max(l.splat(-MAX_PUSH_SPEED)));
                 let scale = l.splat(1.0).or_else(open, l.splat(soft.mass_scale));
                 (closing.or_else(open, push), mass * scale, impulse * scale)
             }

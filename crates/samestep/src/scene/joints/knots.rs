@@ -56,20 +56,23 @@ impl Scene {
     #[inline(never)]
     pub fn steady_knots(&mut self, mechanism: &Mechanism, set: &BodySet, level: u8) {
         // Most are so slack that one bound on all their joints does for all their knots.
-        let [mut force, mut torque] = [0.0; 2];
+        let [mut force, mut torque, mut arm, mut per_length] = [0.0; 4];
         for &joint in &mechanism.joints {
-            let [a, b] = self.joint_plan(joint).frames.map(|it| it.position.length_squared());
+            let plan = self.joint_plan(joint);
+            let [a, b] = plan.frames.map(|it| it.position.length_squared());
             let own = self.state.joint_rows[joint].force.length_squared();
             (force, torque) = (max(own, force), max(own * max(a, b), torque));
+            (arm, per_length) = (max(max(a, b), arm), max(plan.per_length, per_length));
         }
-        let [force, torque] = [force, torque].map(|it| it.sqrt() * SURE);
+        let [force, torque, arm] = [force, torque, arm].map(|it| it.sqrt() * SURE);
         let has_loops = mechanism.has_loops;
         for &slot in mechanism.bodies.iter().filter(|&&slot| set.node(slot).dynamic != 0) {
             let (body, motion) = (&self.bodies[slot], &self.state.motions[slot]);
             let (next, factor) = (motion.refinement(), FACTORS[usize::from(motion.refinement())]);
             let h = 1.0 / (self.state.settings().substep_rate() * factor);
-            let most =
-                (torque + force * body.mass.center.taxicab_length()) * body.joints.len() as f32;
+            let offset = body.mass.center.taxicab_length();
+            let each = (torque + force * offset) * cord_factor(arm + offset, per_length);
+            let most = each * body.joints.len() as f32;
             let twang = most * body.mass.inverse_moments.max_element() * (h * h);
             let spare = if next < level && !has_loops { SPARE_SUBSTEPS } else { 1.0 };
             if motion.ballast() == 0 && twang * spare <= TWANGS[usize::from(has_loops)] {
@@ -167,8 +170,16 @@ fn need(scene: &Scene, slot: u32, h: f32, has_loops: bool) -> f32 {
         let along = mass.axes.inverse() * force.normalized().unwrap_or(Vec3::ZERO);
         let across = mass.inverse_moments.dot(Vec3::splat(1.0) - along.scale(along));
         let across = min(across, mass.inverse_moments.max_element());
-        twang += force.dot(arm) * across * (h * h);
+        let cords = alike.iter().filter(|_| has_loops);
+        let per_length = cords.map(|it| scene.joint_plan(it.joint).per_length).fold(0.0, max);
+        twang += force.dot(arm) * cord_factor(arm.length(), per_length) * across * (h * h);
         reach = max((arm * REACH).length_squared() * mass.mass * across, reach);
     }
     min(twang / allowed, if has_loops { reach } else { f32::MAX })
+}
+
+/// The factor on F · r for a knot that hangs on a cord in a loop. As the knot turns, the cord swings the other way
+/// and pulls more askew, the more so the shorter it is. The body at its far end may do as much again.
+fn cord_factor(arm: f32, per_length: f32) -> f32 {
+    1.0 + 2.0 * arm * per_length
 }

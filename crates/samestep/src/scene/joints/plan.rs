@@ -14,6 +14,8 @@ const FULL_TURN: f32 = TAU - 1e-5;
 /// A narrower range leaves this much of the circle or more, in radians, so an overshoot at one end
 /// is never taken for the other. A hinge with a wider one counts its turns.
 const NARROW: f32 = 1.75 * PI;
+/// A shorter rope or rod, in metres, swings as if it were this long.
+const SHORTEST_CORD: f32 = 0.01;
 
 /// The number that a row watches. Axes are those of the first frame.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -122,6 +124,8 @@ pub(crate) struct JointPlan {
     /// It has a motor, which keeps its island awake.
     pub powered: bool,
     pub hinge: Option<Hinge>,
+    /// One over its length if it is a rope or a rod, and else 0.
+    pub per_length: f32,
     /// Locks come first.
     pub rows: Vec<RowPlan>,
 }
@@ -150,6 +154,7 @@ impl JointPlan {
         }
         rows.extend(def.drives.iter().map(|drive| drive_row(drive, def, hinge)));
         sort_by_key(&mut rows, |row| row.kind.mode);
+        let cord = rows.iter().find(|row| row.kind.measure.is_length());
         let exact = def.exact_frame_a();
         let origin = if def.body_a.is_none() { exact.position } else { ExactPoint::ZERO };
         let frame_a = exact.measured_from(origin);
@@ -161,6 +166,7 @@ impl JointPlan {
             breakable: min(def.break_force, def.break_torque).is_finite(),
             powered: def.drives.iter().any(|drive| drive.velocity * drive.damping != 0.0),
             hinge,
+            per_length: cord.map_or(0.0, |row| 1.0 / max(row.high, SHORTEST_CORD)),
             rows,
         }
     }

@@ -2,6 +2,7 @@
 
 use crate::simd::{BUNDLE, Float, Lanes, V3, Wide, Wide3, prefetch, prefetch_item};
 use crate::solver::gather::{BodyRows, Ends, WideInverseMass};
+use crate::solver::softness::firmness;
 
 /// Locked axes can make friction's matrix singular. This share of its trace on its diagonal cures that.
 const REGULARIZATION: f32 = 1e-6;
@@ -63,6 +64,8 @@ pub(in crate::solver) struct ContactBundle {
     /// A bit for each lane that [`is_piece`](crate::islands::Edge::is_piece).
     pub pieces: u8,
     pub normal: Wide3,
+    /// The share of the usual stiffness that its points have. See [`firmness`].
+    pub firmness: Wide,
     pub bodies: [WideInverseMass; 2],
     pub friction: Friction,
     /// The normal impulse over the step so far.
@@ -122,12 +125,16 @@ impl ContactBundle {
         let (a, b) = (a.times(l.load(&self.splits[0])), b.times(l.load(&self.splits[1])));
         let (normal, linear) = (l.load3(&self.normal), a.linear + b.linear);
         let along_normal = normal.dot(linear.scale(normal));
+        let mut sum = l.splat(0.0);
         for point in &mut self.points[..self.count] {
             let (on_a, on_b) = (l.load3(&point.angular[0]), l.load3(&point.angular[1]));
             let inverse = along_normal + on_a.dot(a.angular * on_a) + on_b.dot(b.angular * on_b);
             let present = l.load(&point.first_gap).lt(l.splat(0.5 * FAR));
-            l.store(&mut point.mass, inverse.reciprocal().only(present));
+            let mass = inverse.reciprocal().only(present);
+            l.store(&mut point.mass, mass);
+            sum = sum + mass;
         }
+        l.store(&mut self.firmness, firmness(sum * along_normal));
 
         let friction = &mut self.friction;
         let (spin_a, spin_b) = (a.angular * normal, b.angular * normal);

@@ -78,7 +78,7 @@ fn compression<L: Lanes>(l: L, bundle: &ContactBundle, timing: &Timing) -> L::F 
     for point in &bundle.points[..bundle.count] {
         most = most.max(l.load(&point.impulse) * l.load(&point.mass).reciprocal());
     }
-    most * (1.0 / (timing.contact.rate * gain(timing.contact)))
+    most / (l.load(&bundle.firmness) * (timing.contact.rate * gain(timing.contact)))
 }
 
 #[inline(always)]

@@ -14,6 +14,8 @@ use crate::state::ContactRow;
 
 /// Surfaces that slip faster than this, in m/s, feel dynamic friction instead of static.
 const SLIP_SPEED: f32 = 0.02;
+/// From this many m/s, friction has moved all the way to the centre of pressure.
+const SLIDING_SPEED: f32 = 0.1;
 /// The slowest approach that bounces, in m/s. Slower bounces would keep a heap from resting.
 const BOUNCE_SPEED: f32 = 0.1;
 /// Against gravity, a bounce must also be worth this many seconds of falling.
@@ -161,35 +163,32 @@ pub(super) fn prepare<L: Lanes>(
     l.store(&mut bundle.nearest, nearest);
     l.store(&mut bundle.slop, slop);
 
-    // Friction acts at the centre of pressure, or a crate that is loaded on one side would turn as it slid. Until
-    // there is a load it acts amid the points that touch, and those that stand off fade out of the average.
+    // Points that stand off fade out of the averages. Until there is a load, both are the same.
     let load = impulses[0] + impulses[1] + impulses[2] + impulses[3];
     let per_load = load.reciprocal() * LOADED;
-    let [mut pressed, mut touching] = [(V3::splat(zero), zero); 2];
+    let [mut touching, mut pressed] = [(V3::splat(zero), zero); 2];
     for (index, (point, &anchor)) in bundle.points[..bundle.count].iter().zip(&anchors).enumerate()
     {
         let standoff = l.load(&point.gap) - nearest.max(zero);
         let nearness = (slop * STANDOFF - standoff.max(slop)).max(zero);
         let weight = nearness * (impulses[index] * per_load + 1.0);
-        pressed = (pressed.0 + anchor * weight, pressed.1 + weight);
         touching = (touching.0 + anchor * nearness, touching.1 + nearness);
+        pressed = (pressed.0 + anchor * weight, pressed.1 + weight);
     }
-    // Sliding also drives that centre ahead. Along its own line friction may act anywhere, so it is taken back
-    // there: at the front rim, a barrel would have no grip against twisting, and would veer.
+    let middle = touching.0 * touching.1.reciprocal();
+    let (a, b) = (bodies.velocities(l, &bundle.ends[0]), bodies.velocities(l, &bundle.ends[1]));
+    let velocity =
+        (b.linear + b.angular.cross(middle - offset)) - (a.linear + a.angular.cross(middle)) + belt;
+    let slip = velocity.cross(normal);
     let drag =
         friction_impulse * (load * dynamic_friction).max(friction_impulse.length()).reciprocal();
-    let center = pressed.0 * pressed.1.reciprocal();
-    let center = center - drag * drag.dot(center - touching.0 * touching.1.reciprocal());
+    let center = middle + friction_shift(pressed.0 * pressed.1.reciprocal() - middle, drag, slip);
     for (point, &anchor) in bundle.points[..bundle.count].iter_mut().zip(&anchors) {
         let spoke = anchor - center;
         l.store(&mut point.radius, spoke.cross(normal).length());
     }
 
     let friction = &mut bundle.friction;
-    let (a, b) = (bodies.velocities(l, &bundle.ends[0]), bodies.velocities(l, &bundle.ends[1]));
-    let velocity =
-        (b.linear + b.angular.cross(center - offset)) - (a.linear + a.angular.cross(center)) + belt;
-    let slip = velocity.cross(normal);
     let slipping = l.splat(SLIP_SPEED * SLIP_SPEED).lt(slip.dot(slip));
     l.store(&mut friction.coefficient, dynamic_friction.or_else(slipping, static_friction));
     l.store3(&mut friction.arms[0], center);
@@ -271,4 +270,17 @@ fn prepare_turning<L: Lanes>(l: L, bundle: &mut ContactBundle, source: &Source) 
         l.store(&mut point.first_gap, gap);
         l.store(&mut point.gap, gap);
     }
+}
+
+/// How far from the middle of a patch its friction acts, given the way from there `to_pressure`, which is the centre
+/// of pressure. `drag` is the last friction as a share of its limit.
+///
+/// It acts at that centre, or a crate that is loaded on one side would turn as it slid. But sliding itself drives the
+/// centre ahead, and at the front rim a barrel would have no grip against twisting. Along its own line friction may act
+/// anywhere, so that part is left out. A patch that sticks is left alone too: the centre is that of the last step, and
+/// following it can keep a heap twitching.
+#[inline(always)]
+fn friction_shift<F: Float>(to_pressure: V3<F>, drag: V3<F>, slip: V3<F>) -> V3<F> {
+    let share = slip.dot(slip) * (1.0 / (SLIDING_SPEED * SLIDING_SPEED));
+    (to_pressure - drag * drag.dot(to_pressure)) * share.min(share.constant(1.0))
 }

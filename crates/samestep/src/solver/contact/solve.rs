@@ -103,7 +103,7 @@ fn solve_normal<L: Lanes>(
     h: f32,
     softness: Option<Softness>,
 ) -> (L::F, L::F) {
-    let normal = l.load3(&bundle.normal);
+    let (normal, firmness) = (l.load3(&bundle.normal), l.load(&bundle.firmness));
     let (by_a, by_b) =
         (bundle.bodies[0].linear(l).scale(normal), bundle.bodies[1].linear(l).scale(normal));
     // All points share the linear part, so it is followed as one number and applied at the end.
@@ -116,8 +116,13 @@ fn solve_normal<L: Lanes>(
         let (on_a, on_b) = (l.load3(&point.angular[0]), l.load3(&point.angular[1]));
         let speed = parting + (on_b.dot(b.angular) - on_a.dot(a.angular));
         let old = l.load(&point.impulse);
-        let constraint =
-            OneSided { gap: l.load(&point.gap), speed, mass: l.load(&point.mass), impulse: old };
+        let constraint = OneSided {
+            gap: l.load(&point.gap),
+            speed,
+            mass: l.load(&point.mass),
+            impulse: old,
+            firmness,
+        };
         let mut new = constraint.solve(l, h, softness);
         if softness.is_none() && bundle.eventful {
             // Such an approach is left whole for the next substep's impacts.

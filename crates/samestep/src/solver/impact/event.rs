@@ -33,7 +33,7 @@ pub(super) struct ImpactEvent {
     blocks: Vec<Block>,
     /// For each constraint and each block that it touches, how the block's rows answer to its own.
     reactions: Vec<Wide>,
-    pub joint_impulses: Vec<f32>,
+    joint_impulses: Vec<f32>,
     velocities: Vec<Spatial>,
 }
 
@@ -80,6 +80,7 @@ impl ImpactEvent {
         self.blocks.iter().for_each(|block| joints.struck(block.seat).begin());
         for retry in 0.. {
             self.respond(joints, bodies, context);
+            self.reconcile(joints, bodies, context);
             constraint::solve(&mut self.constraints, &mut self.bodies, &mut self.speeds);
             self.sum_joint_impulses();
             let release = |block: &&Block| {
@@ -143,9 +144,23 @@ impl ImpactEvent {
         }
     }
 
-    fn sum_joint_impulses(&mut self) {
+    /// Makes the members' velocities agree with their joints, and starts the joints' impulses with what that takes.
+    fn reconcile(&mut self, joints: &mut Joints, bodies: &BodySpan, context: &Context) {
         self.joint_impulses.clear();
         self.joint_impulses.resize(self.blocks.last().map_or(0, |last| last.rows.end), 0.0);
+        for block in &self.blocks {
+            let members = self.bodies.members[block.members.clone()].iter_mut();
+            let impulses = &mut self.joint_impulses[block.rows.clone()];
+            joints.struck(block.seat).reconcile(
+                context,
+                bodies,
+                members.map(|it| &mut it.velocity),
+                impulses,
+            );
+        }
+    }
+
+    fn sum_joint_impulses(&mut self) {
         let mut reactions = self.reactions.iter();
         for constraint in &self.constraints {
             let impulses = constraint.impulses();

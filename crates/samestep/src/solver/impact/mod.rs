@@ -139,12 +139,6 @@ impl Impacts {
     ) {
         let Candidate { bundle, lane, spent: false, .. } = self.candidates[first] else { return };
         let bundle = &constraints.contacts.bundles()[bundle as usize];
-        for ends in bundle.ends.iter().filter(|_| substep.index == 0) {
-            if let Some(seat) = constraints.joints.seat(ends.dynamic[lane]) {
-                let scratch = &mut self.event.joint_impulses;
-                constraints.joints.struck(seat).reconcile(substep.context, bodies, scratch);
-            }
-        }
         let Some(time) = timing::time_of_impact(bundle, lane, bodies, substep) else { return };
         self.event.truncate(0);
         self.event.constraints.clear();

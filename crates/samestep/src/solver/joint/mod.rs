@@ -15,7 +15,7 @@
 //! | `solve.rs` | Finds the limits and drives that act |
 //! | `tolerance.rs` | Says how far a row may stray |
 //! | `passivity.rs` | Keeps the closing of their errors from adding energy |
-//! | `response.rs` | Gives an impact the whole block's mass |
+//! | `response.rs`, `reconcile.rs` | Give an impact the whole block's mass, and its true speed |
 //!
 //! A net too large to factor is split into *partial* blocks, one for each line of links. Those are
 //! coloured, take turns like contacts, and are as soft as that requires.
@@ -30,6 +30,7 @@ mod factors;
 mod linearize;
 mod measure;
 mod passivity;
+mod reconcile;
 mod response;
 mod solve;
 mod system;

@@ -10,16 +10,10 @@ use super::system::{OneLane, Spatial, run};
 use crate::math::Vec3;
 use crate::scene::{LinkPattern, Measure, Mode};
 use crate::simd::{BUNDLE, Lanes, Wide, each_part, put, take};
-use crate::solver::bodies::{BodySpan, Velocity};
 use crate::solver::context::Context;
 
 /// A limit is reached within this share of its tolerance.
 const REACHED: f32 = 0.1;
-
-/// A row's bodies were set apart if it strays by this share of its tolerance in one of the usual substeps.
-const APART: f32 = 0.25;
-/// Bringing them together may drive one against a limit, so it is done up to this often.
-const RECONCILINGS: usize = 3;
 
 /// One block of a bundle, during an impact.
 pub(in crate::solver) struct StruckBlock<'a> {
@@ -52,59 +46,6 @@ impl StruckBlock<'_> {
                 _ => -1.0,
             };
             (row.side.0[lane], data.system.active[index].0[lane]) = (side, side.abs());
-        }
-    }
-
-    /// Makes its bodies' velocities agree with its joints, where a user has set them apart.
-    ///
-    /// A light foot that was given a speed of its own would otherwise strike at that speed with the mass of
-    /// the whole, and launch it.
-    pub fn reconcile(&mut self, context: &Context, bodies: &mut BodySpan, x: &mut Vec<f32>) {
-        let (lane, lanes) = (self.lane, self.bundle.lanes);
-        let (from, slight) = (OneLane(lane), APART * context.scene.state.settings().substep_rate());
-        for _ in 0..RECONCILINGS {
-            self.begin();
-            let (pattern, data) = self.bundle.parts();
-            for (ends, velocity) in data.ends.iter().zip(&mut data.velocities) {
-                let Velocity { linear, angular, .. } = bodies.velocities[ends.index[lane] as usize];
-                *velocity =
-                    [linear, angular].map(|it| [it.x, it.y, it.z].map(|it| Wide([it; BUNDLE])));
-            }
-            each_part!(context.isa, 1, |l| data.system.speeds(
-                l,
-                from,
-                pattern,
-                &data.velocities,
-                &mut data.x
-            ));
-            let mut is_apart = false;
-            for (index, (row, layout)) in data.rows.iter().zip(&pattern.rows).enumerate() {
-                let speed = data.x[index].0[0] * row.strictness.0[lane];
-                let active = &mut data.system.active[index].0[lane];
-                let is_lock = layout.kind.mode == Mode::Lock;
-                if layout.kind.mode == Mode::Spring || !is_lock && speed * row.side.0[lane] > slight
-                {
-                    *active = 0.0;
-                }
-                is_apart |= *active != 0.0 && speed.abs() > slight;
-                data.x[index] = Wide([-data.x[index].0[0]; BUNDLE]);
-            }
-            if !is_apart {
-                return;
-            }
-            data.system.factor(context.isa, lanes, pattern);
-            each_part!(context.isa, 1, |l| {
-                data.system.substitute(l, from, pattern, &mut data.x);
-                data.system.apply(l, from, pattern, &data.x, &mut data.velocities);
-            });
-            for (ends, new) in data.ends[..pattern.originals].iter().zip(&data.velocities) {
-                let [linear, angular] = new.each_ref().map(|it| take(it, 0) + Vec3::ZERO);
-                bodies.velocities[ends.index[lane] as usize] =
-                    Velocity { linear, angular, changed: 1.0, unused: 0.0 };
-            }
-            x.clear();
-            x.extend(data.x.iter().map(|it| it.0[0]));
-            self.finish(context, x);
         }
     }
 

@@ -15,6 +15,7 @@ mod impacts;
 mod joints;
 mod kicks;
 mod knocks;
+mod legs;
 mod loads;
 mod loops;
 mod nets;
