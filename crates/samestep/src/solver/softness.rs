@@ -63,6 +63,7 @@ pub(super) fn partial_stiffness(h: f32) -> f32 {
 ///
 /// Points that lie close together, as under a table's leg, are the same row several times over, and their a² add up.
 /// Those of a cube come to that of one row, but those of a pole to four times as much, and under a load it would hop.
+/// The share is for the depth that they have in common. Against tilting they stay as stiff, or the pole would fall.
 #[inline(always)]
 pub(super) fn firmness<F: Float>(masses: F) -> F {
     let most = masses.constant(STIFFEST_PATCH);
@@ -127,8 +128,8 @@ pub(super) struct OneSided<F> {
     pub speed: F,
     pub mass: F,
     pub impulse: F,
-    /// See [`firmness`].
-    pub firmness: F,
+    /// How much of any overlap does not count. See [`firmness`].
+    pub give: F,
 }
 
 impl<F: Float> OneSided<F> {
@@ -136,12 +137,14 @@ impl<F: Float> OneSided<F> {
     /// With `softness`, overlap is pushed apart; without, it is only kept from growing.
     #[inline(always)]
     pub fn solve(self, l: impl Lanes<F = F>, h: f32, softness: Option<Softness>) -> F {
-        let Self { gap, speed, mass, impulse, firmness } = self;
+        let Self { gap, speed, mass, impulse, give } = self;
         let (zero, closing) = (l.splat(0.0), gap * (1.0 / h));
         let (bias, mass, kept) = match softness {
             Some(soft) => {
-                let (open, push) =
-                    (gap.positive(), (gap * (firmness * soft.rate)).max(l.splat(-MAX_PUSH_SPEED)));
+                let (open, push) = (
+                    gap.positive(),
+                    ((gap + give).min(zero) * soft.rate).max(l.splat(-MAX_PUSH_SPEED)),
+                );
                 let scale = l.splat(1.0).or_else(open, l.splat(soft.mass_scale));
                 (closing.or_else(open, push), mass * scale, impulse * scale)
             }

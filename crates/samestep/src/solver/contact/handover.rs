@@ -71,14 +71,18 @@ fn gain(Softness { mass_scale, .. }: Softness) -> f32 {
     mass_scale / (1.0 - mass_scale)
 }
 
-/// F / k, at the point where it is greatest.
+/// F / k, at the point where it is greatest, and what the patch gives as a whole.
 #[inline(always)]
 fn compression<L: Lanes>(l: L, bundle: &ContactBundle, timing: &Timing) -> L::F {
-    let mut most = l.splat(0.0);
+    let [mut most, mut impulses, mut masses] = [l.splat(0.0); 3];
     for point in &bundle.points[..bundle.count] {
-        most = most.max(l.load(&point.impulse) * l.load(&point.mass).reciprocal());
+        let (impulse, mass) = (l.load(&point.impulse), l.load(&point.mass));
+        most = most.max(impulse * mass.reciprocal());
+        (impulses, masses) = (impulses + impulse, masses + mass);
     }
-    most / (l.load(&bundle.firmness) * (timing.contact.rate * gain(timing.contact)))
+    let firmness = l.load(&bundle.firmness);
+    let give = impulses * (l.splat(1.0) - firmness) * (masses * firmness).reciprocal();
+    (most + give) * (1.0 / (timing.contact.rate * gain(timing.contact)))
 }
 
 #[inline(always)]

@@ -94,6 +94,21 @@ pub(super) fn relax<L: Lanes>(
     scatter(l, bundle, rows, bodies);
 }
 
+/// The part of its points' mean depth that a patch does not push back, since it is less than firm.
+#[inline(always)]
+fn give<L: Lanes>(l: L, bundle: &ContactBundle) -> L::F {
+    let (zero, softness) = (l.splat(0.0), l.splat(1.0) - l.load(&bundle.firmness));
+    if !softness.positive().any() {
+        return zero;
+    }
+    let (mut depth, mut masses) = (zero, zero);
+    for point in &bundle.points[..bundle.count] {
+        let mass = l.load(&point.mass);
+        (depth, masses) = (depth + mass * (-l.load(&point.gap)).max(zero), masses + mass);
+    }
+    (softness * depth * masses.reciprocal()).only(softness.positive())
+}
+
 /// Solves the points in turn. Returns the sum of their impulses, and of those times their radii.
 #[inline(always)]
 fn solve_normal<L: Lanes>(
@@ -103,7 +118,8 @@ fn solve_normal<L: Lanes>(
     h: f32,
     softness: Option<Softness>,
 ) -> (L::F, L::F) {
-    let (normal, firmness) = (l.load3(&bundle.normal), l.load(&bundle.firmness));
+    let normal = l.load3(&bundle.normal);
+    let give = if softness.is_some() { give(l, bundle) } else { l.splat(0.0) };
     let (by_a, by_b) =
         (bundle.bodies[0].linear(l).scale(normal), bundle.bodies[1].linear(l).scale(normal));
     // All points share the linear part, so it is followed as one number and applied at the end.
@@ -121,7 +137,7 @@ fn solve_normal<L: Lanes>(
             speed,
             mass: l.load(&point.mass),
             impulse: old,
-            firmness,
+            give,
         };
         let mut new = constraint.solve(l, h, softness);
         if softness.is_none() && bundle.eventful {

@@ -79,8 +79,8 @@ impl ImpactEvent {
     pub fn solve(&mut self, joints: &mut Joints, bodies: &BodySpan, context: &Context) {
         self.blocks.iter().for_each(|block| joints.struck(block.seat).begin());
         for retry in 0.. {
-            self.respond(joints, bodies, context);
             self.reconcile(joints, bodies, context);
+            self.respond(joints, bodies, context);
             constraint::solve(&mut self.constraints, &mut self.bodies, &mut self.speeds);
             self.sum_joint_impulses();
             let release = |block: &&Block| {

@@ -4,6 +4,8 @@
 //! that is zero. But a user may have given one body a speed of its own, and a limit or a stiff spring may just be
 //! opening. A light foot would then strike at its own speed with the mass of the whole, and launch it. So those speeds
 //! are taken out as part of the impact, which can only lose energy. A limit that must pull for it is released as usual.
+//!
+//! A soft spring that swings would be braked by that. It is left at its speed, as it bears too little of a blow to launch anything.
 
 use super::StruckBlock;
 use super::bundle::Row;
@@ -18,8 +20,7 @@ use crate::solver::context::Context;
 const SLIGHT: f32 = 0.25;
 
 impl StruckBlock<'_> {
-    /// Changes the `velocities` of its dynamic bodies, and gives the `impulses` that this takes. It follows
-    /// [`Self::respond`], which factors the system.
+    /// Changes the `velocities` of its dynamic bodies, and gives the `impulses` that this takes.
     pub fn reconcile<'a>(
         &mut self,
         context: &Context,
@@ -27,26 +28,35 @@ impl StruckBlock<'_> {
         velocities: impl Iterator<Item = &'a mut Velocity>,
         impulses: &mut [f32],
     ) {
-        let (lane, (pattern, data)) = (self.lane, self.bundle.parts());
-        let (system, from) = (&data.system, OneLane(lane));
+        let (lane, lanes, (pattern, data)) = (self.lane, self.bundle.lanes, self.bundle.parts());
+        let (system, from) = (&mut data.system, OneLane(lane));
         for (ends, velocity) in data.ends.iter().zip(&mut data.velocities) {
             let Velocity { linear, angular, .. } = bodies.velocities[ends.index[lane] as usize];
             *velocity = [linear, angular].map(|it| [it.x, it.y, it.z].map(|it| Wide([it; BUNDLE])));
         }
         let (spatial, x) = (&mut data.velocities, &mut data.x);
         each_part!(context.isa, 1, |l| system.speeds(l, from, pattern, spatial, x));
-        let mut fastest = 0.0;
+        let (slight, mut is_apart) =
+            (SLIGHT * context.scene.state.settings().substep_rate(), false);
         for (index, (row, layout)) in data.rows.iter().zip(&pattern.rows).enumerate() {
             let speed = x[index].0[0];
-            let wanted =
-                if layout.kind.mode == Mode::Spring { driven(row, lane, speed) } else { 0.0 };
-            let change = (wanted - speed) * system.active[index].0[lane];
-            (x[index], fastest) =
-                (Wide([change; BUNDLE]), max(change.abs() * row.strictness.0[lane], fastest));
+            let is_soft = || {
+                system.compliance[index].0[lane]
+                    > system.matrix[pattern.entry_in_link(index, index)].0[lane]
+            };
+            let change = match layout.kind.mode {
+                Mode::Spring if is_soft() => 0.0,
+                Mode::Spring => driven(row, lane, speed) - speed,
+                _ => -speed,
+            };
+            is_apart |=
+                change.abs() * row.strictness.0[lane] * system.active[index].0[lane] > slight;
+            x[index] = Wide([change; BUNDLE]);
         }
-        if fastest <= SLIGHT * context.scene.state.settings().substep_rate() {
+        if !is_apart {
             return;
         }
+        system.factor(context.isa, lanes, pattern);
         each_part!(context.isa, 1, |l| {
             system.substitute(l, from, pattern, x);
             system.apply(l, from, pattern, x, spatial);

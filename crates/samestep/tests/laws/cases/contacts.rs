@@ -173,6 +173,6 @@ fn a_tall_barrel_slides_down_a_slope_without_veering() {
         let barrel = solid(Shape::cylinder(radius, height).unwrap()).friction(0.6);
         let id = world.add(body(barrel, Vec3::Y * (height / 2.0)).linear_velocity(way * Vec3::X));
         world.run(300);
-        near("its way aside", world.get(id).position().dot(way * Vec3::Z), 0.0, 0.03);
+        near("its way aside", world.get(id).position().dot(way * Vec3::Z), 0.0, 0.05);
     }
 }

@@ -98,3 +98,23 @@ fn a_box_that_is_set_tumbling_on_a_turning_slab_gains_nothing() {
         at_most(&format!("its energy after {spin} rad/s"), world.peak(10, energy) / start, 1.0);
     }
 }
+
+#[test]
+fn hail_does_not_damp_a_spring() {
+    let swing = |beads: u8| {
+        let mut world = new_world(0.0, false);
+        let block = body(block([4.0, 0.2, 1.0]).friction(0.0), Vec3::ZERO).mass(20.0);
+        let block = world.add(block.linear_velocity(Vec3::X * 3.0));
+        world.join(None, block, Vec3::ZERO.into(), |a, on_a, b, on_b| {
+            let spring = Drive::linear(Axis::X).position(0.0, 3000.0).velocity(0.0, 50.0);
+            JointDef::slider(a, on_a, b, on_b).drive(spring)
+        });
+        for bead in (1..=beads).map(f32::from) {
+            let def = body(ball(0.01).friction(0.0), [0.05 * bead - 0.5, 0.4 * bead, 0.0]);
+            world.add(def.mass(0.001).linear_velocity(Vec3::Y * -10.0));
+        }
+        world.pass(60);
+        world.get(block).linear_velocity().x
+    };
+    at_most("its speed, % off", error(swing(20), swing(0)), 0.1);
+}

@@ -42,3 +42,17 @@ fn a_column_of_tall_drums_does_not_hum() {
         at_most(&format!("the speed in {count} drums, in m/s"), world.peak(60, top_speed), 0.01);
     }
 }
+
+#[test]
+fn a_pencil_stands_on_its_end() {
+    for (radius, height) in [(0.0025, 0.1), (0.004, 0.3), (0.01, 2.0)] {
+        let mut world = new_world(GRAVITY, false);
+        world.fix(floor());
+        let pencil = solid(Shape::cylinder(radius, height).unwrap());
+        let lean = Quat::from_axis_angle(Vec3::Z, 0.1 * radius / height);
+        let id = world.add(body(pencil, Vec3::Y * (height / 2.0)).rotation(lean));
+        world.pass(600);
+        let aside = world.get(id).position().reject_from(Vec3::Y).length();
+        at_most(&format!("the lean of {height} m, in radii"), aside / radius, 0.2);
+    }
+}
