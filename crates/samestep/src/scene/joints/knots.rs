@@ -28,11 +28,9 @@ const TWANGS: [f32; 2] = [3.0, 0.5];
 /// Joints that do not fit a loop pull without bound. So there a knot gets no more inertia than its mass would
 /// have at this many times its arm.
 const REACH: f32 = 4.0;
-/// It drops half its ballast once it has this many times what it needs.
+/// It drops half its ballast once it has this many times what it needs, and a tree its substeps likewise. Each change
+/// loses a little energy, and a swing would else bring two in every period.
 const SPARE: f32 = 8.0;
-/// A tree keeps its substeps until fewer would bear this many times its load. Each change loses a little energy, and
-/// a swing would bring two in every period.
-const SPARE_SUBSTEPS: f32 = 32.0;
 /// Joints lie on an axis if they are within this angle of it, in radians.
 const ASKEW: f32 = 0.05;
 /// A spindle's moment is at least this share of the ballast, or rounding in the others would swamp it.
@@ -74,7 +72,7 @@ impl Scene {
             let each = (torque + force * offset) * cord_factor(arm + offset, per_length);
             let most = each * body.joints.len() as f32;
             let twang = most * body.mass.inverse_moments.max_element() * (h * h);
-            let spare = if next < level && !has_loops { SPARE_SUBSTEPS } else { 1.0 };
+            let spare = if next < level && !has_loops { SPARE } else { 1.0 };
             if motion.ballast() == 0 && twang * spare <= TWANGS[usize::from(has_loops)] {
                 continue;
             }
