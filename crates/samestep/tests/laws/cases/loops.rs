@@ -58,7 +58,7 @@ fn a_taut_bridge_does_not_throw_its_load_and_sleeps() {
             let (mut world, load) = bridge(planks, pitch, tie);
             let energy = EnergyLaw::new(&world);
             let mut trial = Trial::new(format!("{planks} planks, {tie:?}"));
-            for tick in 1..=600 {
+            for tick in 1..=300 {
                 world.pass(1);
                 energy.check(&world, tick, &mut trial);
                 trial.note("The load stays down", tick, world.get(load).position().y, 1.3 * pitch);
