@@ -2,15 +2,9 @@
 
 use samestep::JointDef;
 
-use super::{brick, near};
+use super::{brick, near, whole_angular_momentum};
 use crate::kit::*;
 use crate::rig::{Rig, frame, new_world};
-
-/// About the world's origin.
-fn whole_angular_momentum(world: &World) -> Vec3 {
-    let of = |it: Body| angular_momentum(it) + center(it).cross(it.linear_velocity() * it.mass());
-    world.movers().map(of).sum()
-}
 
 /// Two weights on a straight chain of 1 kg links, all turning as one about their centre of mass.
 fn flail(links: u8, pitch: f32, masses: [f32; 2], spin: f32) -> World {

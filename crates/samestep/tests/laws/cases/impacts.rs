@@ -4,7 +4,7 @@ use std::f32::consts::FRAC_PI_2;
 
 use samestep::{Axis, JointDef, Limit};
 
-use super::near;
+use super::{near, whole_kinetic_energy};
 use crate::kit::*;
 use crate::rig::{Rig, frame, motor, new_world};
 
@@ -135,9 +135,8 @@ fn a_folding_screen_that_is_shot_against_its_stops_gains_no_energy() {
         let at = [random.range(0.1, 0.5 * leaves as f32), random.range(-0.8, 0.8), 0.5];
         let shot = body(ball(0.15), at).mass(random.range(2.0, 30.0));
         world.add(shot.linear_velocity(Vec3::Z * -random.log_range(15.0, 40.0)));
-        let energy = |world: &World| world.movers().map(kinetic_energy).sum::<f32>();
-        let start = energy(&world);
-        world.peak(10, energy) / start
+        let start = whole_kinetic_energy(&world);
+        world.peak(10, whole_kinetic_energy) / start
     };
     at_most("energy, as a share of the shot's", most((0..600).map(gain)), 1.02);
 }

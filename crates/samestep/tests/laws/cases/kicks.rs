@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use samestep::{Axis, Drive, JointDef, Limit};
 
-use super::{brick, floor};
+use super::{brick, floor, whole_kinetic_energy};
 use crate::kit::*;
 use crate::rig::{Rig, frame, new_world};
 
@@ -18,10 +18,6 @@ enum Leg {
     Retracted,
     /// In hertz.
     Spring(f32),
-}
-
-fn energy(world: &World) -> f32 {
-    world.movers().map(kinetic_energy).sum()
 }
 
 /// How far a trunk of `mass` hops once its 4 kg foot, and any crate under that, is sent down at a `speed`.
@@ -77,7 +73,7 @@ fn a_door_that_is_struck_off_its_stop_hits_as_one_without() {
             let mut struck = world.body_mut(door).unwrap();
             struck.apply_impulse_at(Vec3::Z * -45.0, [1.0, 0.6, 0.025]).unwrap();
             world.pass(1);
-            energy(&world)
+            whole_kinetic_energy(&world)
         });
         at_most(&format!("the energy with {mass} kg, % off"), error(stopped, free), 1.0);
     }
@@ -94,8 +90,12 @@ fn a_box_that_is_set_tumbling_on_a_turning_slab_gains_nothing() {
         let mut cargo = world.body_mut(cargo).unwrap();
         cargo.set_angular_velocity(Vec3::Z * spin).unwrap();
         cargo.set_linear_velocity(Vec3::Y * -2.0).unwrap();
-        let start = energy(&world);
-        at_most(&format!("its energy after {spin} rad/s"), world.peak(10, energy) / start, 1.0);
+        let start = whole_kinetic_energy(&world);
+        at_most(
+            &format!("its energy after {spin} rad/s"),
+            world.peak(10, whole_kinetic_energy) / start,
+            1.0,
+        );
     }
 }
 

@@ -45,6 +45,16 @@ fn top_speed(world: &World) -> f32 {
     most(world.movers().map(|body| body.linear_velocity().length()))
 }
 
+fn whole_kinetic_energy(world: &World) -> f32 {
+    world.movers().map(kinetic_energy).sum()
+}
+
+/// About the world's origin.
+fn whole_angular_momentum(world: &World) -> Vec3 {
+    let of = |it: Body| angular_momentum(it) + center(it).cross(it.linear_velocity() * it.mass());
+    world.movers().map(of).sum()
+}
+
 /// Prints a figure, and checks that it is near the exact one.
 #[track_caller]
 fn near(what: &str, figure: f32, exact: f32, tolerance: f32) {

@@ -2,6 +2,7 @@
 
 use samestep::JointDef;
 
+use super::whole_angular_momentum;
 use crate::energy::EnergyLaw;
 use crate::gaps::opening;
 use crate::holding::JointLaw;
@@ -176,10 +177,7 @@ fn a_net_that_spins_in_its_plane_keeps_its_momentum_and_energy() {
             body.set_linear_velocity(spin.cross(body.get().position())).unwrap();
             body.set_angular_velocity(spin).unwrap();
         }
-        let momentum = |world: &World| {
-            let orbit = |body: Body| body.position().cross(body.linear_velocity());
-            world.movers().map(|body| (orbit(body) + angular_momentum(body)).y).sum::<f32>()
-        };
+        let momentum = |world: &World| whole_angular_momentum(world).y;
         let start = momentum(&world);
         let world = keeps_the_laws("spinning", world, 30);
         at_most("change, %", error(momentum(&world), start), 0.5);

@@ -4,7 +4,7 @@ use std::f32::consts::{FRAC_PI_2, PI};
 
 use samestep::JointDef;
 
-use super::{FRICTION, brick, floor, near};
+use super::{FRICTION, brick, floor, near, whole_kinetic_energy};
 use crate::kit::*;
 use crate::rig::{Rig, frame, motor, new_world};
 use crate::walls::hollow;
@@ -152,15 +152,19 @@ fn cargo_neither_drives_nor_brakes_its_tumbling_container() {
             world.add(hollow(half, 0.2 * half).into_iter().fold(def, BodyDef::collider));
             let def = body(cargo.clone(), place).mass(100.0 * share);
             world.add(def.angular_velocity(spin).linear_velocity(spin.cross(place)));
-            let energy = |world: &World| world.movers().map(kinetic_energy).sum::<f32>();
-            let (start, what) = (energy(&world), format!("{half} m, {spin}, a share of {share}"));
-            let early = world.peak(240, energy);
+            let (start, what) =
+                (whole_kinetic_energy(&world), format!("{half} m, {spin}, a share of {share}"));
+            let early = world.peak(240, whole_kinetic_energy);
             if share < 0.1 {
-                at_most(&format!("loss in 4 s, {what}"), 1.0 - energy(&world) / start, 0.05);
+                at_most(
+                    &format!("loss in 4 s, {what}"),
+                    1.0 - whole_kinetic_energy(&world) / start,
+                    0.05,
+                );
             }
             at_most(
                 &format!("gain, {what}"),
-                most([early, world.peak(960, energy)]) / start - 1.0,
+                most([early, world.peak(960, whole_kinetic_energy)]) / start - 1.0,
                 0.02,
             );
         }

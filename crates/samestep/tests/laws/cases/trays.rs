@@ -2,7 +2,7 @@
 
 use samestep::JointDef;
 
-use super::*;
+use super::{whole_kinetic_energy, *};
 
 /// Drops `side`² bodies of 1 kg and 1 m, from up to 10 cm, onto a floor whose top is at `level`.
 fn load(world: &mut World, collider: &Collider, side: usize, level: f32) {
@@ -83,9 +83,7 @@ fn a_load_that_lands_on_a_light_deck_at_once_rises_less_than_it_fell() {
         world.fix(floor());
         loaded_deck(&mut world, counts, mass, 0.2, drop);
         let height = |world: &World| world.movers().map(|it| it.mass() * center(it).y).sum::<f32>();
-        let energy = |world: &World| {
-            GRAVITY * height(world) + world.movers().map(kinetic_energy).sum::<f32>()
-        };
+        let energy = |world: &World| GRAVITY * height(world) + whole_kinetic_energy(world);
         let start = energy(&world);
         at_most(
             &format!("{counts:?} on {mass} kg from {drop} m, in J"),
