@@ -234,12 +234,11 @@ impl BroadPhase {
     ) {
         let (path, mut limit) =
             (&tree::path(origin, direction, half_extents), min(limit, f32::MAX));
-        let prefetch = &|id| prefetch_item(&self.proxies, id, size_of::<Proxy>());
         let visit = &mut |id, limit| min(visit(id), limit);
         for tree in &self.trees {
-            limit = tree.cast((path, limit), prefetch, visit);
+            limit = tree.cast((path, limit), &self.proxies, visit);
         }
-        self.compounds.tree.cast((path, limit), &|_| (), &mut |index, limit| {
+        self.compounds.tree.cast((path, limit), &self.proxies[..0], &mut |index, limit| {
             let limit = Cell::new(limit);
             let test = |boxes: &Boxes, used: u8| path.enters(boxes, limit.get()).1 as u8 & used;
             self.compound(index).search(&test, &mut |id| limit.set(visit(id, limit.get())));

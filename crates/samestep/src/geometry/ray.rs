@@ -7,7 +7,7 @@
 
 use super::vec64::Vec64;
 use super::{Kind, Mesh, Shape, Taper};
-use crate::math::{Aabb, Vec3, max, min};
+use crate::math::{Vec3, max, min};
 
 /// Stands for a quadratic's vanishing first coefficient, which sends one root to infinity.
 const VANISHING: f64 = 1e-60;
@@ -193,14 +193,18 @@ impl Ray {
     }
 
     fn mesh(self, mesh: &Mesh, max_distance: f32) -> Option<LocalHit> {
-        let start = Aabb::around(self.origin.to_f32(), Vec3::ZERO);
         let mut nearest = NearestHit::within(max_distance);
-        mesh.cast(start, self.direction.to_f32(), max_distance, &mut |index, corners| {
-            if let Some(hit) = self.triangle(corners) {
-                nearest.offer(index, hit);
-            }
-            nearest.limit
-        });
+        mesh.cast_ray(
+            self.origin.to_f32(),
+            self.direction.to_f32(),
+            max_distance,
+            |index, corners| {
+                if let Some(hit) = self.triangle(corners) {
+                    nearest.offer(index, hit);
+                }
+                nearest.limit
+            },
+        );
         nearest.hit
     }
 

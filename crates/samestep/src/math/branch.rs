@@ -3,6 +3,7 @@
 use fearless_simd::{f32x4, i32x4, prelude::*};
 
 use super::{Aabb, Vec3, max, min};
+use crate::sieve::Sieve;
 use crate::simd::{baseline, greatest, least, prefetch_item};
 
 pub(crate) const LANES: usize = 4;
@@ -10,8 +11,10 @@ const LEAF_BIT: u32 = 1 << 31;
 const NO_CHILD: u32 = u32::MAX;
 /// How many nodes, and how many leaves, a search holds at once.
 pub(crate) const BATCH: usize = 64;
-/// The same for a cast, which may never need those that lie behind the first.
-const CAST_BATCH: usize = 32;
+/// How many nodes a cast opens at once. It may never need those that lie behind the first.
+const CAST_BATCH: usize = Sieve::SIZE / LANES;
+/// How much of a leaf's item a cast asks for ahead of its visit.
+const ITEM_BYTES: usize = 192;
 /// The relative error allowed for in a cast. It is far above the rounding of the slab test, so that
 /// the caller's own rounding cannot put a hit outside its box either.
 pub(crate) const CAST_SLACK: f32 = 1e-5;
@@ -183,11 +186,11 @@ impl SweptBox {
             let load = |points: &Points| f32x4::simd_from(simd, points[axis]);
             let (near, far) = (&boxes[usize::from(backwards)], &boxes[usize::from(!backwards)]);
             let inverse = load(&self.inverse_direction);
+            let early = inverse * (1.0 - CAST_SLACK);
             // Sliding along a face gives NaN, which is dropped in this order.
-            enter = greatest((load(near) - load(&self.leading_corner)) * inverse, enter);
+            enter = greatest((load(near) - load(&self.leading_corner)) * early, enter);
             leave = least((load(far) - load(&self.trailing_corner)) * inverse, leave);
         }
-        let enter = enter * (1.0 - CAST_SLACK);
         (enter.into(), enter.simd_le(leave).to_bitmask() as u32)
     }
 }
@@ -235,40 +238,45 @@ fn pick<T: Copy>(children: &[T; LANES], wanted: u32, list: &mut [T]) -> usize {
     })
 }
 
-/// Visits the leaves under a `root` that a `path` meets within a `limit`, roughly from near to far. Each visit
+/// Visits the leaves under a `node` that a `path` meets within a `limit`, roughly from near to far. Each visit
 /// is told the limit, and gives the new one. It must be finite.
+/// A leaf's number is that of one of the `items`, which its visit will read.
 ///
-/// It goes breadth first as [`for_each_overlap`] does, and takes what a batch leaves in order of distance. One that
-/// is not negative sorts as its bits do, so each child is listed with those bits above it.
-pub(crate) fn for_each_along(
-    tree @ (nodes, prefetch_leaf): (&[Branch], &dyn Fn(u32)),
-    root: u32,
+/// It goes breadth first as [`for_each_overlap`] does, and takes what a batch leaves in order of distance. A ray mostly
+/// meets one child of each node, and so waits for each test to name the next node. That wait is shortest if the children
+/// that are met are listed as bits in a register, four for each node that was opened.
+pub(crate) fn for_each_along<T>(
+    tree @ (nodes, items): (&[Branch], &[T]),
+    mut node: u32,
     path: &SweptBox,
     mut limit: f32,
     visit: &mut dyn FnMut(u32, f32) -> f32,
 ) -> f32 {
-    let (mut queue, mut list) = ([u64::from(root); CAST_BATCH], [0; CAST_BATCH]);
-    let (mut done, mut queued, mut found) = (0, 1, 0);
-    while done < queued && queued + found + LANES <= CAST_BATCH {
-        let Branch { corners, children, .. } = &nodes[queue[done % CAST_BATCH] as u32 as usize];
+    let (mut ids, mut distances) = ([[0; LANES]; CAST_BATCH], [[0.0; LANES]; CAST_BATCH]);
+    let (mut pending, mut leaves) = (0_u64, 0_u64);
+    for turn in 0..CAST_BATCH {
+        let Branch { corners, children, .. } = &nodes[node as usize];
         prefetch_children(nodes, children);
-        let ((distances, met), not_nodes) = (path.enters(corners, limit), top_bits(children));
-        let keys: [u64; LANES] = std::array::from_fn(|lane| {
-            u64::from(distances[lane].abs().to_bits()) << 32 | u64::from(children[lane])
-        });
-        done += 1;
-        queued += pick(&keys, met & !not_nodes, &mut queue[queued..queued + LANES]);
-        found += pick(&keys, met & not_nodes, &mut list[found..found + LANES]);
+        let ((entered, met), not_nodes) = (path.enters(corners, limit), top_bits(children));
+        (ids[turn], distances[turn]) = (*children, entered);
+        pending = pending & pending.wrapping_sub(1) | u64::from(met & !not_nodes) << (LANES * turn);
+        leaves |= u64::from(met & not_nodes) << (LANES * turn);
+        let first = children[met.trailing_zeros() as usize % LANES];
+        prefetch_item(items, first ^ LEAF_BIT, ITEM_BYTES);
+        if pending == 0 {
+            break;
+        }
+        node = ids.as_flattened()[pending.trailing_zeros() as usize];
     }
-    list[..found].iter().for_each(|&key| prefetch_leaf(key as u32 ^ LEAF_BIT));
-    for &key in &queue[done..queued] {
-        (list[found], found) = (key, found + 1);
-    }
-    while let Some(nearest) = (0..found).min_by_key(|&at| list[at]) {
-        let key = list[nearest];
-        (list[nearest], found) = (list[found - 1], found - 1);
-        limit = match key as u32 {
-            _ if f32::from_bits((key >> 32) as u32) > limit => break,
+    let (ids, distances, mut met) =
+        (ids.as_flattened(), distances.as_flattened(), Sieve(pending | leaves));
+    // A distance that is not negative sorts as its bits do.
+    let key = |place: usize| u64::from(distances[place].abs().to_bits()) << 32 | place as u64;
+    while let Some(nearest) = met.map(key).min() {
+        let place = nearest as usize % Sieve::SIZE;
+        met.0 ^= 1 << place;
+        limit = match ids[place] {
+            _ if distances[place] > limit => break,
             NO_CHILD => limit,
             leaf @ LEAF_BIT.. => visit(leaf - LEAF_BIT, limit),
             node => for_each_along(tree, node, path, limit, visit),

@@ -60,16 +60,17 @@ impl Tree {
 
     /// Visits every box that a `path` meets within a finite `limit`, roughly from near to far, and perhaps some
     /// that it barely misses. Each visit gives the new limit, as this does. Boxes at just that distance still count.
+    /// A visit is expected to read one of the `items`, by its id.
     #[inline]
-    pub fn cast(
+    pub fn cast<T>(
         &self,
         (path, limit): (&SweptBox, f32),
-        prefetch: &dyn Fn(u32),
+        items: &[T],
         visit: &mut dyn FnMut(u32, f32) -> f32,
     ) -> f32 {
         match &self.nodes[..] {
             [] => limit,
-            nodes => for_each_along((nodes, prefetch), ROOT, path, limit, visit),
+            nodes => for_each_along((nodes, items), ROOT, path, limit, visit),
         }
     }
 }

@@ -99,7 +99,7 @@ fn casts_find_every_box_tied_for_nearest_and_nothing_far_off() {
         let hit = |b| exact_entry(b, origin, direction, half_extents).filter(|&t| t > 0.0);
         let (mut nearest, mut visited) = (reach, Vec::new());
         let way = (&path(origin, direction, half_extents), min(reach, f32::MAX));
-        tree.cast(way, &|_| (), &mut |id, _| {
+        tree.cast(way, &[(); 0], &mut |id, _| {
             let bounds = tree.bounds(id);
             let generous = bounds.padded(1e-3 * (1.0 + bounds.center().length()));
             assert!(exact_entry(generous, origin, direction, half_extents).unwrap() <= nearest);
@@ -120,7 +120,7 @@ fn an_empty_tree_finds_nothing() {
     for _ in 0..2 {
         tree.query(&everything, |id| panic!("found {id}"));
         let way = (&path(Vec3::ZERO, Vec3::X, Vec3::ZERO), f32::MAX);
-        tree.cast(way, &|_| (), &mut |id, _| panic!("hit {id}"));
+        tree.cast(way, &[(); 0], &mut |id, _| panic!("hit {id}"));
         tree.insert(7, unit_box(Vec3::ZERO));
         tree.remove(7);
     }

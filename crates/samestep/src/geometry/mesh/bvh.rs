@@ -17,8 +17,6 @@
 //!
 //! Source: Wald, "On fast construction of SAH-based bounding volume hierarchies", 2007.
 
-use std::mem::offset_of;
-
 use super::bounds_of;
 use super::facing::Facing;
 use super::packet::Packet;
@@ -26,8 +24,8 @@ use super::vicinity::Twigs;
 use crate::math::branch::{
     Branch, Child, LANES, SweptBox, for_each_along, for_each_overlap, overlapping,
 };
-use crate::math::{Aabb, Vec3, min};
-use crate::simd::{lanes_in, prefetch_item};
+use crate::math::{Aabb, Vec3};
+use crate::simd::prefetch_item;
 
 /// Bins along the axis of a split. More cost build time, and barely improve the tree.
 const BINS: usize = 16;
@@ -147,18 +145,11 @@ impl Bvh {
             .for_each(|&node| prefetch_item(&self.nodes, node, size_of::<Branch>()));
     }
 
-    /// Visits the triangles whose boxes a path meets within a finite `limit`. Each visit gives the new limit.
-    pub fn cast(&self, path: &SweptBox, limit: f32, visit: Visit<f32>) {
-        let prefetch = |leaf| prefetch_item(&self.leaves, leaf, offset_of!(Packet, normals));
-        for_each_along((&self.nodes, &prefetch), 0, path, limit, &mut |leaf, mut limit| {
-            let leaf = &self.leaves[leaf as usize];
-            let (distances, met) = path.enters(&leaf.boxes(), limit);
-            for lane in lanes_in(met as u8 & leaf.used()) {
-                if distances[lane] <= limit {
-                    limit = min(visit(leaf.indices[lane], leaf.triangle(lane)), limit);
-                }
-            }
-            limit
+    /// Visits the leaves whose boxes a path meets within a finite `limit`. Each visit gives the new limit.
+    #[inline(always)]
+    pub fn cast(&self, path: &SweptBox, limit: f32, mut visit: impl FnMut(&Packet, f32) -> f32) {
+        for_each_along((&self.nodes, &self.leaves), 0, path, limit, &mut |leaf, limit| {
+            visit(&self.leaves[leaf as usize], limit)
         });
     }
 }

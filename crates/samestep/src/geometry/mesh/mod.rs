@@ -180,14 +180,49 @@ impl Mesh {
 
     /// Visits the triangles that `start` may meet within `limit`. Each visit gives the new limit.
     pub(super) fn cast(&self, start: Aabb, direction: Vec3, limit: f32, visit: Visit<f32>) {
-        let scale = self.bounds.min.abs().max(self.bounds.max.abs()).max_element();
-        let start = start.padded(PATH_ROUNDING * (scale + start.center().abs().max_element()));
-        match &self.storage {
-            Storage::List(list) => {
-                list.bvh.cast(&SweptBox::new(start, direction), min(limit, f32::MAX), visit)
+        let start = self.widened(start);
+        let list = match &self.storage {
+            Storage::List(list) => list,
+            Storage::Field(field) => return field.cast(start, direction, limit, visit),
+        };
+        let path = SweptBox::new(start, direction);
+        list.bvh.cast(&path, min(limit, f32::MAX), |leaf, mut limit| {
+            let (distances, met) = path.enters(&leaf.boxes(), limit);
+            for lane in lanes_in(met as u8 & leaf.used()) {
+                if distances[lane] <= limit {
+                    limit = min(visit(leaf.indices[lane], leaf.triangle(lane)), limit);
+                }
             }
-            Storage::Field(field) => field.cast(start, direction, limit, visit),
-        }
+            limit
+        });
+    }
+
+    /// The same for a ray, which need not visit those that it passes by.
+    #[inline(always)]
+    pub(super) fn cast_ray(
+        &self,
+        origin: Vec3,
+        direction: Vec3,
+        limit: f32,
+        mut visit: impl FnMut(u32, [Vec3; 3]) -> f32,
+    ) {
+        let start = self.widened(Aabb::around(origin, Vec3::ZERO));
+        let list = match &self.storage {
+            Storage::List(list) => list,
+            Storage::Field(field) => return field.cast(start, direction, limit, &mut visit),
+        };
+        list.bvh.cast(&SweptBox::new(start, direction), min(limit, f32::MAX), |leaf, limit| {
+            lanes_in(leaf.crossed(origin, direction)).fold(limit, |limit, lane| {
+                min(visit(leaf.indices[lane], leaf.triangle(lane)), limit)
+            })
+        });
+    }
+
+    /// The start of a path, with room for rounding.
+    #[inline(always)]
+    fn widened(&self, start: Aabb) -> Aabb {
+        let scale = self.bounds.min.abs().max(self.bounds.max.abs()).max_element();
+        start.padded(PATH_ROUNDING * (scale + start.center().abs().max_element()))
     }
 }
 

@@ -5,8 +5,10 @@ use fearless_simd::{f32x4, prelude::*};
 use super::facing::Facing;
 use crate::math::Vec3;
 use crate::math::branch::{Boxes, LANES, Points, point, set_point, top_bits};
-use crate::simd::{baseline, greatest, least};
+use crate::simd::{Float, Float4, Mask, baseline, greatest, least, zeros};
 
+/// A bound on the rounding in the side on which a line passes an edge, as a share of the edge's length times its distance.
+const SIDE_ROUNDING: f32 = 1e-5;
 pub(super) const NO_TRIANGLE: u32 = u32::MAX;
 
 /// Up to four triangles, one in each lane.
@@ -49,6 +51,22 @@ impl Packet {
     #[inline(always)]
     pub(super) fn used(&self) -> u8 {
         !top_bits(&self.indices) as u8 % (1 << LANES)
+    }
+
+    /// A bit for each triangle that a line with a unit `direction` may cross. It is outside if it passes two edges on
+    /// different sides, by more than rounding can account for.
+    #[inline(always)]
+    pub(super) fn crossed(&self, origin: Vec3, direction: Vec3) -> u8 {
+        let zero = zeros();
+        let ([a, b, c], direction) = (&self.corners, zero.constant3(direction));
+        let (a, b, c) = (zero.each3(a), zero.each3(b), zero.each3(c));
+        let (seen, first, second) = (a - zero.constant3(origin), b - a, a - c);
+        let lever = direction.cross(seen);
+        let (u, w) = (lever.dot(first), lever.dot(second));
+        let v = direction.dot(second.cross(first)) - (u + w);
+        let size = (first.abs() + second.abs()).max_element();
+        let error = (seen.abs().max_element() + size) * size * SIDE_ROUNDING;
+        self.used() & !(u.min(w).min(v).lt(-error) & error.lt(u.max(w).max(v))).bits()
     }
 
     #[inline(always)]
