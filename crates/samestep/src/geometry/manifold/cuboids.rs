@@ -23,10 +23,11 @@ use super::clip::Clipper;
 use super::convex::{ConvexPair, Patch};
 use super::feature::largest_axis;
 use super::id::{FeatureId, swapped};
-use super::rectangle::{CORNERS, Rectangle};
+use super::rectangle::{CORNERS, Rectangle, corner_signs};
 use super::{Collector, ManifoldPoint, Margin, Slop};
 use crate::geometry::{Convex, Core};
-use crate::math::{Mat3, Pose, Vec3, max, min};
+use crate::math::{Mat3, Pose, Vec3, both, max, min};
+use crate::simd::{Float, Float4, Mask, V3, lanes_in, zeros};
 
 /// Edges whose cross product is shorter than the root of this, about 0.2°, give no axis: the faces
 /// beside them separate as well.
@@ -152,55 +153,56 @@ fn clip_to_reference_face(
     let step = |step: Vec3| face.vector_in(other.axes * incident.vector_out(step));
     let center = face.point_in(other.center) + step(Vec3::Z * incident.half.z);
     let (u, v) = (step(Vec3::X * incident.half.x), step(Vec3::Y * incident.half.y));
-    let corners = [center - u - v, center + u - v, center + u + v, center - u + v];
-    let index = |at: usize| incident.corner(CORNERS[at].0, CORNERS[at].1);
+    let (zero, lean) = (zeros(), face.vector_in(normal));
+    let ([along_u, along_v], most) = (corner_signs(zero), zero.constant(margin));
+    let corners =
+        zero.constant3(center) + zero.constant3(u) * along_u + zero.constant3(v) * along_v;
+    let index = |at: usize| incident.corner(CORNERS[at % 4].0, CORNERS[at % 4].1);
 
+    // Which corners and crossings count is as good as random, so four are tried at once, without a branch.
     clipper.clear();
-    let lean = face.vector_in(normal);
+    clipper.axis = normal;
     let add = |clipper: &mut Clipper, point: Vec3, id| {
         let separation = point.z * lean.z;
         let position = face.point_out(point - lean * (0.5 * separation));
-        clipper.add(ManifoldPoint { position, separation, id }, normal);
+        clipper.least = min(separation, clipper.least);
+        clipper.points.push(ManifoldPoint { position, separation, id });
     };
-    let mut covered = [false; 4];
-    for (at, &corner) in corners.iter().enumerate() {
-        covered[at] = face.covers(corner, slop.0);
-        if covered[at] && corner.z <= margin {
-            add(clipper, corner, FeatureId::FACE.pair(FeatureId::corner(index(at))));
-        }
+    let (covered, high) = (face.covers(corners, slop.0).bits(), most.lt(corners.z).bits());
+    for at in lanes_in(covered & !high) {
+        add(clipper, corners.lane(at), FeatureId::FACE.pair(FeatureId::corner(index(at))));
     }
-    if covered == [true; 4] {
+    if covered == 0b1111 {
         return;
     }
-    for (from, to) in [(3, 0), (0, 1), (1, 2), (2, 3)] {
-        let (start, end) = (corners[from], corners[to]);
-        if (covered[from] && covered[to]) || min(start.z, end.z) > margin {
-            continue;
-        }
-        for crossing in face.crossings(start, end, slop.0).into_iter().flatten() {
-            let point = start.lerp(end, crossing.t);
-            if point.z <= margin {
-                add(
-                    clipper,
-                    point,
-                    face.side(crossing).pair(FeatureId::edge(index(from), index(to))),
-                );
-            }
-        }
+    // Each edge ends at the corner in its lane.
+    let starts = zero.each3(&corners.points().map(|[a, b, c, d]| [d, a, b, c]));
+    let both_ends = |bits: u8| bits & (bits << 1 | bits >> 3);
+    let crossings = face.crossings(starts, corners, slop.0);
+    let points = both(|end| starts + (corners - starts) * crossings[end].t);
+    let [entering, leaving] = both(|end| {
+        let lanes = crossings[end].lanes
+            & !(most.lt(points[end].z).bits() | both_ends(covered) | both_ends(high));
+        let pairs = (lanes | lanes << 2) & 0x33;
+        (pairs | pairs << 1) & 0x55
+    });
+    for bit in lanes_in(entering | leaving << 1) {
+        let (at, end) = (bit / 2, bit % 2);
+        let edge = FeatureId::edge(index(at + 3), index(at));
+        add(clipper, points[end].lane(at), face.side(crossings[end].side(at)).pair(edge));
     }
     // The face's own corners, in steps of `u` and `v` from the centre of the other.
-    let scale = 1.0 / (u.x * v.y - u.y * v.x);
+    let (scale, own) = (1.0 / (u.x * v.y - u.y * v.x), face.corners(zero));
+    let offset = own - zero.constant3(center);
+    let s = (offset.x * v.y - offset.y * v.x) * scale;
+    let t = (offset.y * u.x - offset.x * u.y) * scale;
+    let own = V3 { z: s * u.z + center.z + t * v.z, ..own };
     // An edge that ends within the slop of a side does not cross it, so these corners get the same slop.
-    let (most_s, most_t) = (1.0 + slop.0 / incident.half.x, 1.0 + slop.0 / incident.half.y);
-    for (x, y) in CORNERS {
-        let corner = face.corner_point(x, y);
-        let offset = corner - center;
-        let s = (offset.x * v.y - offset.y * v.x) * scale;
-        let t = (u.x * offset.y - u.y * offset.x) * scale;
-        let point = Vec3 { z: center.z + s * u.z + t * v.z, ..corner };
-        if (s.abs() <= most_s) & (t.abs() <= most_t) & (point.z <= margin)
-            && !clipper.is_duplicate(face.point_out(Vec3 { z: 0.5 * point.z, ..point }), slop.0)
-        {
+    let [most_s, most_t] =
+        [incident.half.x, incident.half.y].map(|half| zero.constant(1.0 + slop.0 / half));
+    for at in lanes_in((!(most_s.lt(s.abs()) | most_t.lt(t.abs()) | most.lt(own.z))).bits()) {
+        let (point, (x, y)) = (own.lane(at), CORNERS[at % 4]);
+        if !clipper.is_duplicate(face.point_out(Vec3 { z: 0.5 * point.z, ..point }), slop.0) {
             add(clipper, point, FeatureId::corner(face.corner(x, y)).pair(FeatureId::FACE));
         }
     }

@@ -6,7 +6,7 @@ use std::f32::consts::{FRAC_1_SQRT_2, TAU};
 use super::Slop;
 use super::convex::curve_radius;
 use crate::geometry::{Convex, Core, Hull, Taper};
-use crate::math::{Mat3, Vec3};
+use crate::math::{Mat3, Vec3, max};
 
 /// A face turned further than this cosine, 73°, from the direction is seen too nearly edge-on to
 /// clip: heights over it are divided by the cosine.
@@ -233,8 +233,7 @@ pub(super) fn cuboid_face(half: Vec3, direction: Vec3) -> (Vec3, [Corner; 4]) {
 
 #[inline]
 pub(super) fn largest_axis(v: Vec3) -> usize {
-    let (axis, value) = if v.y > v.x { (1, v.y) } else { (0, v.x) };
-    if v.z > value { 2 } else { axis }
+    usize::from(v.y > v.x).max(2 * usize::from(v.z > max(v.y, v.x)))
 }
 
 /// The place of the first of the largest values.

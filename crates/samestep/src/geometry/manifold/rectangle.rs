@@ -1,8 +1,11 @@
 //! A face of a box, as a frame in which clipping needs no dot products.
 
+use std::hint::select_unpredictable;
+
 use super::feature::largest_axis;
 use super::id::FeatureId;
-use crate::math::{Vec3, max};
+use crate::math::{Vec3, both, max};
+use crate::simd::{Float, Float4, Mask, V3};
 
 /// Whether each corner in turn is at the positive end of x, and of y.
 pub(super) const CORNERS: [(bool, bool); 4] =
@@ -16,14 +19,30 @@ pub(super) struct Rectangle {
     pub half: Vec3,
 }
 
-/// Where a segment passes over a side of a rectangle.
+/// Where a segment in each lane passes over a side of a rectangle.
 #[derive(Clone, Copy)]
-pub(super) struct Crossing {
+pub(super) struct Crossings<F> {
     /// The share of the segment before it.
-    pub t: f32,
-    /// The side is at an end of y, and not of x.
+    pub t: F,
+    /// A bit for each lane that has one.
+    pub lanes: u8,
+    /// The same where the side is at an end of y and not of x, and where that is the positive end.
+    is_y: u8,
+    is_positive: u8,
+}
+
+/// A side of a rectangle.
+#[derive(Clone, Copy)]
+pub(super) struct Side {
     pub is_y: bool,
     pub is_positive: bool,
+}
+
+impl<F> Crossings<F> {
+    #[inline(always)]
+    pub fn side(&self, lane: usize) -> Side {
+        Side { is_y: self.is_y >> lane & 1 != 0, is_positive: self.is_positive >> lane & 1 != 0 }
+    }
 }
 
 impl Rectangle {
@@ -57,10 +76,11 @@ impl Rectangle {
         self.vector_out(Vec3 { z: point.z + self.half.z, ..point })
     }
 
-    #[inline]
-    pub fn corner_point(&self, x: bool, y: bool) -> Vec3 {
-        let signed = |is_positive, half: f32| if is_positive { half } else { -half };
-        Vec3::new(signed(x, self.half.x), signed(y, self.half.y), 0.0)
+    /// Its corners, in the order of [`CORNERS`].
+    #[inline(always)]
+    pub fn corners<F: Float4>(&self, zero: F) -> V3<F> {
+        let [x, y] = corner_signs(zero);
+        V3::new(x * self.half.x, y * self.half.y, zero)
     }
 
     /// The box's number for the corner at the positive or negative end of x and of y.
@@ -72,15 +92,19 @@ impl Rectangle {
     }
 
     #[inline]
-    pub fn side(&self, Crossing { is_y, is_positive, .. }: Crossing) -> FeatureId {
-        let corner =
-            |end| if is_y { self.corner(end, is_positive) } else { self.corner(is_positive, end) };
+    pub fn side(&self, Side { is_y, is_positive }: Side) -> FeatureId {
+        let corner = |end: bool| {
+            self.corner(
+                select_unpredictable(is_y, end, is_positive),
+                select_unpredictable(is_y, is_positive, end),
+            )
+        };
         FeatureId::edge(corner(false), corner(true))
     }
 
-    #[inline]
-    pub fn covers(&self, point: Vec3, slop: f32) -> bool {
-        (point.x.abs() - self.half.x <= slop) & (point.y.abs() - self.half.y <= slop)
+    #[inline(always)]
+    pub fn covers<F: Float>(&self, point: V3<F>, slop: f32) -> F::Mask {
+        !point.x.constant(slop).lt((point.x.abs() + -self.half.x).max(point.y.abs() + -self.half.y))
     }
 
     /// Whether a segment lies so far beyond one side that it has no crossing, and no end is covered.
@@ -90,43 +114,49 @@ impl Rectangle {
         max(beyond.x, beyond.y) > 2.0 * slop
     }
 
-    /// Where a segment enters and leaves. An end within `slop` of a side is on it.
-    #[inline]
-    pub fn crossings(&self, from: Vec3, to: Vec3, slop: f32) -> [Option<Crossing>; 2] {
-        let at = |t| Crossing { t, is_y: false, is_positive: false };
-        let (mut enter, mut leave) = (at(0.0), at(1.0));
-        let slabs = [(from.x, to.x, self.half.x, false), (from.y, to.y, self.half.y, true)];
-        for (from, to, half, is_y) in slabs {
-            // Mirrored, if need be, so that it runs the positive way.
-            let rising = to >= from;
-            let (from, to) = if rising { (from, to) } else { (-from, -to) };
-            if from < -half - slop {
-                let t = if to > slop - half { (-half - from) / (to - from) } else { 1.0 };
-                if t > enter.t {
-                    enter = Crossing { t, is_y, is_positive: !rising };
-                }
-            }
-            if to > half + slop {
-                let t = if from < half - slop { (half - from) / (to - from) } else { 0.0 };
-                if t < leave.t {
-                    leave = Crossing { t, is_y, is_positive: rising };
-                }
-            }
-        }
-        let meets = enter.t <= leave.t;
-        let inner = |crossing: Crossing| {
-            (meets && 0.0 < crossing.t && crossing.t < 1.0).then_some(crossing)
-        };
-        [inner(enter), inner(leave)]
+    /// Where segments enter and leave. An end within `slop` of a side is on it.
+    #[inline(always)]
+    pub fn crossings<F: Float>(&self, from: V3<F>, to: V3<F>, slop: f32) -> [Crossings<F>; 2] {
+        let (zero, one) = (from.x.constant(0.0), from.x.constant(1.0));
+        let (x, y) = (slab(from.x, to.x, self.half.x, slop), slab(from.y, to.y, self.half.y, slop));
+        let [enter, leave] = [x.0[0].max(zero), x.0[1].min(one)];
+        let by_y = [enter.lt(y.0[0]), y.0[1].lt(leave)];
+        let ends = [y.0[0].or_else(by_y[0], enter), y.0[1].or_else(by_y[1], leave)];
+        let meets = !ends[1].lt(ends[0]);
+        both(|end| {
+            let (t, is_y) = (ends[end], by_y[end].bits());
+            let falling = is_y & y.1 | !is_y & x.1;
+            let lanes = (meets & t.positive() & t.lt(one)).bits();
+            Crossings { t, lanes, is_y, is_positive: [falling, !falling][end] }
+        })
     }
 }
 
-/// Turns the components around until `axis` comes last.
-#[inline]
+/// The signs of x and of y at each of the [`CORNERS`].
+#[inline(always)]
+pub(super) fn corner_signs<F: Float4>(any: F) -> [F; 2] {
+    [any.each([-1.0, 1.0, 1.0, -1.0]), any.each([-1.0, -1.0, 1.0, 1.0])]
+}
+
+/// The shares of segments after which they come within `half` of zero and leave again, and a bit for each that falls.
+#[inline(always)]
+fn slab<F: Float>(from: F, to: F, half: f32, slop: f32) -> ([F; 2], u8) {
+    // Mirrored, if need be, so that it runs the positive way.
+    let (falling, number) = (to.lt(from), |value: f32| from.constant(value));
+    let (from, to) = ((-from).or_else(falling, from), (-to).or_else(falling, to));
+    let enter =
+        ((number(-half) - from) / (to - from)).or_else(number(slop - half).lt(to), number(1.0));
+    let leave = ((number(half) - from) / (to - from)).only(from.lt(number(half - slop)));
+    let leaves = number(half + slop).lt(to);
+    (
+        [enter.only(from.lt(number(-half - slop))), leave.or_else(leaves, number(1.0))],
+        falling.bits(),
+    )
+}
+
+/// Turns the components around until `axis` comes last. A branch on that would be mispredicted.
+#[inline(always)]
 fn cycled(v: Vec3, axis: usize) -> Vec3 {
-    match axis {
-        0 => Vec3::new(v.y, v.z, v.x),
-        1 => Vec3::new(v.z, v.x, v.y),
-        _ => v,
-    }
+    let twice = [v.y, v.z, v.x, v.y, v.z, v.x];
+    Vec3::new(twice[axis % 4], twice[axis % 4 + 1], twice[axis % 4 + 2])
 }

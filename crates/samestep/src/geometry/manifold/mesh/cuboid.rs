@@ -14,7 +14,7 @@ use crate::geometry::manifold::convex::Scratch;
 use crate::geometry::manifold::id::{FeatureId, salted};
 use crate::geometry::manifold::rectangle::{CORNERS, Rectangle};
 use crate::math::{Vec3, max, min};
-use crate::simd::{Float4, Mask, lanes_in};
+use crate::simd::{Float, Float4, Mask, lanes_in};
 
 /// A box higher over the ground than `LOW_HEIGHT` plus this share of its least half extent takes
 /// the general test: from there, more than its lowest face may be what meets the ground.
@@ -129,8 +129,9 @@ impl Ground<'_> {
         if self.face.misses(from, to, slop.0) || !facet.may_be_ridge(edge) {
             return;
         }
-        for crossing in self.face.crossings(from, to, slop.0).into_iter().flatten() {
-            let point = from.lerp(to, crossing.t);
+        let crossings = self.face.crossings(0.0.constant3(from), 0.0.constant3(to), slop.0);
+        for crossing in crossings.iter().filter(|it| it.lanes != 0) {
+            let (point, crossing) = (from.lerp(to, crossing.t), crossing.side(0));
             if self.is_far(point) {
                 continue;
             }
@@ -150,7 +151,7 @@ impl Ground<'_> {
         }
 
         for (corner, point) in [(ends[0], from), (ends[1], to)] {
-            if !self.face.covers(point, slop.0) || self.is_far(point) {
+            if !self.face.covers(0.0.constant3(point), slop.0) || self.is_far(point) {
                 continue;
             }
             let id = salted(0, facet.vertex(corner));
