@@ -1,9 +1,9 @@
 //! Clears most pairs of a trial without sweeping their paths.
 
 use super::Paths;
-use super::allowance::allowance;
+use super::allowance::{USUAL, allowance};
 use super::hits::FAST;
-use crate::broad_phase::Pair;
+use crate::broad_phase::{Active, NONE, Pair};
 use crate::geometry::{Relative, Segment};
 use crate::math::{Pose, Vec3, both, max, min};
 use crate::narrow_phase::{gap_along, gap_between, gap_of_balls, gaps_along};
@@ -12,6 +12,15 @@ use crate::solver::Solution;
 
 /// An overlap of this share of a pair's allowance is less than a sweep would count as sinking in.
 const HARMLESS: f32 = 0.72;
+
+/// Whether the narrow phase found that a pair would stay apart, and it went as was expected then. Bodies that move
+/// fast together, in a drum or on a train, are all cleared by this.
+#[inline]
+pub(super) fn is_foreseen(paths: &Paths, pair: &Active) -> bool {
+    let [a, b] = both(|side| paths.glance(pair.bodies[side]));
+    (pair.first_row == NONE)
+        & (a.surprise + b.surprise <= HARMLESS * USUAL * min(a.thickness, b.thickness))
+}
 
 /// Whether a pair moved too little against each other to sink in, or kept too far apart.
 #[inline]

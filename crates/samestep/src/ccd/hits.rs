@@ -2,7 +2,7 @@
 
 use super::Paths;
 use super::allowance::allowance;
-use super::clearing::{is_clear, is_plainly_clear, slab};
+use super::clearing::{is_clear, is_foreseen, is_plainly_clear, slab};
 use crate::broad_phase::{Active, BroadPhase, NONE};
 use crate::def::BodyKind;
 use crate::geometry::{Convex, Target};
@@ -74,12 +74,13 @@ impl Hits {
             return;
         }
         paths.cover(scene, set, solution);
-        if !paths.mark_fast(|slot| is_fast(scene, slot)) {
+        if !paths.mark_fast(scene, |slot| is_fast(scene, slot)) {
             return;
         }
         let is_fast = |pair: &Active| {
-            (paths.is_fast(pair.bodies[0]) | paths.is_fast(pair.bodies[1]))
+            (paths.glance(pair.bodies[0]).is_fast | paths.glance(pair.bodies[1]).is_fast)
                 & (pair.skip_until != Active::JOINED)
+                & !is_foreseen(paths, pair)
         };
         scene.for_each_pair(set, is_fast, &mut |pair| self.candidates.push(pair.id));
         let paths = &*paths;
@@ -95,7 +96,8 @@ impl Hits {
         self.candidates.retain(|&id| id != NONE);
         let BroadPhase { footprints, pairs, .. } = &mut scene.broad_phase;
         self.candidates.iter().for_each(|&id| footprints.tie(pairs[id].bodies));
-        footprints.enter_far(set.slots().iter().copied().filter(|&slot| paths.is_fast(slot)));
+        footprints
+            .enter_far(set.slots().iter().copied().filter(|&slot| paths.glance(slot).is_fast));
     }
 
     /// Adds the contacts of a body that give way because the last resort has changed its path. The solver

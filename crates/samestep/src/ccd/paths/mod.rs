@@ -34,7 +34,6 @@ struct Trace {
     wander: OnceLock<f32>,
     /// The same for a body of several colliders whose path is so nearly steady that this bounds them best.
     slight_wander: Option<f32>,
-    is_fast: bool,
     /// For a body that flies, the place of its centre's course.
     course: Option<u32>,
     /// The place of its first collider's box, if each has been covered by itself.
@@ -75,6 +74,15 @@ impl Trace {
     }
 }
 
+/// What tells at a glance whether a body's pairs need a closer look.
+#[derive(Clone, Copy)]
+pub(super) struct Glance {
+    pub is_fast: bool,
+    /// A bound on how far its surface got from the path that the narrow phase expected.
+    pub surprise: f32,
+    pub thickness: f32,
+}
+
 /// A box around the path that a body took in a slice.
 pub(crate) struct Reach {
     pub slot: u32,
@@ -103,6 +111,8 @@ pub(crate) struct Paths {
     /// By body slot, an index into `traces`. It is 0 for a body that did not move.
     places: Vec<u32>,
     traces: Vec<Trace>,
+    /// By trace.
+    glances: Vec<Glance>,
     courses: Vec<Course>,
     /// See [`Self::own_bounds`].
     boxes: Vec<Aabb>,
@@ -193,14 +203,22 @@ impl Paths {
     }
 
     /// Tells whether any is.
-    pub(super) fn mark_fast(&mut self, is_fast: impl Fn(u32) -> bool) -> bool {
-        self.traces[1..].iter_mut().for_each(|trace| trace.is_fast = is_fast(trace.slot));
-        self.traces.iter().any(|trace| trace.is_fast)
+    pub(super) fn mark_fast(&mut self, scene: &Scene, is_fast: impl Fn(u32) -> bool) -> bool {
+        self.glances.clear();
+        self.glances.push(Glance { is_fast: false, surprise: 0.0, thickness: f32::INFINITY });
+        self.glances.extend(self.traces[1..].iter().map(|trace| {
+            let body = &scene.bodies[trace.slot];
+            let off = (trace.shift - (body.travel + body.fall)).length() + trace.swerve;
+            let surprise =
+                if body.is_dynamic() { off + trace.spin_travel + body.spin_travel } else { 0.0 };
+            Glance { is_fast: is_fast(trace.slot), surprise, thickness: body.thickness }
+        }));
+        self.glances.iter().any(|glance| glance.is_fast)
     }
 
     #[inline]
-    pub(super) fn is_fast(&self, slot: u32) -> bool {
-        self.of(slot).is_fast
+    pub(super) fn glance(&self, slot: u32) -> Glance {
+        self.glances[self.places[slot as usize] as usize]
     }
 
     #[inline]
