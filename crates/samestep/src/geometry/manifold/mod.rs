@@ -208,7 +208,7 @@ impl From<f32> for Margin {
 /// Replaces the contents of `out` with the contacts of two shapes that are within a margin.
 ///
 /// Two convex shapes give one manifold. A mesh gives one for each direction it pushes in.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(crate) fn collide(
     a: &Shape,
     pose_a: Pose,

@@ -115,7 +115,7 @@ impl Rectangle {
     }
 
     /// Where segments enter and leave. An end within `slop` of a side is on it.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn crossings<F: Float>(&self, from: V3<F>, to: V3<F>, slop: f32) -> [Crossings<F>; 2] {
         let (zero, one) = (from.x.constant(0.0), from.x.constant(1.0));
         let (x, y) = (slab(from.x, to.x, self.half.x, slop), slab(from.y, to.y, self.half.y, slop));
@@ -139,7 +139,7 @@ pub(super) fn corner_signs<F: Float4>(any: F) -> [F; 2] {
 }
 
 /// The shares of segments after which they come within `half` of zero and leave again, and a bit for each that falls.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn slab<F: Float>(from: F, to: F, half: f32, slop: f32) -> ([F; 2], u8) {
     // Mirrored, if need be, so that it runs the positive way.
     let (falling, number) = (to.lt(from), |value: f32| from.constant(value));
@@ -155,7 +155,7 @@ fn slab<F: Float>(from: F, to: F, half: f32, slop: f32) -> ([F; 2], u8) {
 }
 
 /// Turns the components around until `axis` comes last. A branch on that would be mispredicted.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 fn cycled(v: Vec3, axis: usize) -> Vec3 {
     let twice = [v.y, v.z, v.x, v.y, v.z, v.x];
     Vec3::new(twice[axis % 4], twice[axis % 4 + 1], twice[axis % 4 + 2])

@@ -219,7 +219,7 @@ impl Mesh {
     }
 
     /// The start of a path, with room for rounding.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn widened(&self, start: Aabb) -> Aabb {
         let scale = self.bounds.min.abs().max(self.bounds.max.abs()).max_element();
         start.padded(PATH_ROUNDING * (scale + start.center().abs().max_element()))

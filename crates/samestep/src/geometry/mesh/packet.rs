@@ -41,7 +41,7 @@ impl Packet {
         Facing { normal: point(&self.normals, lane), spread: self.spreads[lane % LANES] }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn triangle(&self, lane: usize) -> [Vec3; 3] {
         let [a, b, c] = &self.corners;
         [point(a, lane), point(b, lane), point(c, lane)]
@@ -69,7 +69,7 @@ impl Packet {
         self.used() & !(u.min(w).min(v).lt(-error) & error.lt(u.max(w).max(v))).bits()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub(super) fn boxes(&self) -> Boxes {
         let (simd, [mut low, mut high]) = (baseline(), Boxes::default());
         for axis in 0..3 {

@@ -50,7 +50,7 @@ struct MeshPair<'a> {
 }
 
 impl MeshPair<'_> {
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn vector_in(&self, vector: Vec3) -> Vec3 {
         if self.is_turned { self.axes.transposed_mul(vector) } else { vector }
     }
@@ -79,7 +79,7 @@ impl MeshPair<'_> {
             Core::Point(_) => round::sphere(facets, contacts),
             Core::Segment(ends) => round::capsule(facets, ends, scratch, contacts),
             Core::Cuboid(half) => needs_exact = cuboid::collide(facets, half, scratch, contacts),
-            _ => lanes_in(facets.lanes).for_each(|lane| {
+            _ => lanes_in(solid::near_faces(facets)).for_each(|lane| {
                 needs_exact |= solid::collide_face_first(&facets.get(lane), scratch, contacts);
             }),
         }
@@ -87,7 +87,7 @@ impl MeshPair<'_> {
     }
 
     /// The convex shape's extent, with the commonest kinds inlined.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn extent(&self, direction: Vec3) -> f32 {
         match self.convex.core {
             Core::Point(_) => self.convex.radius,

@@ -68,7 +68,7 @@ impl<'a, F: Float4> EdgePlanes<'a, F> {
         self.facets.are_gentle() & beyond.max_element().positive().bits()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     fn ball(&self, center: Vec3) -> Ball<F> {
         let &Facets { normal, offset, margin, pair, .. } = self.facets;
         let point = offset.constant3(center);

@@ -8,6 +8,7 @@
 use super::active_edges::LEVEL_SINE;
 use super::cluster::{Role, TriangleContacts};
 use super::facet::{Facet, GENTLE_SINE};
+use super::facets::Facets;
 use super::valley;
 use crate::geometry::manifold::convex::{ConvexPair, Scratch, curve_radius};
 use crate::geometry::manifold::feature::Corner;
@@ -15,6 +16,7 @@ use crate::geometry::manifold::id::{is_second_corner, salted};
 use crate::geometry::manifold::{ManifoldPoint, SHALLOW_SLOPS, clip::Clipper};
 use crate::geometry::{Bounds, Convex, Core, Simplex, distance_until};
 use crate::math::{Pose, Vec3, max};
+use crate::simd::{Float4, Mask, V3};
 
 /// The cosine that goes with `GENTLE_SINE`. Points clipped along the face serve a normal within it.
 const GENTLE_COSINE: f32 = 0.995;
@@ -27,6 +29,8 @@ const NEARLY_ACTIVE_SINE: f32 = 0.5;
 /// A normal further than this cosine, 60°, from the triangle's meets it more from the side than
 /// from above.
 const SIDEWAYS_COSINE: f32 = 0.5;
+/// Ground is finely cut if its triangles' edges are shorter than this many inner radii of the shape.
+const FINE: f32 = 2.0;
 
 /// Clips along the triangle's normal, and turns to the exact test where that cannot be trusted.
 /// Returns whether the shape came near without this triangle being able to tell the normal.
@@ -35,10 +39,6 @@ pub(super) fn collide_face_first(
     scratch: &mut Scratch,
     contacts: &mut TriangleContacts,
 ) -> bool {
-    // On rough ground a triangle's own plane rules few out.
-    if !facet.is_gentle() && is_over_a_face(facet) {
-        return false;
-    }
     let (convex, margin, slop) = (&facet.pair.convex, facet.margin, facet.pair.slop);
     let lowest = convex.support(-facet.normal);
     // Where the way from the lowest point to the centre comes up through the plane.
@@ -99,11 +99,24 @@ pub(super) fn collide_face_first(
     true
 }
 
-/// Whether all of the triangle lies more than the margin over one face of a hull.
-#[inline]
-fn is_over_a_face(facet: &Facet) -> bool {
-    let Core::Hull(hull) = facet.pair.convex.core else { return false };
-    hull.faces.iter().any(|face| -facet.extent(-face.normal) - face.offset > facet.margin)
+/// The lanes that are left once the faces of a hull have ruled out the triangles that lie more than the margin over one.
+/// They are only tried where a triangle's own plane rules few out: on rough ground, and on ground that is finely cut.
+#[inline(always)]
+pub(super) fn near_faces<F: Float4>(facets: &Facets<F>) -> u8 {
+    let (&Facets { pair, corners, margin, lanes, .. }, edges) = (facets, facets.lengths_squared());
+    let Core::Hull(hull) = pair.convex.core else { return lanes };
+    let is_fine =
+        edges.max_element().lt(margin.constant(FINE * FINE * pair.thickness * pair.thickness));
+    let mut doubtful = lanes & (!facets.are_gentle() | is_fine.bits());
+    let sure = lanes & !doubtful;
+    for face in &hull.faces {
+        if doubtful == 0 {
+            break;
+        }
+        let V3 { x, y, z } = margin.constant3(face.normal).along(corners);
+        doubtful &= !margin.lt(x.min(y).min(z) + -face.offset).bits();
+    }
+    sure | doubtful
 }
 
 fn is_beyond_margin(facet: &Facet) -> bool {
