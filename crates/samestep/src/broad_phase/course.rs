@@ -29,7 +29,7 @@ impl Leg {
         Self { start: Vec3::ZERO, travel: Vec3::ZERO, radius: f32::INFINITY };
 
     /// Whether they ever overlap, if the other is measured from `offset`.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn meets(self, other: Self, offset: Vec3) -> bool {
         let nearest = nearest(offset + (other.start - self.start), other.travel - self.travel);
         let reach = self.radius + other.radius;
@@ -108,7 +108,7 @@ impl Course {
     }
 
     /// As [`Leg::meets`], for all legs at once.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn meets(&self, other: &Self) -> bool {
         let zero = zeros();
         let [start, end] = self.offsets(other, zero);

@@ -101,7 +101,7 @@ impl Proxy {
     }
 
     /// What [`Self::tight`] is then.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn bounds(&self, center: ExactPose) -> Aabb {
         self.shape.bounds(self.pose(center.turn_only()))
     }

@@ -103,9 +103,18 @@ impl Hits {
     /// Adds the contacts of a body that give way because the last resort has changed its path. The solver
     /// knows nothing of that, and one hold after another would let even a slow neighbour through. That goes for
     /// a pair that began in overlap too, since a hold may be what put it there.
-    pub(super) fn gather_held(&mut self, scene: &Scene, solution: &Solution, slot: u32) {
+    pub(super) fn gather_held(
+        &mut self,
+        scene: &Scene,
+        set: &BodySet,
+        solution: &Solution,
+        slot: u32,
+    ) {
         for contact in scene.contacts_of(slot) {
             let row = &scene.state.contacts[contact];
+            if row.key.bodies.iter().any(|&body| scene.is_hidden_from(set, body)) {
+                continue;
+            }
             let moved = solution.drift(scene, row.key.bodies);
             let before = Drift::since(row, scene);
             let after = Drift {

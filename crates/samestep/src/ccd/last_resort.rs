@@ -91,7 +91,7 @@ impl LastResort {
             }
             self.move_clusters(scene, solution);
             hits.gather(scene, set, solution, paths, tasks);
-            self.held.iter().for_each(|held| hits.gather_held(scene, solution, held.slot));
+            self.held.iter().for_each(|held| hits.gather_held(scene, set, solution, held.slot));
         }
     }
 

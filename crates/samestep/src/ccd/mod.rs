@@ -16,12 +16,14 @@
 //! | `hits.rs`, `clearing.rs` | Find the pairs that sank in, and clear most without a sweep |
 //! | `stale.rs` | Finds the contacts that a whole step is too long for |
 //! | `group.rs` | Chooses who is stepped again: those that hit, and all that they may hit in turn |
+//! | `cut.rs` | Takes them out of a large island, and leaves the rest of it alone |
 //! | `last_resort.rs` | Holds together what still sinks in within the finest slice |
 //! | `sliding.rs` | Finds the ways in which a held body can still slide |
 
 mod allowance;
 mod bounds;
 mod clearing;
+mod cut;
 mod group;
 mod hits;
 mod last_resort;

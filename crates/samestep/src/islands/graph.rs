@@ -42,6 +42,8 @@ pub(crate) struct Edge {
 pub(crate) const CLASSES: usize = 8;
 /// As many as a rocking chair has, on its two runners, with a load on its seat.
 const FEW_CONTACTS: u32 = 3;
+/// An island of fewer bodies and edges is never cut.
+const LARGE: u32 = 100;
 
 #[derive(Default)]
 pub(crate) struct Graph {
@@ -50,6 +52,8 @@ pub(crate) struct Graph {
     pub joints: usize,
     /// By island, its bodies and edges together. A body that is not dynamic is an island by itself.
     pub sizes: Vec<u32>,
+    /// By island, whether it has a contact that may have an impact, or is in a slice.
+    eventful: Vec<bool>,
     /// By node. It is a union–find forest until the islands are numbered.
     islands: Vec<u32>,
     colors: Colors,
@@ -69,7 +73,7 @@ impl Graph {
             }
         }
         self.colors.assign(&mut self.edges[Kind::Contact], set.nodes(), scene);
-        self.find_islands(set.nodes());
+        self.find_islands(set);
     }
 
     fn add_contacts(&mut self, scene: &mut Scene, set: &BodySet) {
@@ -156,7 +160,8 @@ impl Graph {
         self.edges[Kind::Joint].iter().map(|edge| edge.slot).filter(|&slot| slot != NONE)
     }
 
-    fn find_islands(&mut self, nodes: usize) {
+    fn find_islands(&mut self, set: &BodySet) {
+        let nodes = set.nodes();
         let (parents, edges) = (&mut self.islands, || self.edges.0.iter().flatten());
         parents.clear();
         parents.extend(0..nodes as u32);
@@ -176,7 +181,13 @@ impl Graph {
             };
             self.sizes[parents[node] as usize] += 1;
         }
-        edges().for_each(|edge| self.sizes[parents[edge.dynamic_end() as usize] as usize] += 1);
+        let island = |edge: &Edge| parents[edge.dynamic_end() as usize] as usize;
+        edges().for_each(|edge| self.sizes[island(edge)] += 1);
+        self.eventful.clear();
+        self.eventful.resize(self.sizes.len(), !set.interval.is_tick());
+        for edge in &self.edges[Kind::Contact] {
+            self.eventful[island(edge)] |= edge.is_eventful();
+        }
     }
 
     /// How many nodes it has. Bodies that joined the set later have none.
@@ -187,6 +198,13 @@ impl Graph {
     #[inline]
     pub fn island(&self, node: u32) -> usize {
         self.islands[node as usize] as usize
+    }
+
+    /// Whether continuous collision may step a part of an island again, and leave the rest. That takes some work in
+    /// each step, which only a large island repays, and only while things strike in it. See `ccd/cut.rs`.
+    #[inline]
+    pub fn may_be_cut(&self, island: usize) -> bool {
+        self.sizes[island] >= LARGE && self.eventful[island]
     }
 
     /// Whether a dynamic body has contacts, but so few that they may leave it free to rock.
@@ -239,6 +257,12 @@ impl Edge {
     #[inline]
     pub fn points(&self) -> u32 {
         u32::from(self.class % 4) + 1
+    }
+
+    /// Whether a contact [`is_eventful`](ContactRow::is_eventful).
+    #[inline]
+    fn is_eventful(&self) -> bool {
+        self.class >= 4
     }
 
     /// Whether both of its bodies are dynamic.

@@ -35,7 +35,7 @@ fn is_cargo(body: &BodyCache, carrier: &BodyCache) -> bool {
 }
 
 /// Whether either of two bodies may carry the other round a curve.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(crate) fn may_carry([a, b]: [&BodyCache; 2]) -> bool {
     let carries = |carrier: &BodyCache, cargo: &BodyCache| {
         let turn = carrier.turn.length_squared();

@@ -128,7 +128,10 @@ impl NarrowPhase {
                 (first..done, None)
             } else {
                 let first = std::mem::replace(&mut done, set.slots().len());
-                scene.for_each_pair_in_slice(set, first, &mut |pair| pairs.push(pair));
+                match first {
+                    0 => scene.for_each_pair(set, |_| true, &mut |pair| pairs.push(pair)),
+                    _ => scene.for_each_pair_of_members(set, first, &mut |pair| pairs.push(pair)),
+                }
                 (0..pairs.len(), Some(&pairs[..]))
             };
             let round = if tasks.threads == 1 { ROUND } else { 8 * ROUND * tasks.threads };

@@ -13,6 +13,8 @@ use crate::scene::{BodyCache, ROUNDING, Scene};
 
 /// Bodies that move less than this share of their margin in a step are likely to stay put.
 const CALM: f32 = 0.1;
+/// A clearance of this many margins is not worth making any better.
+const ROOMY: f32 = 2.0;
 /// Past this many margins in a step, an axis is not tried. It would seldom hold, and a sweep might run out of steps
 /// and call that a hit.
 const HURRIED: f32 = 32.0;
@@ -63,7 +65,10 @@ impl<'a> Parting<'a> {
     /// A lower bound on how far it can move before it is within its margin.
     pub fn clearance(&self) -> Option<f32> {
         let centers = self.scene.centers(self.scene.key(self.pair));
-        let (gap, _) = gap_between(self.proxies, centers)?;
+        // The balls around small bodies are often far enough apart to last a long while.
+        let balls = gap_of_balls(self.proxies, centers[1].position, Vec3::ZERO);
+        let gap =
+            if balls > ROOMY * self.margin { balls } else { gap_between(self.proxies, centers)?.0 };
         Some(self.sure(gap, centers[1].position) - self.margin)
     }
 

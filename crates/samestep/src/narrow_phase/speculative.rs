@@ -34,7 +34,7 @@ const SMALL_TURN: f32 = 0.25;
 const CLOSING_SPEED: f32 = 0.8;
 
 /// False if a pair is sure to be quick. One collider may move far less than the `pace` of its body says.
-#[inline(always)]
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
 pub(super) fn may_be_slow([a, b]: [&BodyCache; 2], proxies: [&Proxy; 2], pace: f32) -> bool {
     let extent = min(proxies[0].extent, proxies[1].extent);
     pace <= QUICK * min(proxies[0].margin, proxies[1].margin)

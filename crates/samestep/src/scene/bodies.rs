@@ -92,7 +92,7 @@ impl BodyCache {
         squared > (FLYING * self.extent) * (FLYING * self.extent) && self.is_dynamic()
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn center_at(&self, origin: ExactPose) -> ExactPose {
         if self.mass.center == Vec3::ZERO {
             return origin;
@@ -107,7 +107,7 @@ impl BodyCache {
     }
 
     /// Covers one of its colliders, and its margin, on the predicted path. It is measured from the centre.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn predicted_box(&self, proxy: &Proxy) -> Aabb {
         self.swept_box(proxy, (self.travel + self.fall, self.turn), self.spin_travel, proxy.margin)
     }

@@ -3,6 +3,7 @@
 use super::{Bodies, Interval, Scene};
 use crate::broad_phase::{Active, Pair};
 use crate::def::BodyKind;
+use crate::math::both;
 use crate::reserve::Reserve;
 use crate::sieve::Sieve;
 
@@ -81,23 +82,39 @@ impl Scene {
         wanted: impl Fn(&Active) -> bool,
         visit: &mut dyn FnMut(Active),
     ) {
-        if !set.interval.is_tick() {
-            return self.for_each_pair_in_slice(set, 0, &mut |pair| {
+        if !set.interval.is_tick() && set.slots.len() * MANY < self.bodies.awake.len() {
+            return self.for_each_pair_of_members(set, 0, &mut |pair| {
                 if wanted(&pair) {
                     visit(pair);
                 }
             });
         }
         for run in self.broad_phase.pairs.active.chunks(Sieve::SIZE) {
-            let pairs = Sieve::all(run).keep(|place| wanted(&run[place])).map(|place| run[place]);
-            pairs.filter(|pair| !self.broad_phase.is_reused(pair.bodies)).for_each(&mut *visit);
+            self.visit_own(set, run, Sieve::all(run).keep(|place| wanted(&run[place])), visit);
         }
     }
 
-    #[inline]
-    fn active_pairs(&self) -> impl Iterator<Item = Active> {
-        let active = self.broad_phase.pairs.active.iter().copied();
-        active.filter(|pair| !self.broad_phase.is_reused(pair.bodies))
+    /// Visits those at some `places` of a run that a step of the set works on.
+    fn visit_own(
+        &self,
+        set: &BodySet,
+        run: &[Active],
+        mut places: Sieve,
+        visit: &mut dyn FnMut(Active),
+    ) {
+        if !self.broad_phase.reused.slots().is_empty() {
+            places = places.keep(|place| !self.broad_phase.is_reused(run[place].bodies));
+        }
+        if set.interval.is_tick() {
+            return places.for_each(|place| visit(run[place]));
+        }
+        let [first, second] =
+            both(|side| places.keep(|place| set.node(run[place].bodies[side]).dynamic != 0));
+        let hidden = |others: Sieve, side: usize| {
+            others.keep(|place| self.is_stepped(run[place].bodies[side]))
+        };
+        let hidden = hidden(second.without(first), 0) | hidden(first.without(second), 1);
+        (first | second).without(hidden).for_each(|place| visit(run[place].in_slice()));
     }
 
     /// Whether a body is dynamic and awake. A slice does not see one that is no member.
@@ -106,23 +123,18 @@ impl Scene {
         self.bodies[slot].is_awake() && self.bodies[slot].is_dynamic()
     }
 
+    /// Whether a body is stepped, but apart from a set. It may still have contacts with members, across a cut.
+    pub fn is_hidden_from(&self, set: &BodySet, slot: u32) -> bool {
+        set.node(slot).dynamic == 0 && self.is_stepped(slot)
+    }
+
     /// Visits the pairs that the members from place `first` on bring to a slice.
-    pub fn for_each_pair_in_slice(
+    pub fn for_each_pair_of_members(
         &self,
         set: &BodySet,
         first: usize,
         visit: &mut dyn FnMut(Active),
     ) {
-        if first == 0 && set.slots.len() * MANY >= self.bodies.awake.len() {
-            let is_ours =
-                |&Active { bodies, .. }: &Active| match bodies.map(|it| set.node(it).dynamic) {
-                    [0, 0] => false,
-                    [0, _] => !self.is_stepped(bodies[0]),
-                    [_, 0] => !self.is_stepped(bodies[1]),
-                    _ => true,
-                };
-            return self.active_pairs().filter(is_ours).map(Active::in_slice).for_each(visit);
-        }
         for &slot in set.slots[first..].iter().filter(|&&slot| set.node(slot).dynamic != 0) {
             let node = set.node(slot).index;
             self.pairs_of(slot).for_each(|id| {

@@ -70,27 +70,28 @@ impl Scene {
 
     /// The vehicles whose wheels are on a body.
     pub(super) fn riders_of(&self, slot: u32) -> impl Iterator<Item = u32> {
-        let riders = self.riders.range((slot, 0)..=(slot, u32::MAX)).map(|&(_, rider)| rider);
+        let riders = self.riders.of(slot);
         riders.filter(move |&rider| self.roads_of(rider).any(|road| road == slot))
     }
 
     /// The sleeping vehicles with a wheel on something. Some may come more than once.
     pub fn parked_vehicles(&self) -> impl Iterator<Item = u32> {
-        let riders = self.riders.iter().map(|&(_, rider)| rider);
+        let riders = self.riders.pairs().iter().map(|&(_, rider)| rider);
         riders.filter(|&slot| self.roads_of(slot).next().is_some() && self.is_sleeper(slot))
     }
 
     pub fn attach_vehicle(&mut self, slot: u32) {
         let wheels = self.state.vehicles.get(slot).into_iter().flatten();
-        self.riders
-            .extend(wheels.filter_map(|wheel| Some((wheel.road.what.id()?.body.index, slot))));
+        wheels
+            .filter_map(|wheel| Some((wheel.road.what.id()?.body.index, slot)))
+            .for_each(|pair| self.riders.insert(pair));
     }
 
     pub fn set_road(&mut self, slot: u32, wheel: usize, road: Road) {
         let old = std::mem::replace(&mut self.state.vehicles.edit(slot)[wheel].road, road).what;
         if old != road.what {
             if let Some(id) = old.id() {
-                self.riders.remove(&(id.body.index, slot));
+                self.riders.remove((id.body.index, slot));
                 self.broad_phase.footprints.tie([slot, id.body.index]);
             }
             self.attach_vehicle(slot);

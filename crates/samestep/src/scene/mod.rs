@@ -9,6 +9,7 @@ mod joints;
 mod motion_bounds;
 mod pair_frame;
 mod predict;
+mod relation;
 mod restore;
 mod wake;
 
@@ -21,8 +22,6 @@ pub(crate) use joints::{
 };
 pub(crate) use motion_bounds::ROUNDING;
 pub(crate) use predict::unlocked;
-
-use std::collections::BTreeSet;
 
 use crate::broad_phase::{BroadPhase, Compound, Pair, Proxy, Stride};
 use crate::def::BodyKind;
@@ -39,7 +38,7 @@ pub(crate) struct Scene {
     pub motion_bounds: motion_bounds::MotionBounds,
     joints: joints::Joints,
     /// The slots of each body and a vehicle that has a wheel on it, and maybe some that have left.
-    riders: BTreeSet<(u32, u32)>,
+    riders: relation::Relation,
     /// Bodies whose neighbours have yet to be woken.
     waking: Vec<u32>,
     around: Vec<u32>,

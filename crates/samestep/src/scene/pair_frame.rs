@@ -9,7 +9,7 @@ use crate::state::PairKey;
 
 impl Scene {
     /// The centres of mass of a pair's bodies. That of a fixed plane is brought under the other.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn exact_centers(&self, key: PairKey) -> [ExactPose; 2] {
         let [a, b] = both(|side| &self.bodies[key.bodies[side]]);
         if a.has_fixed_plane | b.has_fixed_plane {
@@ -36,14 +36,14 @@ impl Scene {
     }
 
     /// From a pair's first centre to its second.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn offset(&self, key: PairKey) -> Vec3 {
         let [a, b] = self.exact_centers(key);
         b.position - a.position
     }
 
     /// A pair's centres, measured from the first.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn centers(&self, key: PairKey) -> [Pose; 2] {
         let [a, b] = self.exact_centers(key);
         [a.turn_only(), b.measured_from(a.position)]

@@ -122,7 +122,7 @@ impl Scene {
     }
 
     /// What gravity and forces do to a dynamic body. Nothing moves an infinite mass.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn acceleration(&self, slot: u32) -> Vec3 {
         let (row, mass) = (&self.state.bodies[slot], self.bodies[slot].mass.mass);
         let mut acceleration = self.gravity_on(slot);
@@ -133,7 +133,7 @@ impl Scene {
     }
 
     /// A character falls against its own up.
-    #[inline(always)]
+    #[cfg_attr(not(target_family = "wasm"), inline(always))]
     pub fn gravity_on(&self, slot: u32) -> Vec3 {
         let (row, gravity) = (&self.state.bodies[slot], self.state.settings().gravity);
         let own = |gait: &Gait| self.up(slot) * -gait.gravity.unwrap_or(gravity.length());

@@ -23,7 +23,7 @@ mod solution;
 mod tests;
 mod wheel;
 
-pub(crate) use contact::Outcomes;
+pub(crate) use contact::{Borne, Outcomes};
 pub(crate) use solution::{BodyMotion, Solution};
 
 use crate::islands::{Graph, Loads, Splitting};

@@ -146,6 +146,9 @@ impl Partition {
                 *shard
             };
             self.homes[index] = home;
+            if graph.may_be_cut(index) && home != NONE {
+                self.shards[home as usize].tallies = true;
+            }
         }
     }
 
@@ -153,7 +156,7 @@ impl Partition {
         self.count += 1;
         self.shards.resize_with(self.shards.len().max(self.count), Shard::default);
         let shard = &mut self.shards[self.count - 1];
-        (shard.factor, shard.shared) = (factor, shared);
+        (shard.factor, shard.shared, shard.tallies) = (factor, shared, false);
         shard.edges.0.iter_mut().for_each(Vec::clear);
         shard.guests.clear();
         shard.slots.clear();

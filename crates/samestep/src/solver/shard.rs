@@ -31,6 +31,8 @@ pub(super) struct Task<'a> {
 pub(super) struct Shard {
     /// All threads work on it.
     pub shared: bool,
+    /// It has an island that may be cut.
+    pub tallies: bool,
     /// What it multiplies the substeps by.
     pub factor: f32,
     /// Where its rows begin among all the solver's bodies.
@@ -78,11 +80,13 @@ impl Shard {
         });
         constraints.prepare(graph, &self.edges, context, &bodies.rows(), tasks);
         self.impacts.watch(constraints.contacts.bundles());
+        let tally = &mut self.solved.contacts.tally;
+        tally.begin(if self.tallies { constraints.contacts.bundles().len() } else { 0 });
 
         for index in 0..timing.substeps {
             let substep = Substep { context, slots: &self.slots, index };
             let (waypoint, within) = substep.waypoint();
-            let struck = self.impacts.resolve(constraints, &mut bodies, &substep);
+            let struck = self.impacts.resolve(constraints, &mut bodies, &substep, tally);
             bodies.for_each_bundle(tasks, waypoint, |_, mut bundle| {
                 each_part!(isa, BUNDLE, |l| integrate::velocities(l, &mut bundle));
             });
@@ -95,6 +99,7 @@ impl Shard {
                 each_part!(isa, BUNDLE, |l| integrate::positions(l, &mut bundle, &timing, within));
             });
             constraints.run(Pass::Relax, context, bodies.rows(), tasks);
+            tally.add_substep(isa, constraints.contacts.bundles());
         }
         self.impacts.finish(&mut bodies);
         constraints.collect(context, &mut self.solved, tasks);

@@ -1,7 +1,7 @@
 //! What the solver gives back.
 
 use super::bodies::{DeltaPose, SolverBodies, Waypoint};
-use super::contact::Outcomes;
+use super::contact::{Borne, Outcomes};
 use super::impact::PathVertex;
 use super::partition::Partition;
 use super::refinement::Refinement;
@@ -147,6 +147,13 @@ impl Solution {
         }
     }
 
+    /// Visits at least the contacts that bore something in the islands that may be cut.
+    pub fn for_each_borne(&self, visit: &mut dyn FnMut(u32, Borne)) {
+        for shard in self.partition.shards() {
+            shard.solved.contacts.for_each_borne(|row| self.counts(shard, row), visit);
+        }
+    }
+
     /// How finely an island's bodies are to be solved in the next step.
     #[inline]
     pub fn next_refinement(&self, island: usize) -> u8 {
@@ -175,7 +182,7 @@ impl Solution {
         self.bodies.velocities[row].angular += angular;
     }
 
-    /// Leaves out whole islands, as if they had not moved.
+    /// Leaves out some bodies, as if they had not moved, and the constraints that have no other dynamic body.
     pub fn withdraw(&mut self, slots: &[u32]) {
         slots.iter().for_each(|&slot| self.partition.withdraw(slot));
         self.is_mixed = true;

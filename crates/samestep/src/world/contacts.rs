@@ -3,7 +3,7 @@ use crate::def::ColliderId;
 use crate::math::{ExactPoint, Vec3};
 use crate::narrow_phase::Drift;
 use crate::scene::Scene;
-use crate::sort::sort_by_key;
+use crate::sort::{put_in_order, sort_by_key};
 use crate::state::ContactRow;
 
 /// A point at which two colliders touch, from [`World::contacts`].
@@ -52,7 +52,7 @@ impl Body<'_> {
             if row.sensor_is_b() { (b, a) } else { (a, b) }
         });
         let mut pairs: Vec<_> = pairs.collect();
-        pairs.sort_unstable();
+        put_in_order(&mut pairs);
         pairs
     }
 }

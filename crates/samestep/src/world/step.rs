@@ -194,22 +194,24 @@ impl Stages {
         let (counters, lengths) =
             (*counters, [events.len(), lost.len(), held.len(), reached.len()]);
         loop {
-            group.spread(scene, trial, paths);
+            group.set_apart(scene, trial, paths);
             scene.broad_phase.footprints.enter_far(group.members.iter().copied());
             for part in trial.set.interval.parts(settings, ccd::PARTS) {
-                let set = &mut finer[0].set;
+                let (set, first) = (&mut finer[0].set, self.reports.reached.len());
                 set.reset(part);
                 set.extend(&scene.bodies, &group.members);
                 set.extend(&scene.bodies, &scene.bodies.awake[awake..]);
                 self.step(finer, scene, tasks);
                 scene.pose_all_kinematic(&finer[0].set, Interval::tick(&settings));
+                if group.collides(scene, trial, paths, &self.reports.reached[first..]) {
+                    break;
+                }
             }
             scene.pose_all_kinematic(trial.set, trial.set.interval);
 
             let reports = &mut self.reports;
-            let has_grown = group.collides(scene, trial, paths, &reports.reached[lengths[3]..]);
             group.met.drain(..).for_each(|bodies| scene.broad_phase.footprints.tie(bodies));
-            if !has_grown {
+            if group.rejoin(scene, trial) {
                 return scene.state.drop_newest_checkpoint();
             }
             scene.broad_phase.footprints.enter_far(scene.bodies.awake[awake..].iter().copied());

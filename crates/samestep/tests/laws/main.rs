@@ -25,6 +25,7 @@ mod energy;
 mod gaps;
 mod holding;
 mod mechanisms;
+mod rafts;
 mod reuse;
 mod rig;
 mod rocking;

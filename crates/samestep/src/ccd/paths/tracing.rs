@@ -11,8 +11,6 @@ use crate::solver::Solution;
 
 /// Below this sine, a turn is as long as twice its quaternion's vector.
 const SMALL_SINE: f32 = 1e-6;
-/// A path through a slice is taken to be steady if it keeps within this share of its body's inner radius of that.
-const STEADY: f32 = 0.25;
 
 /// A corner of a path.
 #[derive(Clone, Copy)]
@@ -107,9 +105,19 @@ impl Paths {
         let (time, span) = reach.times_in(trial.set.interval);
         let own = [time, time + span].map(|time| Key { time, segment });
         self.trace(scene, trial.solution, other);
-        let (pair, keys) = ((proxies, Target::Sinking(share)), [&own, self.keys(other)]);
-        off > STEADY * body.thickness
-            || first_hit(scene, pair, keys, [time, time + span], &mut |_, _| false).is_some()
+        // What it strayed from its steady path comes out of the allowance, and may be more than that.
+        let thickness = min(colliders[0].thickness, colliders[1].thickness);
+        let left = share - off / thickness;
+        let target =
+            if left > 0.0 { Target::Sinking(left) } else { Target::Gap(-left * thickness) };
+        first_hit(
+            scene,
+            (proxies, target),
+            [&own, self.keys(other)],
+            [time, time + span],
+            &mut |_, _| false,
+        )
+        .is_some()
     }
 }
 

@@ -12,9 +12,8 @@ pub(crate) use mechanism::{Block, Mechanism};
 pub(crate) use pattern::{Incidence, LinkPattern, Panel, Pattern};
 pub(crate) use plan::{JointPlan, Measure, Mode, RowKind, RowPlan};
 
-use std::collections::BTreeSet;
-
 use super::Scene;
+use super::relation::Relation;
 use crate::broad_phase::NONE;
 use crate::math::Vec3;
 use crate::nested::shared;
@@ -40,7 +39,7 @@ pub(super) struct Joints {
     /// By joint slot.
     plans: Vec<JointPlan>,
     /// The slots of each leader and a joint that is coupled to it.
-    followers: BTreeSet<(u32, u32)>,
+    followers: Relation,
     mechanisms: mechanism::Mechanisms,
 }
 
@@ -63,7 +62,9 @@ impl Scene {
             self.bodies[body].joints.push(slot);
             self.motion_bounds.invalidate(body);
         }
-        self.joints.followers.extend(def.coupling.map(|coupling| (coupling.leader.index, slot)));
+        if let Some(coupling) = def.coupling {
+            self.joints.followers.insert((coupling.leader.index, slot));
+        }
         self.joints.plans.resize_with(self.state.joints.slots(), JointPlan::default);
         self.joints.plans[slot as usize] = JointPlan::new(def);
         self.outdate_mechanisms(slot);
@@ -77,7 +78,7 @@ impl Scene {
             self.motion_bounds.invalidate(body);
         }
         if let Some(coupling) = def.coupling {
-            self.joints.followers.remove(&(coupling.leader.index, slot));
+            self.joints.followers.remove((coupling.leader.index, slot));
         }
         // Its bodies' pairs are among those of either, and a hub may have very many.
         let smaller = def.bodies().min_by_key(|&body| self.bodies[body].joints.len());
@@ -130,9 +131,9 @@ impl Scene {
 
     /// A joint, and the couplings that it is part of, whether they hold or not.
     fn links_through(&self, joint: u32) -> impl Iterator<Item = Link> {
-        let followers = self.joints.followers.range((joint, 0)..=(joint, u32::MAX));
-        let own = (!self.joints.followers.is_empty()).then_some(joint);
-        let couplings = followers.map(|&(_, follower)| follower).chain(own).filter_map(|joint| {
+        let followers = self.joints.followers.of(joint);
+        let own = (!self.joints.followers.pairs().is_empty()).then_some(joint);
+        let couplings = followers.chain(own).filter_map(|joint| {
             let leader = self.state.joint_slot(self.state.joints[joint].coupling?.leader).ok()?;
             Some(Link { joint, leader: Some(leader) })
         });

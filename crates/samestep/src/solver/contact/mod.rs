@@ -24,6 +24,7 @@
 //! | `handover.rs` | Keeps a change of stiffness from throwing bodies |
 //! | `solve.rs`, `friction.rs` | The passes |
 //! | `solved.rs` | Keeps the impulses for the next step |
+//! | `tally.rs` | Adds them up over the step, for continuous collision |
 
 mod batches;
 mod bundle;
@@ -33,9 +34,12 @@ mod prepare;
 mod rounds;
 mod solve;
 mod solved;
+mod tally;
 
 pub(super) use batches::Contacts;
 pub(super) use bundle::{ContactBundle, FAR};
 pub(super) use solve::find_impacts;
 pub(crate) use solved::Outcomes;
 pub(super) use solved::SolvedContacts;
+pub(crate) use tally::Borne;
+pub(super) use tally::Tally;

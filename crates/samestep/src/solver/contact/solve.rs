@@ -2,7 +2,7 @@
 
 use super::bundle::ContactBundle;
 use super::friction::{solve_friction, solve_rolling};
-use crate::simd::{Float, Lanes, Mask};
+use crate::simd::{Float, Lanes, Mask, V3};
 use crate::solver::gather::{BodyRows, Velocities};
 use crate::solver::softness::{OneSided, Softness, Timing};
 
@@ -32,6 +32,15 @@ pub(super) fn warm_start<L: Lanes>(
         bundle.update_gaps(l, rows);
         bundle.update_effective_masses(l, rows);
     }
+    let [linear, on_a, on_b] = impulses(l, bundle);
+    a.pull(bundle.bodies[0].load(l), linear, on_a);
+    b.push(bundle.bodies[1].load(l), linear, on_b);
+    scatter(l, bundle, rows, [a, b]);
+}
+
+/// The sum of a contact's impulses as they stand: the linear one, and the angular one about each body's centre.
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
+pub(super) fn impulses<L: Lanes>(l: L, bundle: &ContactBundle) -> [V3<L::F>; 3] {
     let (normal, friction) = (l.load3(&bundle.normal), &bundle.friction);
     let grip = l.load3(&friction.tangents[0]) * l.load(&friction.impulses[0])
         + l.load3(&friction.tangents[1]) * l.load(&friction.impulses[1]);
@@ -48,10 +57,7 @@ pub(super) fn warm_start<L: Lanes>(
         on_a = on_a + l.load3(&point.angular[0]) * impulse;
         on_b = on_b + l.load3(&point.angular[1]) * impulse;
     }
-    let linear = normal * pressure + grip;
-    a.pull(bundle.bodies[0].load(l), linear, on_a);
-    b.push(bundle.bodies[1].load(l), linear, on_b);
-    scatter(l, bundle, rows, [a, b]);
+    [normal * pressure + grip, on_a, on_b]
 }
 
 /// Finds the velocities with which the bodies will move, and which push overlap apart.

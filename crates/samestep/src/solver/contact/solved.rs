@@ -3,8 +3,9 @@
 use super::batches::GRAIN;
 use super::bundle::{ContactBundle, FAR};
 use super::handover;
+use super::tally::{Borne, Tally};
 use crate::broad_phase::NONE;
-use crate::math::{Vec3, max};
+use crate::math::{Vec3, both, max};
 use crate::narrow_phase::SLOPS_PER_MARGIN;
 use crate::reserve::Reserve;
 use crate::simd::{BUNDLE, Float, Lanes, Quad, Wide, take, unquad, wide};
@@ -76,13 +77,19 @@ struct SolvedBundle {
     /// 1 where that has sunk deeper, and past its margin.
     pressed: Wide,
     sag: Wide,
-    /// The shard's row for one of its dynamic bodies.
-    bodies: [u32; BUNDLE],
+    /// The shard's rows for its dynamic bodies. A contact with only one names that twice.
+    bodies: [[u32; BUNDLE]; 2],
     /// Slots, or `NONE`.
     rows: [u32; BUNDLE],
 }
 
 impl SolvedBundle {
+    /// Whether the row of either of a contact's bodies does.
+    #[inline(always)]
+    fn counts(&self, lane: usize, counts: impl Fn(u32) -> bool) -> bool {
+        counts(self.bodies[0][lane]) || counts(self.bodies[1][lane])
+    }
+
     #[inline(always)]
     fn collect<L: Lanes>(&mut self, l: L, bundle: &ContactBundle, timing: &Timing) {
         let factor = timing.factor;
@@ -109,15 +116,21 @@ impl SolvedBundle {
 }
 
 #[inline(always)]
-fn bodies(bundle: &ContactBundle) -> [u32; BUNDLE] {
-    std::array::from_fn(|lane| bundle.ends[0].dynamic[lane].max(bundle.ends[1].dynamic[lane]))
+fn bodies(bundle: &ContactBundle) -> [[u32; BUNDLE]; 2] {
+    let either = |own: u32, other: u32| if own == 0 { other } else { own };
+    both(|side| {
+        std::array::from_fn(|lane| {
+            either(bundle.ends[side].dynamic[lane], bundle.ends[1 - side].dynamic[lane])
+        })
+    })
 }
 
 #[derive(Default)]
 pub(in crate::solver) struct SolvedContacts {
     bundles: Vec<SolvedBundle>,
-    /// The slot, a body's row and the impulse of each contact in a bundle with rolling resistance.
-    rolling: Vec<(u32, u32, Vec3)>,
+    /// The bundle, the lane and the impulse of each contact in a bundle with rolling resistance.
+    rolling: Vec<(usize, usize, Vec3)>,
+    pub tally: Tally,
 }
 
 impl SolvedContacts {
@@ -140,13 +153,10 @@ impl SolvedContacts {
             });
         });
         self.rolling.clear();
-        for bundle in bundles.iter().filter(|bundle| bundle.rolls) {
+        for (index, bundle) in bundles.iter().enumerate().filter(|it| it.1.rolls) {
             let impulse =
                 |lane: usize| (take(&bundle.rolling.impulse, lane) * factor).map(Float::sanitized);
-            self.rolling.extend(
-                (0..bundle.lanes)
-                    .map(|lane| (bundle.rows[lane], bodies(bundle)[lane], impulse(lane))),
-            );
+            self.rolling.extend((0..bundle.lanes).map(|lane| (index, lane, impulse(lane))));
         }
     }
 
@@ -158,7 +168,7 @@ impl SolvedContacts {
     ) -> impl Iterator<Item = (&SolvedBundle, impl Iterator<Item = (usize, u32)>)> {
         self.bundles.iter().map(move |solved| {
             let lanes = solved.rows.into_iter().enumerate().take_while(|it| it.1 != NONE);
-            (solved, lanes.filter(move |it| counts(solved.bodies[it.0])))
+            (solved, lanes.filter(move |it| solved.counts(it.0, counts)))
         })
     }
 
@@ -166,6 +176,15 @@ impl SolvedContacts {
         for (solved, lanes) in self.lanes(&counts).filter(|it| it.0.pressed.0 != [0.0; BUNDLE]) {
             for (lane, slot) in lanes.filter(|&(lane, _)| solved.pressed.0[lane] > 0.0) {
                 visit(slot, solved.gap.0[lane]);
+            }
+        }
+    }
+
+    pub fn for_each_borne(&self, counts: impl Fn(u32) -> bool, visit: &mut dyn FnMut(u32, Borne)) {
+        for ((solved, lanes), index) in self.lanes(&counts).zip(0..) {
+            for (lane, slot) in lanes.filter(|&(lane, _)| solved.total.0[lane] > 0.0) {
+                let Some(borne) = self.tally.get(index, lane) else { return };
+                visit(slot, borne);
             }
         }
     }
@@ -187,8 +206,10 @@ impl SolvedContacts {
                 outcomes.note(slot, row, solved.total.0[lane], solved.gap.0[lane]);
             }
         }
-        for &(slot, _, impulse) in self.rolling.iter().filter(|it| counts(it.1)) {
-            state.contacts.edit(slot).rolling_impulse = impulse;
+        for &(bundle, lane, impulse) in &self.rolling {
+            if self.bundles[bundle].counts(lane, &counts) {
+                state.contacts.edit(self.bundles[bundle].rows[lane]).rolling_impulse = impulse;
+            }
         }
     }
 }

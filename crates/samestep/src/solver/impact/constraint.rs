@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use super::body::ImpactBody;
 use crate::math::{Vec3, clamp, max, min};
-use crate::simd::{BUNDLE, Float, put, take};
+use crate::simd::{BUNDLE, Float, Wide3, put, take};
+use crate::solver::Borne;
 use crate::solver::joint::Spatial;
 use crate::state::ContactRow;
 
@@ -173,6 +174,13 @@ impl ImpactConstraint {
     /// The impulse on each row, with that of the middle counted in the points.
     pub fn impulses(&self) -> [f32; BUNDLE] {
         std::array::from_fn(|row| if row == MIDDLE { 0.0 } else { self.rows[row].impulse })
+    }
+
+    pub fn borne(&self) -> Borne {
+        let (impulses, [[_, on_a], [linear, on_b]]) = (self.impulses(), &self.jacobians);
+        let sum =
+            |rows: &Wide3| (0..BUNDLE).map(|row| take(rows, row) * impulses[row]).sum::<Vec3>();
+        Borne { linear: sum(linear), angular: [-sum(on_a), sum(on_b)] }
     }
 
     /// The impulse along the normal so far.

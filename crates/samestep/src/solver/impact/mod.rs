@@ -19,7 +19,7 @@ pub(super) use timing::Substep;
 
 use super::bodies::{BodySpan, Waypoint};
 use super::constraints::Constraints;
-use super::contact::{ContactBundle, FAR, find_impacts};
+use super::contact::{ContactBundle, FAR, Tally, find_impacts};
 use crate::math::max;
 use crate::simd::{Lanes, wide};
 use crate::sort::{order_by, put_in_order};
@@ -82,6 +82,7 @@ impl Impacts {
         constraints: &mut Constraints,
         bodies: &mut BodySpan,
         substep: &Substep,
+        tally: &mut Tally,
     ) -> bool {
         for round in 0..MAX_ROUNDS {
             let bundles = constraints.contacts.bundles();
@@ -102,7 +103,7 @@ impl Impacts {
             }
             put_in_order(&mut self.by_body);
             (0..self.candidates.len())
-                .for_each(|index| self.resolve_one(index, constraints, bodies, substep));
+                .for_each(|index| self.resolve_one(index, constraints, bodies, substep, tally));
         }
         true
     }
@@ -136,6 +137,7 @@ impl Impacts {
         constraints: &mut Constraints,
         bodies: &mut BodySpan,
         substep: &Substep,
+        tally: &mut Tally,
     ) {
         let Candidate { bundle, lane, spent: false, .. } = self.candidates[first] else { return };
         let bundle = &constraints.contacts.bundles()[bundle as usize];
@@ -160,6 +162,7 @@ impl Impacts {
         self.event.solve(&mut constraints.joints, bodies, substep.context);
         for (constraint, &(bundle, lane)) in self.event.constraints.iter().zip(&self.places) {
             constraints.contacts.bundles()[bundle as usize].total.0[lane] += constraint.pressure();
+            tally.add_impact((bundle, lane), || constraint.borne());
         }
         let members = &self.event.bodies.members;
         let fraction = members

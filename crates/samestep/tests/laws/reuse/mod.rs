@@ -12,7 +12,7 @@ use samestep::{Checkpoint, QueryFilter};
 use crate::kit::*;
 use crate::seeds::{Choose, check_seeds};
 use crate::trial::Trial;
-use crate::{chaos, crowds, mechanisms, rocking, stacks};
+use crate::{chaos, crowds, mechanisms, rafts, rocking, stacks};
 
 const LAW: &str = "Reuse changes no bit";
 const PLAYERS: usize = 4;
@@ -32,6 +32,7 @@ fn scene(random: &mut Random) -> World {
             chaos::add_playground(&mut world, random.0, Vec3::ZERO, 0);
             world
         }
+        4 if random.one_in(3) => rafts::scene(random).0,
         5..9 => return field::billiards(random),
         _ => return field::scene(random),
     };
