@@ -15,7 +15,7 @@
 use crate::def::{BodyKind, Collider, ColliderId};
 use crate::events::Events;
 use crate::geometry::Segment;
-use crate::math::{ExactPose, Vec3, min};
+use crate::math::{ExactPose, Vec3, min, partner};
 use crate::query::{Footing, Mover, QueryFilter, Stop, Surroundings, Touch, Walker, walk_range};
 use crate::scene::{Scene, unlocked};
 use crate::sensors::Sensors;
@@ -282,7 +282,7 @@ fn is_jostled(scene: &Scene, slot: u32, ground: Option<u32>) -> bool {
     let mut rows = scene.contacts_of(slot).map(|row| &scene.state.contacts[row]);
     !scene.bodies[slot].joints.is_empty()
         || rows.any(|row| {
-            let other = row.key.bodies[0] ^ row.key.bodies[1] ^ slot;
+            let other = partner(row.key.bodies, slot);
             let moves =
                 scene.bodies[other].kind != BodyKind::Fixed && scene.bodies[other].is_awake();
             moves && Some(other) != ground && !row.is(ContactRow::SENSOR)

@@ -9,7 +9,7 @@
 
 use super::Trial;
 use crate::islands::Kind;
-use crate::math::{Vec3, both, max, min};
+use crate::math::{Vec3, both, max, min, partner};
 use crate::scene::Scene;
 use crate::solver::Borne;
 use crate::sort::order_by_key;
@@ -73,6 +73,12 @@ impl Cut {
             }
         });
         (0..clumps.len()).for_each(|node| clumps[node] = clumps[clumps[node] as usize]);
+        if !self.bonds.is_empty() {
+            self.weigh_blows(scene, trial);
+        }
+    }
+
+    fn weigh_blows(&mut self, scene: &Scene, Trial { set, graph, solution }: Trial) {
         self.blows.clear();
         self.blows.resize(graph.sizes.len(), 0.0);
         for (&slot, node) in set.slots().iter().zip(1..graph.nodes() as u32) {
@@ -115,7 +121,7 @@ impl Cut {
             let energy = 0.5 * then.linear.length_squared() + gravity * body.extent;
             let blow = self.blows[trial.graph.island(trial.set.node(slot).dynamic)];
             if work > SPARE_WORK * body.whole_mass() * energy + SPARE_BLOW * blow {
-                found.extend(bonds.iter().map(|it| it.1.order.0.bodies).map(|[a, b]| a ^ b ^ slot));
+                found.extend(bonds.iter().map(|it| partner(it.1.order.0.bodies, slot)));
             }
         }
     }

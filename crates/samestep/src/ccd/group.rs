@@ -15,6 +15,7 @@ use super::cut::{Cut, free_colors};
 use super::hits::{Hits, Trial};
 use super::{Paths, Reach, stale};
 use crate::broad_phase::{NONE, Pair, Tree};
+use crate::math::partner;
 use crate::narrow_phase::gap_between;
 use crate::scene::Scene;
 use crate::sort::put_in_order;
@@ -43,7 +44,7 @@ pub(crate) struct Group {
     wanted: Vec<u32>,
     /// Each member that has drawn another body in, or might have, and that body.
     pub met: Vec<[u32; 2]>,
-    /// The proxies of the trial's other bodies, where those are the fewer.
+    /// The proxies of the trial's other bodies, while it [`is_large`](Self::is_large).
     outsiders: Tree,
 }
 
@@ -74,6 +75,11 @@ impl Group {
     /// Whether a body's island has room to join in parts.
     fn is_cut(&self, Trial { set, graph, .. }: Trial, slot: u32) -> bool {
         self.room.get(graph.island(set.node(slot).dynamic)).is_some_and(|&room| room > 0)
+    }
+
+    /// Most of what lies near a large group is the group itself.
+    fn is_large(&self, trial: Trial) -> bool {
+        2 * self.members.len() > trial.set.slots().len()
     }
 
     /// Finds the clumps. Most trials have no hit, and never need them.
@@ -137,7 +143,7 @@ impl Group {
             }
             let most = graph.sizes[island(slot)] + SMALL;
             for pair in scene.pairs_of(slot).map(|id| &scene.broad_phase.pairs[id]) {
-                let other = pair.bodies[0] ^ pair.bodies[1] ^ slot;
+                let other = partner(pair.bodies, slot);
                 if (self.lacks(trial, other) || self.is_cut(trial, other))
                     && graph.sizes[island(other)] <= most
                     && is_likely(scene, paths, pair)
@@ -161,6 +167,15 @@ impl Group {
             self.add(scene, trial, slot);
         }
         self.spread(scene, trial, paths);
+        if self.is_large(trial) {
+            self.outsiders.clear();
+            for &slot in trial.set.slots() {
+                let proxies = &scene.bodies[slot].proxies[..];
+                for &id in if self.lacks(trial, slot) { proxies } else { &[] } {
+                    self.outsiders.insert(id, paths.bounds(scene, scene.broad_phase.proxy(id)));
+                }
+            }
+        }
         let is_member = |slot: u32| self.clumps[trial.set.node(slot).dynamic as usize] == NONE;
         self.cut.sever(scene, trial.set.interval.dt, &is_member);
     }
@@ -187,16 +202,7 @@ impl Group {
         paths: &mut Paths,
         reached: &[Reach],
     ) -> bool {
-        let (count, mut outsiders) = (self.members.len(), std::mem::take(&mut self.outsiders));
-        // Most of what lies near a large group is the group itself.
-        let is_large = 2 * count > trial.set.slots().len();
-        if is_large {
-            outsiders.clear();
-            let slots = trial.set.slots().iter().filter(|&&slot| self.lacks(trial, slot));
-            for &id in slots.flat_map(|&slot| &scene.bodies[slot].proxies) {
-                outsiders.insert(id, paths.bounds(scene, scene.broad_phase.proxy(id)));
-            }
-        }
+        let (is_large, outsiders) = (self.is_large(trial), std::mem::take(&mut self.outsiders));
         for reach in reached {
             let mut visit = |id: u32| {
                 let other = scene.broad_phase.proxy(id);

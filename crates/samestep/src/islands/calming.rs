@@ -15,7 +15,7 @@
 
 use super::sleep::is_at_rest;
 use super::{Graph, Kind};
-use crate::math::{Quat, Vec3, min};
+use crate::math::{Quat, Vec3, min, partner};
 use crate::scene::{BodyCache, BodySet, Scene};
 use crate::state::{ContactRow, Motion};
 
@@ -79,8 +79,7 @@ fn is_lodged(scene: &Scene, slot: u32) -> bool {
 pub(crate) fn is_alone(scene: &Scene, slot: u32) -> bool {
     let mut rows = scene.contacts_of(slot).map(|row| &scene.state.contacts[row]);
     !rows.any(|row| {
-        let [a, b] = row.key.bodies;
-        !row.is(ContactRow::SENSOR) && scene.bodies[a ^ b ^ slot].is_dynamic()
+        !row.is(ContactRow::SENSOR) && scene.bodies[partner(row.key.bodies, slot)].is_dynamic()
     })
 }
 
@@ -89,7 +88,7 @@ pub(crate) fn is_alone(scene: &Scene, slot: u32) -> bool {
 pub(crate) fn is_stacked(scene: &Scene, slot: u32) -> bool {
     let rows = || scene.contacts_of(slot).map(|row| &scene.state.contacts[row]);
     let others = || {
-        let bodies = rows().map(|row| &scene.bodies[row.key.bodies[0] ^ row.key.bodies[1] ^ slot]);
+        let bodies = rows().map(|row| &scene.bodies[partner(row.key.bodies, slot)]);
         bodies.filter(|other| other.is_dynamic())
     };
     let is_heavy = |other: &BodyCache| other.mass.mass > HEAVY * scene.bodies[slot].mass.mass;

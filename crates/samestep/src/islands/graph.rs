@@ -231,6 +231,9 @@ fn closes(scene: &Scene, row: &ContactRow) -> bool {
 }
 
 impl Edge {
+    /// The first class of eventful contacts. Before it and from it on, there is one for each number of points.
+    const EVENTFUL: u8 = 4;
+
     #[inline(always)]
     fn new(set: &BodySet, slot: u32, bodies: [u32; 2]) -> Self {
         let nodes = both(|side| set.node(bodies[side]));
@@ -250,19 +253,19 @@ impl Edge {
 
     #[inline]
     pub(super) fn class_of(contact: &ContactRow) -> u8 {
-        contact.count - 1 + 4 * u8::from(contact.is_eventful())
+        contact.count - 1 + Self::EVENTFUL * u8::from(contact.is_eventful())
     }
 
     /// How many points a contact has.
     #[inline]
     pub fn points(&self) -> u32 {
-        u32::from(self.class % 4) + 1
+        u32::from(self.class % Self::EVENTFUL) + 1
     }
 
     /// Whether a contact [`is_eventful`](ContactRow::is_eventful).
     #[inline]
     fn is_eventful(&self) -> bool {
-        self.class >= 4
+        self.class >= Self::EVENTFUL
     }
 
     /// Whether both of its bodies are dynamic.

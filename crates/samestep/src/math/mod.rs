@@ -23,3 +23,9 @@ pub use vec3::Vec3;
 pub(crate) fn both<T>(mut side: impl FnMut(usize) -> T) -> [T; 2] {
     [side(0), side(1)]
 }
+
+/// That of a pair which is not its `own`.
+#[inline(always)]
+pub(crate) fn partner([a, b]: [u32; 2], own: u32) -> u32 {
+    a ^ b ^ own
+}

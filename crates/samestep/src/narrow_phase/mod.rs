@@ -128,10 +128,7 @@ impl NarrowPhase {
                 (first..done, None)
             } else {
                 let first = std::mem::replace(&mut done, set.slots().len());
-                match first {
-                    0 => scene.for_each_pair(set, |_| true, &mut |pair| pairs.push(pair)),
-                    _ => scene.for_each_pair_of_members(set, first, &mut |pair| pairs.push(pair)),
-                }
+                scene.for_each_pair_from(set, first, &mut |pair| pairs.push(pair));
                 (0..pairs.len(), Some(&pairs[..]))
             };
             let round = if tasks.threads == 1 { ROUND } else { 8 * ROUND * tasks.threads };

@@ -8,7 +8,7 @@
 use super::borders;
 use crate::broad_phase::{Pair, Proxy};
 use crate::geometry::{Convex, Kind};
-use crate::math::{Pose, Vec3};
+use crate::math::{Pose, Vec3, partner};
 use crate::scene::{BodyCache, Scene};
 use crate::sort::{order_by_key, put_in_order};
 use crate::state::ContactRow;
@@ -44,9 +44,7 @@ impl Seams {
         for (body, collider) in self.movers.drain(..) {
             let (id, pairs) =
                 (scene.bodies[body].proxies[collider as usize], &scene.broad_phase.pairs);
-            let counts = |pair: &&Pair| {
-                may_have_seams(&scene.bodies[pair.bodies[0] ^ pair.bodies[1] ^ body])
-            };
+            let counts = |pair: &&Pair| may_have_seams(&scene.bodies[partner(pair.bodies, body)]);
             self.slots.clear();
             self.slots.extend(
                 pairs

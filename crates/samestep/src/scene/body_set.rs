@@ -3,7 +3,7 @@
 use super::{Bodies, Interval, Scene};
 use crate::broad_phase::{Active, Pair};
 use crate::def::BodyKind;
-use crate::math::both;
+use crate::math::{both, partner};
 use crate::reserve::Reserve;
 use crate::sieve::Sieve;
 
@@ -83,7 +83,7 @@ impl Scene {
         visit: &mut dyn FnMut(Active),
     ) {
         if !set.interval.is_tick() && set.slots.len() * MANY < self.bodies.awake.len() {
-            return self.for_each_pair_of_members(set, 0, &mut |pair| {
+            return self.visit_members(set, 0, &mut |pair| {
                 if wanted(&pair) {
                     visit(pair);
                 }
@@ -129,17 +129,20 @@ impl Scene {
     }
 
     /// Visits the pairs that the members from place `first` on bring to a slice.
-    pub fn for_each_pair_of_members(
-        &self,
-        set: &BodySet,
-        first: usize,
-        visit: &mut dyn FnMut(Active),
-    ) {
+    pub fn for_each_pair_from(&self, set: &BodySet, first: usize, visit: &mut dyn FnMut(Active)) {
+        match first {
+            0 => self.for_each_pair(set, |_| true, visit),
+            _ => self.visit_members(set, first, visit),
+        }
+    }
+
+    /// The same, by those members' own lists.
+    fn visit_members(&self, set: &BodySet, first: usize, visit: &mut dyn FnMut(Active)) {
         for &slot in set.slots[first..].iter().filter(|&&slot| set.node(slot).dynamic != 0) {
             let node = set.node(slot).index;
             self.pairs_of(slot).for_each(|id| {
                 let Pair { bodies, first_row, .. } = self.broad_phase.pairs[id];
-                let other = bodies[0] ^ bodies[1] ^ slot;
+                let other = partner(bodies, slot);
                 let is_ours = match set.node(other).dynamic {
                     0 => !self.is_stepped(other),
                     its_node => its_node > node,

@@ -202,8 +202,11 @@ impl Paths {
         self.traces.push(trace);
     }
 
-    /// Tells whether any is.
+    /// Tells whether any is. If none is, there are no glances.
     pub(super) fn mark_fast(&mut self, scene: &Scene, is_fast: impl Fn(u32) -> bool) -> bool {
+        if !self.traces[1..].iter().any(|trace| is_fast(trace.slot)) {
+            return false;
+        }
         self.glances.clear();
         self.glances.push(Glance { is_fast: false, surprise: 0.0, thickness: f32::INFINITY });
         self.glances.extend(self.traces[1..].iter().map(|trace| {
@@ -213,7 +216,7 @@ impl Paths {
                 if body.is_dynamic() { off + trace.spin_travel + body.spin_travel } else { 0.0 };
             Glance { is_fast: is_fast(trace.slot), surprise, thickness: body.thickness }
         }));
-        self.glances.iter().any(|glance| glance.is_fast)
+        true
     }
 
     #[inline]

@@ -6,7 +6,7 @@
 //! impact. Between like masses they are not, since a blow really does travel, as in Newton's cradle.
 
 use crate::broad_phase::NONE;
-use crate::math::max;
+use crate::math::{max, partner};
 use crate::scene::Scene;
 use crate::solver::contact::ContactBundle;
 use crate::sort::order_by_key;
@@ -85,8 +85,7 @@ impl Backing {
                 self.entries.get(it.1 as usize)
             });
         self.found.extend(entries.map(|entry| entry.0).filter(|&place| {
-            let [a, b] = contact(place).key.bodies;
-            let other = a ^ b ^ slot;
+            let other = partner(contact(place).key.bodies, slot);
             // Between a kinematic body and the level, no impulse would be enough.
             if scene.bodies[other].is_dynamic() {
                 striker.is_driven || max(striker.mass, mass(other)) > limit

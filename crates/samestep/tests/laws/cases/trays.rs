@@ -2,7 +2,7 @@
 
 use samestep::JointDef;
 
-use super::{whole_kinetic_energy, *};
+use super::*;
 
 /// Drops `side`² bodies of 1 kg and 1 m, from up to 10 cm, onto a floor whose top is at `level`.
 fn load(world: &mut World, collider: &Collider, side: usize, level: f32) {
