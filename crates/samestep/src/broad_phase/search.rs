@@ -3,8 +3,8 @@
 use super::compound::Centers;
 use super::sweep_and_prune::{SAMPLE, best_axis};
 use super::{BroadPhase, Course, Leg, MOVED, NONE, Pairs, Proxy, Tree, tree_of};
-use crate::def::BodyKind;
-use crate::math::{Aabb, ExactPoint};
+use crate::def::{BodyKind, Filter};
+use crate::math::{Aabb, ExactPoint, partner};
 
 /// Sweep and prune is only thought of once one in so many proxies has outgrown its box.
 const FEW: usize = 8;
@@ -98,7 +98,7 @@ impl<'a> Search<'a> {
         };
         seen[id as usize] = search;
         let mut note = |other: u32| seen[other as usize] = seen[other as usize].max(search);
-        pairs.with_rows(id).for_each(|it| note(pairs[it].proxies[0] ^ pairs[it].proxies[1] ^ id));
+        pairs.with_rows(id).for_each(|it| note(partner(pairs[it].proxies, id)));
         pairs.retain(id, |other| {
             note(other);
             // A compound's own search finds all that is near, and looks into fixed meshes.
@@ -113,6 +113,8 @@ impl<'a> Search<'a> {
             }
         };
         near.iter().copied().for_each(&mut offer);
-        trees.iter().for_each(|tree| tree.query(&proxy.padded, &mut offer));
+        if proxy.filter.meets(Filter::ALL) {
+            trees.iter().for_each(|tree| tree.query(&proxy.padded, &mut offer));
+        }
     }
 }

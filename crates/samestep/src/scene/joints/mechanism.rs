@@ -6,14 +6,17 @@
 use std::sync::Arc;
 
 use super::Link;
-use super::lines::lines;
-use super::pattern::{Layout, PASSIVE, Pattern};
+use super::blocks::{Block, Patterns, Wiring};
+use super::pattern::PASSIVE;
 use super::plan::{Measure, Mode, RowPlan, row};
 use crate::broad_phase::NONE;
+use crate::def::BodyKind;
+use crate::math::partner;
 use crate::scene::Scene;
-use crate::simd::BUNDLE;
-use crate::sort::{order_by_key, put_in_order, sort_by_key};
+use crate::simd::{HAS_PREFETCH, prefetch, prefetch_item};
+use crate::sort::put_in_order;
 
+#[derive(Default)]
 pub(crate) struct Mechanism {
     /// Its dynamic bodies in slot order, and then the kinematic ones that it hangs on.
     pub bodies: Vec<u32>,
@@ -30,39 +33,17 @@ pub(crate) struct Mechanism {
     pub has_loops: bool,
 }
 
-/// Links that are solved together, exactly.
-pub(crate) struct Block {
-    pub pattern: Arc<Pattern>,
-    pub links: Vec<Link>,
-    /// The slots of its dynamic bodies, and then of its passive ends. The world's is `NONE`.
-    pub bodies: Vec<u32>,
-    /// Blocks of one colour share no dynamic body.
-    pub color: u32,
-    /// The share of the usual stiffness at which a partial block is stable.
-    pub firmness: f32,
-}
-
 #[derive(Default)]
 pub(super) struct Mechanisms {
     /// Bodies whose mechanism must be built anew.
     pub outdated: Vec<u32>,
-    /// Equal layouts share a pattern, and so can share a bundle. `None` is one that costs too much. They
-    /// are in order.
-    patterns: Vec<(Layout, Option<Arc<Pattern>>)>,
-    /// How many patterns there were when the unused ones were last dropped.
-    kept: usize,
+    patterns: Patterns,
     /// By body slot: its number in whatever is being built, or else `NONE`.
     numbers: Vec<u32>,
 }
 
-/// Unused patterns are kept up to this many, since a rollback or a respawn soon asks for them again.
-const SPARE_PATTERNS: usize = 64;
-/// Lines may take this many lanes for each link, the empty ones included. Single links need more substeps.
-const LANES_PER_LINK: usize = 4;
-/// If so many of its links cost too much by themselves, a large mechanism is not even tried as a whole.
-const SAMPLE: usize = 1024;
-/// As many as a body has in a square net.
-const FEW_LINKS: u32 = 4;
+/// A large mechanism is seldom in the cache, so its joints are asked for this many bodies ahead.
+const AHEAD: usize = 4;
 
 impl Scene {
     /// Rebuilds the mechanisms that edits have changed.
@@ -86,7 +67,7 @@ impl Scene {
                 }
             }
         }
-        builder.drop_unused_patterns();
+        builder.patterns.drop_unused();
         self.joints.mechanisms = builder;
     }
 
@@ -103,153 +84,81 @@ impl Scene {
 
 impl Mechanisms {
     fn build(&mut self, scene: &Scene, seed: u32) -> Mechanism {
-        let (mut bodies, mut links) = self.flood(scene, seed);
-        let dynamic =
-            bodies.iter().map(|&body| &scene.bodies[body]).filter(|body| body.is_dynamic());
-        let mass = dynamic.fold(0.0, |sum, body| sum + body.mass.mass);
-        bodies.retain(|&body| scene.bodies[body].kind != crate::def::BodyKind::Fixed);
-        let joints: Vec<u32> =
-            links.iter().filter(|link| link.leader.is_none()).map(|link| link.joint).collect();
-        let plans =
-            || links.iter().flat_map(|link| link.joints()).map(|joint| scene.joint_plan(joint));
-        let powered = plans().any(|plan| plan.powered);
-        let sprung = plans().flat_map(|plan| &plan.rows).any(|row| row.kind.mode == Mode::Spring);
-        let breakable = plans().any(|plan| plan.breakable);
-        let winds = plans().any(|plan| plan.hinge.is_some());
-
-        links.retain(|&link| scene.rows_of(link).next().is_some());
-        let is_net =
-            links.len() > 2 * SAMPLE && self.block(scene, &links[..SAMPLE], false).is_none();
-        let whole = if is_net { None } else { self.block(scene, &links, false) };
-        let blocks = match whole {
-            _ if links.is_empty() => Vec::new(),
-            Some(whole) => vec![whole],
-            None => self.split(scene, &links),
-        };
-        let has_loops = blocks.iter().any(|it| it.pattern.partial || it.pattern.has_loops);
-        Mechanism { bodies, joints, blocks, mass, powered, sprung, breakable, winds, has_loops }
-    }
-
-    /// The bodies and links that can be reached from a body without passing one that is not dynamic.
-    fn flood(&mut self, scene: &Scene, seed: u32) -> (Vec<u32>, Vec<Link>) {
-        let (mut bodies, mut links, mut next) = (vec![seed], Vec::new(), 0);
-        self.numbers[seed as usize] = 0;
-        while let Some(&body) = bodies.get(next) {
-            next += 1;
-            if scene.bodies[body].is_dynamic() {
-                for link in scene.links_of(body) {
-                    links.push(link);
-                    let ends = link.joints().flat_map(|joint| scene.joint_plan(joint).bodies);
-                    let others = ends.filter(|&end| end != NONE);
-                    bodies.extend(others.filter(|&it| {
-                        std::mem::replace(&mut self.numbers[it as usize], 0) == NONE
-                    }));
-                }
-            }
-        }
-        bodies.iter().for_each(|&body| self.numbers[body as usize] = NONE);
-        order_by_key(&mut bodies, |&body| (!scene.bodies[body].is_dynamic(), body));
+        let (mut mechanism, mut links) = self.flood(scene, seed);
+        let Mechanism { bodies, joints, mass, powered, sprung, breakable, winds, .. } =
+            &mut mechanism;
+        links.extend(joints.iter().map(|&joint| Link { joint, leader: None }));
         put_in_order(&mut links);
         links.dedup();
-        (bodies, links)
+        let knots = &bodies[..bodies.partition_point(|&body| scene.bodies[body].is_dynamic())];
+        for (&body, number) in knots.iter().zip(0..) {
+            self.numbers[body as usize] = number;
+            *mass += scene.bodies[body].mass.mass;
+        }
+        let mut wiring = Wiring::new(knots.len());
+        for (place, &link) in links.iter().enumerate() {
+            if let Some(coming) = links.get(place + 2 * AHEAD).filter(|_| HAS_PREFETCH) {
+                prefetch(&scene.joint_plan(coming.joint).rows[..]);
+            }
+            let plans = || link.joints().map(|joint| scene.joint_plan(joint));
+            plans().for_each(|plan| {
+                (*powered, *breakable) = (*powered | plan.powered, *breakable | plan.breakable);
+                *sprung |= plan.rows.iter().any(|row| row.kind.mode == Mode::Spring);
+                *winds |= plan.hinge.is_some();
+            });
+            let knot = |body: u32| self.numbers.get(body as usize).copied().unwrap_or(PASSIVE);
+            let ends = plans().flat_map(|plan| plan.bodies).map(|body| (body, knot(body)));
+            wiring.add(link, scene.rows_of(link).map(|row| row.kind), ends);
+        }
+        knots.iter().for_each(|&body| self.numbers[body as usize] = NONE);
+        let blocks = wiring.blocks(&mut self.patterns, scene.bodies.slots());
+        let has_loops = blocks.iter().any(|it| it.pattern.partial || it.pattern.has_loops);
+        Mechanism { blocks, has_loops, ..mechanism }
     }
 
-    /// `None` if it would cost too much. A `partial` block shares its bodies with others.
-    fn block(&mut self, scene: &Scene, links: &[Link], partial: bool) -> Option<Block> {
-        let mut layout = Layout { partial, ..Layout::default() };
-        let (mut bodies, mut passive) = (Vec::new(), Vec::new());
-        for &link in links {
-            for body in link.joints().flat_map(|joint| scene.joint_plan(joint).bodies) {
-                if body == NONE || !scene.bodies[body].is_dynamic() {
-                    passive.push(body);
-                    layout.ends.push(PASSIVE);
+    /// The bodies, joints and couplings that can be reached from a body without passing one that is not dynamic.
+    fn flood(&mut self, scene: &Scene, seed: u32) -> (Mechanism, Vec<Link>) {
+        let (mut dynamic, mut others, mut next) = (vec![seed], Vec::new(), 0);
+        let (mut joints, mut couplings) = (Vec::new(), Vec::new());
+        self.numbers[seed as usize] = 0;
+        while let Some(&body) = dynamic.get(next) {
+            if let Some(&coming) = dynamic.get(next + AHEAD).filter(|_| HAS_PREFETCH) {
+                scene.bodies[coming].joints.iter().for_each(|&joint| scene.prefetch_joint(joint));
+            }
+            for &joint in &scene.bodies[body].joints {
+                let far = partner(scene.joint_plan(joint).bodies, body);
+                if self.numbers.get(far as usize).is_some_and(|&it| (it as usize) < next) {
                     continue;
                 }
-                if self.numbers[body as usize] == NONE {
-                    self.numbers[body as usize] = bodies.len() as u32;
-                    bodies.push(body);
-                }
-                layout.ends.push(self.numbers[body as usize]);
+                scene.holding_links_through(joint).for_each(|link| {
+                    match link.leader {
+                        None => joints.push(joint),
+                        Some(_) => couplings.push(link),
+                    }
+                    link.joints().for_each(|joint| {
+                        for end in scene.joint_plan(joint).bodies {
+                            match self.numbers.get_mut(end as usize) {
+                                Some(number @ &mut NONE) if scene.bodies[end].is_dynamic() => {
+                                    *number = dynamic.len() as u32;
+                                    dynamic.push(end);
+                                    prefetch_item(&scene.bodies[end].joints, 0, 1);
+                                }
+                                Some(&mut NONE) => others.push(end),
+                                _ => {}
+                            }
+                        }
+                    });
+                });
             }
-            layout.rows.extend(scene.rows_of(link).map(|row| row.kind));
-            layout.links.push([layout.ends.len(), layout.rows.len()]);
+            next += 1;
         }
-        bodies.iter().for_each(|&body| self.numbers[body as usize] = NONE);
-        bodies.append(&mut passive);
-        let place =
-            self.patterns.binary_search_by(|it| it.0.cmp(&layout)).unwrap_or_else(|place| {
-                let pattern = Pattern::new(&layout).map(Arc::new);
-                self.patterns.insert(place, (layout, pattern));
-                place
-            });
-        Some(Block {
-            pattern: self.patterns[place].1.clone()?,
-            links: links.to_vec(),
-            bodies,
-            color: 0,
-            firmness: 1.0,
-        })
-    }
-
-    /// A line that closes a loop is halved: pulled taut, it would take a boundless tension.
-    fn add_line(&mut self, scene: &Scene, line: &[Link], blocks: &mut Vec<Block>) {
-        match self.block(scene, line, true) {
-            Some(block) if line.len() == 1 || !block.pattern.has_loops => blocks.push(block),
-            _ => {
-                line.chunks(line.len().div_ceil(2)).for_each(|it| self.add_line(scene, it, blocks))
-            }
+        dynamic.iter().for_each(|&body| self.numbers[body as usize] = NONE);
+        others.retain(|&body| scene.bodies[body].kind == BodyKind::Kinematic);
+        for list in [&mut dynamic, &mut others, &mut joints] {
+            put_in_order(list);
+            list.dedup();
         }
-    }
-
-    /// Makes each line a block, or each link if the lines are too unlike to share bundles.
-    fn cut(&mut self, scene: &Scene, links: &[Link]) -> Vec<Block> {
-        let mut blocks = Vec::new();
-        lines(scene, links).iter().for_each(|line| self.add_line(scene, line, &mut blocks));
-        let mut patterns: Vec<_> = blocks.iter().map(|block| &block.pattern).collect();
-        sort_by_key(&mut patterns, |pattern| Arc::as_ptr(pattern));
-        let lanes =
-            |alike: &[&Arc<Pattern>]| alike.len().next_multiple_of(BUNDLE) * alike[0].links.len();
-        let lanes: usize = patterns.chunk_by(|a, b| Arc::ptr_eq(a, b)).map(lanes).sum();
-        if lanes > LANES_PER_LINK * links.len() {
-            blocks.clear();
-            links.chunks(1).for_each(|link| self.add_line(scene, link, &mut blocks));
-        }
-        blocks
-    }
-
-    /// Gives each partial block the lowest colour that none of its bodies has yet.
-    fn split(&mut self, scene: &Scene, links: &[Link]) -> Vec<Block> {
-        let mut blocks = self.cut(scene, links);
-        // For each body: a bit for each of the first colours, and how many more it has.
-        let mut taken = vec![(0_u64, 0_u32); scene.bodies.slots()];
-        for block in &mut blocks {
-            let bodies = &block.bodies[..block.pattern.originals];
-            let all = bodies.iter().map(|&body| taken[body as usize]);
-            let (bits, more) = all.fold((0, 0), |(bits, more), it| (bits | it.0, it.1.max(more)));
-            block.color = bits.trailing_ones() + if bits == u64::MAX { more } else { 0 };
-            for &body in bodies {
-                let entry = &mut taken[body as usize];
-                match block.color.checked_sub(u64::BITS) {
-                    Some(more) => entry.1 = more + 1,
-                    None => entry.0 |= 1 << block.color,
-                }
-            }
-        }
-        // A pass over many links on one body converges more slowly, by their number squared.
-        for block in &mut blocks {
-            let links = |&body: &u32| taken[body as usize].0.count_ones() + taken[body as usize].1;
-            let most =
-                block.bodies[..block.pattern.originals].iter().map(links).fold(FEW_LINKS, u32::max);
-            let share = FEW_LINKS as f32 / most as f32;
-            block.firmness = share * share;
-        }
-        blocks
-    }
-
-    fn drop_unused_patterns(&mut self) {
-        if self.patterns.len() > 2 * self.kept + SPARE_PATTERNS {
-            self.patterns.retain(|it| it.1.as_ref().is_some_and(|it| Arc::strong_count(it) > 1));
-            self.kept = self.patterns.len();
-        }
+        dynamic.append(&mut others);
+        (Mechanism { bodies: dynamic, joints, ..Mechanism::default() }, couplings)
     }
 }

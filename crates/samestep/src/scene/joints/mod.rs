@@ -1,6 +1,7 @@
 //! What is derived from joints: a plan for each, and the mechanisms that they make together.
 
 mod angle;
+mod blocks;
 mod knots;
 mod lines;
 mod mechanism;
@@ -8,7 +9,8 @@ mod ordering;
 mod pattern;
 mod plan;
 
-pub(crate) use mechanism::{Block, Mechanism};
+pub(crate) use blocks::Block;
+pub(crate) use mechanism::Mechanism;
 pub(crate) use pattern::{Incidence, LinkPattern, Panel, Pattern};
 pub(crate) use plan::{JointPlan, Measure, Mode, RowKind, RowPlan};
 
@@ -140,10 +142,17 @@ impl Scene {
         shared(couplings.chain([Link { joint, leader: None }]))
     }
 
+    /// Those that hold.
+    fn holding_links_through(&self, joint: u32) -> impl Iterator<Item = Link> {
+        let holds = |link: &Link| {
+            self.joint_holds(link.joint) && link.leader.is_none_or(|it| self.joint_holds(it))
+        };
+        self.links_through(joint).filter(holds)
+    }
+
     /// The links that hold a body, in no meaningful order.
     pub(super) fn links_of(&self, body: u32) -> impl Iterator<Item = Link> {
-        let links = self.bodies[body].joints.iter().flat_map(|&joint| self.links_through(joint));
-        shared(links.filter(|link| link.joints().all(|joint| self.joint_holds(joint))))
+        shared(self.bodies[body].joints.iter().flat_map(|&joint| self.holding_links_through(joint)))
     }
 
     pub(super) fn bodies_of(&self, link: Link) -> impl Iterator<Item = u32> {

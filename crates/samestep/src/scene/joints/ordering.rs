@@ -18,10 +18,23 @@ const MAX_WORK: usize = 400_000;
 /// ...and this many more for each row, which is enough for any chain of loops.
 const MAX_WORK_PER_ROW: usize = 150;
 
+/// A square net with n rows across it takes at least this many multiplications for each n³.
+const NET_WORK: usize = 5;
+
+fn budget(rows: usize) -> usize {
+    MAX_WORK + MAX_WORK_PER_ROW * rows
+}
+
+/// Whether a net with so many links across it is sure to cost too much, given how many links and rows it has in all.
+pub(super) fn is_too_wide(width: usize, links: usize, rows: usize) -> bool {
+    let across = width as u64 * rows as u64 / links as u64;
+    across.saturating_pow(3) > (budget(rows) / NET_WORK) as u64
+}
+
 /// The links in the order of elimination, each with the neighbours that it has by then.
 pub(super) fn eliminate(layout: &Layout, dynamic: usize) -> Option<Vec<(usize, Vec<usize>)>> {
     let sizes: Vec<usize> = (0..layout.links.len()).map(|it| layout.rows_of(it).len()).collect();
-    let mut budget = MAX_WORK + MAX_WORK_PER_ROW * layout.rows.len();
+    let mut budget = budget(layout.rows.len());
     let mut on_body = vec![Vec::new(); dynamic];
     for link in 0..sizes.len() {
         let ends = layout.ends[layout.ends_of(link)].iter();
@@ -33,12 +46,12 @@ pub(super) fn eliminate(layout: &Layout, dynamic: usize) -> Option<Vec<(usize, V
     // A link is queued again whenever its degree changes, and its older entries are passed by.
     let entry = |graph: &LinkGraph, link: usize, since: usize| {
         let since = if graph.neighbours[link].len() == 1 { since } else { 0 };
-        Reverse((graph.degrees[link] as u32, since as u32, link as u32))
+        Reverse((graph.degrees[link] as u128) << 64 | (since as u128) << 32 | link as u128)
     };
     let mut queue: BinaryHeap<_> = (0..sizes.len()).map(|link| entry(&graph, link, 0)).collect();
     let mut order = Vec::with_capacity(sizes.len());
-    while let Some(Reverse((rows, _, link))) = queue.pop() {
-        let (rows, link) = (rows as usize, link as usize);
+    while let Some(Reverse(key)) = queue.pop() {
+        let (rows, link) = ((key >> 64) as usize, key as u32 as usize);
         if rows != graph.degrees[link] {
             continue;
         }
@@ -107,7 +120,7 @@ fn a_chain_is_peeled_from_both_ends_and_a_net_of_twelve_knots_a_side_is_factored
             layout.ends.extend(ends);
             let row = |axis| RowKind { measure: Measure::Pivot(axis), mode: Mode::Lock };
             layout.rows.extend((0..3).map(row));
-            layout.links.push([layout.ends.len(), layout.rows.len()]);
+            layout.end_link();
         }
         layout
     };

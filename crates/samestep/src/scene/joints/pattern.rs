@@ -17,6 +17,7 @@ use std::ops::Range;
 
 use super::ordering::eliminate;
 use super::plan::{Measure, Mode, RowKind};
+use crate::broad_phase::NONE;
 use crate::sort::put_in_order;
 
 /// A body with more rows than this is cut into copies...
@@ -25,7 +26,7 @@ const HUB: usize = 42;
 const ROWS_PER_COPY: usize = 12;
 
 /// The end of a link at a body that is not dynamic.
-pub(super) const PASSIVE: u32 = u32::MAX;
+pub(super) const PASSIVE: u32 = NONE;
 
 /// All that a pattern depends on.
 #[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -39,6 +40,18 @@ pub(super) struct Layout {
 }
 
 impl Layout {
+    pub fn reset(&mut self, partial: bool) {
+        self.partial = partial;
+        self.links.clear();
+        self.ends.clear();
+        self.rows.clear();
+    }
+
+    /// Makes a link of the ends and rows that were added since the last.
+    pub fn end_link(&mut self) {
+        self.links.push([self.ends.len(), self.rows.len()]);
+    }
+
     fn range(&self, link: usize, list: usize) -> Range<usize> {
         link.checked_sub(1).map_or(0, |last| self.links[last][list])..self.links[link][list]
     }
@@ -76,7 +89,7 @@ impl Layout {
                         (0..6)
                             .map(|axis| RowKind { measure: Measure::Weld(axis), mode: Mode::Lock }),
                     );
-                    self.links.push([self.ends.len(), self.rows.len()]);
+                    self.end_link();
                     (*copy, *rows) = (originals.len() as u32, 0);
                     originals.push(body);
                 }
@@ -314,22 +327,28 @@ impl Pattern {
     }
 
     fn list_products(&mut self) {
-        let entry = |row: u32, column: u32| {
-            let panel = &self.panels[self.rows[column as usize].panel];
-            let passed = self.below[panel.below.clone()].partition_point(|&other| other < row);
-            let place = (row as usize - panel.row).min(panel.width() + passed);
-            panel.entry(place, column as usize - panel.row) as u32
-        };
+        let (mut sums, mut updates) = (Vec::new(), Vec::new());
         for terms in &self.incidence {
-            for (index, column) in terms.iter().enumerate() {
-                self.sums.extend(terms[index..].iter().map(|it| entry(it.row, column.row)));
-            }
+            let rows: Vec<u32> = terms.iter().map(|it| it.row).collect();
+            self.list_meetings(&rows, 0, &mut sums);
         }
         for panel in &self.panels {
-            let (below, end) = (&self.below[panel.below.clone()], panel.entries.end as u32);
-            for (index, &column) in below.iter().enumerate() {
-                self.updates.extend(below[index..].iter().map(|&row| entry(row, column) - end));
-            }
+            self.list_meetings(&self.below[panel.below.clone()], panel.entries.end, &mut updates);
+        }
+        (self.sums, self.updates) = (sums, updates);
+    }
+
+    /// Lists the entries, counted from the `first`, in which each of some rows meets itself and the later ones.
+    fn list_meetings(&self, rows: &[u32], first: usize, entries: &mut Vec<u32>) {
+        for (index, &column) in rows.iter().enumerate() {
+            let panel = &self.panels[self.rows[column as usize].panel];
+            // Both lists are in order, so each search goes on from the last.
+            let (below, mut passed) = (&self.below[panel.below.clone()], 0);
+            entries.extend(rows[index..].iter().map(|&row| {
+                passed += below[passed..].iter().take_while(|&&other| other < row).count();
+                let place = (row as usize - panel.row).min(panel.width() + passed);
+                (panel.entry(place, column as usize - panel.row) - first) as u32
+            }));
         }
     }
 }
