@@ -36,6 +36,13 @@ impl<'a> Builder<'a> {
         Self { scene, pair, bodies, proxies, centers, margin, dt, first: rows.len(), rows }
     }
 
+    /// Whether one body sleeps, and the other has begun its wait for that.
+    pub fn is_still_beside_sleeper(&self) -> bool {
+        let [a, b] = self.pair.bodies;
+        let is_still = |slot: u32| self.scene.state.motions[slot].still_ticks > 0;
+        self.scene.is_sleeper(a) && is_still(b) || self.scene.is_sleeper(b) && is_still(a)
+    }
+
     /// Adds a manifold that was found with the centres of mass at `centers`.
     pub fn add(&mut self, manifold: &Manifold, centers: [Pose; 2], flags: u8) -> &mut ContactRow {
         let [a, b] = self.proxies;

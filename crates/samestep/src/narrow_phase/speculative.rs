@@ -69,10 +69,14 @@ pub(super) fn collide(
     // A mesh is only searched so far around, and a sweep looks further.
     let (slow, brisk) = (pace <= QUICK * margin, reach <= BRISK * thickness);
     let look = if slow {
-        // A sleeper does not fall, so one that is woken from this far must keep its contact. The two
-        // would otherwise part, and take turns to sleep and to wake each other.
-        let kept = if old.is_some() { max(a.fall.length(), b.fall.length()) } else { 0.0 };
-        (margin + max(fall, kept)).into()
+        // A sleeper does not fall, so a contact is kept from as far as it may have woken one. A neighbour that lies
+        // still wakes it only from nearer. Or the two could part again, and take turns to sleep and to wake each other.
+        let further = match old {
+            Some(_) => max(fall, max(a.fall.length(), b.fall.length())),
+            None if builder.is_still_beside_sleeper() => 0.0,
+            None => fall,
+        };
+        (margin + further).into()
     } else if on_mesh && !brisk {
         // What touches a face is not swept against it, so all corners that may swing down are wanted.
         let mover = proxies[usize::from(proxies[0].shape.as_mesh().is_some())];

@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::body::ImpactBody;
-use super::constraint::{self, Bodies, ImpactConstraint, Speeds};
+use super::constraint::{Answer, Bodies, ImpactConstraint};
+use super::passes::Passes;
 use crate::simd::{BUNDLE, Wide, put, take};
 use crate::solver::bodies::BodySpan;
 use crate::solver::context::Context;
@@ -29,12 +30,11 @@ struct Block {
 pub(super) struct ImpactEvent {
     pub bodies: Bodies,
     pub constraints: Vec<ImpactConstraint>,
-    speeds: Speeds,
+    passes: Passes,
     blocks: Vec<Block>,
     /// For each constraint and each block that it touches, how the block's rows answer to its own.
     reactions: Vec<Wide>,
     joint_impulses: Vec<f32>,
-    velocities: Vec<Spatial>,
 }
 
 impl ImpactEvent {
@@ -81,7 +81,7 @@ impl ImpactEvent {
         for retry in 0.. {
             self.reconcile(joints, bodies, context);
             self.respond(joints, bodies, context);
-            constraint::solve(&mut self.constraints, &mut self.bodies, &mut self.speeds);
+            self.passes.solve(&mut self.constraints, &self.bodies);
             self.sum_joint_impulses();
             let release = |block: &&Block| {
                 joints.struck(block.seat).release(
@@ -98,6 +98,7 @@ impl ImpactEvent {
                 .iter_mut()
                 .for_each(|member| member.velocity = member.before(bodies));
         }
+        self.constraints.iter().for_each(|constraint| constraint.apply(&mut self.bodies));
         for block in &self.blocks {
             joints.struck(block.seat).finish(context, &self.joint_impulses[block.rows.clone()]);
         }
@@ -105,42 +106,34 @@ impl ImpactEvent {
 
     /// Works out what each constraint's rows do to the members.
     fn respond(&mut self, joints: &mut Joints, bodies: &BodySpan, context: &Context) {
-        self.bodies.responses.clear();
+        let Bodies { members, responses } = &mut self.bodies;
+        responses.clear();
         self.reactions.clear();
         for constraint in &mut self.constraints {
-            let (first, sides) = (self.bodies.responses.len(), constraint.sides);
-            for (side, index) in sides.into_iter().enumerate() {
-                let member = &self.bodies.members[index];
-                if member.dynamic && member.block.is_none() {
-                    self.bodies
-                        .responses
-                        .push((index, free_response(member, bodies, constraint.jacobians[side])));
-                }
+            let ends = constraint.sides.map(|side| &members[side]);
+            for (side, index) in constraint.sides.into_iter().enumerate() {
+                let (first, jacobians) = (responses.len(), &constraint.jacobians);
+                let moved = match own_block(&self.blocks, ends, side) {
+                    Some(block) => {
+                        let start = self.reactions.len();
+                        self.reactions.resize(start + block.rows.len(), Wide::default());
+                        let (mut struck, x) =
+                            (joints.struck(block.seat), &mut self.reactions[start..]);
+                        let places = constraint.sides.map(|it| block.place(it));
+                        struck.respond(context, (places, jacobians), responses, x);
+                        if is_outweighed(ends, bodies) {
+                            struck.refine(context, &mut responses[first..], x);
+                        }
+                        block.members.clone()
+                    }
+                    None if ends[side].dynamic && ends[side].block.is_none() => {
+                        responses.push(free_response(ends[side], bodies, jacobians[side]));
+                        index..index + 1
+                    }
+                    None => 0..0,
+                };
+                constraint.responses[side] = Answer { members: moved, first };
             }
-            for block in touched(&self.blocks, &self.bodies, sides) {
-                let own = (0..2).filter(|&side| block.members.contains(&sides[side]));
-                let mut struck = [(0, Spatial::default()); 2];
-                struck.iter_mut().zip(own).for_each(|(it, side)| {
-                    *it = (sides[side] - block.members.start, constraint.jacobians[side]);
-                });
-                let start = self.reactions.len();
-                self.reactions.resize(start + block.rows.len(), Wide::default());
-                joints.struck(block.seat).respond(
-                    context,
-                    &struck,
-                    &mut self.velocities,
-                    &mut self.reactions[start..],
-                );
-                if is_outweighed(sides.map(|side| &self.bodies.members[side]), bodies) {
-                    joints.struck(block.seat).refine(
-                        context,
-                        &mut self.velocities,
-                        &mut self.reactions[start..],
-                    );
-                }
-                self.bodies.responses.extend(block.members.clone().zip(self.velocities.drain(..)));
-            }
-            constraint.responses = first..self.bodies.responses.len();
         }
     }
 
@@ -163,26 +156,27 @@ impl ImpactEvent {
     fn sum_joint_impulses(&mut self) {
         let mut reactions = self.reactions.iter();
         for constraint in &self.constraints {
-            let impulses = constraint.impulses();
-            for block in touched(&self.blocks, &self.bodies, constraint.sides) {
-                for (sum, reaction) in
-                    self.joint_impulses[block.rows.clone()].iter_mut().zip(&mut reactions)
-                {
-                    *sum = (0..BUNDLE).fold(*sum, |sum, row| sum + reaction.0[row] * impulses[row]);
-                }
+            let ends = constraint.sides.map(|side| &self.bodies.members[side]);
+            for block in (0..2).filter_map(|side| own_block(&self.blocks, ends, side)) {
+                let (weights, sums) =
+                    (constraint.weights(), &mut self.joint_impulses[block.rows.clone()]);
+                sums.iter_mut().zip(&mut reactions).for_each(|(sum, it)| *sum += weights.sum(it));
             }
         }
     }
 }
 
-/// The blocks that two members are in, each once.
-fn touched<'a>(
-    blocks: &'a [Block],
-    bodies: &Bodies,
-    sides: [usize; 2],
-) -> impl Iterator<Item = &'a Block> + use<'a> {
-    let [a, b] = sides.map(|member| bodies.members[member].block);
-    a.into_iter().chain(b.filter(|_| a != b)).map(|block| &blocks[block as usize])
+impl Block {
+    /// A member's place among its bodies.
+    fn place(&self, member: usize) -> Option<usize> {
+        self.members.contains(&member).then(|| member - self.members.start)
+    }
+}
+
+/// The block on one side of a constraint. If both `ends` are in one, it counts for the first.
+fn own_block<'a>(blocks: &'a [Block], ends: [&ImpactBody; 2], side: usize) -> Option<&'a Block> {
+    let block = ends[side].block.filter(|_| side == 0 || ends[0].block != ends[1].block);
+    block.map(|block| &blocks[block as usize])
 }
 
 /// Only a free body bounds the impulse. Against any other, a block must keep its give, or rounding would

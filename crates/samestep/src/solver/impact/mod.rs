@@ -12,6 +12,7 @@ mod choice;
 mod constraint;
 mod event;
 mod kinks;
+mod passes;
 mod timing;
 
 pub(crate) use kinks::PathVertex;

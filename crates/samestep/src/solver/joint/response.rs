@@ -49,23 +49,25 @@ impl StruckBlock<'_> {
         }
     }
 
-    /// Works out what eight sets of impulses, each in a lane, do to every body and row. `struck` gives
-    /// the bodies that get them. Any copies of a hub follow the bodies in `velocities`.
+    /// Works out what eight sets of impulses, each in a lane, do to every body and row. Up to two
+    /// `struck` bodies get them. It appends to the `velocities`, where any copies of a hub follow the bodies.
     pub fn respond(
         &mut self,
         context: &Context,
-        struck: &[(usize, Spatial)],
+        (struck, impulses): ([Option<usize>; 2], &[Spatial; 2]),
         velocities: &mut Vec<Spatial>,
         x: &mut [Wide],
     ) {
         let (from, lanes, (pattern, data)) =
             (OneLane(self.lane), self.bundle.lanes, self.bundle.parts());
         data.system.factor(context.isa, lanes, pattern);
-        velocities.clear();
-        velocities.resize(pattern.bodies, Spatial::default());
+        let first = velocities.len();
+        velocities.resize(first + pattern.bodies, Spatial::default());
+        let velocities = &mut velocities[first..];
         each_part!(context.isa, BUNDLE, |l| {
-            for (body, [linear, angular]) in struck {
-                data.system.push(l, from, *body, [l.load3(linear), l.load3(angular)], velocities);
+            for (body, [linear, angular]) in struck.into_iter().zip(impulses) {
+                let Some(body) = body else { continue };
+                data.system.push(l, from, body, [l.load3(linear), l.load3(angular)], velocities);
             }
             data.system.speeds(l, from, pattern, velocities, x);
             for x in x.iter_mut() {

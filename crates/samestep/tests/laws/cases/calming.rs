@@ -1,6 +1,6 @@
 //! What rocks on its corners is brought to rest, and nothing else is held back.
 
-use samestep::Pose;
+use samestep::{Event, Pose};
 
 use super::*;
 
@@ -24,6 +24,24 @@ fn a_slender_block_stops_rocking() {
             10.0,
         );
         near("Its height", world.get(block).position().y / width, 5.0, 0.005);
+    }
+}
+
+#[test]
+fn neighbours_that_lie_still_do_not_wake_each_other() {
+    for (size, gap) in [0.02, 0.2, 1.0].into_iter().flat_map(|it| (1..60).map(move |n| (it, n))) {
+        let (mut world, gap) = (new_world(GRAVITY, true), 0.0005 * gap as f32);
+        world.fix(floor());
+        for x in [0.0, size + gap] {
+            world.add(body(brick([size; 3]), [x, 0.5 * size, 0.0]));
+            world.pass(10);
+        }
+        for _ in 0..40 {
+            world.step();
+            let woke = world.events().iter().any(|it| matches!(it, Event::Woke { .. }));
+            assert!(!woke, "cubes of {size} m, {gap} m apart");
+        }
+        assert!(world.is_all_asleep(), "cubes of {size} m, {gap} m apart");
     }
 }
 
