@@ -9,11 +9,11 @@ use walrus::Module;
 use wasmparser::{Parser, Payload};
 
 /// How far back a function counts, in bytes. The rest of gzip's reach is for the next one's length.
-const WINDOW: usize = 16_000;
+const WINDOW: usize = 24_000;
 /// A snippet in more functions than this is near in any order.
-const COMMON: usize = 60;
+const COMMON: usize = 200;
 /// In bytes. Added to each size, so that tiny functions do not always come first.
-const HANDICAP: usize = 200;
+const HANDICAP: usize = 1200;
 
 /// Names each function by its place, for `wasm-opt` to sort by. `bytes` are the module as it was read.
 pub fn name_by_likeness(module: &mut Module, bytes: &[u8]) {

@@ -40,6 +40,7 @@ pub(crate) struct Group {
     /// By island that may be cut, how many more of its bodies may join before all do.
     room: Vec<u32>,
     cut: Cut,
+    rows: Vec<u32>,
     /// Those that the slices have shown to be needed.
     wanted: Vec<u32>,
     /// Each member that has drawn another body in, or might have, and that body.
@@ -57,7 +58,9 @@ impl Group {
         let add = |it: &mut Self, bodies: [u32; 2]| {
             bodies.into_iter().for_each(|slot| it.add(scene, trial, slot))
         };
-        stale::find(scene, trial, |bodies| add(self, bodies));
+        let mut rows = std::mem::take(&mut self.rows);
+        stale::find(scene, trial, &mut rows, |bodies| add(self, bodies));
+        self.rows = rows;
         hits.crushed.iter().for_each(|&slot| add(self, scene.state.contacts[slot].key.bodies));
         let is_news = |it: &mut Self, bodies: [u32; 2]| {
             bodies.iter().any(|&slot| it.lacks(trial, slot) || it.is_cut(trial, slot))

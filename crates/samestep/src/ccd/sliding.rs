@@ -2,8 +2,6 @@
 
 use crate::math::Vec3;
 use crate::scene::Scene;
-use crate::sort::order_by_key;
-use crate::state::ContactRow;
 
 /// A normal that leans out of the span of the others by this sine bars another direction.
 const LEANING: f32 = 1e-4;
@@ -21,9 +19,7 @@ impl Barred {
             return Self::ALL;
         }
         let contacts = &scene.state.contacts;
-        rows.clear();
-        rows.extend(scene.contacts_of(slot).filter(|&row| !contacts[row].is(ContactRow::SENSOR)));
-        order_by_key(rows, |&row| contacts[row].order());
+        scene.list_contacts(slot, rows);
         let (mut barred, mut count) = (Self([Vec3::ZERO; 3]), 0);
         for &row in rows.iter() {
             // The second pass takes out what rounding left of the first.

@@ -11,6 +11,7 @@
 //! | On a light hook or ring under a heavy load | The pull that straightens it comes late, and it thrashes |
 
 use super::Trial;
+use super::crushing::is_jammed;
 use crate::def::BodyKind;
 use crate::islands::Kind;
 use crate::math::Vec3;
@@ -25,8 +26,13 @@ const WHIRL: f32 = 0.75;
 /// The most that a hooked body's swing may advance in a step, as the square of its phase in radians.
 const SWING: f32 = 0.5;
 
-/// Tells `found` the bodies of each.
-pub(super) fn find(scene: &Scene, trial: Trial, mut found: impl FnMut([u32; 2])) {
+/// Tells `found` the bodies of each. `rows` is scratch.
+pub(super) fn find(
+    scene: &Scene,
+    trial: Trial,
+    rows: &mut Vec<u32>,
+    mut found: impl FnMut([u32; 2]),
+) {
     let Trial { set, graph, solution } = trial;
     let sweeps =
         |slot: u32| is_driven(&scene.bodies[slot]) && solution.delta(slot).angle > STALE_NORMAL;
@@ -53,7 +59,8 @@ pub(super) fn find(scene: &Scene, trial: Trial, mut found: impl FnMut([u32; 2]))
         let pivots = force > 0.0 && !row.has_area();
         let is_flung =
             row.is(ContactRow::TOUCHING) && (outruns_its_cargo(a, b) || outruns_its_cargo(b, a));
-        if is_swept_aside || is_flung || pivots && (whirls || swings(a, 0) || swings(b, 1)) {
+        let mut thrashes = || (swings(a, 0) || swings(b, 1)) && !is_jammed(scene, row, rows);
+        if is_swept_aside || is_flung || pivots && (whirls || thrashes()) {
             found(row.key.bodies);
         }
     }

@@ -28,6 +28,7 @@ use crate::def::BodyKind;
 use crate::math::{Pose, both};
 use crate::nested::shared;
 use crate::simd::HAS_PREFETCH;
+use crate::sort::order_by_key;
 use crate::state::{ContactRow, Ending, Motion, PairKey, State};
 
 #[derive(Default)]
@@ -212,5 +213,13 @@ impl Scene {
     /// The slots of a body's contacts and sensor overlaps, in no meaningful order.
     pub fn contacts_of(&self, body: u32) -> impl Iterator<Item = u32> {
         shared(self.pairs_with_rows(body).flat_map(|pair| self.broad_phase.pairs.rows(pair)))
+    }
+
+    /// Makes a list of its contacts alone, in order.
+    pub fn list_contacts(&self, body: u32, slots: &mut Vec<u32>) {
+        let contacts = &self.state.contacts;
+        slots.clear();
+        slots.extend(self.contacts_of(body).filter(|&it| !contacts[it].is(ContactRow::SENSOR)));
+        order_by_key(slots, |&it| contacts[it].order());
     }
 }

@@ -1,7 +1,7 @@
 //! Scenes that must not be given more substeps than they need. What they do need, the laws check.
 
 use crate::state::FACTORS;
-use crate::{BodyDef, Collider, Settings, Shape, Vec3, World};
+use crate::{BodyDef, Collider, JointDef, Settings, Shape, Vec3, World};
 
 fn ground() -> World {
     let mut world = World::new(Settings::default()).unwrap();
@@ -66,4 +66,29 @@ fn a_row_of_dominoes_is_not_calmed_while_it_falls() {
     assert!(factor <= 1.5, "the factor is {factor}");
     let fallen = world.bodies().filter(|it| (0.0..0.2).contains(&it.position().y)).count();
     assert!((20..100).contains(&fallen), "{fallen} have fallen");
+}
+
+#[test]
+fn a_cloth_lets_its_substeps_go_again_after_it_has_cracked_like_a_whip() {
+    for (side, pitch) in [(16, 1.0), (20, 0.25)] {
+        let (mut world, mut ids) = (World::new(Settings::default()).unwrap(), Vec::new());
+        let knot = Collider::new(Shape::sphere(0.4 * pitch).unwrap());
+        for (index, place) in grid(side, pitch).enumerate() {
+            let side = usize::from(side);
+            let def = if index < side { BodyDef::fixed() } else { BodyDef::dynamic() };
+            ids.push(world.add_body(def.position(place).collider(knot.clone())).unwrap());
+            for (back, way) in [(side, Vec3::X * (0.5 * pitch)), (1, Vec3::Z * (0.5 * pitch))] {
+                if index >= side && (back == side || index % side > 0) {
+                    world
+                        .add_joint(JointDef::ball(ids[index - back], way, ids[index], -way))
+                        .unwrap();
+                }
+            }
+        }
+        // It is let go from level, and takes about this long to swing down.
+        let ticks = (28.0 * (f32::from(side) * pitch).sqrt()) as u16;
+        let crack = mean_factor(&mut world, ticks + ticks / 3);
+        let after = mean_factor(&mut world, ticks / 2);
+        assert!(crack > 4.0 && after < 2.0, "the factors are {crack} and {after} with {side}²");
+    }
 }

@@ -31,6 +31,8 @@ pub(crate) struct Mechanism {
     pub breakable: bool,
     pub winds: bool,
     pub has_loops: bool,
+    /// It hangs on a kinematic body.
+    pub is_carried: bool,
 }
 
 #[derive(Default)]
@@ -158,7 +160,8 @@ impl Mechanisms {
             put_in_order(list);
             list.dedup();
         }
+        let is_carried = !others.is_empty();
         dynamic.append(&mut others);
-        (Mechanism { bodies: dynamic, joints, ..Mechanism::default() }, couplings)
+        (Mechanism { bodies: dynamic, joints, is_carried, ..Mechanism::default() }, couplings)
     }
 }

@@ -46,12 +46,12 @@ pub(super) fn eliminate(layout: &Layout, dynamic: usize) -> Option<Vec<(usize, V
     // A link is queued again whenever its degree changes, and its older entries are passed by.
     let entry = |graph: &LinkGraph, link: usize, since: usize| {
         let since = if graph.neighbours[link].len() == 1 { since } else { 0 };
-        Reverse((graph.degrees[link] as u128) << 64 | (since as u128) << 32 | link as u128)
+        Reverse((graph.degrees[link] as u32, since as u32, link as u32))
     };
     let mut queue: BinaryHeap<_> = (0..sizes.len()).map(|link| entry(&graph, link, 0)).collect();
     let mut order = Vec::with_capacity(sizes.len());
-    while let Some(Reverse(key)) = queue.pop() {
-        let (rows, link) = ((key >> 64) as usize, key as u32 as usize);
+    while let Some(Reverse((rows, _, link))) = queue.pop() {
+        let (rows, link) = (rows as usize, link as usize);
         if rows != graph.degrees[link] {
             continue;
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::body::ImpactBody;
 use super::passes::Block;
 use crate::math::{Vec3, both};
-use crate::simd::{BUNDLE, Float4, Wide, Wide3, put, take, zeros};
+use crate::simd::{BUNDLE, Float4, Wide3, put, take, zeros};
 use crate::solver::Borne;
 use crate::solver::joint::Spatial;
 use crate::state::ContactRow;
@@ -43,12 +43,14 @@ pub(super) struct ImpactConstraint {
     /// How many points it has.
     pub count: usize,
     /// The speeds that stand for rest.
-    aims: ByRow,
+    pub aims: ByRow,
     pub friction: f32,
     pub restitution: f32,
+    /// A kinematic body or a motor is behind one of its sides.
+    pub is_driven: bool,
     /// By side. One that does not move, or is in the block of the other, has no members.
     pub responses: [Answer; 2],
-    /// That of the middle is counted in the points too.
+    /// That of the middle is zero, since it is shared among the points.
     pub impulses: ByRow,
 }
 
@@ -88,6 +90,7 @@ impl ImpactConstraint {
             aims: [rest, rest, rest, rest, rest, u, v, 0.0],
             friction,
             restitution: contact.restitution,
+            is_driven: false,
             responses: Default::default(),
             impulses: [0.0; _],
         }
@@ -129,28 +132,23 @@ impl ImpactConstraint {
         block
     }
 
-    /// The impulse on each row, with that of the middle taken out of the points again.
-    pub fn weights(&self) -> Weights {
-        let (mut weights, even) = (self.impulses, self.impulses[MIDDLE] / self.count as f32);
-        weights[..self.count].iter_mut().for_each(|it| *it -= even);
-        Weights(weights)
-    }
-
     /// Gives the bodies what its impulses add to their velocities.
     pub fn apply(&self, Bodies { members, responses }: &mut Bodies) {
-        let weights = self.weights();
         for answer in &self.responses {
             let members = members[answer.members.clone()].iter_mut();
             for (member, [linear, angular]) in members.zip(&responses[answer.first..]) {
-                member.velocity.linear += weights.sum3(linear);
-                member.velocity.angular += weights.sum3(angular);
+                member.velocity.linear += weighed(linear, &self.impulses);
+                member.velocity.angular += weighed(angular, &self.impulses);
             }
         }
     }
 
     pub fn borne(&self) -> Borne {
-        let (weights, [[_, on_a], [linear, on_b]]) = (self.weights(), &self.jacobians);
-        Borne { linear: weights.sum3(linear), angular: [-weights.sum3(on_a), weights.sum3(on_b)] }
+        let (impulses, [[_, on_a], [linear, on_b]]) = (self.impulses, &self.jacobians);
+        Borne {
+            linear: weighed(linear, &impulses),
+            angular: [-weighed(on_a, &impulses), weighed(on_b, &impulses)],
+        }
     }
 
     /// The impulse along the normal.
@@ -159,20 +157,16 @@ impl ImpactConstraint {
     }
 }
 
-/// Sums what is given for a unit impulse on each row.
-pub(super) struct Weights(ByRow);
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
+pub(super) fn dot(a: &ByRow, b: &ByRow) -> f32 {
+    let half = |rows: &ByRow, half: usize| zeros().each(rows.as_chunks().0[half]);
+    let [points, others] = both(|it| half(a, it) * half(b, it));
+    let [a, b, c, d] = (points + others).quad();
+    (a + c) + (b + d)
+}
 
-impl Weights {
-    #[inline(always)]
-    pub fn sum(&self, values: &Wide) -> f32 {
-        let half = |rows: &ByRow, half: usize| zeros().each(rows.as_chunks().0[half]);
-        let [points, others] = both(|it| half(&self.0, it) * half(&values.0, it));
-        let [a, b, c, d] = (points + others).quad();
-        (a + c) + (b + d)
-    }
-
-    #[cfg_attr(not(target_family = "wasm"), inline(always))]
-    fn sum3(&self, [x, y, z]: &Wide3) -> Vec3 {
-        Vec3::new(self.sum(x), self.sum(y), self.sum(z))
-    }
+/// The sum of what is given for a unit impulse on each row.
+#[cfg_attr(not(target_family = "wasm"), inline(always))]
+fn weighed([x, y, z]: &Wide3, impulses: &ByRow) -> Vec3 {
+    Vec3::new(dot(&x.0, impulses), dot(&y.0, impulses), dot(&z.0, impulses))
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::body::ImpactBody;
-use super::constraint::{Answer, Bodies, ImpactConstraint};
+use super::constraint::{Answer, Bodies, ImpactConstraint, dot};
 use super::passes::Passes;
 use crate::simd::{BUNDLE, Wide, put, take};
 use crate::solver::bodies::BodySpan;
@@ -158,9 +158,9 @@ impl ImpactEvent {
         for constraint in &self.constraints {
             let ends = constraint.sides.map(|side| &self.bodies.members[side]);
             for block in (0..2).filter_map(|side| own_block(&self.blocks, ends, side)) {
-                let (weights, sums) =
-                    (constraint.weights(), &mut self.joint_impulses[block.rows.clone()]);
-                sums.iter_mut().zip(&mut reactions).for_each(|(sum, it)| *sum += weights.sum(it));
+                let sums = self.joint_impulses[block.rows.clone()].iter_mut();
+                sums.zip(&mut reactions)
+                    .for_each(|(sum, it)| *sum += dot(&constraint.impulses, &it.0));
             }
         }
     }

@@ -291,21 +291,19 @@ impl Impacts {
         let lag = if strikes { 0.5 + time / substep.context.timing.h } else { 0.0 };
         let rest = timing::gain(bundle, lane, row, bodies) * lag;
         let friction = bundle.friction.coefficient.0[lane];
-        event.constraints.push(ImpactConstraint::new(
-            sides,
-            row,
-            &anchors[..count],
-            friction,
-            rest,
-        ));
+        let mut constraint = ImpactConstraint::new(sides, row, &anchors[..count], friction, rest);
         self.places.push((index, lane));
         for (slot, (row, dynamic)) in row.key.bodies.into_iter().zip(ends) {
+            let (scene, is_kinematic) = (substep.context.scene, !dynamic && row != 0);
             if dynamic {
-                self.striker.mass =
-                    max(substep.context.scene.bodies[slot].whole_mass(), self.striker.mass);
+                self.striker.mass = max(scene.bodies[slot].whole_mass(), self.striker.mass);
             }
-            self.striker.is_driven |= strikes && !dynamic && row != 0;
+            self.striker.is_driven |= strikes && is_kinematic;
+            let mechanism = scene.bodies[slot].mechanism.as_ref();
+            constraint.is_driven |=
+                is_kinematic || mechanism.is_some_and(|it| it.powered || it.is_carried);
         }
+        event.constraints.push(constraint);
         true
     }
 

@@ -48,6 +48,7 @@ use super::context::{Context, Pass};
 use super::gather::BodyRows;
 use crate::broad_phase::NONE;
 use crate::islands::Edge;
+use crate::islands::calming::is_lively;
 use crate::math::max;
 use crate::scene::Interval;
 use crate::simd::BUNDLE;
@@ -170,14 +171,24 @@ impl Joints {
     pub fn collect(&mut self, context: &Context, solved: &mut SolvedJoints) {
         solved.links.clear();
         solved.errors.clear();
-        let count = self.count();
+        let (count, scene) = (self.count(), context.scene);
+        // The last net that was asked about, and the answer.
+        let mut last = (NONE, false);
+        let mut swings = |root: u32| {
+            if last.0 != root {
+                let mut bodies = scene.bodies[root].mechanism.iter().flat_map(|it| &it.bodies);
+                last = (root, bodies.any(|&slot| is_lively(scene, slot)));
+            }
+            last.1
+        };
         for bundle in &mut self.bundles[..count] {
             bundle.collect(context, &mut solved.links);
             for lane in 0..bundle.lanes {
                 // A row settles where what it strays in a substep is what it closes in one.
                 let closed = context.timing.h * bundle.data.rate.0[lane];
-                let error = max(bundle.data.tautness.0[lane], bundle.data.error.0[lane] / closed);
-                solved.errors.push((bundle.blocks[lane].root, error));
+                let root = bundle.blocks[lane].root;
+                let stray = bundle.stray(lane, || swings(root));
+                solved.errors.push((root, max(bundle.data.tautness.0[lane], stray / closed)));
             }
         }
     }

@@ -1,11 +1,11 @@
 //! How far a row may stray in a substep before its island gets more of them. A row's *strictness* is one
 //! over that.
 
-use super::bundle::BlockData;
+use super::bundle::{BlockBundle, BlockData};
 use crate::broad_phase::NONE;
 use crate::math::{clamp, max, min};
-use crate::scene::{Pattern, RowPlan};
-use crate::simd::{Float, Lanes, V3};
+use crate::scene::{LinkPattern, Pattern, RowPlan};
+use crate::simd::{Float, Lanes, V3, take};
 use crate::solver::context::Context;
 
 /// A joint may stray by this share of the size of its smaller body...
@@ -26,6 +26,9 @@ const KINETIC_SHARE: f32 = 0.002;
 /// However stiff, it is held to no less than this share of the other tolerances, or a tenth of that
 /// without weight, which is still above rounding.
 const STRICTEST_SPRING: f32 = 0.02;
+
+/// What rounding may add to a gap, as a share of the lengths that it is worked out from.
+const ROUNDING: f32 = 3.0 * f32::EPSILON;
 
 /// The (h ω)² that one cord may have. With four on each knot, a net is unstable from 1.
 const TWANG_TOLERANCE: f32 = 0.5;
@@ -65,6 +68,29 @@ pub(super) fn spring_strictness(
     let substeps = 1.0 + spring.damping / (spring.stiffness * context.timing.h);
     let by_energy = substeps * (spring.stiffness / (2.0 * (lift * share))).sqrt();
     min(max(usual, by_energy), usual / (STRICTEST_SPRING * max(share.sqrt(), 0.1)))
+}
+
+impl BlockBundle {
+    /// The furthest that a lane's rows have strayed in a substep, in tolerances.
+    ///
+    /// The lines of a net close so little in a short substep that mere rounding would pass for a wide gap. It would ask
+    /// for ever shorter ones, and never let them go. So that much is left out while the net `swings`. One that has
+    /// calmed down soon sleeps, which changes of level would keep it from.
+    pub(super) fn stray(&mut self, lane: usize, swings: impl FnOnce() -> bool) -> f32 {
+        let (pattern, data) = self.parts();
+        let is_discounted = pattern.partial && data.is_refined && swings();
+        let links = if is_discounted { &pattern.links[..] } else { &[] };
+        let rounding = |link: &LinkPattern| {
+            let frames = &data.frames[link.ends.start / 2];
+            let shift = &data.placements[pattern.ends[link.ends.start + 1] as usize].shift;
+            let terms = [&frames.offset, &frames.anchors[0], &frames.anchors[1], shift];
+            let size: f32 = terms.iter().map(|it| take(it, lane).length()).sum();
+            ROUNDING * size * data.rows[link.rows.start].strictness.0[lane]
+        };
+        let stray = data.error.0[lane] - links.iter().map(rounding).fold(0.0, max);
+        // NaN is kept, in this order.
+        max(0.0, stray)
+    }
 }
 
 impl BlockData {

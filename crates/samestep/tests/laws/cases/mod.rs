@@ -2,6 +2,7 @@
 //!
 //! Unless a test says otherwise, friction is 0.5, restitution 0, and bodies weigh 1 kg.
 
+mod blows;
 mod bursts;
 mod calming;
 mod car;

@@ -1,6 +1,8 @@
 //! A body with little room, or none, stays finite.
 
-use super::{brick, floor};
+use samestep::Shape;
+
+use super::{FRICTION, brick, floor};
 use crate::kit::*;
 use crate::rig::{Rig, new_world};
 
@@ -56,5 +58,26 @@ fn a_body_crushed_by_a_press_stays_finite() {
                 }
             }
         }
+    }
+}
+
+#[test]
+fn a_rod_that_is_jammed_in_a_fork_is_not_sliced_and_sleeps() {
+    for (size, squeeze) in [(1.0, 0.012), (1.0, 0.02), (0.5, 0.012), (2.0, 0.03)] {
+        let mut world = new_world(GRAVITY, true);
+        world.fix(floor());
+        let (prong, radius) = (Vec3::new(0.1, 0.2, 0.4) * size, 0.05 * size);
+        let aside = radius + 0.5 * prong.x - 0.5 * squeeze;
+        let prong = |x: f32| brick(prong).pose([x * aside + 0.4 * size, 0.0, 0.0]);
+        let weight = brick([0.2 * size; 3]).pose([-0.4 * size, 0.0, 0.0]);
+        let fork = body(weight, Vec3::Y * (0.1 * size)).collider(prong(-1.0)).collider(prong(1.0));
+        let rod = solid(Shape::capsule(radius, 0.2 * size).unwrap()).friction(FRICTION);
+        let rod = body(rod, Vec3::new(0.4, 0.1, 0.0) * size).rotation(degrees(Vec3::X, 90.0));
+        let ids = [world.add(fork.mass(1.0)), world.add(rod.mass(10.0))];
+        world.pass(10);
+        // Its four colliders have at most seven pairs, which each slice would count again.
+        let pairs = world.peak(15, |world| world.counters().pairs as f32);
+        at_most(&format!("{size} m, squeezed by {squeeze} m: pairs in a tick"), pairs, 700.0);
+        at_most("Asleep after", time_to_sleep(&mut world, &ids), 2.0);
     }
 }
