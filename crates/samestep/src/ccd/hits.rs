@@ -3,13 +3,12 @@
 use super::Paths;
 use super::allowance::allowance;
 use super::clearing::{is_clear, is_foreseen, is_plainly_clear, slab};
-use super::crushing::{is_crushed, is_jammed};
 use crate::broad_phase::{Active, BroadPhase, NONE};
 use crate::def::BodyKind;
-use crate::geometry::Target;
+use crate::geometry::{Convex, Target};
 use crate::islands::Graph;
 use crate::math::{both, max};
-use crate::narrow_phase::Drift;
+use crate::narrow_phase::{Drift, SLOPS_PER_MARGIN};
 use crate::scene::{BodySet, Scene};
 use crate::sieve::Sieve;
 use crate::solver::Solution;
@@ -19,6 +18,9 @@ use crate::threads::TaskContext;
 /// Two colliders cannot pass each other if they move this share of the thinner one's inner radius. The
 /// next step's contact pushes them back the way they came.
 pub(crate) const FAST: f32 = 0.5;
+/// A contact that is pressed in by this share of the way to a collider's centre, and past its allowance, is giving
+/// way. At 1 the centre would be across, and a mesh or a thin wall would then push it out on the far side.
+const CRUSHED: f32 = 0.5;
 /// The fewest candidates worth handing to another thread.
 const GRAIN: usize = 16;
 
@@ -36,7 +38,6 @@ pub(crate) struct Hits {
     candidates: Vec<u32>,
     /// The slots of the contacts that gave way.
     pub(super) crushed: Vec<u32>,
-    rows: Vec<u32>,
 }
 
 impl Hits {
@@ -55,10 +56,7 @@ impl Hits {
         solution.for_each_pressed(|slot, gap| {
             // Bodies that were made in overlap press each other in as they part, and are left to it.
             let row = &scene.state.contacts[slot];
-            if !row.is(ContactRow::EMBEDDED)
-                && is_crushed(scene, row, gap)
-                && !is_jammed(scene, row, &mut self.rows)
-            {
+            if !row.is(ContactRow::EMBEDDED) && is_crushed(scene, row, gap) {
                 self.crushed.push(slot);
             }
         });
@@ -152,4 +150,20 @@ impl Hits {
             }
         }
     }
+}
+
+/// Whether a contact that has been pressed further in, to this `gap`, is giving way.
+fn is_crushed(scene: &Scene, row: &ContactRow, gap: f32) -> bool {
+    if gap > -row.slop * SLOPS_PER_MARGIN {
+        return false;
+    }
+    let ways = [row.normal, -row.normal].into_iter().zip(row.rotations);
+    let proxies = scene.proxies_of(row.key).map(|id| scene.broad_phase.proxy(id));
+    let share = max(CRUSHED, allowance(scene, proxies));
+    proxies.into_iter().zip(ways).any(|(proxy, (way, rotation))| {
+        let way = (rotation * proxy.from_center.rotation).inverse() * way;
+        let depth = |convex: Convex| convex.extent(way) - way.dot(proxy.shape.inner_center());
+        -gap > share * proxy.thickness
+            && proxy.shape.convex().is_some_and(|convex| -gap > share * depth(convex))
+    })
 }

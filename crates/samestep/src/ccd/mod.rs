@@ -14,7 +14,6 @@
 //! | `paths/`, `bounds.rs` | Trace the paths of a trial, and bound them |
 //! | `allowance.rs` | Says how far a pair may sink in |
 //! | `hits.rs`, `clearing.rs` | Find the pairs that sank in, and clear most without a sweep |
-//! | `crushing.rs` | Finds the contacts that give way |
 //! | `stale.rs` | Finds the contacts that a whole step is too long for |
 //! | `group.rs` | Chooses who is stepped again: those that hit, and all that they may hit in turn |
 //! | `cut.rs` | Takes them out of a large island, and leaves the rest of it alone |
@@ -24,7 +23,6 @@
 mod allowance;
 mod bounds;
 mod clearing;
-mod crushing;
 mod cut;
 mod group;
 mod hits;

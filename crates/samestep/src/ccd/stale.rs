@@ -11,10 +11,9 @@
 //! | On a light hook or ring under a heavy load | The pull that straightens it comes late, and it thrashes |
 
 use super::Trial;
-use super::crushing::is_jammed;
 use crate::def::BodyKind;
 use crate::islands::Kind;
-use crate::math::Vec3;
+use crate::math::{Vec3, min};
 use crate::narrow_phase::outruns_its_cargo;
 use crate::scene::{BodyCache, Scene};
 use crate::state::ContactRow;
@@ -25,6 +24,8 @@ const STALE_NORMAL: f32 = 0.1;
 const WHIRL: f32 = 0.75;
 /// The most that a hooked body's swing may advance in a step, as the square of its phase in radians.
 const SWING: f32 = 0.5;
+/// Two bodies are jammed if all their contacts add up to under this share of the force in one.
+const JAMMED: f32 = 0.5;
 
 /// Tells `found` the bodies of each. `rows` is scratch.
 pub(super) fn find(
@@ -82,4 +83,26 @@ fn whirls(scene: &Scene, slot: u32) -> bool {
 fn swing_per_newton(body: &BodyCache, row: &ContactRow, side: usize) -> f32 {
     let along = (body.center.rotation * body.mass.axes).inverse() * row.normal;
     0.5 * row.pull(side) * body.mass.inverse_moments.dot(Vec3::splat(1.0) - along.scale(along))
+}
+
+/// Whether a contact's force is borne by others between the same two bodies, as when a table's top is forced between
+/// another's legs. It then swings nothing, however great it is.
+fn is_jammed(scene: &Scene, row: &ContactRow, rows: &mut Vec<u32>) -> bool {
+    let (contacts, bodies) = (&scene.state.contacts, row.key.bodies);
+    let [a, b] = bodies.map(|slot| &scene.bodies[slot]);
+    scene.list_contacts(bodies[usize::from(b.extent < a.extent)], rows);
+    let (mut force, mut torque) = (Vec3::ZERO, Vec3::ZERO);
+    for other in rows.iter().map(|&slot| &contacts[slot]).filter(|it| it.key.bodies == bodies) {
+        let mut add = |anchor: Vec3, impulse: Vec3| {
+            force += impulse;
+            torque += (anchor - row.points[0].anchor).cross(impulse);
+        };
+        for (point, impulse) in other.points().iter().zip(other.impulses) {
+            add(point.anchor, other.normal * impulse);
+        }
+        add(other.arms()[0], other.friction_impulse);
+        torque += other.normal * other.twist_impulse + other.rolling_impulse;
+    }
+    let most = JAMMED * row.impulses.iter().sum::<f32>();
+    force.length() < most && torque.length() < most * min(a.thickness, b.thickness)
 }

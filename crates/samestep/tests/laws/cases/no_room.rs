@@ -77,7 +77,7 @@ fn a_rod_that_is_jammed_in_a_fork_is_not_sliced_and_sleeps() {
         world.pass(10);
         // Its four colliders have at most seven pairs, which each slice would count again.
         let pairs = world.peak(15, |world| world.counters().pairs as f32);
-        at_most(&format!("{size} m, squeezed by {squeeze} m: pairs in a tick"), pairs, 700.0);
+        at_most(&format!("{size} m, squeezed by {squeeze} m: pairs in a tick"), pairs, 7.0);
         at_most("Asleep after", time_to_sleep(&mut world, &ids), 2.0);
     }
 }
